@@ -1,0 +1,1 @@
+"""The rules: check-ins, turns, schedules, commands and the outbox."""

@@ -1,0 +1,1 @@
+"""Reading what people and agents write, with no model."""

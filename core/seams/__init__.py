@@ -1,0 +1,1 @@
+"""What the rules ask of bridges, runners, job hosts and probes."""

@@ -1,0 +1,1 @@
+"""What does the work: agents, the job supervisor and probes."""
