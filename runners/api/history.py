@@ -1,0 +1,49 @@
+"""Earlier exchanges as messages that every vendor accepts.
+
+The strictest rules hold for all: the person speaks first, the sides alternate, nothing is empty,
+and each tool call is followed by its result and then by the model. pydantic-ai gives a call with
+no Gemini signature the stand-in that Google documents.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+
+from core.seams.runner import Exchange
+from runners.tool_calls import NO_OUTPUT
+
+NO_MESSAGE = "(No message.)"
+NOTHING_POSTED = "(No reply was posted.)"
+
+
+def as_messages(history: Sequence[Exchange], *, with_tools: bool) -> Iterator[ModelMessage]:
+    """Some vendors refuse tool calls in a request that offers no tools, hence `with_tools`."""
+    # The same from turn to turn, for the vendors' caches; nine letters and digits suit them all.
+    call_ids = (f"call{number:05}" for number in itertools.count())
+    for exchange in history:
+        yield ModelRequest([UserPromptPart(or_else(exchange.prompt, NO_MESSAGE))])
+        for use in exchange.tools if with_tools else ():
+            name, call_id = _valid_name(use.name), next(call_ids)
+            yield ModelResponse([ToolCallPart(name, dict(use.arguments), call_id)])
+            yield ModelRequest([ToolReturnPart(name, or_else(use.result, NO_OUTPUT), call_id)])
+        yield ModelResponse([TextPart(or_else(exchange.reply, NOTHING_POSTED))])
+
+
+def or_else(text: str, stand_in: str) -> str:
+    return text if text.strip() else stand_in
+
+
+def _valid_name(name: str) -> str:
+    """A model may have called a tool by any name."""
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", name)
+    return (name if name[:1].isalpha() else f"tool_{name}")[:64]

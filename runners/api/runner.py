@@ -1,0 +1,56 @@
+"""The runner for API providers. The SDKs take seconds to import, so they load in a thread."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import AsyncExitStack, aclosing
+from typing import TYPE_CHECKING
+
+from core.seams.runner import Agent, Run, RunEvent, RunnerError
+
+if TYPE_CHECKING:
+    from runners.api.vendor import Vendor
+
+
+class ApiRunner:
+    """Keeps one client for each model, so that turns share its connections."""
+
+    def __init__(self) -> None:
+        self._vendors: dict[str, Vendor] = {}
+        self._loading = asyncio.Lock()
+        self._clients = AsyncExitStack()
+
+    async def check(self, agent: Agent) -> str | None:
+        """Load what the agent needs, calling no model. Gives the fault and its fix, if any."""
+        try:
+            await self._vendor(agent)
+        except RunnerError as error:
+            return str(error)
+        return None
+
+    async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
+        vendor = await self._vendor(run.agent)
+        from runners.api.turn import play  # cheap, now that the vendor's SDK is loaded
+
+        async with aclosing(play(vendor, run)) as events:
+            async for event in events:
+                yield event
+
+    async def close(self) -> None:
+        self._vendors.clear()
+        await self._clients.aclose()
+
+    async def _vendor(self, agent: Agent) -> "Vendor":
+        name = agent.model or ""
+        if name not in self._vendors:
+            async with self._loading:
+                if name not in self._vendors:
+                    vendor = await asyncio.to_thread(_load, name)
+                    await self._clients.enter_async_context(vendor.model)
+                    self._vendors[name] = vendor
+        return self._vendors[name]
+
+
+def _load(name: str) -> "Vendor":
+    from runners.api.vendor import Vendor
+
+    return Vendor(name)

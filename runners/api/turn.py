@@ -1,0 +1,158 @@
+"""A turn on an API: ask the model, run the tools that it calls, and ask again."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing
+from typing import Any
+
+from pydantic_ai.direct import model_request_stream
+from pydantic_ai.messages import (
+    BinaryContent,
+    ModelMessage,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    ModelResponseStreamEvent,
+    PartDeltaEvent,
+    PartStartEvent,
+    TextPart,
+    TextPartDelta,
+    ThinkingPart,
+    ThinkingPartDelta,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+
+from core.seams.runner import (
+    Replied,
+    Run,
+    RunEvent,
+    RunnerError,
+    TextDelta,
+    ThinkingDelta,
+    TokensUsed,
+    ToolFinished,
+    ToolStarted,
+)
+from runners.api.history import NO_MESSAGE, as_messages, or_else
+from runners.api.vendor import Vendor
+from runners.attachments import attach
+from runners.tool_calls import NO_OUTPUT, call_tool
+
+MAX_STEPS = 50
+
+
+async def play(vendor: Vendor, run: Run) -> AsyncGenerator[RunEvent, None]:
+    messages = list(as_messages(run.history, with_tools=bool(run.tools)))
+    said: list[ModelRequestPart] = [await _prompt(vendor, run)]
+    for step in range(MAX_STEPS):
+        if step:
+            said += [UserPromptPart(text) for text in await run.take_steering() if text.strip()]
+        messages.append(ModelRequest(said, instructions=run.instructions or None))
+        async with aclosing(_ask(vendor, run, messages)) as events:
+            async for event in events:
+                if isinstance(event, ModelResponse):
+                    response = event
+                else:
+                    yield event
+        messages.append(response)
+        yield TokensUsed(response.usage.input_tokens, response.usage.output_tokens)
+        if not response.tool_calls:
+            yield Replied(_final_text(vendor, response))
+            return
+        said = []
+        for call in response.tool_calls:
+            arguments = _arguments(call)
+            yield ToolStarted(call.tool_call_id, call.tool_name, arguments or {})
+            result = await call_tool(run.tools, call.tool_name, arguments)
+            yield ToolFinished(call.tool_call_id, result)
+            said.append(
+                ToolReturnPart(
+                    call.tool_name,
+                    or_else(result.text, NO_OUTPUT),
+                    call.tool_call_id,
+                    outcome="failed" if result.failed else "success",
+                )
+            )
+    raise RunnerError(
+        f"The agent took {MAX_STEPS} steps without replying. Send a message to let it carry on.",
+        retryable=False,
+    )
+
+
+async def _prompt(vendor: Vendor, run: Run) -> UserPromptPart:
+    text = or_else(run.prompt, NO_MESSAGE)
+    if not run.files:
+        return UserPromptPart(text)
+    text, contents = await asyncio.to_thread(attach, text, run.files, vendor.takes)
+    files = [BinaryContent(content.data, media_type=content.media_type) for content in contents]
+    return UserPromptPart([*files, text])
+
+
+async def _ask(
+    vendor: Vendor, run: Run, messages: list[ModelMessage]
+) -> AsyncGenerator[RunEvent | ModelResponse, None]:
+    """One request: its deltas, then the whole response."""
+    tools = [
+        ToolDefinition(
+            name=tool.name,
+            description=tool.description,
+            parameters_json_schema=dict(tool.schema),
+            strict=False,  # each tool checks its own arguments, and explains what is wrong
+        )
+        for tool in run.tools
+    ]
+    try:
+        async with model_request_stream(
+            vendor.model,
+            messages,
+            # Anthropic caches only on request; the others do so by themselves.
+            model_settings={"cache": True} if vendor.model.system == "anthropic" else None,
+            model_request_parameters=ModelRequestParameters(function_tools=tools),
+        ) as stream:
+            async for event in stream:
+                if delta := _delta(event):
+                    yield delta
+            yield stream.get()
+    except Exception as error:
+        raise vendor.failure(error) from error
+
+
+def _delta(event: ModelResponseStreamEvent) -> TextDelta | ThinkingDelta | None:
+    match event:
+        case (
+            PartStartEvent(part=TextPart(content=text))
+            | PartDeltaEvent(delta=TextPartDelta(content_delta=text))
+        ) if text:
+            return TextDelta(text)
+        case (
+            PartStartEvent(part=ThinkingPart(content=thought))
+            | PartDeltaEvent(delta=ThinkingPartDelta(content_delta=thought))
+        ) if thought:
+            return ThinkingDelta(thought)
+    return None
+
+
+def _arguments(call: ToolCallPart) -> Mapping[str, Any] | None:
+    try:
+        return call.args_as_dict(raise_if_invalid=True)
+    except (ValueError, AssertionError):
+        call.args = {}  # the call goes back in the next request, where broken JSON is refused
+        return None
+
+
+def _final_text(vendor: Vendor, response: ModelResponse) -> str:
+    """An empty reply is a reply, unless the vendor says that something cut it off."""
+    text = response.text or ""
+    causes = {
+        "content_filter": "its content filter withheld the reply. Reword the request",
+        "length": "it ran out of output tokens before replying. Ask for less at once",
+        "error": "it broke off its reply",
+    }
+    if not text.strip() and (cause := causes.get(response.finish_reason or "")):
+        why = f"The model {vendor.name} failed: {cause}."
+        raise RunnerError(why, retryable=response.finish_reason == "error")
+    return text

@@ -1,0 +1,89 @@
+"""One model at one vendor: its client, what it takes, and what its errors mean."""
+
+from collections.abc import Mapping
+
+from pydantic_ai import exceptions
+from pydantic_ai.models import infer_model
+from pydantic_ai.providers import infer_provider_class
+
+from core.seams.runner import RunnerError
+from runners.attachments import IMAGES
+from runners.failures import CHOOSE_MODEL, model_failure, one_line
+
+# By kind first: vendors disagree on statuses (a wrong Gemini key is a 400, spent OpenAI credit a
+# 429), and an error in the middle of a stream has none.
+_STATUSES: Mapping[type[Exception], int] = {
+    exceptions.ModelAuthenticationError: 401,
+    exceptions.ModelQuotaExceededError: 402,
+    exceptions.ModelNotFoundError: 404,
+    exceptions.ModelRequestRejectedError: 400,
+    exceptions.ContentFilterError: 400,
+    exceptions.UserError: 400,
+}
+
+
+class Vendor:
+    def __init__(self, name: str) -> None:
+        """Imports the vendor's SDK, which blocks for seconds."""
+        self.name = name
+        provider, _, model = name.partition(":")
+        try:
+            self._keys = infer_provider_class(provider).credential_env_vars if model else None
+        except ValueError:
+            self._keys = None
+        except ImportError as error:
+            raise self._unusable(one_line(error)) from error
+        if self._keys is None:
+            raise self._unusable(
+                f"in {CHOOSE_MODEL}, write anthropic:NAME, openai:NAME, openai-chat:NAME, "
+                "google:NAME, claude-native or codex-native"
+            )
+        try:
+            self.model = infer_model(name)
+        except Exception as error:
+            keyless = self._keys and not infer_provider_class(provider).credential_from_env()
+            fix = f"set {self._keys[0]} in .env and restart" if keyless else one_line(error)
+            raise self._unusable(fix) from error
+        client = getattr(self.model.provider, "client", None)
+        if client is not None and hasattr(client, "max_retries"):
+            client.max_retries = 0  # the engine retries; Gemini's client never does
+
+    def takes(self, media_type: str) -> bool:
+        """Whether a file of this type can go to the model as content."""
+        profile = self.model.profile
+        if media_type in IMAGES:
+            return profile.get("supports_image_input", True)
+        if media_type == "application/pdf":
+            return profile.get("supports_document_input", True) and not self._compatible_server
+        return self.model.system == "google" and media_type.startswith(("audio/", "video/"))
+
+    def failure(self, error: Exception) -> RunnerError:
+        status = getattr(error, "status_code", None)
+        meant = next((s for kind, s in _STATUSES.items() if isinstance(error, kind)), status)
+        detail = _message(getattr(error, "body", None)) or str(error) or type(error).__name__
+        if isinstance(error, exceptions.ModelConnectionError):
+            detail = f"no answer from {self.model.base_url}: {detail}"
+        return model_failure(
+            f"The model {self.name}",
+            meant,
+            detail,
+            sign_in=f"Check {self._keys[0] if self._keys else 'its key'} in .env and restart.",
+            retry_after=getattr(error, "retry_after", None),
+        )
+
+    @property
+    def _compatible_server(self) -> bool:
+        """Servers that copy OpenAI's chat format mostly leave out its files."""
+        return self.name.startswith("openai-chat:") and "api.openai.com" not in str(
+            self.model.base_url
+        )
+
+    def _unusable(self, fix: str) -> RunnerError:
+        return RunnerError(f"The model {self.name!r} cannot be used: {fix}.", retryable=False)
+
+
+def _message(body: object) -> str | None:
+    """The sentence inside a vendor's error body."""
+    if isinstance(body, Mapping):
+        return _message(body.get("error") or body.get("message"))
+    return body if isinstance(body, str) else None
