@@ -1,0 +1,1 @@
+"""Durable jobs: commands that outlive the service, and what is kept of them."""
