@@ -18,6 +18,8 @@ def utf16_length(text: str) -> int:
 class Dialect(ABC):
     """A platform's spelling. Arguments named `markup` are written already; all else is raw."""
 
+    line_break = "\n"  # inside a paragraph, and between the items of a list
+
     @abstractmethod
     def escape(self, text: str) -> str:
         """Part of one line, made to show as it is and to ping nobody."""
@@ -74,16 +76,19 @@ class Dialect(ABC):
         first = _INDENT * block.depth + (f"{block.marker} " if block.marker else "")
         later = _INDENT * (block.depth + bool(block.marker))
         lines = (self._styled(line, tuple(Style)) for line in _lines(spans))
-        return (first + f"\n{later}".join(lines)).rstrip()
+        return (first + (self.line_break + later).join(lines)).rstrip()
 
     def _with_quotes(self, blocks: Sequence[Block]) -> str:
         runs = []
         for quoted, run in groupby(blocks, lambda block: block.quoted):
             first, *rest = run
-            markup = self._block(first) + "".join(_gap(b) + self._block(b) for b in rest)
+            markup = self._block(first) + "".join(self._gap(b) + self._block(b) for b in rest)
             runs.append(self.quote(markup) if quoted else markup)
         # Without a blank line after it, a quotation may run on.
         return "\n\n".join(runs)
+
+    def _gap(self, block: Block) -> str:
+        return self.line_break if block.tight else "\n\n"
 
     def _block(self, block: Block) -> str:
         if isinstance(block, Fence):
@@ -112,10 +117,6 @@ class Dialect(ABC):
             case Ping():
                 return self.ping(span)
         return self.escape(span.text)
-
-
-def _gap(block: Block) -> str:
-    return "\n" if block.tight else "\n\n"
 
 
 def _lines(spans: Sequence[Span]) -> Iterator[list[Span]]:
