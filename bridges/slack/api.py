@@ -1,0 +1,158 @@
+"""The Web API, with typed results and the engine's errors."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from http import HTTPStatus
+from typing import Any
+
+import aiohttp
+from pydantic import SecretStr
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.webhook.async_client import AsyncWebhookClient
+from yarl import URL
+
+from bridges.downloads import download
+from bridges.slack.address import Address
+from bridges.slack.errors import from_status, translated
+from bridges.slack.render import Part
+from bridges.slack.settings import SlackSettings
+from bridges.slack.wire import Identity, Message, User
+from core.seams.bridge import BadRequest, Gone
+
+_TIMEOUT = aiohttp.ClientTimeout(total=20, sock_connect=10)
+_MAX_PAGES = 10
+
+
+class SlackApi:
+    def __init__(self, settings: SlackSettings) -> None:
+        self._settings = settings
+
+    @cached_property
+    def session(self) -> aiohttp.ClientSession:
+        return aiohttp.ClientSession(timeout=_TIMEOUT)
+
+    @cached_property
+    def client(self) -> AsyncWebClient:
+        return AsyncWebClient(
+            _reveal(self._settings.bot_token),
+            base_url=self._settings.api_url,
+            session=self.session,
+            # The default handler sends again after a cut connection, which posts twice.
+            retry_handlers=[],
+        )
+
+    async def aclose(self) -> None:
+        await self.session.close()
+
+    async def identity(self) -> Identity:
+        with translated():
+            reply = await self.client.auth_test()
+        listed = reply.headers.get("x-oauth-scopes")
+        return Identity(
+            user_id=reply["user_id"],
+            user=reply["user"],
+            team=reply["team"],
+            bot_id=reply.get("bot_id"),
+            scopes=None if listed is None else frozenset(listed.replace(",", " ").split()),
+        )
+
+    async def socket_url(self) -> str:
+        with translated("SLACK_APP_TOKEN"):
+            token = _reveal(self._settings.app_token)
+            return str((await self.client.apps_connections_open(app_token=token))["url"])
+
+    async def user(self, user_id: str) -> User:
+        with translated():
+            return User.model_validate((await self.client.users_info(user=user_id))["user"])
+
+    async def open_direct(self, user_id: str) -> str:
+        with translated():
+            return str((await self.client.conversations_open(users=user_id))["channel"]["id"])
+
+    async def is_member(self, channel: str) -> bool:
+        try:
+            with translated():
+                reply = await self.client.conversations_info(channel=channel)
+        except Gone:
+            return False
+        return bool(reply["channel"].get("is_member", True))  # a direct chat does not say
+
+    async def messages(self, at: Address, after: str) -> list[Message]:
+        """What a thread, or else a channel's top level, has after a `ts`. Oldest first."""
+        found: dict[str, Message] = {}
+        query: dict[str, Any] = {"oldest": after, "limit": 200, "include_all_metadata": True}
+        for _ in range(_MAX_PAGES):
+            with translated():
+                page = await (
+                    self.client.conversations_replies(channel=at.channel, ts=at.thread, **query)
+                    if at.thread
+                    else self.client.conversations_history(channel=at.channel, **query)
+                )
+            found |= {each["ts"]: Message.model_validate(each) for each in page["messages"]}
+            query["cursor"] = (page.get("response_metadata") or {}).get("next_cursor")
+            if not query["cursor"]:
+                break
+        # A thread's root comes with every page, however old it is.
+        newer = (message for message in found.values() if float(message.ts) > float(after))
+        return sorted(newer, key=lambda message: message.moment)
+
+    async def post(self, at: Address, part: Part, key: str | None = None) -> Message:
+        """`key` is stored with the message, where `messages` shows it."""
+        metadata = {"event_type": "checkback_post", "event_payload": {"key": key}} if key else None
+        with translated():
+            reply = await self.client.chat_postMessage(
+                channel=at.channel,
+                thread_ts=at.thread,
+                metadata=metadata,
+                unfurl_links=False,
+                unfurl_media=False,
+                **_content(part),
+            )
+        return Message.model_validate(reply["message"])
+
+    async def update(self, channel: str, ts: str, part: Part) -> None:
+        with translated():
+            await self.client.chat_update(channel=channel, ts=ts, **_content(part))
+
+    async def delete(self, channel: str, ts: str) -> None:
+        with translated():
+            await self.client.chat_delete(channel=channel, ts=ts)
+
+    async def whisper(self, at: Address, user_id: str, part: Part) -> None:
+        with translated():
+            await self.client.chat_postEphemeral(
+                channel=at.channel, thread_ts=at.thread, user=user_id, **_content(part)
+            )
+
+    async def respond(self, response_url: str, thread: str | None, part: Part) -> None:
+        """Answer a command or a press privately, leaving the pressed message as it is."""
+        hook = AsyncWebhookClient(response_url, session=self.session, retry_handlers=[])
+        body = {"response_type": "ephemeral", "replace_original": False, **_content(part)}
+        with translated():
+            reply = await hook.send_dict(body | ({"thread_ts": thread} if thread else {}))
+        if reply.status_code != HTTPStatus.OK:
+            raise from_status(reply.status_code, reply.headers.get("Retry-After", ""))
+
+    async def react(self, channel: str, ts: str, emoji: str, *, on: bool) -> None:
+        call = self.client.reactions_add if on else self.client.reactions_remove
+        with translated():
+            await call(channel=channel, timestamp=ts, name=emoji)
+
+    async def fetch(self, url: str) -> bytes:
+        """A file's content. The token goes to Slack alone, but a shared file can live anywhere."""
+        file, api = URL(url), URL(self._settings.api_url)
+        is_slacks = file.absolute and (
+            file.origin() == api.origin()
+            or (file.scheme == "https" and f".{file.host}".endswith(f".{api.host}"))
+        )
+        if not is_slacks:
+            raise BadRequest("the file is not stored in Slack")
+        return await download(url, {"Authorization": f"Bearer {self.client.token}"})
+
+
+def _content(part: Part) -> Mapping[str, Any]:
+    return {"text": part.text, "blocks": list(part.blocks)}
+
+
+def _reveal(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""

@@ -1,0 +1,75 @@
+"""The Bolt app, which routes what arrives by either transport."""
+
+import logging
+import re
+from typing import Any
+
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bridges.slack.intake import Intake
+from bridges.slack.wire import Command, Identity, Message, Press
+
+_ANYTHING = re.compile(".*")
+LOSSES = {
+    "channel_archive": "the channel was archived",
+    "channel_deleted": "the channel was deleted",
+    "channel_left": "the app was removed from the channel",
+    "group_archive": "the channel was archived",
+    "group_deleted": "the channel was deleted",
+    "group_left": "the app was removed from the channel",
+}
+
+# Below this level Bolt logs whole requests, and warns of tokens that it is right to ignore.
+_bolt_log = logging.getLogger(f"{__name__}.bolt")
+_bolt_log.setLevel(logging.ERROR)
+
+
+def build_app(intake: Intake, bot: Identity, client: AsyncWebClient) -> AsyncApp:
+    async def authorize() -> AuthorizeResult:
+        # Bolt's own calls Slack on the first event, and acknowledges it even if that fails.
+        return AuthorizeResult(
+            enterprise_id=None,
+            team_id=None,
+            bot_user_id=bot.user_id,
+            bot_id=bot.bot_id,
+            bot_token=client.token,
+        )
+
+    app = AsyncApp(
+        name="checkback",
+        logger=_bolt_log,
+        client=client,
+        authorize=authorize,
+        process_before_response=True,  # acknowledge only what has been stored
+        request_verification_enabled=False,  # the webhook checks before anything is parsed
+    )
+
+    @app.event("app_mention")
+    @app.event("message")
+    async def on_message(event: dict[str, Any]) -> None:
+        if event.get("subtype") == "message_deleted":
+            message = event.get("previous_message") or {"ts": event["deleted_ts"]}
+            await intake.deleted(event["channel"], Message.model_validate(message))
+        else:
+            await intake.message(event["channel"], Message.model_validate(event))
+
+    # Under any name, so that an app whose command was renamed works too.
+    @app.command(_ANYTHING)
+    async def on_command(body: dict[str, Any], ack: AsyncAck) -> None:
+        await intake.command(Command.model_validate(body))
+        await ack()
+
+    @app.action(_ANYTHING)
+    async def on_press(body: dict[str, Any], ack: AsyncAck) -> None:
+        await intake.press(Press.model_validate(body))
+        await ack()
+
+    # Last, and for every event: Slack repeats one that no listener acknowledges.
+    @app.event(_ANYTHING)
+    async def on_other(event: dict[str, Any]) -> None:
+        if why := LOSSES.get(event["type"]):
+            await intake.lost(event["channel"], why)
+
+    return app

@@ -1,0 +1,72 @@
+"""Checks the tokens and the app's scopes against Slack."""
+
+from contextlib import aclosing
+
+from bridges.platform import Finding
+from bridges.slack.api import SlackApi
+from bridges.slack.errors import TokenRefused
+from bridges.slack.settings import SlackSettings
+from bridges.slack.setup import WEBHOOK_PATH
+from core.seams.bridge import DeliveryError
+
+SCOPES = {
+    "app_mentions:read": "hear mentions",
+    "channels:history": "hear replies in public channels",
+    "channels:read": "notice losing a public channel",
+    "chat:write": "post",
+    "commands": "take /checkin",
+    "files:read": "read attached files",
+    "groups:history": "hear replies in private channels",
+    "groups:read": "notice losing a private channel",
+    "im:history": "hear direct messages",
+    "im:read": "tell its own direct chats from other people's",
+    "im:write": "open a direct chat",
+    "mpim:history": "hear replies in group messages",
+    "mpim:read": "tell whether it is in a group message",
+    "reactions:write": "show that it is working",
+    "users:read": "read names and time zones",
+}
+
+_FIX_BOT_TOKEN = "Set SLACK_BOT_TOKEN to the Bot User OAuth Token under the app's Install App."
+_FIX_APP_TOKEN = (
+    "Under Basic Information > App-Level Tokens, generate one with connections:write "
+    "and set SLACK_APP_TOKEN to it."
+)
+
+
+async def diagnose(settings: SlackSettings) -> list[Finding]:
+    async with aclosing(SlackApi(settings)) as api:
+        try:
+            return [*await _check_bot(api), await _check_events(api, settings)]
+        except DeliveryError as error:
+            fix = f"Check the network, and that SLACK_API_URL ({settings.api_url}) is right."
+            return [Finding(str(error), fix)]
+
+
+async def _check_bot(api: SlackApi) -> list[Finding]:
+    try:
+        bot = await api.identity()
+    except TokenRefused as error:
+        return [Finding(str(error), _FIX_BOT_TOKEN)]
+    return [
+        Finding(f"Signed in to {bot.team} as @{bot.user}"),
+        *(
+            Finding(
+                f"The app lacks the scope {scope}, so it cannot {purpose}",
+                f"Add {scope} under OAuth & Permissions > Bot Token Scopes, and reinstall the app.",
+            )
+            for scope, purpose in SCOPES.items()
+            if bot.scopes is not None and scope not in bot.scopes
+        ),
+    ]
+
+
+async def _check_events(api: SlackApi, settings: SlackSettings) -> Finding:
+    if not settings.app_token:
+        return Finding(f"Events are taken at {WEBHOOK_PATH}; only Slack can try the signing secret")
+    try:
+        # The address is left unused: an open socket would take events from a running service.
+        await api.socket_url()
+    except TokenRefused as error:
+        return Finding(str(error), _FIX_APP_TOKEN)
+    return Finding("The app-level token can open a socket")

@@ -1,0 +1,159 @@
+"""Hands events to the inbox, each conversation's in order, and fetches those that were missed."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from decimal import Decimal
+from weakref import WeakValueDictionary
+
+from bridges.slack.address import Address, is_direct, place_at
+from bridges.slack.answers import Answers
+from bridges.slack.api import SlackApi
+from bridges.slack.inbound import Translator
+from bridges.slack.people import LOOKUP_SECONDS, People
+from bridges.slack.tasks import Tasks
+from bridges.slack.wire import Command, Identity, Message, Press
+from bridges.slack.working import WorkingMarks
+from core.clock import Clock
+from core.seams.bridge import DeliveryError, Gone, Inbox, Place, Reach
+
+log = logging.getLogger(__name__)
+
+MAX_PLACES = 40  # of Slack's 50 reads a minute; the rest are read when next spoken in
+_READERS = 8
+_NOT_A_MEMBER = (
+    "I am not in this conversation, so I could not report back here. "
+    "Add me with `/invite @{name}`, or send me a direct message."
+)
+
+
+class Intake:
+    """A method that returns has stored its event. If one raises, Slack must not be acknowledged."""
+
+    def __init__(
+        self,
+        inbox: Inbox,
+        bot: Identity,
+        api: SlackApi,
+        people: People,
+        marks: WorkingMarks,
+        tasks: Tasks,
+        clock: Clock,
+    ) -> None:
+        self._inbox = inbox
+        self._bot = bot
+        self._api = api
+        self._marks = marks
+        self._tasks = tasks
+        self._translator = Translator(api, people, inbox, bot.user_id)
+        self._answers = Answers(api, clock)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._behind: set[str] = set()
+
+    async def message(self, channel: str, message: Message) -> None:
+        if self._translator.reach(channel, message):
+            place = place_at(channel, message.root)
+            async with self._turn(place):
+                await self._read_missed(place)
+                await self._take(place, message, after_a_gap=place.address in self._behind)
+
+    async def command(self, command: Command) -> None:
+        event, present = await asyncio.gather(
+            self._translator.commanded(command), self._can_report(command)
+        )
+        if present:
+            answer = await self._inbox.receive(event)
+        else:
+            answer = _NOT_A_MEMBER.format(name=self._bot.user)
+        self._show(answer, command.user_id, Address(command.channel_id), command.response_url)
+
+    async def press(self, press: Press) -> None:
+        answer = await self._inbox.receive(await self._translator.pressed(press))
+        at = Address(press.container.channel_id, press.container.thread_ts)
+        self._show(answer, press.user.id, at, press.response_url)
+
+    async def deleted(self, channel: str, message: Message) -> None:
+        if message.root == message.ts and not is_direct(channel):
+            address = place_at(channel, message.ts).address
+            await self._inbox.closed("the thread was deleted", address=address)
+
+    async def lost(self, channel: str, why: str) -> None:
+        await self._inbox.closed(why, channel=channel)
+
+    async def fall_behind(self) -> Sequence[Place]:
+        """Call before connecting, so that no new message overtakes a missed one in its place."""
+        live = await self._inbox.places()
+        places = [place for place in live if not Address.of(place).unopened]
+        self._behind = {place.address for place in places}
+        return places
+
+    async def catch_up(self, places: Sequence[Place]) -> None:
+        """Slack retries a missed event after a minute, too late to stop an overdue check-in."""
+        readers = asyncio.Semaphore(_READERS)
+
+        async def read(place: Place) -> None:
+            async with readers, self._turn(place):
+                await self._read_missed(place)
+
+        async with asyncio.TaskGroup() as group:
+            for place in places[:MAX_PLACES]:
+                group.create_task(read(place))
+
+    def _turn(self, place: Place) -> asyncio.Lock:
+        return self._turns.setdefault(place.address, asyncio.Lock())
+
+    async def _read_missed(self, place: Place) -> None:
+        if place.address not in self._behind:
+            return
+        cursor = await self._inbox.recall(_cursor_key(place))
+        try:
+            missed = await self._api.messages(Address.of(place), cursor or "0")
+        except Gone as error:
+            await self._inbox.closed(str(error), address=place.address)
+        except DeliveryError as error:
+            log.warning("Could not catch up on %s: %s", place.address, error)
+            return
+        else:
+            for message in missed if cursor else self._after_own_last_post(missed):
+                await self._take(place, message)
+        self._behind.discard(place.address)
+
+    def _after_own_last_post(self, messages: list[Message]) -> list[Message]:
+        """For a place that the bot opened, where nobody has spoken to it yet."""
+        own = [n for n, message in enumerate(messages) if message.user == self._bot.user_id]
+        return messages[own[-1] + 1 :] if own else []
+
+    async def _take(self, place: Place, message: Message, after_a_gap: bool = False) -> None:
+        reach = self._translator.reach(place.channel, message)
+        if reach is None:
+            return
+        said = await self._translator.said(place.channel, message, reach)
+        cursor = await self._inbox.recall(_cursor_key(place))
+        if cursor:
+            advances = message.moment > Decimal(cursor)
+        else:  # a cursor starts with the conversation, so what came before it is never replayed
+            advances = reach is Reach.ADDRESSED and await self._inbox.admits(said.sender.id)
+        if advances:
+            self._marks.heard(place, message.ts)
+        answer = await self._inbox.receive(said)
+        if advances and not after_a_gap:
+            await self._inbox.remember(_cursor_key(place), message.ts)
+        # Not under the message itself: Slack hides a private reply in a thread that has no other.
+        self._show(answer, said.sender.id, Address(place.channel, message.thread_ts))
+
+    async def _can_report(self, command: Command) -> bool:
+        """Commands come from any conversation, but the bot can post only where it is a member."""
+        if not await self._inbox.admits(command.user_id):
+            return True
+        try:
+            return await asyncio.wait_for(self._api.is_member(command.channel_id), LOOKUP_SECONDS)
+        except (DeliveryError, TimeoutError):
+            return True
+
+    def _show(self, answer: str | None, user_id: str, at: Address, response_url: str = "") -> None:
+        if answer:
+            self._tasks.start(self._answers.show(answer, user_id, at, response_url))
+
+
+def _cursor_key(place: Place) -> str:
+    return f"seen:{place.address}"

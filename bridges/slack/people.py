@@ -1,0 +1,47 @@
+"""Names and time zones, which events do not carry."""
+
+import asyncio
+import logging
+
+from bridges.slack.api import SlackApi
+from core.clock import Clock
+from core.seams.bridge import DeliveryError, Sender
+
+log = logging.getLogger(__name__)
+
+FRESH_SECONDS = 900  # people travel, and Slack moves their zone with them
+_RETRY_SECONDS = 30
+LOOKUP_SECONDS = 1.0  # an event must be acknowledged within three
+
+
+class People:
+    def __init__(self, api: SlackApi, clock: Clock) -> None:
+        self._api = api
+        self._clock = clock
+        self._known: dict[str, Sender] = {}
+        self._lookups: dict[str, tuple[asyncio.Task[None], float]] = {}  # and when it is stale
+
+    async def find(self, user_id: str, handle: str = "") -> Sender:
+        """The profile. If Slack is slow or failing, the last one seen, or else a bare name."""
+        lookup, stale_at = self._lookups.get(user_id, (None, 0.0))
+        if lookup is None or self._clock.steady() >= stale_at:
+            lookup = asyncio.create_task(self._look_up(user_id))
+            self._lookups[user_id] = lookup, self._clock.steady() + FRESH_SECONDS
+        if not lookup.done():
+            await asyncio.wait([lookup], timeout=LOOKUP_SECONDS)
+        return self._known.get(user_id) or Sender(user_id, handle or user_id)
+
+    def close(self) -> None:
+        for lookup, _ in self._lookups.values():
+            lookup.cancel()
+
+    async def _look_up(self, user_id: str) -> None:
+        try:
+            user = await self._api.user(user_id)
+        except DeliveryError as error:
+            log.warning("The profile of %s could not be read: %s", user_id, error)
+            lookup, _ = self._lookups[user_id]
+            self._lookups[user_id] = lookup, self._clock.steady() + _RETRY_SECONDS
+            return
+        name = user.profile.display_name or user.profile.real_name or user.name or user_id
+        self._known[user_id] = Sender(user_id, name, user.tz or None)
