@@ -1,0 +1,129 @@
+"""Google's blocking client, called from the event loop."""
+
+import asyncio
+import json
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import closing
+from functools import reduce
+from typing import Any, TypeVar
+
+import httplib2
+from google.oauth2.service_account import Credentials
+from google_auth_httplib2 import AuthorizedHttp, Request
+from googleapiclient.discovery import build
+
+from bridges.downloads import download
+from bridges.google_chat.errors import BadKey, delivery_errors
+from bridges.google_chat.settings import GoogleChatSettings
+
+SCOPES = {
+    "chat": "https://www.googleapis.com/auth/chat.bot",
+    "pubsub": "https://www.googleapis.com/auth/pubsub",
+}
+_CALL_SECONDS = 30.0
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+
+class GoogleApi:
+    """One of the APIs in `SCOPES`, used as the service account in the key file and nobody else."""
+
+    def __init__(self, name: str, settings: GoogleChatSettings) -> None:
+        self._name = name
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._credentials: Any = None
+        self._collections: dict[str, Any] = {}
+
+    async def sign_in(self) -> str:
+        """Get a token, and return the service account's address."""
+        credentials = await _in_thread(self._signed_in)
+        return str(credentials.service_account_email)
+
+    async def call(self, method: str, *, within: float = _CALL_SECONDS, **arguments: Any) -> Json:
+        """Call a method by its name in Google's reference, such as `spaces.messages.create`."""
+
+        def execute() -> Json:
+            credentials = self._signed_in()
+            # httplib2 is not thread-safe, so no two calls share a connection.
+            with closing(AuthorizedHttp(credentials, httplib2.Http(timeout=within))) as http:
+                reply = self._request(method, arguments).execute(http=http)
+            if not isinstance(reply, dict):
+                raise ValueError("the reply is not a JSON object")
+            return reply
+
+        return await _in_thread(execute)
+
+    async def download(self, resource: str) -> bytes:
+        """An attachment. httplib2 would read all of it into memory, whatever its size."""
+
+        def prepare() -> tuple[str, dict[str, str]]:
+            headers = {"Authorization": f"Bearer {self._signed_in().token}"}
+            return self._request("media.download_media", {"resourceName": resource}).uri, headers
+
+        return await download(*await _in_thread(prepare))
+
+    def _signed_in(self) -> Any:
+        with self._lock:
+            if self._credentials is None or not self._credentials.valid:
+                # The file is read for each new token, so a replaced key needs no restart.
+                credentials = self._read_key()
+                with closing(httplib2.Http(timeout=_CALL_SECONDS)) as http:
+                    credentials.refresh(Request(http))
+                self._credentials = credentials
+            return self._credentials
+
+    def _read_key(self) -> Any:
+        path = self._settings.credentials
+        if path is None:
+            raise BadKey("GOOGLE_CHAT_CREDENTIALS is not set")
+        try:
+            return Credentials.from_service_account_info(  # type: ignore[no-untyped-call]
+                json.loads(path.read_bytes()), scopes=[SCOPES[self._name]]
+            )
+        except OSError as error:
+            raise BadKey(f"GOOGLE_CHAT_CREDENTIALS: cannot read {path}: {error.strerror}") from None
+        except (ValueError, AttributeError, TypeError):
+            raise BadKey(
+                f"GOOGLE_CHAT_CREDENTIALS: {path} is not a service account's JSON key"
+            ) from None
+
+    def _request(self, method: str, arguments: Json) -> Any:
+        path, _, verb = method.rpartition(".")
+        with self._lock:
+            # Building a collection is slow: the client writes a docstring for every schema.
+            if path not in self._collections:
+                root = self._settings.api_url
+                service = build(
+                    self._name,
+                    "v1",
+                    credentials=self._credentials,  # without them it would search the machine
+                    client_options={"api_endpoint": f"{root.rstrip('/')}/"} if root else None,
+                    static_discovery=True,
+                    cache_discovery=False,
+                )
+                self._collections[path] = reduce(
+                    lambda parent, name: getattr(parent, name)(), path.split("."), service
+                )
+        return getattr(self._collections[path], verb)(**arguments)
+
+
+async def _in_thread(work: Callable[[], T]) -> T:
+    """Run `work` on a daemon thread: on an executor's, a long pull would hold up the exit."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                with delivery_errors():
+                    result = work()
+            except Exception as error:
+                outcome.set_exception(error)
+            else:
+                outcome.set_result(result)
+
+    threading.Thread(target=run, name="google-chat", daemon=True).start()
+    return await asyncio.wrap_future(outcome)

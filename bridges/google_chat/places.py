@@ -1,0 +1,21 @@
+"""Addresses: `spaces/S/threads/T` is a thread, and `spaces/S` a chat that has no threads."""
+
+from bridges.google_chat.events import Space
+from core.seams.bridge import Place
+
+_NEW_THREAD = "/new-thread"
+
+
+def place_in(space: Space, thread: str = "") -> Place:
+    """Where a thread is needed and none is given, the first post opens one."""
+    # Every message in a direct chat has a thread of its own, yet together they are one talk.
+    address = (thread or space.name + _NEW_THREAD) if space.threaded else space.name
+    return Place(address, space.name, space.direct, space.display_name)
+
+
+def thread_of(place: Place) -> str | None:
+    return place.address if "/threads/" in place.address else None
+
+
+def opens_thread(place: Place) -> bool:
+    return place.address == place.channel + _NEW_THREAD

@@ -1,0 +1,76 @@
+"""The GOOGLE_CHAT_* variables."""
+
+import re
+from pathlib import Path
+from typing import Self
+
+from pydantic import field_validator, model_validator
+from pydantic_settings import SettingsConfigDict
+
+from bridges.platform import PlatformSettings
+
+EVENTS_PATH = "/google-chat/events"
+
+_URL = r"https?://[^\s/]+\S*"
+_SHAPES = {
+    "audience": (rf"[0-9]+|{_URL}", "the Cloud project's number (not its id) or the endpoint URL"),
+    "add_on_account": (r"[^\s@]+@[^\s@]+\.gserviceaccount\.com", "a service account's address"),
+    "subscription": (
+        r"projects/[^\s/]+/subscriptions/[^\s/]+",
+        "a full name: projects/PROJECT/subscriptions/NAME",
+    ),
+    "api_url": (_URL, "an http(s) URL"),
+    "certs_url": (_URL, "an http(s) URL"),
+}
+
+
+class GoogleChatSettings(PlatformSettings):
+    model_config = SettingsConfigDict(env_prefix="GOOGLE_CHAT_", hide_input_in_errors=True)
+
+    credentials: Path | None = None
+    audience: str = ""
+    add_on_account: str = ""
+    subscription: str = ""
+    api_url: str = ""  # stands for both Chat and Pub/Sub, whose paths do not overlap
+    certs_url: str = ""
+
+    @property
+    def configured(self) -> bool:
+        return self.credentials is not None
+
+    @property
+    def single_connection(self) -> bool:
+        # Pub/Sub would deal a conversation's messages out among the nodes, in no order.
+        return bool(self.subscription)
+
+    @property
+    def endpoint_url(self) -> str:
+        """Where Google posts events, if the audience tells."""
+        return "" if self.audience.isdigit() else self.audience
+
+    @field_validator("credentials")
+    @classmethod
+    def _locate_key_file(cls, path: Path | None) -> Path | None:
+        return path and Path(str(path).strip()).expanduser()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for field, (pattern, wanted) in _SHAPES.items():
+            if (value := getattr(self, field)) and not re.fullmatch(pattern, value):
+                raise ValueError(f"GOOGLE_CHAT_{field.upper()} must be {wanted}")
+        if self.credentials is None:
+            if self.audience or self.subscription or self.add_on_account:
+                raise ValueError("GOOGLE_CHAT_CREDENTIALS must name the service account's key file")
+        elif str(self.credentials).startswith("{"):
+            raise ValueError("GOOGLE_CHAT_CREDENTIALS must be the key file's path, not its content")
+        elif not (self.audience or self.subscription):
+            raise ValueError(
+                "Set GOOGLE_CHAT_SUBSCRIPTION to get events by Pub/Sub, "
+                "or GOOGLE_CHAT_AUDIENCE to get them over HTTP"
+            )
+        elif self.add_on_account and not (self.endpoint_url or self.subscription):
+            raise ValueError(
+                "GOOGLE_CHAT_AUDIENCE must be the endpoint URL "
+                "when GOOGLE_CHAT_ADD_ON_ACCOUNT is set"
+            )
+        return self
