@@ -20,7 +20,6 @@ from core.seams.bridge import (
     RetryAfter,
     Section,
 )
-from tests.support.bridge import Bot
 from tests.support.chat import PLATFORMS, Fault, File, stand_in
 from tests.support.waiting import until
 
@@ -33,27 +32,6 @@ async def chat(request):
     async with stand_in(request.param) as chat:
         yield chat
     assert chat.violations == []
-
-
-@pytest.fixture
-async def bot(chat):
-    async with Bot(chat) as bot:
-        yield bot
-
-
-@pytest.fixture
-def ada(chat):
-    return chat.person("Ada", "America/Los_Angeles")
-
-
-@pytest.fixture
-async def room(chat):
-    return await chat.thread()
-
-
-@pytest.fixture
-async def place(bot, room, ada):
-    return await bot.place_of(room, ada)
 
 
 async def test_a_mention_arrives_as_it_was_typed(chat, bot, room, ada):

@@ -1,0 +1,26 @@
+"""Fixtures that build on `chat`, the stand-in that each test module chooses."""
+
+import pytest
+
+from tests.support.bridge import Bot
+
+
+@pytest.fixture
+async def bot(chat):
+    async with Bot(chat) as bot:
+        yield bot
+
+
+@pytest.fixture
+def ada(chat):
+    return chat.person("Ada", "America/Los_Angeles")
+
+
+@pytest.fixture
+async def room(chat):
+    return await chat.thread()
+
+
+@pytest.fixture
+async def place(bot, room, ada):
+    return await bot.place_of(room, ada)
