@@ -1,0 +1,48 @@
+"""Work that keeps its order within a channel and holds up no other."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+
+from core.clock import Clock
+
+log = logging.getLogger(__name__)
+
+_FIRST_PAUSE = 0.5
+_LONGEST_PAUSE = 60.0
+
+Work = Callable[[], Awaitable[None]]
+
+
+class Lanes:
+    """Discord delivers nothing twice on request, so work that fails is repeated here."""
+
+    def __init__(self, tasks: asyncio.TaskGroup, clock: Clock) -> None:
+        self._tasks = tasks
+        self._clock = clock
+        self._last: dict[int, asyncio.Task[None]] = {}
+
+    def add(self, channel: int, work: Work) -> asyncio.Task[None]:
+        task = self._tasks.create_task(self._run(channel, work, self._last.get(channel)))
+        self._last[channel] = task
+        return task
+
+    async def drained(self, channel: int) -> None:
+        """Wait for the work that the channel has now."""
+        if last := self._last.get(channel):
+            await asyncio.wait([last])
+
+    async def _run(self, channel: int, work: Work, earlier: asyncio.Task[None] | None) -> None:
+        if earlier:
+            await earlier
+        pause = _FIRST_PAUSE
+        while True:
+            try:
+                await work()
+                break
+            except Exception:
+                log.exception("Discord channel %d is held up; trying again in %g s", channel, pause)
+            await self._clock.sleep(pause)
+            pause = min(pause * 2, _LONGEST_PAUSE)
+        if self._last[channel] is asyncio.current_task():
+            del self._last[channel]

@@ -1,0 +1,98 @@
+"""Posts as Discord messages."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bridges.markup import (
+    Block,
+    Dialect,
+    Fence,
+    Link,
+    Moment,
+    Ping,
+    Prose,
+    Role,
+    Style,
+    compose,
+    split,
+    utf16_length,
+)
+from core.seams.bridge import Button, Post
+
+MAX_CONTENT = 2000
+
+_MARKS = {Style.BOLD: "**", Style.ITALIC: "*", Style.STRIKE: "~~"}
+_SPECIAL = re.compile(r"[\\*_~`|<\[\]]")
+_OPENS_A_BLOCK = re.compile(r"^(\s*)([#>-])|^(\s*\d+)(\.)(?=\s)")
+_TIME_OF_DAY = re.compile(r"\d{1,2}:\d\d(?: ?[ap]m)?(?: \S+)?", re.IGNORECASE)
+_INVISIBLE = "\N{ZERO WIDTH SPACE}"
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    content: str
+    pings: tuple[str, ...] = ()  # the only mentions that Discord is allowed to act on
+    buttons: tuple[Button, ...] = ()
+
+
+class _DiscordMarkdown(Dialect):
+    def escape(self, text: str) -> str:
+        return _OPENS_A_BLOCK.sub(r"\1\3\\\2\4", _SPECIAL.sub(r"\\\g<0>", text))
+
+    def emphasis(self, style: Style, markup: str) -> str:
+        return f"{_MARKS[style]}{markup}{_MARKS[style]}"
+
+    def code(self, text: str) -> str:
+        if "`" not in text:
+            return f"`{text}`"
+        text = re.sub("`(?=`)", f"`{_INVISIBLE}", text)
+        return f"``{' ' * text.startswith('`')}{text}{' ' * text.endswith('`')}``"
+
+    def fence(self, text: str, language: str) -> str:
+        # Any three backticks end a block, and there is no longer fence and no escape.
+        text = re.sub("``(?=`)", f"``{_INVISIBLE}", text)
+        return f"```{language}\n{text}\n```"
+
+    def link(self, link: Link) -> str:
+        if link.url.lower().startswith("mailto:"):
+            address = link.url.partition(":")[2]
+            return self.escape(link.text if address in link.text else f"{link.text} ({address})")
+        # The angle brackets mark where the address ends, and turn off its preview.
+        if link.bare:
+            return f"<{link.url}>"
+        url = link.url.replace("(", "%28").replace(")", "%29")
+        return f"[{self.escape(link.text)}](<{url}>)"
+
+    def ping(self, ping: Ping) -> str:
+        return f"<@{ping.person}>"
+
+    def moment(self, moment: Moment) -> str:
+        """As much of the time as its label gives, in each reader's own zone."""
+        style = "t" if _TIME_OF_DAY.fullmatch(moment.text) else "f"
+        return f"<t:{moment.at}:{style}>"
+
+    def prose(self, block: Prose) -> str:
+        markup = super().prose(block)
+        return re.sub(r"(?m)^(?=.*\S)", "-# ", markup) if block.role is Role.FOOTER else markup
+
+
+_DIALECT = _DiscordMarkdown()
+
+
+def render(post: Post) -> list[Part]:
+    # Code stays out of quotations, whose marks would be copied along with it.
+    blocks = [replace(b, quoted=False) if isinstance(b, Fence) else b for b in compose(post)]
+    runs = split(blocks, lambda run: utf16_length(_DIALECT.write(run)) <= MAX_CONTENT)
+    *earlier, last = (Part(_DIALECT.write(run), _pings(run)) for run in runs)
+    return [*earlier, replace(last, buttons=post.buttons)]
+
+
+def thread_starter(name: str, asked_at: float) -> Part:
+    """The time tells two equal requests apart, should one have to be found in history."""
+    return Part(f"{_DIALECT.escape(name)}\n-# /checkin at <t:{asked_at:.0f}:T>")
+
+
+def _pings(blocks: Sequence[Block]) -> tuple[str, ...]:
+    spans = (span for block in blocks if isinstance(block, Prose) for span in block.spans)
+    return tuple(span.person for span in spans if isinstance(span, Ping))
