@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 FRESH_SECONDS = 900  # people travel, and Slack moves their zone with them
 _RETRY_SECONDS = 30
-LOOKUP_SECONDS = 1.0  # an event must be acknowledged within three
+LOOKUP_SECONDS = 2.0  # an event must be acknowledged within three
 
 
 class People:
