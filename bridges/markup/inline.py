@@ -44,7 +44,8 @@ def joined(spans: Iterable[Span]) -> tuple[Span, ...]:
     result: list[Span] = []
     filled = (span for span in spans if span.text)
     for (is_text, styles), run in groupby(filled, lambda s: (isinstance(s, Text), s.styles)):
-        result += [Text("".join(span.text for span in run), styles=styles)] if is_text else run
+        alike = list(run)
+        result += [Text("".join(span.text for span in alike), styles=styles)] if is_text else alike
     return tuple(result)
 
 

@@ -1,0 +1,84 @@
+"""Telegram behind the engine's seam."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from aiohttp import web
+from telegram.constants import ChatAction
+
+from bridges.telegram import posting
+from bridges.telegram.client import Client
+from bridges.telegram.connection import Connection
+from bridges.telegram.errors import Migrated, translated
+from bridges.telegram.places import Address
+from bridges.telegram.render import Part, render
+from bridges.telegram.settings import TelegramSettings
+from core.clock import Clock
+from core.seams.bridge import BadRequest, Gone, Inbox, Place, Post, Sent, Window
+
+_ANY_CHAT = (Window(3, 3.0), Window(30, 1.0, per_channel=False))
+_GROUP = Window(20, 61.0)  # a second to spare, since Telegram counts on arrival
+_TARGET = re.compile(r"(?P<chat>-?[0-9]{1,19}|@[A-Za-z0-9_]+)(?::(?P<topic>[0-9]{1,10}))?")
+
+
+class TelegramBridge:
+    def __init__(self, settings: TelegramSettings, clock: Clock) -> None:
+        self._client = Client(settings)
+        self._connection = Connection(settings, self._client, clock)
+
+    @property
+    def address_hint(self) -> str:
+        me = self._connection.me
+        # In privacy mode not even a mention is sure to arrive.
+        return f"/checkin{me.name}" if me and not me.can_read_all_group_messages else ""
+
+    def windows(self, place: Place) -> Sequence[Window]:
+        return _ANY_CHAT if place.direct else (*_ANY_CHAT, _GROUP)
+
+    async def listen(self, inbox: Inbox) -> None:
+        await self._connection.listen(inbox)
+
+    async def webhook(self, request: web.Request) -> web.StreamResponse:
+        return await self._connection.webhook(request)
+
+    def render(self, post: Post) -> Sequence[Part]:
+        return render(post)
+
+    async def send(self, place: Place, part: Part, key: str, unsure_since: float | None) -> Sent:
+        """Telegram takes no key and shows bots no history, so an unsure post is sent again."""
+        return await posting.send(self._client, Address.parse(place.address), part)
+
+    async def edit(self, place: Place, ref: str, part: Part) -> None:
+        await posting.edit(self._client, ref, part)
+
+    async def delete(self, place: Place, ref: str) -> None:
+        await posting.delete(self._client, ref)
+
+    async def show_working(self, place: Place) -> None:
+        to = Address.parse(place.address)
+        # The next send follows a group that has moved.
+        with suppress(Migrated), translated():
+            await self._client.send_chat_action(to.chat, ChatAction.TYPING, to.topic)
+
+    async def locate(self, target: str) -> Place:
+        if not (named := _TARGET.fullmatch(target.strip())):
+            raise BadRequest(
+                f"{target!r} names no Telegram chat: give a person's or group's id, "
+                "GROUP:TOPIC, or a public group's @name"
+            )
+        try:
+            with translated():
+                chat = await self._client.get_chat(named["chat"])
+        except Migrated as moved:
+            return await self.locate(str(moved.chat))
+        except Gone as error:
+            raise BadRequest(
+                f"the bot cannot reach {target}: it must be in the group, "
+                f"or the person must have written to it ({error})"
+            ) from None
+        return Address.of(chat.id, int(named["topic"] or 0)).place(chat.effective_name)
+
+    async def close(self) -> None:
+        await self._connection.close()
+        await self._client.disconnect()

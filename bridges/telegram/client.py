@@ -1,0 +1,62 @@
+"""The SDK's `Bot`, set up so that it leaks no token and no one update can block the rest."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, cast
+
+from telegram import Bot
+from telegram.request import HTTPXRequest
+
+from bridges.telegram.errors import translated
+from bridges.telegram.manifest import ALLOWED_UPDATES
+from bridges.telegram.settings import TelegramSettings
+
+RawUpdate = dict[str, Any]
+
+PATIENCE = 15.0  # seconds of silence, beyond a poll's own length, that mean a dead connection
+
+
+class Client(Bot):
+    """Needs no `initialize`, which would call the network and quote a refused token."""
+
+    def __init__(self, settings: TelegramSettings) -> None:
+        if settings.bot_token is None:
+            raise ValueError("TELEGRAM_BOT_TOKEN is not set")
+        # Both log addresses, which hold the token. What goes wrong in them is raised as well.
+        logging.getLogger("httpx").setLevel(logging.WARNING)
+        logging.getLogger("telegram").setLevel(logging.CRITICAL)
+        request = HTTPXRequest(
+            connect_timeout=PATIENCE, read_timeout=PATIENCE, write_timeout=PATIENCE
+        )
+        super().__init__(
+            settings.bot_token.get_secret_value(),
+            base_url=f"{settings.api_url}/bot",
+            base_file_url=f"{settings.api_url}/file/bot",
+            request=request,
+            get_updates_request=request,
+        )
+
+    async def poll(self, offset: int | None, seconds: int) -> list[RawUpdate]:
+        """Confirm the updates before `offset`, and wait up to `seconds` for more.
+
+        Unlike `get_updates` it leaves them unparsed. That fails a whole batch, again on every
+        try, if one update has a shape that the SDK does not know.
+        """
+        asked = {"offset": offset, "timeout": seconds, "allowed_updates": ALLOWED_UPDATES}
+        updates = await self._post("getUpdates", asked, read_timeout=seconds + PATIENCE)
+        return cast("list[RawUpdate]", updates)
+
+    async def disconnect(self) -> None:
+        await self.request.shutdown()
+
+
+@asynccontextmanager
+async def connected(settings: TelegramSettings) -> AsyncIterator[Client]:
+    """A client for a few calls, whose errors come out as `DeliveryError`s."""
+    client = Client(settings)
+    try:
+        with translated():
+            yield client
+    finally:
+        await client.disconnect()

@@ -1,0 +1,83 @@
+"""Sending, editing and deleting messages. A ref is `chat:message`."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
+from telegram.constants import ParseMode
+
+from bridges.telegram.errors import MarkupRefused, Migrated, Settled, translated
+from bridges.telegram.places import Address
+from bridges.telegram.render import Part
+from core.seams.bridge import Sent
+
+_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+
+T = TypeVar("T")
+
+
+async def send(bot: Bot, to: Address, part: Part) -> Sent:
+    try:
+        return Sent(await _send(bot, to, part))
+    except Migrated as moved:
+        to = Address(moved.chat)
+        return Sent(await _send(bot, to, part), address=str(to))
+
+
+async def edit(bot: Bot, ref: str, part: Part) -> None:
+    chat, message = map(int, ref.split(":"))
+    # What was posted before a group became a supergroup is out of a bot's reach.
+    with suppress(Settled, Migrated):
+        await _write(
+            part,
+            lambda html: bot.edit_message_text(
+                html,
+                chat,
+                message,
+                parse_mode=ParseMode.HTML,
+                reply_markup=_keyboard(part),
+                link_preview_options=_NO_PREVIEW,
+            ),
+        )
+
+
+async def delete(bot: Bot, ref: str) -> None:
+    chat, message = map(int, ref.split(":"))
+    with suppress(Settled, Migrated), translated():
+        await bot.delete_message(chat, message)
+
+
+async def _send(bot: Bot, to: Address, part: Part) -> str:
+    message = await _write(
+        part,
+        lambda html: bot.send_message(
+            to.chat,
+            html,
+            message_thread_id=to.topic,
+            parse_mode=ParseMode.HTML,
+            disable_notification=not part.pings,
+            reply_markup=_keyboard(part),
+            link_preview_options=_NO_PREVIEW,
+        ),
+    )
+    return f"{message.chat_id}:{message.message_id}"
+
+
+async def _write(part: Part, call: Callable[[str], Awaitable[T]]) -> T:
+    try:
+        with translated():
+            return await call(part.html)
+    except MarkupRefused:
+        # Times are the newest markup, which a Bot API server of one's own may not know.
+        if (plain := part.with_plain_times()) == part:
+            raise
+        return await _write(plain, call)
+
+
+def _keyboard(part: Part) -> InlineKeyboardMarkup | None:
+    rows = [
+        [InlineKeyboardButton(button.label, callback_data=button.action) for button in row]
+        for row in part.keyboard
+    ]
+    return InlineKeyboardMarkup(rows) if rows else None

@@ -1,0 +1,293 @@
+"""What people write on Telegram, and what the bot posts there."""
+
+import pytest
+
+from bridges.telegram.manifest import COMMANDS
+from bridges.telegram.render import render, toast
+from core.seams.bridge import (
+    MAX_FILE_BYTES,
+    BadRequest,
+    Button,
+    Commanded,
+    Gone,
+    Mention,
+    Post,
+    Reach,
+    RetryAfter,
+    Said,
+    Section,
+)
+from tests.support.chat import Fault, File
+from tests.support.telegram import BOT, FORUM, Refusal, StandIn
+from tests.support.telegram_html import entity
+from tests.support.waiting import until
+
+
+@pytest.fixture
+async def chat():
+    async with StandIn() as chat:
+        yield chat
+    assert chat.violations == []
+
+
+@pytest.fixture
+def heard(chat, bot, ada):
+    """Type something, and get the event that it made, or None."""
+
+    async def heard(room, text=None, **fields):
+        before = len(bot.inbox.events)
+        if text is None:
+            chat.write(room, ada, **fields)
+        else:
+            await chat.say(room, ada, text, mention=False, **fields)
+        await until(lambda: not chat.pending)
+        return next(iter(bot.inbox.events[before:]), None)
+
+    return heard
+
+
+def from_(room, user):
+    chat = {"id": int(room.channel), "type": "group"}
+    return {"message_id": 1, "date": 1, "chat": chat, "from": user}
+
+
+async def test_a_plain_group_is_overheard_unless_the_bot_is_addressed(chat, heard):
+    group = chat.group()
+    assert (await heard(group, "stop checking")).reach is Reach.OVERHEARD
+    assert (await heard(group, "@CheckBack_bot, hello")).reach is Reach.ADDRESSED
+    reply = await heard(group, "and now?", reply_to_message=from_(group, BOT), message_thread_id=1)
+    assert (reply.reach, reply.place.address) == (Reach.ADDRESSED, group.channel)
+
+
+async def test_a_topic_that_the_bot_opened_is_not_one_long_reply_to_it(room, heard):
+    said = await heard(room, "lunch?")
+    assert (said.reach, said.mentions_person) == (Reach.IN_THREAD, False)
+    assert said.place.title == "Team / Topic 1"
+
+
+async def test_general_is_a_topic_that_is_posted_to_without_its_number(chat, bot, heard):
+    said = await heard(chat.general, "hello")
+    numbered = await heard(chat.general, "again", message_thread_id=1, is_topic_message=True)
+    assert (said.reach, said.place) == (Reach.IN_THREAD, numbered.place)
+    await bot.post(said.place, Post("Hello."))
+    assert chat.shown(chat.general, "Hello.")
+
+
+async def test_naming_or_answering_a_person_is_noticed(chat, room, heard):
+    ben = chat.user(chat.person("Ben"))
+    by_id = entity("🙂 Ben, look", "text_mention", 2, 5, user=ben)
+    said = await heard(room, "🙂 Ben, look", entities=[by_id])
+    assert (said.text, said.mentions_person) == ("🙂 @Ben, look", True)
+    assert (await heard(room, "@ben_b look")).mentions_person
+    assert (await heard(room, "yes", reply_to_message=from_(room, ben))).mentions_person
+
+
+async def test_the_bots_name_goes_wherever_it_stands(room, heard):
+    for typed, meant in {
+        "🙂 @checkback_bot run it": "🙂 run it",
+        "@checkback_bot: stop checking": "stop checking",
+        "stop checking @checkback_bot": "stop checking",
+        "@checkback_bot": "",
+        "@checkback_bot2 hello": "@checkback_bot2 hello",
+    }.items():
+        assert (await heard(room, typed)).text == meant
+
+
+async def test_marks_that_the_app_took_for_formatting_are_put_back(room, heard):
+    for shown, marked, typed in [
+        ("run a  b  c", [("spoiler", 6, 9)], "run a || b || c"),
+        ("🙂 cat init.py", [("italic", 6, 10)], "🙂 cat __init__.py"),
+        ("run make", [("code", 4, 8), ("bold", 0, 8)], "**run `make`**"),
+        ("make\ntest", [("pre", 0, 9)], "```\nmake\ntest\n```"),
+    ]:
+        entities = [entity(shown, *mark) for mark in marked]
+        assert (await heard(room, shown, entities=entities)).text == typed
+    link = entity("watch this", "text_link", 6, 10, url="https://example.com/a")
+    said = await heard(room, "watch this", entities=[link])
+    assert said.text == "watch [this](https://example.com/a)"
+
+
+async def test_commands_are_taken_only_when_they_are_meant_for_this_bot(chat, ada, room, heard):
+    direct = await chat.direct(ada)
+    for where, typed, meant in [
+        (room, "/checkin@Checkback_Bot snooze 20m", "snooze 20m"),
+        (room, "/CheckIn\nlist", "list"),
+        (room, "/stop@checkback_bot the deploy", "stop the deploy"),
+        (direct, "/checkin", ""),
+        (direct, "/start from-a-link", "help"),
+        *((direct, f"/{name}", name) for name in COMMANDS if name != "checkin"),
+    ]:
+        command = await heard(where, typed)
+        assert (type(command), command.text) == (Commanded, meant)
+    assert await heard(room, "/checkin@other_bot stop") is None
+    assert (await heard(room, "/stop")).reach is Reach.OVERHEARD
+    path = await heard(direct, "/var/log is full")
+    assert (type(path), path.text) == (Said, "/var/log is full")
+
+
+async def test_a_forwarded_command_is_only_a_quotation(chat, ada, heard):
+    origin = {"type": "hidden_user", "date": 1, "sender_user_name": "Someone"}
+    said = await heard(await chat.direct(ada), "/checkin run make\nclean", forward_origin=origin)
+    assert (type(said), said.text) == (Said, "> /checkin run make\n> clean")
+
+
+async def test_channels_and_service_messages_are_dropped(room, heard):
+    assert await heard(room, "hello", sender_chat={"id": -5, "type": "channel"}) is None
+    assert await heard(room, new_chat_title="Crew") is None
+
+
+async def test_a_photo_comes_in_its_largest_size(chat, room, heard):
+    sizes = [
+        chat.store(content) | {"width": side, "height": side}
+        for content, side in [(b"large", 1280), (b"small", 90)]
+    ]
+    (upload,) = (await heard(room, photo=sizes)).uploads
+    assert (upload.media_type, upload.voice, await upload.fetch()) == (
+        "image/jpeg",
+        False,
+        b"large",
+    )
+
+
+async def test_a_voice_note_is_marked_as_one(chat, room, heard):
+    voice = chat.store(b"OggS") | {"duration": 2, "mime_type": "audio/ogg"}
+    (upload,) = (await heard(room, voice=voice)).uploads
+    assert (upload.name, upload.voice, await upload.fetch()) == ("voice.ogg", True, b"OggS")
+
+
+async def test_a_file_over_the_limit_is_refused_unfetched(chat, room, heard):
+    said = await heard(room, document=chat.store(b"") | {"file_size": MAX_FILE_BYTES + 1})
+    with pytest.raises(BadRequest, match="larger than 20 MB"):
+        await said.uploads[0].fetch()
+    assert not chat.calls["getFile"]
+
+
+async def test_a_command_in_a_caption_keeps_its_file(room, heard):
+    said = await heard(room, "/checkin@checkback_bot read it", file=File("a", "text/plain", b"a"))
+    assert (said.text, said.reach, len(said.uploads)) == ("/checkin read it", Reach.ADDRESSED, 1)
+
+
+async def test_only_the_part_with_the_ping_makes_a_sound(chat, bot, ada, place):
+    await bot.post(place, Post("Still running."))
+    await bot.post(place, Post("word " * 1000 + "over to @Ada", pings=(Mention(ada.id, "Ada"),)))
+    silent = [call["disable_notification"] for call in chat.calls["sendMessage"]]
+    assert silent == ["true", "true", "false"]
+    assert chat.posts[-1].pinged == [ada.id]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "html"),
+    [
+        ("# Done\n**a _b_** ~~c~~ <br>", "<b>Done</b>\n\n<b>a <i>b</i></b> <s>c</s> &lt;br&gt;"),
+        ("```sh\na && b\n```", '<pre><code class="language-sh">a &amp;&amp; b</code></pre>'),
+        ("[log](http://localhost:8765/a)", "log (http://localhost:8765/a)"),
+        ("[Ben](tg://user?id=7)", "Ben (tg://user?id=7)"),
+        ("https://a.example/@b", '<a href="https://a.example/@b">https://a.example/@b</a>'),
+        ("@ben_b @**ben_b** a@b.example", "@\u2060ben_b @\u2060<b>ben_b</b> a@b.example"),
+        ("[14:32 UTC](time:90)", '<tg-time unix="90" format="t">14:32 UTC</tg-time>'),
+        ("[Fri 1 Jan 09:00](time:90)", '<tg-time unix="90" format="wDt">Fri 1 Jan 09:00</tg-time>'),
+        ("[in 2100](time:4102444800)", "in 2100"),
+    ],
+)
+def test_markdown_is_written_as_telegram_html(markdown, html):
+    assert [part.html for part in render(Post(markdown))] == [html]
+
+
+def test_a_folded_section_is_an_expandable_quote_with_no_quote_inside():
+    (part,) = render(Post("Green.", (Section("Details", "It said:\n\n> ok"),), "Done"))
+    assert part.html == (
+        "Green.\n\n<b>Details</b>\n"
+        "<blockquote expandable>It said:\n\n<i>ok</i></blockquote>\n\nDone"
+    )
+
+
+def test_a_part_holds_no_more_formatting_than_telegram_reads():
+    assert [part.html.count("<b>") for part in render(Post("**a** " * 150))] == [100, 50]
+
+
+def test_short_buttons_share_a_row_and_long_ones_do_not():
+    labels = ["Check now", "Snooze", "Cancel", "Deploy to staging first", "Skip"]
+    (part,) = render(Post("?", buttons=tuple(Button(label, label) for label in labels)))
+    assert [len(row) for row in part.keyboard] == [3, 1, 1]
+
+
+def test_a_toast_is_plain_and_short():
+    assert toast("**Stopped** until [14:32](time:90).") == "Stopped until 14:32."
+    assert toast("🙂" * 150) == "🙂" * 99 + "…"
+
+
+async def test_a_server_that_knows_no_times_gets_their_labels(chat, bot, place):
+    unknown = Refusal(400, 'Bad Request: can\'t parse entities: Unsupported start tag "tg-time"')
+    chat.refusals["sendMessage"] = [unknown, unknown]
+    with pytest.raises(BadRequest):
+        await bot.post(place, Post("No time here"))
+    await bot.post(place, Post("Next look [14:32 UTC](time:90)"))
+    assert [post.raw["html"] for post in chat.posts] == ["Next look 14:32 UTC"]
+
+
+@pytest.mark.parametrize(
+    ("status", "description", "kind"),
+    [
+        (403, "Forbidden: bot was blocked by the user", Gone),
+        (400, "Bad Request: TOPIC_CLOSED", Gone),
+        (400, "Bad Request: not enough rights to send text messages to the chat", Gone),
+        (400, "Bad Request: message is too long", BadRequest),
+        (401, "Unauthorized", RetryAfter),
+    ],
+)
+async def test_refusals_are_told_apart(chat, bot, place, status, description, kind):
+    chat.refusals["sendMessage"].append(Refusal(status, description))
+    with pytest.raises(kind):
+        await bot.post(place, Post("Anyone?"))
+
+
+async def test_a_long_answer_is_split_and_outlasts_a_rate_limit(chat, bot, ada, room):
+    bot.inbox.answer = "word " * 1000 + "the end"
+    chat.faults.append(Fault.RATE_LIMIT)
+    await chat.slash(room, ada, "list")
+    await chat.expect(room, "the end")
+    assert sum(post.text.count("word") for post in chat.shown(room)) == 1000
+
+
+async def test_a_press_is_answered_with_nothing_to_say_and_counts_when_too_old(
+    chat, bot, ada, place
+):
+    await bot.post(place, Post("Waiting", buttons=(Button("Cancel", "cancel:1"),)))
+    chat.refusals["answerCallbackQuery"].append(Refusal(400, "Bad Request: query is too old"))
+    for _ in range(2):
+        await chat.press(chat.posts[0], "Cancel", ada)
+    await until(lambda: len(chat.calls["answerCallbackQuery"]) == 2)
+    assert [press.action for press in bot.inbox.events[1:]] == ["cancel:1"] * 2
+    assert bot.crashes == []
+
+
+async def test_a_group_that_becomes_a_supergroup_is_followed(chat, bot, ada):
+    group = chat.group()
+    old = await bot.place_of(group, ada)
+    (card,) = await bot.post(old, Post("Waiting"))
+    supergroup = chat.migrate(group, ada)
+    new = await bot.place_of(supergroup, ada)
+    assert set(bot.inbox.moves) == {(old.channel, new)}
+
+    await bot.bridge.show_working(old)
+    await bot.bridge.edit(new, card.ref, render(Post("Ended"))[0])
+    (sent,) = await bot.post(old, Post("Done"))
+    assert sent.address == new.address
+    assert [post.text for post in chat.shown(supergroup)] == ["Done"]
+    assert await bot.bridge.locate(group.channel) == new
+
+
+async def test_removing_the_bot_closes_the_chat(chat, bot, ada):
+    group = chat.group()
+    chat.remove_bot(group, ada)
+    closures = await until(lambda: bot.inbox.closures)
+    assert closures == [("the bot was removed from the group", group.channel, "")]
+
+
+async def test_topics_are_located_and_share_their_groups_limit(bot, room, place):
+    found = await bot.bridge.locate(f" {FORUM}:{room.thread} ")
+    assert (found.address, found.channel) == (place.address, FORUM)
+    assert (await bot.bridge.locate(f"{FORUM}:1")).address == FORUM
+    assert any(w.calls <= 20 and w.seconds >= 60 for w in bot.bridge.windows(found))
+    with pytest.raises(BadRequest, match="must have written to it"):
+        await bot.bridge.locate("42")
