@@ -24,6 +24,7 @@ from bridges.markup.tree import (
     Span,
     Style,
     Text,
+    pinged,
 )
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "Text",
     "compose",
     "parse",
+    "pinged",
     "split",
     "utf16_length",
 ]

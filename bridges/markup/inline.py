@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
+from urllib.parse import unquote
 
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -87,7 +88,7 @@ def _link(token: Token, attribute: str, children: Sequence[Token] | None) -> Ite
         yield Link(label or url, url)
     else:
         yield from spans
-        if url and url != label:
-            yield Text(f" ({url})" if label else url)
+        if (target := unquote(url)) and target != label:
+            yield Text(f" ({target})" if label else target)
     if title := token.attrs.get("title"):
         yield Text(f" ({title})")

@@ -1,5 +1,7 @@
 """A message as blocks of spans. Nothing nests deeper, so it can be cut anywhere and stay valid."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
 
@@ -41,6 +43,11 @@ class Moment(Span):
     """A time. `text` is for where it cannot be shown in the reader's zone."""
 
     at: int
+
+    @property
+    def time_only(self) -> bool:
+        """Whether the label gives no date, so that the reader needs none either."""
+        return bool(re.fullmatch(r"(?i)\d{1,2}:\d\d( ?[ap]m)?( \S+)?", self.text))
 
 
 @dataclass(frozen=True)
@@ -85,3 +92,9 @@ class Fence(_Placed):
 
 
 Block = Prose | Fence
+
+
+def pinged(blocks: Iterable[Block]) -> tuple[str, ...]:
+    """The people whom these blocks mention."""
+    spans = (span for block in blocks if isinstance(block, Prose) for span in block.spans)
+    return tuple(span.person for span in spans if isinstance(span, Ping))

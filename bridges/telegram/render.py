@@ -12,10 +12,10 @@ from bridges.markup import (
     Link,
     Moment,
     Ping,
-    Prose,
     Style,
     compose,
     parse,
+    pinged,
     split,
     utf16_length,
 )
@@ -32,7 +32,6 @@ _TAGS = {Style.BOLD: "b", Style.ITALIC: "i", Style.STRIKE: "s"}
 _AT_SIGN = re.compile(r"(?<![A-Za-z0-9_])@(?=\w|$)")
 # It drops a link to any other kind of address, such as one whose host has no dot.
 _WEB_ADDRESS = re.compile(r"https?://[\w-]+(\.[\w-]+)+(:\d{1,5})?([/?#].*)?", re.IGNORECASE)
-_TIME_OF_DAY = re.compile(r"\d{1,2}:\d\d( ?[ap]m)?( \S+)?", re.IGNORECASE)
 _LAST_MOMENT = 2**31 - 1
 
 
@@ -75,7 +74,7 @@ class TelegramHtml(Dialect):
         label = self.escape(moment.text)
         if moment.at > _LAST_MOMENT:
             return label
-        form = "t" if _TIME_OF_DAY.fullmatch(moment.text) else "wDt"
+        form = "t" if moment.time_only else "wDt"
         return f'<tg-time unix="{moment.at}" format="{form}">{label}</tg-time>'
 
     def quote(self, markup: str) -> str:
@@ -92,7 +91,7 @@ _dialect = TelegramHtml()
 
 def render(post: Post) -> list[Part]:
     *parts, last = (
-        Part(_dialect.write(blocks), _has_ping(blocks)) for blocks in split(compose(post), _fits)
+        Part(_dialect.write(blocks), bool(pinged(blocks))) for blocks in split(compose(post), _fits)
     )
     return [*parts, replace(last, keyboard=_keyboard(post.buttons))]
 
@@ -125,11 +124,6 @@ def _fits(blocks: Sequence[Block]) -> bool:
         and tags <= 2 * MAX_ENTITIES
         and utf16_length(html.unescape(text)) <= MAX_TEXT
     )
-
-
-def _has_ping(blocks: Sequence[Block]) -> bool:
-    prose = (block for block in blocks if isinstance(block, Prose))
-    return any(isinstance(span, Ping) for block in prose for span in block.spans)
 
 
 def _keyboard(buttons: Sequence[Button]) -> tuple[tuple[Button, ...], ...]:
