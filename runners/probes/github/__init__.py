@@ -1,0 +1,1 @@
+"""Watches on GitHub Actions runs and on pull requests, through the REST API."""

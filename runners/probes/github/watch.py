@@ -1,0 +1,218 @@
+"""A watch on a workflow run, one of its jobs, or a pull request."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from yarl import URL
+
+from core.clock import Clock
+from core.errors import Refused
+from core.seams.probe import Reading, Verdict
+from runners.probes.conditions import State
+from runners.probes.github import api
+from runners.probes.github.api import GitHub, Task
+
+_LINK = re.compile(
+    r"/(?P<repo>[\w-]+/[\w.-]+)/(?:pull/(?P<pull>\d+)"
+    r"|actions/runs/(?P<run>\d+)(?P<attempt>/attempts/\d+)?(?:/job/(?P<job>\d+))?)(?!\w)",
+    re.A,
+)
+_STALL_MINUTES_IDLE, _STALL_MINUTES_RUNNING = 30, 60
+_NAMES_SHOWN = 3
+_ENDINGS = {
+    "success": "passed",
+    "neutral": "finished",
+    "skipped": "was skipped",
+    "cancelled": "was cancelled",
+    "timed_out": "timed out",
+    "action_required": "needs someone's approval",
+    "startup_failure": "could not start",
+    "stale": "went stale",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    repo: str
+    pull: str | None
+    run: str | None
+    attempt: str | None
+    job: str | None
+
+
+def read_link(url: URL, sites: set[str]) -> Link | None:
+    match = _LINK.match(url.path) if url.host in sites else None
+    return Link(**match.groupdict()) if match else None
+
+
+@dataclass(frozen=True, slots=True)
+class GitHubWatch:
+    github: GitHub
+    clock: Clock
+    link: Link
+    until: State
+
+    def describe(self) -> str:
+        link = self.link
+        if self.until is State.MERGED and link.pull:
+            return f"{link.repo}#{link.pull} to be merged"
+        if self.until not in (State.ENDED, State.SUCCEEDED, State.FAILED, State.UP):
+            raise Refused(
+                "A run can be watched until it is done, a pull request also until merged."
+            )
+        if link.pull:
+            return f"the checks of {link.repo}#{link.pull} to finish"
+        what = f"job {link.job}" if link.job else f"run {link.run}"
+        return f"{what} of {link.repo} to finish"
+
+    async def look(self, memory: Mapping[str, Any]) -> Reading:
+        try:
+            if self.link.pull:
+                reading, tasks = await self._pull_request()
+            else:
+                reading, tasks = await (self._job() if self.link.job else self._run())
+        except api.RateLimited:
+            summary = "GitHub's rate limit is reached, so I am waiting for it to lift."
+            return Reading(Verdict.NOT_YET, summary, not_before=self.github.not_before)
+        if reading.verdict is not Verdict.NOT_YET:
+            # If it had ended before the first look, the time since its start is not its duration.
+            return reading if memory else replace(reading, series=None)
+        if self.until is not State.MERGED:
+            reading = self._timed(reading, tasks, memory)
+        return replace(reading, not_before=self.github.not_before)
+
+    def _timed(self, reading: Reading, tasks: Sequence[Task], memory: Mapping[str, Any]) -> Reading:
+        """Remember when a job or step last moved, and call it stalled if that is long ago."""
+        parts = [part for task in tasks for part in (task, *task.steps)]
+        running = sum(part.status == "in_progress" for part in parts)
+        state = [reading.started_at, len(parts), sum(part.done for part in parts), running]
+        moved_at = memory["moved_at"] if memory.get("state") == state else self.clock.now()
+        reading = replace(reading, memory={"state": state, "moved_at": moved_at})
+        minutes = _STALL_MINUTES_RUNNING if running else _STALL_MINUTES_IDLE
+        if self.clock.now() - moved_at < minutes * 60:
+            return reading
+        summary = f"{reading.summary} Nothing has moved for over {minutes} minutes."
+        return replace(reading, verdict=Verdict.STALLED, summary=summary)
+
+    async def _run(self) -> tuple[Reading, list[Task]]:
+        path = self._path(f"actions/runs/{self.link.run}{self.link.attempt or ''}")
+        run = await self.github.get(path, api.Run)
+        pages = await self.github.pages(f"{path}/jobs", api.Jobs)
+        jobs = [job for page in pages for job in page.jobs]
+        reading = _of_task(run, jobs, "jobs")
+        return self._in_series(reading, run.workflow_id, run.run_started_at), jobs
+
+    async def _job(self) -> tuple[Reading, list[Task]]:
+        job = await self.github.get(self._path(f"actions/jobs/{self.link.job}"), Task)
+        reading = _of_task(job, job.steps, "steps")
+        return self._in_series(reading, f"job:{job.name}", job.started_at), [job]
+
+    async def _pull_request(self) -> tuple[Reading, list[Task]]:
+        pull = await self.github.get(self._path(f"pulls/{self.link.pull}"), api.PullRequest)
+        if pull.state == "closed" and not pull.merged:
+            return Reading(Verdict.FAILED, "The pull request was closed without being merged."), []
+        if self.until is State.MERGED:
+            if pull.merged:
+                return Reading(Verdict.MET, "The pull request was merged."), []
+            return Reading(Verdict.NOT_YET, "The pull request is open."), []
+
+        checks = await self._checks(pull.head.sha)
+        tally = _tally(checks, "checks")
+        if failed := [check for check in checks if check.failed]:
+            failed[0] = await self._with_steps(failed[0])
+            reading = Reading(Verdict.FAILED, f"{_failures(failed)} {tally}.", {}, _share(checks))
+        elif not checks:
+            reading = Reading(Verdict.NOT_YET, "No check has started.")
+        elif not all(check.done for check in checks):
+            reading = Reading(Verdict.NOT_YET, f"{tally}.", fraction=_share(checks))
+        elif await self._workflows_pending(pull.head.sha):
+            reading = Reading(Verdict.NOT_YET, f"{tally}, and a workflow has more to start.")
+        else:
+            reading = Reading(Verdict.MET, f"The checks passed: {tally}.", fraction=1.0)
+        started = min((check.started_at for check in checks if check.started_at), default=None)
+        return self._in_series(reading, "checks", started), checks
+
+    async def _checks(self, sha: str) -> list[Task]:
+        """Check runs, and the commit statuses that older CI services report instead."""
+        pages = await self.github.pages(self._path(f"commits/{sha}/check-runs"), api.CheckRuns)
+        runs = sorted((run for page in pages for run in page.check_runs), key=lambda run: run.id)
+        newest = {run.name: run for run in runs}
+        # A workflow that is triggered again cancels its earlier run, which is no failure.
+        checks = [run for run in runs if run.conclusion != "cancelled" or run is newest[run.name]]
+        for page in await self.github.pages(self._path(f"commits/{sha}/status"), api.Statuses):
+            for status in page.statuses:
+                stage = "in_progress" if status.state == "pending" else "completed"
+                checks.append(Task(name=status.context, status=stage, conclusion=status.state))
+        return checks
+
+    async def _workflows_pending(self, sha: str) -> bool:
+        """A job that needs another may have no check yet, although its workflow is not over."""
+        with suppress(api.Hidden):
+            pages = await self.github.pages(self._path("actions/runs"), api.Runs, head_sha=sha)
+            return any(not run.done for page in pages for run in page.workflow_runs)
+        return False
+
+    async def _with_steps(self, check: Task) -> Task:
+        """A check made by Actions shares its id with its job. Other checks have no steps."""
+        if check.id:
+            with suppress(api.Hidden):
+                return await self.github.get(self._path(f"actions/jobs/{check.id}"), Task)
+        return check
+
+    def _path(self, rest: str) -> str:
+        return f"repos/{self.link.repo}/{rest}"
+
+    def _in_series(self, reading: Reading, name: object, started: datetime | None) -> Reading:
+        if started is None:
+            return reading
+        series = f"github:{self.link.repo.lower()}:{name}"
+        return replace(reading, series=series, started_at=started.timestamp())
+
+
+def _of_task(task: Task, parts: Sequence[Task], noun: str) -> Reading:
+    name = task.name or "The run"
+    failures = _failures([part for part in parts if part.failed])
+    if task.failed:
+        return Reading(Verdict.FAILED, f"{name} {_ending(task)}. {failures}".strip())
+    if task.done:
+        return Reading(Verdict.MET, f"{name} {_ending(task)}: {_tally(parts, noun)}.", fraction=1.0)
+    if task.status == "waiting":
+        summary = f"{name} is waiting for a deployment to be approved."
+    else:
+        summary = f"{name}: {_tally(parts, noun)}." if parts else f"{name} is queued."
+    return Reading(Verdict.NOT_YET, f"{summary} {failures}".strip(), fraction=_share(parts))
+
+
+def _ending(task: Task) -> str:
+    return _ENDINGS.get(task.conclusion or "neutral", "failed")
+
+
+def _tally(tasks: Sequence[Task], noun: str) -> str:
+    left = [task.name or "unnamed" for task in tasks if not task.done]
+    tally = f"{len(tasks) - len(left)} of {len(tasks)} {noun} done"
+    return f"{tally}, {len(left)} left ({_some(left)})" if left else tally
+
+
+def _failures(failed: Sequence[Task]) -> str:
+    # Jobs that were cancelled because another failed are not the news.
+    causes = [task for task in failed if task.conclusion != "cancelled"] or failed
+    phrases = []
+    for task in causes:
+        step = next((s for s in task.steps if s.failed), None)
+        phrases.append(f"“{task.name}” {_ending(task)}" + (f" at “{step.name}”" if step else ""))
+    return f"{_some(phrases)}." if phrases else ""
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+
+
+def _share(tasks: Sequence[Task]) -> float | None:
+    """How much is done, counting an unfinished job by its steps."""
+    shares = [1.0 if task.done else _share(task.steps) or 0.0 for task in tasks]
+    return sum(shares) / len(shares) if shares else None

@@ -1,0 +1,106 @@
+"""Chooses the watch that a probe asks for, and turns every failure into a reading."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from aiohttp.abc import AbstractResolver
+
+from core.clock import Clock
+from core.errors import NotAllowed, Refused
+from core.seams.probe import LOOK_TIMEOUT, Probe, Reading, Verdict
+from runners.probes.addresses import is_plainly_private
+from runners.probes.conditions import Condition, State, read_condition, unquote
+from runners.probes.failures import Broken
+from runners.probes.github.api import GitHub
+from runners.probes.github.watch import GitHubWatch, read_link
+from runners.probes.local import CommandWatch, FileWatch, ProcessWatch
+from runners.probes.url import UrlWatch, read_url
+from runners.probes.web import OPERATORS_ONLY, Web
+
+log = logging.getLogger(__name__)
+
+
+class Watch(Protocol):
+    def describe(self) -> str:
+        """What is waited on. Raises `Refused` if the condition does not suit the target."""
+
+    async def look(self, memory: Mapping[str, Any]) -> Reading:
+        """Raises `Broken` or `Refused`. A reading with no memory keeps the earlier one."""
+
+
+class Probes:
+    """A `Prober`. `environment` is what commands run with, and names operators' proxies."""
+
+    def __init__(
+        self,
+        clock: Clock,
+        environment: Mapping[str, str],
+        github_token: str | None = None,
+        github_api_url: str = "https://api.github.com",
+        *,
+        resolver: AbstractResolver | None = None,
+        time_limit: float = 20.0,
+    ) -> None:
+        """`time_limit` is the seconds that one request or one command may take."""
+        self._clock = clock
+        self._environment = environment
+        self._time_limit = time_limit
+        self._web = Web(environment, time_limit, resolver)
+        self._github = GitHub(self._web, clock, github_token, github_api_url)
+
+    def describe(self, probe: Probe, *, operator: bool) -> str:
+        return self._watch(probe, operator, Path()).describe()
+
+    async def look(
+        self, probe: Probe, memory: Mapping[str, Any], *, operator: bool, workdir: Path
+    ) -> Reading:
+        try:
+            watch = self._watch(probe, operator, workdir)
+            watch.describe()
+            async with asyncio.timeout(LOOK_TIMEOUT - 1):
+                reading = await watch.look(memory)
+        except Refused as refusal:
+            reading = Reading(Verdict.REFUSED, str(refusal))
+        except Broken as failure:
+            reading = Reading(Verdict.BROKEN, str(failure))
+        except TimeoutError:
+            reading = Reading(Verdict.BROKEN, "Looking took too long.")
+        except Exception as error:
+            log.exception("A %s probe failed", probe.kind)
+            reading = Reading(Verdict.BROKEN, f"Looking failed with {type(error).__name__}.")
+        return reading if reading.memory else replace(reading, memory=memory)
+
+    async def close(self) -> None:
+        await self._web.close()
+
+    def _watch(self, probe: Probe, operator: bool, workdir: Path) -> Watch:
+        if probe.kind != "url" and not operator:
+            raise NotAllowed(f"Only operators can watch a {probe.kind}.")
+        target = probe.target.strip()
+        if not target:
+            raise Refused(f"Say which {probe.kind} to watch.")
+        until = read_condition(probe.until)
+        match probe.kind:
+            case "url":
+                return self._url_watch(target, until, operator)
+            case "command":
+                return CommandWatch(
+                    target, until or State.SUCCEEDED, workdir, self._environment, self._time_limit
+                )
+            case "file":
+                return FileWatch(unquote(target), until or State.PRESENT, workdir)
+            case "process":
+                return ProcessWatch(target, until or State.ENDED)
+
+    def _url_watch(self, target: str, until: Condition | None, operator: bool) -> Watch:
+        url = read_url(target)
+        link = read_link(url, self._github.sites)
+        if link and (until is None or isinstance(until, State)):
+            return GitHubWatch(self._github, self._clock, link, until or State.ENDED)
+        if not operator and is_plainly_private(url.host or ""):
+            raise NotAllowed(OPERATORS_ONLY)
+        return UrlWatch(self._web, self._clock, url, until or State.UP, trusted=operator)

@@ -1,0 +1,112 @@
+"""A watch on a web address."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from html import unescape
+from http.client import responses
+from typing import Any
+
+from yarl import URL
+
+from core.clock import Clock
+from core.errors import Refused
+from core.seams.probe import Reading, Verdict
+from runners.probes.addresses import is_plainly_private
+from runners.probes.conditions import (
+    Changes,
+    Code,
+    Compares,
+    Condition,
+    Contains,
+    ContentCondition,
+    State,
+    say_content,
+    unquote,
+)
+from runners.probes.content import contains, judge, judge_change, met_if
+from runners.probes.failures import Broken, Unanswered
+from runners.probes.web import MAX_BYTES, Page, Web
+
+_MARKUP = re.compile(
+    r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<[a-z/!][^<>]*>", re.I | re.S
+)
+_MISSING = (404, 410)
+
+
+def read_url(target: str) -> URL:
+    """The address as it was pasted or typed, with or without its scheme."""
+    text = unquote(target).removeprefix("<").removesuffix(">")
+    with suppress(ValueError):
+        url = URL(text if "://" in text else f"https://{text}")
+        if url.scheme in ("http", "https") and url.host and not re.search(r"\s", url.host):
+            plain = url.port != 443 or is_plainly_private(url.host)
+            return url.with_scheme("http") if plain and "://" not in text else url
+    raise Refused(f"“{text}” is not a web address. One begins with http:// or https://.")
+
+
+@dataclass(frozen=True, slots=True)
+class UrlWatch:
+    web: Web
+    clock: Clock
+    url: URL
+    until: Condition
+    trusted: bool
+
+    def describe(self) -> str:
+        shown = str(self.url.with_user(None))
+        match self.until:
+            case State.UP | State.PRESENT | State.SUCCEEDED:
+                return f"{shown} to be up"
+            case State.DOWN | State.GONE | State.FAILED:
+                return f"{shown} to go down"
+            case Code(number) if 200 <= number <= 599:
+                return f"{shown} to answer {number}"
+            case Contains() | Compares() | Changes():
+                return say_content(self.until, shown)
+        raise Refused(
+            "A URL can be watched until it is up or down, answers a status, contains a text, "
+            "changes, or has a JSON field with a value, as in “status is done”."
+        )
+
+    async def look(self, memory: Mapping[str, Any]) -> Reading:
+        until = self.until
+        awaits_down = until in (State.DOWN, State.GONE, State.FAILED)
+        try:
+            page = await self.web.get(
+                self.url,
+                trusted=self.trusted,
+                max_bytes=MAX_BYTES if isinstance(until, ContentCondition) else 0,
+                follow=not (isinstance(until, Code) and until.number // 100 == 3),
+            )
+        except Unanswered as silence:
+            return met_if(awaits_down, str(silence))
+
+        answer = f"It answers {page.status} {responses.get(page.status, '')}".rstrip() + "."
+        if page.status == 429 and until != Code(429):
+            pause = page.retry_after
+            return Reading(Verdict.NOT_YET, answer, not_before=pause and self.clock.now() + pause)
+        if isinstance(until, State):
+            return met_if((page.status >= 400) == awaits_down, answer)
+        if isinstance(until, Code):
+            return met_if(page.status == until.number, answer)
+        if page.status >= 500:
+            return Reading(Verdict.NOT_YET, answer)
+        if page.status in _MISSING and until == Changes():
+            return judge_change("missing", memory, "The page", f" {answer}")
+        if page.status >= 400:
+            raise Broken(f"{answer} I can't read the page.")
+        return await asyncio.to_thread(_judge_page, until, page, memory)
+
+
+def _judge_page(until: ContentCondition, page: Page, memory: Mapping[str, Any]) -> Reading:
+    text = page.text
+    wants_markup = isinstance(until, Contains) and "<" in until.text
+    if "html" in page.headers.get("Content-Type", "") and not wants_markup:
+        # What a reader sees: scripts and attributes hold tokens that differ on every load.
+        text = " ".join(unescape(_MARKUP.sub(" ", text)).split())
+    if page.cut_short and not (isinstance(until, Contains) and contains(text, until)):
+        raise Broken(f"The page is larger than the {MAX_BYTES >> 20} MiB that I read.")
+    return judge(until, text, memory, "The page")
