@@ -29,7 +29,9 @@ _EMOJI = re.compile(
     r"|(?<![\w:]):(?:[a-z][a-z0-9_+-]{1,40}|\+1|100):(?::skin-tone-\d:)?(?!\w)"
     r"|(?<!\S)[:;]-?[)(DP](?!\S)"
 )
-_EMPHASIS = re.compile(r"(?<![\w*/.])(\*{1,3}|_{1,3})(?=[^\s*_])(.{1,300}?)(?<=[^\s*_])\1(?![\w*])")
+_EMPHASIS = re.compile(
+    r"(?<![\w*/.])(\*{1,3}|_{1,3})(?=[^\s*_])(.{1,300}?)(?<=[^\s*_])\1(?![\w*]|\.\w)"
+)
 
 _OPENING = phrases(
     r"""(?:would you mind | (?:can|could|would|will) (?:you|u|ya) | (?:can|could) we
@@ -77,7 +79,7 @@ def plain(text: str) -> str:
     return single_spaced(without_emphasis(_EMOJI.sub(" ", single_spaced(fold(text)))))
 
 
-def opening_length(text: str) -> int:
+def _opening_length(text: str) -> int:
     """How much of a folded text is "ok, could you please" and the like."""
     position = 0
     while found := _OPENING.match(text, position):
@@ -96,7 +98,7 @@ def without_closing(text: str) -> str:
     return text
 
 
-def without_last_emoji(text: str) -> str:
+def _without_last_emoji(text: str) -> str:
     for found in reversed(list(_EMOJI.finditer(text))):
         if text[found.end() :].strip(_END_PUNCTUATION):
             break
@@ -104,12 +106,24 @@ def without_last_emoji(text: str) -> str:
     return text
 
 
+def typed_request(text: str) -> str:
+    """A sentence without the courtesies around it, and otherwise as it was typed."""
+    if len(text) > LONGEST_REQUEST:
+        return ""
+    text = without_emphasis(single_spaced(text))
+    while emoji := _EMOJI.match(text):
+        text = text[emoji.end() :].lstrip()
+    text = text[_opening_length(fold(text)) :]
+    bare = _without_last_emoji(text).rstrip(_END_PUNCTUATION)
+    return without_closing(text if without_closing(bare) == bare else bare)
+
+
 def read_request(text: str) -> Request:
     """A sentence without its courtesies. One that is too long to be a request has no words."""
     if len(text) > LONGEST_REQUEST:
         return Request("", question=False)
-    text = plain(text).lstrip(_END_PUNCTUATION)
-    start = opening_length(text)
+    text = plain(text)
+    start = _opening_length(text)
     words = without_closing(text[start:])
     opening, closing = text[:start], text[start + len(words) :]
     polite = re.search(r"(?i)\b(?:can|could|would|will) (?:you|u|ya|we)\b|\bpl", opening + closing)
