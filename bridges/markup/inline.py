@@ -16,7 +16,7 @@ _STYLES = {"strong": Style.BOLD, "em": Style.ITALIC, "s": Style.STRIKE}
 _MOMENT = re.compile(rf"{TIME_SCHEME}([1-9][0-9]{{0,9}})(?:\.[0-9]+)?")
 # Any other scheme could be a mention in disguise, such as tg://user or !channel.
 _LINKABLE = re.compile(r"(?:https?://|mailto:)\S+", re.IGNORECASE)
-_SCHEME = re.compile(r"\bhttps?\Z")
+_SCHEME = re.compile(r"(?<![A-Za-z0-9])https?\Z")
 _URL_CHARACTER = r"""[^\s<>|"`\\()\[\]，。、；：！？（）“”]"""
 _AFTER_SCHEME = re.compile(
     rf"://(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*\)|\[{_URL_CHARACTER}*\])+(?<![.,:;!?*_~'’…])"
@@ -27,10 +27,10 @@ def bare_url(state: StateInline, silent: bool) -> bool:
     """A parser rule that takes a URL whole, so that its `_` and `*` are not read as emphasis."""
     if silent or state.linkLevel:
         return False
-    rest = _AFTER_SCHEME.match(state.src, state.pos, state.posMax)
-    if not rest or not (scheme := _SCHEME.search(state.pending)):
+    scheme = _SCHEME.search(state.pending[-len(" https") :])
+    if not scheme or not (rest := _AFTER_SCHEME.match(state.src, state.pos, state.posMax)):
         return False
-    state.pending = state.pending[: scheme.start()]
+    state.pending = state.pending.removesuffix(scheme[0])
     state.push("bare_url", "", 0).content = scheme[0] + rest[0]
     state.pos = rest.end()
     return True

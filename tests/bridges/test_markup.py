@@ -70,7 +70,7 @@ def test_deep_nesting_loses_nothing(nesting):
         ("See {}.", "https://a.example/__init__.py"),
         ("(at {})", "https://a.example/Set_(maths)"),
         ("**{}**, then", "http://a.example:8080/?q=a*b*c&copy=1"),
-        ("见 {}。", "https://a.example/日本"),
+        ("见{}。", "https://a.example/日本"),
     ],
 )
 def test_a_bare_address_is_taken_whole(sentence, url):
