@@ -80,7 +80,7 @@ _CONTAINS = re.compile(
     re.I,
 )
 _APPEARS = re.compile(
-    rf"(?P<text>[{_QUOTES}].+[{_QUOTES}])"
+    rf"(?P<text>[{_QUOTES}](?:[^{_QUOTES}]|\b['’]\b)+[{_QUOTES}])"
     r"(?: appears| shows up|(?P<negation> disappears| is gone))?",
     re.I,
 )

@@ -1,0 +1,99 @@
+import asyncio
+import os
+
+import psutil
+import pytest
+
+from core.seams.probe import Probe
+from tests.support.waiting import until as eventually
+
+
+@pytest.mark.parametrize(
+    ("command", "until", "verdict", "said"),
+    [
+        ("echo fine", "", "met", "exits with 0. Its last line is “fine”."),
+        ("test -e missing", "", "not_yet", "exits with 1"),
+        ("false", "it fails", "met", "exits with 1"),
+        ("exit 3", "exit code 3", "met", "exits with 3"),
+        ("echo Running; false", "says running", "met", "contains"),
+        ("""echo '{"phase": "Pending"}'""", "phase is Running", "not_yet", "“Pending”"),
+        ("no-such-program", "it fails", "broken", "not found"),
+        ("kill -9 $$", "", "broken", "killed"),
+    ],
+)
+async def test_a_command_is_judged_by_its_exit_or_output(watch, command, until, verdict, said):
+    reading = await watch("command", command, until)()
+    assert reading.verdict == verdict
+    assert said in reading.summary
+
+
+async def test_a_command_runs_in_the_workdir_with_the_given_environment(
+    watch, make_probes, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SERVICE_SECRET", "x")
+    command = "echo $GIVEN$SERVICE_SECRET > seen; echo 3/4; false"
+    reading = await watch("command", command, probes=make_probes({"GIVEN": "yes"}))()
+    assert ((tmp_path / "seen").read_text(), reading.fraction) == ("yes\n", 0.75)
+
+
+async def test_a_command_that_hangs_is_broken(watch, make_probes):
+    reading = await watch("command", "sleep 100", probes=make_probes(time_limit=0.05))()
+    assert (reading.verdict, "took over 0.05 s" in reading.summary) == ("broken", True)
+
+
+async def test_a_look_that_is_cut_off_ends_the_commands_tree(watch, tmp_path):
+    command = "trap '' TERM; sleep 100 & echo $! > new; mv new pid; wait"
+    looking = asyncio.ensure_future(watch("command", command)())
+    await eventually((tmp_path / "pid").exists)
+    child = psutil.Process(int((tmp_path / "pid").read_text()))
+    looking.cancel()
+    await eventually(lambda: not child.is_running())
+    assert looking.cancelled()
+
+
+async def test_a_file_is_followed_from_its_birth_to_its_removal(watch, tmp_path):
+    looks = [watch("file", "a.log", u) for u in ("", "contains done", "changes", "is gone")]
+
+    async def met():
+        return [(await look()).verdict == "met" for look in looks]
+
+    assert await met() == [False, False, False, True]
+    (tmp_path / "a.log").write_bytes(b"\xff working\n")
+    assert await met() == [True, False, True, False]
+    (tmp_path / "a.log").write_bytes(b"\xff working\n\x1b[32mDone\x1b[0m\r\n")
+    assert await met() == [True, True, True, False]
+
+
+async def test_a_file_changes_only_when_it_is_written(watch, tmp_path):
+    (tmp_path / "a").write_text("one")
+    look = watch("file", tmp_path / "a", "changed")
+    assert [(await look()).verdict for _ in range(2)] == ["not_yet", "not_yet"]
+    (tmp_path / "a").write_text("three")
+    assert (await look()).verdict == "met"
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("pipe", "regular file"), ("pipe/a", "Not a directory")]
+)
+async def test_a_file_that_cannot_be_read_is_broken(watch, tmp_path, name, said):
+    os.mkfifo(tmp_path / "pipe")
+    reading = await watch("file", name, "contains a")()
+    assert (reading.verdict, said in reading.summary) == ("broken", True)
+
+
+async def test_a_process_is_watched_until_it_ends(watch):
+    process = await asyncio.create_subprocess_exec("sleep", "100")
+    look = watch("process", process.pid)
+    assert [(await look()).verdict for _ in range(2)] == ["not_yet", "not_yet"]
+    process.kill()
+    await process.wait()
+    assert (await look()).summary == f"Process {process.pid} has ended."
+    assert "or the id is wrong" in (await watch("process", process.pid)()).summary
+
+
+@pytest.mark.parametrize(("shifts", "verdict"), [((-9, -9), "met"), ((-9, 0), "not_yet")])
+async def test_a_reused_id_is_told_from_a_reset_clock(probes, watch, tmp_path, shifts, verdict):
+    birth = (await watch("process", os.getpid())()).memory["birth"]
+    memory = {"birth": [at + shift for at, shift in zip(birth, shifts, strict=True)]}
+    probe = Probe("process", str(os.getpid()))
+    assert (await probes.look(probe, memory, operator=True, workdir=tmp_path)).verdict == verdict
