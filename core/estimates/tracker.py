@@ -11,6 +11,7 @@ from core.seams.jobs import Outlook, Output
 
 _RUNS_THAT_COUNT = 5
 _LEAST_FRACTION = 0.01  # below it, start-up is all that a rate would measure
+_STEPS_THAT_MAKE_A_RATE = 5
 _MOST_SAMPLES = 512
 _MARGIN = 0.1  # of the whole expected duration
 
@@ -80,10 +81,12 @@ class _Pace:
         (first_at, first), (last_at, last) = self._samples[0], self._samples[-1]
         if last >= 1 or last - first < _LEAST_FRACTION or last_at <= first_at:
             return None
-        # The mean of the whole phase's rate, which is steady, and its last third's, which is fresh.
+        rate = (last - first) / (last_at - first_at)
+        # The last third shows a change of pace, but only if it is more than one or two odd steps.
         third = bisect_right(self._samples, (last_at - (last_at - first_at) / 3, 1.0)) - 1
-        recent_at, recent = self._samples[third]
-        rate = ((last - first) / (last_at - first_at) + (last - recent) / (last_at - recent_at)) / 2
+        if len(self._samples) - third > _STEPS_THAT_MAKE_A_RATE:
+            recent_at, recent = self._samples[third]
+            rate = (rate + (last - recent) / (last_at - recent_at)) / 2
         left = (1 - last) / rate
         waited = max(now - last_at, 0.0)
         step = (last_at - first_at) / (len(self._samples) - 1)

@@ -39,6 +39,11 @@ def test_a_job_that_slows_down_gets_longer_than_its_average_says():
     assert follow(Tracker(0, []), lines).seconds_left > 1.4 * (40 / 3 * MINUTE)
 
 
+def test_one_slow_step_is_not_a_change_of_pace():
+    lines = [(n, f"{n}/20") for n in range(1, 10)] + [(20, "10/20")]
+    assert follow(Tracker(0, []), lines).seconds_left == approx(20 * MINUTE)
+
+
 def test_rate_and_earlier_runs_are_weighed_together():
     outlook = follow(Tracker(0, [40 * MINUTE]), [(10, "50%")])
     assert outlook == Outlook("50% after 10 min, usually 40 min", 0.5, approx(20 * MINUTE))

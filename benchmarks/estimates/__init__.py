@@ -1,0 +1,1 @@
+"""Replays the recorded output of real programs through the estimator."""
