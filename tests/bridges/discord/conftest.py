@@ -1,4 +1,4 @@
-"""What the Discord test files share."""
+"""Discord's ids hold the time, so its stand-in and the bridge share one injected clock."""
 
 import pytest
 
@@ -20,21 +20,6 @@ async def chat(clock):
 
 
 @pytest.fixture
-def ada(chat):
-    return chat.person("Ada")
-
-
-@pytest.fixture
 async def bot(chat, clock):
     async with Bot(chat, clock=clock) as bot:
         yield bot
-
-
-@pytest.fixture
-async def room(chat):
-    return await chat.thread()
-
-
-@pytest.fixture
-async def place(bot, room, ada):
-    return await bot.place_of(room, ada)
