@@ -1,0 +1,49 @@
+"""Column types and ids that behave alike on SQLite and PostgreSQL."""
+
+import re
+import secrets
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, Dialect, Index, Integer, Text, TypeDecorator, text
+from sqlmodel import Field
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_ID_LETTERS = bytes.maketrans(bytes(range(256)), b"0123456789abcdefghjkmnpqrstvwxyz" * 8)
+
+# Only a column declared INTEGER numbers itself in SQLite, where it has 64 bits anyway.
+Serial = BigInteger().with_variant(Integer, "sqlite")
+
+
+class Prose(TypeDecorator[str]):
+    """Text from outside. PostgreSQL refuses NUL, and neither database takes half a surrogate."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and _UNSTORABLE.sub("\ufffd", value)
+
+
+def prose(default: str | None = "") -> Any:
+    return Field(default=default, sa_type=Prose)
+
+
+def json_list() -> Any:
+    """Changes in place are not noticed: assign a new list."""
+    return Field(default_factory=list, sa_type=JSON)
+
+
+def json_object() -> Any:
+    """Changes in place are not noticed: assign a new dict."""
+    return Field(default_factory=dict, sa_type=JSON)
+
+
+def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    return Index(
+        name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where)
+    )
+
+
+def new_id(prefix: str) -> str:
+    """55 random bits behind a letter that tells what the id names."""
+    return prefix + secrets.token_bytes(11).translate(_ID_LETTERS).decode()

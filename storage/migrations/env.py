@@ -1,0 +1,13 @@
+"""Alembic's entry point. `storage.schema` hands it the connection."""
+
+from alembic import context
+
+from storage.tables import Conversation
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=Conversation.metadata,
+    render_as_batch=True,
+)
+with context.begin_transaction():
+    context.run_migrations()
