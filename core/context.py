@@ -1,0 +1,45 @@
+"""What every rule needs at hand."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from core.clock import Clock
+from core.people import Access
+from core.rules import Rules
+from core.seams.bridge import Bridge
+from core.seams.jobs import JobHost
+from core.seams.probe import Prober
+from core.seams.runner import BUILT_IN, Agent, File, Runner
+from core.secrets import Secrets
+from storage.columns import new_id
+from storage.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    db: Database
+    clock: Clock
+    rules: Rules
+    access: Access
+    secrets: Secrets
+    agents: Mapping[str, Agent]  # the default one first; the built-in one is always there
+    runners: Mapping[str, Runner]  # by back end
+    backend_for: Callable[[str], tuple[str, str | None]]  # a model string's back end and model
+    bridges: Mapping[str, Bridge[Any]]  # by platform
+    jobs: JobHost
+    job_environment: Mapping[str, str]
+    prober: Prober
+    transcribe: Callable[[File], Awaitable[str]]  # raises `Refused`
+    uploads: Path
+    host: str
+    node: str = field(default_factory=lambda: new_id("n"))
+
+    @property
+    def default_agent(self) -> Agent:
+        return next(iter(self.agents.values()))
+
+    @property
+    def built_in(self) -> Agent:
+        return next(agent for agent in self.agents.values() if agent.backend == BUILT_IN)

@@ -1,0 +1,1 @@
+"""What people say, command and press, turned into changes."""

@@ -1,0 +1,1 @@
+"""Commands that outlive the turn and the service."""

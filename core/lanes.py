@@ -1,0 +1,66 @@
+"""One task for each key that has work, so that a slow one holds up no other."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Self
+
+from core.clock import Clock
+from core.errors import NotFound
+from core.seams.bridge import DeliveryError
+from storage.database import StorageError
+
+log = logging.getLogger(__name__)
+
+
+def back_off(failures: int, longest: float = 30) -> float:
+    return min(2.0 ** min(failures - 1, 16), longest)
+
+
+def log_failure(what: str, error: Exception) -> None:
+    """A database or service that is away needs one line. Anything else is a bug."""
+    expected = isinstance(error, StorageError | DeliveryError)
+    log.error("%s failed: %s", what, error, exc_info=None if expected else error)
+
+
+class Lanes:
+    """Runs `work(key)` after each `wake(key)`, one at a time for a key, and again if it fails."""
+
+    def __init__(self, name: str, clock: Clock, work: Callable[[str], Awaitable[None]]) -> None:
+        self._name = name
+        self._clock = clock
+        self._work = work
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._woken: set[str] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        tasks = list(self._tasks.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def wake(self, key: str) -> None:
+        self._woken.add(key)
+        if key not in self._tasks:
+            self._tasks[key] = asyncio.create_task(self._run(key), name=f"{self._name} {key}")
+
+    async def _run(self, key: str) -> None:
+        failures = 0
+        try:
+            while key in self._woken:
+                self._woken.remove(key)
+                try:
+                    await self._work(key)
+                    failures = 0
+                except NotFound:
+                    pass  # its conversation was deleted meanwhile
+                except Exception as error:
+                    log_failure(f"{self._name} {key}", error)
+                    failures += 1
+                    self._woken.add(key)
+                    await self._clock.sleep(back_off(failures))
+        finally:
+            del self._tasks[key]

@@ -1,0 +1,1 @@
+"""Delivery: every post, edit and deletion reaches its platform from here."""

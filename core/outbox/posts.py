@@ -1,0 +1,36 @@
+"""A stored message, as the post that a bridge is given."""
+
+from core import people, wording
+from core.language.replies import State, read_glance
+from core.seams.bridge import Button, Mention, Post, Section
+from storage.tables import Message
+
+CHIPS: dict[str | None, str] = {
+    State.DONE: "✅ Done",
+    State.NEEDS_ANSWER: "❓ Needs your answer",
+    State.WAITING: "🔄 Working in background",
+    State.BLOCKED: "⛔ Blocked",
+    State.CONTINUING: "➡️ Continuing",
+}
+
+
+def post_of(message: Message, platform: str) -> Post:
+    text, folded = message.text, []
+    if message.kind in ("reply", "status") and (glance := read_glance(text)):
+        text = f"**At a glance**\n\n{glance.summary}"
+        folded = [Section("Details", glance.details), Section("Progress notes", glance.notes)]
+    if message.author_name:
+        text = f"**{wording.plain(message.author_name)}:**\n\n{text}"
+    files = [f"📎 {wording.plain(file['name'])}" for file in message.files]
+    small_print = " · ".join(filter(None, [CHIPS.get(message.state), message.label, *files]))
+    return Post(
+        text=text,
+        folded=tuple(section for section in folded if section.text.strip()),
+        footer="  \n".join(filter(None, [small_print, message.card])),
+        buttons=tuple(Button(label, action) for label, action in message.buttons),
+        pings=tuple(
+            Mention(person_id.partition(":")[2], name)
+            for person_id, name in message.pings
+            if people.platform_of(person_id) == platform
+        ),
+    )

@@ -1,0 +1,1 @@
+"""The tools that agents call, defined once for every runner."""

@@ -1,0 +1,1 @@
+"""Turns: from the queue, through a runner, to the reply."""

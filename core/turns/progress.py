@@ -1,0 +1,70 @@
+"""Showing in chat that a person's turn is still going on."""
+
+import asyncio
+import logging
+from collections import Counter
+from functools import partial
+
+from core import wording
+from core.language.replies import read_reply
+from core.room import Room
+from core.seams.bridge import Bridge, Button, DeliveryError, Place
+from core.turns.live import LiveTurn
+from storage.tables import Turn
+
+log = logging.getLogger(__name__)
+
+_SHOWN_AFTER = 3.0
+_EDIT_EVERY = 4.0
+_WORKING_EVERY = 4.0  # Telegram's sign lasts five seconds
+_MOST_CHARS = 1200
+
+
+def stop_button(turn: Turn) -> Button:
+    return Button("Stop", f"halt:{turn.id}")
+
+
+async def show_working(live: LiveTurn, bridge: Bridge[object], place: Place) -> None:
+    while True:
+        if not live.waiting_for_people:
+            try:
+                await bridge.show_working(place)
+            except DeliveryError as error:
+                log.debug("Could not show that the agent is working: %s", error)
+                await asyncio.Future()
+        await live.ctx.clock.sleep(_WORKING_EVERY)
+
+
+async def show_progress(live: LiveTurn) -> None:
+    await live.ctx.clock.sleep(_SHOWN_AFTER)
+    shown = None
+    while True:
+        now = _text(live), _label(live)
+        if now != shown and not live.waiting_for_people:
+            await live.write(partial(_show, *now))
+            shown = now
+        await live.ctx.clock.sleep(_EDIT_EVERY)
+
+
+def _text(live: LiveTurn) -> str:
+    text = read_reply(live.ctx.secrets.split_stream(live.text)[0]).text.strip()
+    if len(text) <= _MOST_CHARS:
+        return text
+    # Its end, as plain text: a cut through Markdown could open a fence that never closes.
+    return "…" + wording.plain(text[-_MOST_CHARS:])
+
+
+def _label(live: LiveTurn) -> str:
+    tools = [
+        wording.code(name, 40) + (f" ×{calls}" if calls > 1 else "")
+        for name, calls in Counter(live.tools).items()
+    ]
+    return " · ".join(["Working…", *tools[-8:]])
+
+
+def _show(text: str, label: str, room: Room, turn: Turn) -> None:
+    if turn.progress_number:
+        room.edit(turn.progress_number, text=text, label=label)
+    else:
+        message = room.post("progress", text, label=label, buttons=[stop_button(turn)])
+        turn.progress_number = message.number

@@ -1,0 +1,1 @@
+"""Waits: check-ins, their cards, backups, limits, watches and stopping."""

@@ -1,0 +1,67 @@
+"""Runs the probes of watches as they come due."""
+
+import asyncio
+from functools import partial
+
+from sqlmodel import col, func, select
+
+from core.context import Context
+from core.lanes import Lanes
+from core.room import Room, in_room
+from core.seams.probe import LOOK_TIMEOUT, Probe, Reading
+from core.timers import sleep_until
+from core.waits import check_ins, watches
+from storage.tables import CheckIn
+from storage.transaction import Transaction
+
+_AT_ONCE = 50
+# Claiming a probe moves it this far ahead, so that one lost to a crash is simply due again.
+_LEASE = LOOK_TIMEOUT + 10
+
+
+async def run_probes(ctx: Context) -> None:
+    slots = asyncio.Semaphore(_AT_ONCE)
+    probing = col(CheckIn.probe_at).is_not(None)
+    soonest = select(func.min(CheckIn.probe_at)).where(probing)
+
+    async def look(watch_id: str) -> None:
+        async with slots:
+            await _look(ctx, watch_id)
+
+    async with Lanes("watch", ctx.clock, look) as lanes:
+        with ctx.db.signals.watching("probes") as changed:
+            while True:
+                changed.clear()
+                due_at = await ctx.db.read(lambda tx: tx.first(soonest))
+                if await sleep_until(ctx.clock, due_at, changed):
+                    for watch_id in await ctx.db.write(partial(_claim, ctx)):
+                        lanes.wake(watch_id)
+
+
+def _claim(ctx: Context, tx: Transaction) -> list[str]:
+    now = ctx.clock.now()
+    due = select(CheckIn).where(col(CheckIn.probe_at) <= now).limit(100)
+    claimed = tx.all(due.with_for_update(skip_locked=True))
+    for watch in claimed:
+        watch.probe_at = now + _LEASE
+    return [watch.id for watch in claimed]
+
+
+async def _look(ctx: Context, watch_id: str) -> None:
+    watch = await ctx.db.read(lambda tx: tx.get(CheckIn, watch_id))
+    if watch is None or watch.probe_at is None:
+        return
+    role = await ctx.db.read(lambda tx: ctx.access.role(tx, watch.requester_id))
+    reading = await ctx.prober.look(
+        Probe(**watch.probe),
+        watch.probe_memory,
+        operator=watch.operator and role == "operator",
+        workdir=ctx.agents.get(watch.agent_id, ctx.default_agent).workdir,
+    )
+    await in_room(ctx, watch.conversation_id, partial(_record, watch_id, reading))
+
+
+def _record(watch_id: str, reading: Reading, room: Room) -> None:
+    watch = check_ins.find(room, watch_id)
+    if watch and watch.probe_at is not None:
+        watches.take_reading(room, watch, reading)

@@ -1,0 +1,114 @@
+"""The agent that needs no model: it runs commands, checks in on them and reports their exit."""
+
+import re
+from collections.abc import AsyncGenerator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from core import wording
+from core.estimates.tracker import next_look
+from core.jobs import reports
+from core.seams.jobs import JobReport
+from core.seams.runner import (
+    Occasion,
+    Replied,
+    Run,
+    RunEvent,
+    ToolFinished,
+    ToolResult,
+    ToolStarted,
+)
+
+_RUN = re.compile(r"\s*(?:please\s+)?run:?\s+(.+)", re.IGNORECASE | re.DOTALL)
+_FENCED = re.compile(r"```(?:(?:ba|z)?sh\n|shell\n|console\n)?(.+?)```|`([^`]+)`", re.DOTALL)
+_HELP = """\
+No model is set, so I am the built-in agent. I can:
+- `run make test`: run a command, check in on it and report how it ends (operators)
+- `remind me in 20 minutes to stretch`
+- `tell me when https://example.com is up`
+
+`/checkin help` lists the rest. Set `CHECKBACK_MODEL` for an agent that you can talk to."""
+
+
+@dataclass(slots=True)
+class _Hands:
+    """Calls tools, and keeps the events that say so."""
+
+    run: Run
+    events: list[RunEvent] = field(default_factory=list)
+
+    async def use(self, name: str, arguments: Mapping[str, Any]) -> ToolResult:
+        tool = next((tool for tool in self.run.tools if tool.name == name), None)
+        if tool is None:
+            return ToolResult(f"This agent does not have the tool {name}.", failed=True)
+        call_id = f"{name}-{len(self.events)}"
+        result = await tool.call(arguments)
+        self.events += [ToolStarted(call_id, name, arguments), ToolFinished(call_id, result)]
+        return result
+
+
+class BuiltInRunner:
+    async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
+        hands = _Hands(run)
+        reply = await _respond(hands, run.occasion)
+        for event in (*hands.events, Replied(reply)):
+            yield event
+
+
+async def _respond(hands: _Hands, occasion: Occasion) -> str:
+    job = occasion.job
+    if occasion.cause == "watch":
+        mark, state = ("❌", "blocked") if occasion.failed else ("✅", "done")
+        return f"{mark} {wording.plain(occasion.text)}\n\nState: {state}"
+    if occasion.cause == "person" and job:  # started from outside, and only to be followed
+        return await _announce(hands, job.command, job.id)
+    if job and job.exit:
+        if occasion.cause != "job":
+            return "NO_REPLY"  # its exit is next in the queue
+        return (
+            f"{reports.describe_exit(job)}\n\nState: {'blocked' if job.exit.code != 0 else 'done'}"
+        )
+    if job:
+        return await _check_in(hands, job)
+    if match := _RUN.fullmatch(occasion.text):
+        return await _start(hands, _command(match[1]))
+    if occasion.cause == "person":
+        return _HELP
+    unchecked = wording.plain(occasion.text)
+    return f"It is time for {unchecked}, but with no model I cannot see to it.\n\nState: blocked"
+
+
+def _command(typed: str) -> str:
+    """People put commands in code marks, which a shell would take for a substitution."""
+    marked = _FENCED.fullmatch(typed.strip())
+    return (marked[1] or marked[2] if marked else typed).strip()
+
+
+async def _start(hands: _Hands, command: str) -> str:
+    started = await hands.use("start_job", {"command": command})
+    if started.failed:
+        return wording.plain(started.text.removeprefix("Error: "))
+    return await _announce(hands, command, None)
+
+
+async def _announce(hands: _Hands, command: str, job_id: str | None) -> str:
+    delay = next_look(0, None, hands.run.occasion.delay_range)
+    await _schedule(hands, command, job_id, delay, "a first look")
+    return f"Started {wording.code(command)}.\n\nState: waiting"
+
+
+async def _check_in(hands: _Hands, job: JobReport) -> str:
+    delay = next_look(job.elapsed, job.outlook, hands.run.occasion.delay_range)
+    reason = job.outlook.reasoning if job.outlook else "no estimate yet"
+    await _schedule(hands, job.command, job.id, delay, reason)
+    state = wording.plain(reports.describe_state(job))
+    output = reports.quote_tail(job, 5)
+    return f"{wording.code(job.command)} has been {state}.{output}\n\nState: waiting"
+
+
+async def _schedule(
+    hands: _Hands, command: str, job_id: str | None, delay: float, reason: str
+) -> None:
+    waiting_on = wording.shorten(command, 120)
+    arguments = {"delay_seconds": delay, "waiting_on": waiting_on, "reason": reason}
+    await hands.use("schedule_check_in", {**arguments, "job_id": job_id})
