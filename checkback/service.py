@@ -1,0 +1,70 @@
+"""The running service: the engine, its bridges and the HTTP server."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from bridges.web.app import build_app
+from checkback.platforms import PLATFORMS
+from checkback.wiring import Configuration, Parts, assemble
+from core.clock import Clock
+from core.engine import Engine
+from core.errors import Refused
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    engine: Engine
+    url: str
+
+
+@asynccontextmanager
+async def running(config: Configuration, clock: Clock) -> AsyncIterator[Service]:
+    """Leaving it stops everything but the jobs."""
+    async with AsyncExitStack() as stack:
+        parts = await stack.enter_async_context(assemble(config, clock))
+        engine = Engine(parts.ctx)
+        webhooks = {
+            path: bridge.webhook
+            for name, bridge in parts.bridges.items()
+            if (path := PLATFORMS[name].webhook_path)
+        }
+        app = build_app(engine, config.settings.token, webhooks)
+        server = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+        await server.setup()
+        stack.push_async_callback(server.cleanup)
+        url = await _listen(server, config.settings.host, config.settings.port)
+        for work in (engine.run(), _check_agents(parts)):
+            stack.push_async_callback(_cancel, asyncio.create_task(work))
+        yield Service(engine, url)
+
+
+async def _listen(server: web.AppRunner, host: str, port: int) -> str:
+    try:
+        await web.TCPSite(server, host, port).start()
+    except OSError as error:
+        why = f"CHECKBACK_HOST, CHECKBACK_PORT: cannot listen on {host}:{port}: {error.strerror}"
+        raise Refused(why) from None
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    name = f"[{reachable}]" if ":" in reachable else reachable
+    return f"http://{name}:{server.addresses[0][1]}"
+
+
+async def _check_agents(parts: Parts) -> None:
+    """Load each back end before its first turn needs it, and say early what is wrong."""
+    for agent in parts.ctx.agents.values():
+        if (runner := parts.model_runners.get(agent.backend)) and (
+            why := await runner.check(agent)
+        ):
+            log.error("The agent %s cannot run: %s", agent.id, why)
+
+
+async def _cancel(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.wait([task])

@@ -1,0 +1,129 @@
+"""Settings, from the environment and `.env`. `.env.example` describes each."""
+
+import os
+import re
+import secrets
+import socket
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+from dotenv import dotenv_values
+from platformdirs import user_data_path
+from pydantic import DirectoryPath, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from bridges.platform import PlatformSettings
+from checkback.platforms import PLATFORMS
+from core.errors import Refused
+from core.rules import Rules
+
+ENV_FILE = Path(".env")
+
+SettingsT = TypeVar("SettingsT", bound=BaseSettings)
+People = Annotated[tuple[str, ...], NoDecode]
+
+
+class Settings(BaseSettings, Rules):
+    model_config = SettingsConfigDict(env_prefix="CHECKBACK_", env_ignore_empty=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("checkback"))
+    database_url: SecretStr | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(8765, ge=0, le=65535)
+    api_token: SecretStr | None = None
+    allow: People = ()
+    operators: People = ()
+    model: str | None = None
+    workdir: DirectoryPath = Field(default_factory=Path.cwd)
+    host_name: str = Field(default_factory=socket.gethostname)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["text", "json"] = "text"
+
+    @field_validator("home", "workdir", mode="before")
+    @classmethod
+    def _absolute(cls, path: str | Path) -> Path:
+        return Path(path).expanduser().absolute()
+
+    @field_validator("approvals", "log_level", "log_format", mode="before")
+    @classmethod
+    def _any_case(cls, word: str) -> str:
+        return word.strip().lower()
+
+    @field_validator("allow", "operators", mode="before")
+    @classmethod
+    def _people(cls, listed: str | tuple[str, ...]) -> tuple[str, ...]:
+        if not isinstance(listed, str):
+            return listed
+        entries = re.findall(r"[^\s,;]+", re.sub(r"\s*:\s*", ":", listed))
+        return tuple(map(_person, entries))
+
+    @field_validator("database_url")
+    @classmethod
+    def _known_database(cls, url: SecretStr | None) -> SecretStr | None:
+        known = r"sqlite:///.+|postgres(ql)?(\+psycopg)?://.*"
+        if url and not re.fullmatch(known, url.get_secret_value()):
+            raise ValueError("it must begin with postgresql:// or sqlite:///")
+        return url
+
+    @property
+    def database(self) -> str:
+        default = f"sqlite:///{self.home / 'checkback.db'}"
+        return self.database_url.get_secret_value() if self.database_url else default
+
+    @cached_property
+    def token(self) -> str:
+        """The API token. One that was generated is kept in the home, for the command line."""
+        if self.api_token:
+            return self.api_token.get_secret_value()
+        path = self.make_home() / "api-token"
+        if not path.exists() or not path.stat().st_size:
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(32))
+        return path.read_text().strip()
+
+    def make_home(self) -> Path:
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise Refused(f"CHECKBACK_HOME: cannot use {self.home}: {error.strerror}") from None
+        return self.home
+
+
+def load_env_file(path: Path = ENV_FILE) -> set[str]:
+    """Put `.env` into the environment, where the SDKs look too. Returns the names in it."""
+    try:
+        values = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
+    except (UnicodeError, OSError) as error:
+        raise Refused(f"{path} cannot be read as UTF-8 text: {error}") from None
+    for name, value in values.items():
+        if value is None or "\0" in name + value:
+            raise Refused(f"{path}: the line {name[:40]!r} is not NAME=value in UTF-8")
+        if value and not os.environ.get(name):
+            os.environ[name] = value
+    return set(values)
+
+
+def read(settings: type[SettingsT]) -> SettingsT:
+    """Raises `Refused` with one line that names the variable, and never its value."""
+    try:
+        return settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        why = fault["msg"].removeprefix("Value error, ")
+        field = str(fault["loc"][0]) if fault["loc"] else ""
+        variable = f"{settings.model_config.get('env_prefix', '')}{field}".upper()
+        raise Refused(f"{variable}: {why}" if field and variable not in why else why) from None
+
+
+def configured_platforms() -> dict[str, PlatformSettings]:
+    found = {name: read(platform.settings) for name, platform in PLATFORMS.items()}
+    return {name: settings for name, settings in found.items() if settings.configured}
+
+
+def _person(entry: str) -> str:
+    platform, _, person = entry.partition(":")
+    platform = platform.lower().replace("-", "_")
+    if platform not in PLATFORMS or not person:
+        raise ValueError(f"{entry} is not platform:id, with a platform of {', '.join(PLATFORMS)}")
+    return f"{platform}:{person}"

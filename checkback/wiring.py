@@ -1,0 +1,123 @@
+"""The one place where the parts are put together."""
+
+import os
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bridges.platform import ChatBridge, PlatformSettings
+from checkback.agents_file import backend_for, load_agents
+from checkback.platforms import PLATFORMS
+from checkback.secrets import find_secrets
+from checkback.settings import ENV_FILE, Settings, configured_platforms, load_env_file, read
+from core.clock import Clock
+from core.context import Context
+from core.errors import Refused
+from core.people import Access
+from core.seams.runner import BUILT_IN, Agent, File
+from core.secrets import Secrets
+from runners.api.runner import ApiRunner
+from runners.builtin import BuiltInRunner
+from runners.claude.runner import ClaudeRunner
+from runners.codex.runner import CodexRunner
+from runners.jobs.host import LocalJobHost
+from runners.probes.prober import Probes
+from storage.database import Database
+from storage.schema import migrate
+
+ModelRunner = ApiRunner | ClaudeRunner | CodexRunner
+
+
+@dataclass(frozen=True, slots=True)
+class Configuration:
+    settings: Settings
+    platforms: Mapping[str, PlatformSettings]
+    agents: Mapping[str, Agent]
+    secrets: Secrets
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    ctx: Context
+    bridges: Mapping[str, ChatBridge[Any]]
+    model_runners: Mapping[str, ModelRunner]
+
+
+def configure() -> Configuration:
+    """Read and check everything that can be wrong before anything starts."""
+    env_file_names = load_env_file()
+    settings = read(Settings)
+    platforms = configured_platforms()
+    agents = load_agents(
+        settings.make_home() / "agents.toml", model=settings.model, workdir=settings.workdir
+    )
+    secrets = find_secrets(settings, platforms.values(), env_file_names)
+    return Configuration(settings, platforms, {agent.id: agent for agent in agents}, secrets)
+
+
+def model_runners(config: Configuration) -> dict[str, ModelRunner]:
+    home = config.settings.home
+    key_files = [
+        value
+        for platform in config.platforms.values()
+        for _, value in platform
+        if isinstance(value, Path)
+    ]
+    native = (os.environ, config.secrets.names, [home, ENV_FILE.absolute(), *key_files])
+    return {
+        "api": ApiRunner(),
+        "claude-native": ClaudeRunner(*native, home / "claude"),
+        "codex-native": CodexRunner(*native, home / "codex"),
+    }
+
+
+@asynccontextmanager
+async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
+    settings = config.settings
+    uploads = settings.home / "uploads"
+    uploads.mkdir(mode=0o700, exist_ok=True)
+    # Output goes to a pipe, where Python would hold it back until the end.
+    job_environment = {"PYTHONUNBUFFERED": "1", **config.secrets.scrub(os.environ)}
+    async with AsyncExitStack() as stack:
+        db = Database(settings.database)
+        stack.push_async_callback(db.close)
+        migrate(db.engine)
+        runners = model_runners(config)
+        bridges = {
+            name: PLATFORMS[name].bridge(platform, clock)
+            for name, platform in config.platforms.items()
+        }
+        prober = Probes(
+            clock,
+            job_environment,
+            os.environ.get("GITHUB_TOKEN") or None,
+            os.environ.get("GITHUB_API_URL") or "https://api.github.com",
+        )
+        for close in (prober.close, *(r.close for r in runners.values())):
+            stack.push_async_callback(close)
+        for bridge in bridges.values():
+            stack.push_async_callback(bridge.close)
+        ctx = Context(
+            db=db,
+            clock=clock,
+            rules=settings,
+            access=Access(settings.allow, settings.operators),
+            secrets=config.secrets,
+            agents=config.agents,
+            runners={BUILT_IN: BuiltInRunner(), **runners},
+            backend_for=backend_for,
+            bridges=bridges,
+            jobs=LocalJobHost(settings.home / "jobs"),
+            job_environment=job_environment,
+            prober=prober,
+            transcribe=_no_transcriber,
+            uploads=uploads,
+            host=settings.host_name,
+        )
+        yield Parts(ctx, bridges, runners)
+
+
+async def _no_transcriber(_: File) -> str:
+    raise Refused("No transcription is set up.")
