@@ -28,35 +28,27 @@ TOP_LEVEL = Room(CHANNEL)
 
 
 @pytest.fixture
-async def slack(monkeypatch):
+async def chat(monkeypatch):
     monkeypatch.setattr(people, "LOOKUP_SECONDS", 30)  # a loaded machine is not a slow Slack
     monkeypatch.setattr(intake, "LOOKUP_SECONDS", 30)
-    async with StandIn() as slack:
-        slack.retries = False  # Slack's come a minute late
-        slack.ada = slack.person("Ada", "America/Los_Angeles")
-        slack.room = await slack.thread()
-        yield slack
-    assert slack.violations == []
+    async with StandIn() as chat:
+        chat.retries = False  # Slack's come a minute late
+        yield chat
+    assert chat.violations == []
 
 
 @pytest.fixture
-async def bot(slack):
-    async with Bot(slack, clock=FakeClock()) as bot:
-        bot.clock.advance(60)
+async def bot(chat):
+    async with Bot(chat, clock=FakeClock()) as bot:
         yield bot
 
 
-@pytest.fixture
-async def thread(slack, bot):
-    return await bot.place_of(slack.room, slack.ada)
-
-
-async def restart_after(slack, bot, room, *texts):
+async def restart_after(bot, room, person, *texts):
     """Say these while the bot is down."""
     await until(lambda: bot.inbox.memory or not bot.inbox.events)
     await bot.stop()
     for text in texts:
-        await slack.say(room, slack.ada, text, mention=False)
+        await bot.chat.say(room, person, text, mention=False)
     await bot.start_again()
 
 
@@ -77,65 +69,67 @@ def test_text_is_restored_to_what_was_typed(stored, typed):
     assert as_typed(stored, {"U1": "Ada"}) == typed
 
 
-async def test_a_mention_in_the_channel_starts_a_thread_under_it(slack, bot):
-    ben = slack.person("Ben")
-    slack.write(TOP_LEVEL, slack.ada, "talk among people")
-    root = slack.write(TOP_LEVEL, slack.ada, f"<@{BOT.id}>: tell <@{ben.id}> when it is done")
+async def test_a_mention_in_the_channel_starts_a_thread_under_it(chat, bot, ada):
+    ben = chat.person("Ben")
+    chat.write(TOP_LEVEL, ada, "talk among people")
+    root = chat.write(TOP_LEVEL, ada, f"<@{BOT.id}>: tell <@{ben.id}> when it is done")
     said = await bot.inbox.event()
     assert (said.text, said.mentions_person) == ("tell @Ben when it is done", True)
     await bot.post(said.place, Post("Will do."))
-    assert slack.shown()[0].room.thread == root["ts"]
+    assert chat.shown()[0].room.thread == root["ts"]
 
 
-async def test_a_direct_chat_is_one_conversation_whatever_its_threads(slack, bot):
-    direct = await slack.direct(slack.ada)
-    first = slack.write(direct, slack.ada, "one")
-    slack.write(replace(direct, thread=first["ts"]), slack.ada, "two")
+async def test_a_direct_chat_is_one_conversation_whatever_its_threads(chat, bot, ada):
+    direct = await chat.direct(ada)
+    first = chat.write(direct, ada, "one")
+    chat.write(replace(direct, thread=first["ts"]), ada, "two")
     one, two = await bot.inbox.event(1), await bot.inbox.event(2)
     assert (two.place, two.reach) == (one.place, Reach.ADDRESSED)
 
 
-async def test_messages_sent_at_once_stay_in_order_behind_a_look_up(slack, bot):
-    await slack.say(slack.room, slack.ada, "first")
-    bot.inbox.strangers.add((eve := slack.person("Eve")).id)
-    await slack.say(slack.room, eve, "second")
+async def test_messages_sent_at_once_stay_in_order_behind_a_look_up(chat, bot, room, ada):
+    await chat.say(room, ada, "first")
+    bot.inbox.strangers.add((eve := chat.person("Eve")).id)
+    await chat.say(room, eve, "second")
     await bot.inbox.event(2)
     assert bot.inbox.texts == ["first", "second"]
-    assert slack.calls["users.info"] == 1
+    assert chat.calls["users.info"] == 1
 
 
-async def test_a_profile_is_cached_refreshed_and_kept_through_a_failure(slack, bot, thread):
+async def test_a_profile_is_cached_refreshed_and_kept_through_a_failure(
+    chat, bot, place, room, ada
+):
     async def zone_heard():
-        await bot.place_of(slack.room, slack.ada)
+        await bot.place_of(room, ada)
         return bot.inbox.events[-1].sender.zone
 
-    slack.people[slack.ada.id] = replace(slack.ada, zone="Asia/Tokyo")
+    chat.people[ada.id] = replace(ada, zone="Asia/Tokyo")
     assert await zone_heard() == "America/Los_Angeles"
     bot.clock.advance(people.FRESH_SECONDS)
-    slack.refusals["users.info"].append("internal_error")
+    chat.refusals["users.info"].append("internal_error")
     assert await zone_heard() == "America/Los_Angeles"
     bot.clock.advance(60)
     assert await zone_heard() == "Asia/Tokyo"
 
 
-async def test_a_voice_clip_is_marked_and_the_token_goes_to_slack_alone(slack, bot):
+async def test_a_voice_clip_is_marked_and_the_token_goes_to_slack_alone(chat, bot, ada):
     elsewhere = f"{bot.url}/clip"
     clip = {"mimetype": "audio/webm", "subtype": "slack_audio", "url_private": elsewhere}
-    slack.write(await slack.direct(slack.ada), slack.ada, "", files=[clip])
+    chat.write(await chat.direct(ada), ada, "", files=[clip])
     (upload,) = (await bot.inbox.event()).uploads
     assert upload.voice
     with pytest.raises(BadRequest, match="not stored in Slack"):
         await upload.fetch()
 
 
-async def test_a_command_in_a_channel_opens_a_thread_once(slack, bot):
-    await slack.slash(slack.room, slack.ada, "run make")
-    await slack.slash(slack.room, slack.ada, "run make")
+async def test_a_command_in_a_channel_opens_a_thread_once(chat, bot, room, ada):
+    await chat.slash(room, ada, "run make")
+    await chat.slash(room, ada, "run make")
     command, other = await bot.inbox.event(1), await bot.inbox.event(2)
     assert command.whole_channel
     assert command.place.address != other.place.address
     (part,) = bot.bridge.render(Post("Working on it"))
-    slack.faults.append(Fault.LOST_REPLY)
+    chat.faults.append(Fault.LOST_REPLY)
     with pytest.raises(OutcomeUnknown):
         await bot.bridge.send(command.place, part, "key", None)
     opening = await bot.bridge.send(command.place, part, "key", time.time())
@@ -143,108 +137,108 @@ async def test_a_command_in_a_channel_opens_a_thread_once(slack, bot):
 
     await bot.bridge.delete(opened, opening.ref)  # as happens to a progress message
     (reply,) = await bot.post(opened, Post("Done."))
-    root, done = slack.shown()
+    root, done = chat.shown()
     assert (root.text, done.room, reply.address) == ("Continued in the thread", root.room, None)
-    assert (await bot.place_of(root.room, slack.ada)).address == opened.address
+    assert (await bot.place_of(root.room, ada)).address == opened.address
 
 
-async def test_a_command_in_a_direct_chat_belongs_to_it(slack, bot):
-    direct = await slack.direct(slack.ada)
-    known = await bot.place_of(direct, slack.ada)
-    await slack.slash(direct, slack.ada, "list")
+async def test_a_command_in_a_direct_chat_belongs_to_it(chat, bot, ada):
+    direct = await chat.direct(ada)
+    known = await bot.place_of(direct, ada)
+    await chat.slash(direct, ada, "list")
     command = await bot.inbox.event(2)
     assert (command.place, command.whole_channel) == (known, False)
 
 
-async def test_a_command_where_the_bot_cannot_post_starts_nothing(slack, bot):
-    slack.member = False
-    await slack.slash(slack.room, slack.ada, "run make")
-    assert (await slack.expect(containing="/invite @checkback")).private
+async def test_a_command_where_the_bot_cannot_post_starts_nothing(chat, bot, room, ada):
+    chat.member = False
+    await chat.slash(room, ada, "run make")
+    assert (await chat.expect(containing="/invite @checkback")).private
     assert bot.inbox.events == []
     with pytest.raises(BadRequest, match="/invite"):
         await bot.bridge.locate(CHANNEL)
 
 
-async def test_an_answer_too_long_for_its_response_url_arrives_whole(slack, bot):
+async def test_an_answer_too_long_for_its_response_url_arrives_whole(chat, bot, room, ada):
     bot.inbox.answer = "\n\n".join(f"item{n} " + "word " * 500 for n in range(7))
-    await slack.slash(slack.room, slack.ada, "list")
-    await slack.expect(containing="item6")
-    assert [(post.text[:5], post.private) for post in slack.posts] == [
+    await chat.slash(room, ada, "list")
+    await chat.expect(containing="item6")
+    assert [(post.text[:5], post.private) for post in chat.posts] == [
         (f"item{n}", True) for n in range(7)
     ]
 
 
-async def test_an_answer_to_a_message_is_private_but_lasts_in_a_direct_chat(slack, bot):
+async def test_an_answer_to_a_message_is_private_but_lasts_in_a_direct_chat(chat, bot, room, ada):
     bot.inbox.answer = "Your code is ABC"
-    for room, private in [(slack.room, True), (await slack.direct(slack.ada), False)]:
-        await slack.say(room, slack.ada, "hello")
-        assert (await slack.expect(room, "ABC")).private is private
+    for each, private in [(room, True), (await chat.direct(ada), False)]:
+        await chat.say(each, ada, "hello")
+        assert (await chat.expect(each, "ABC")).private is private
 
 
 @pytest.mark.parametrize("direct", [False, True])
-async def test_missed_messages_are_in_before_the_bridge_is_ready(slack, bot, direct):
-    room = await slack.direct(slack.ada) if direct else slack.room
-    await bot.place_of(room, slack.ada)
+async def test_missed_messages_are_in_before_the_bridge_is_ready(chat, bot, direct, room, ada):
+    room = await chat.direct(ada) if direct else room
+    await bot.place_of(room, ada)
     missed = [f"message {n}" for n in range(20)]
-    await restart_after(slack, bot, room, *missed)
+    await restart_after(bot, room, ada, *missed)
     assert bot.inbox.texts == ["hello", *missed]
 
 
-async def test_what_came_before_the_first_mention_is_not_replayed(slack, bot):
-    await slack.say(slack.room, slack.ada, "run rm -r old", mention=False)
+async def test_what_came_before_the_first_mention_is_not_replayed(chat, bot, room, ada):
+    await chat.say(room, ada, "run rm -r old", mention=False)
     await bot.inbox.event()
-    await bot.place_of(slack.room, slack.ada)
-    await restart_after(slack, bot, slack.room, "stop checking")
+    await bot.place_of(room, ada)
+    await restart_after(bot, room, ada, "stop checking")
     assert [event.text for event in bot.inbox.deliveries].count("run rm -r old") == 1
     assert bot.inbox.texts[-1] == "stop checking"
 
 
-async def test_a_thread_that_the_bot_opened_is_caught_up_on(slack, bot):
+async def test_a_thread_that_the_bot_opened_is_caught_up_on(chat, bot, ada):
     fresh = await bot.bridge.locate(CHANNEL)
     (sent,) = await bot.post(fresh, Post("Started."))
     (reply,) = await bot.post(opened := replace(fresh, address=sent.address), Post("Halfway."))
     bot.inbox.live = [fresh, opened]
-    await restart_after(slack, bot, slack.shown()[0].room, "stop checking")
+    await restart_after(bot, chat.shown()[0].room, ada, "stop checking")
     assert (bot.inbox.texts, reply.address) == (["stop checking"], None)
 
 
-async def test_a_place_that_could_not_be_read_is_read_later(slack, bot, thread):
-    slack.refusals["conversations.replies"].extend(["internal_error"] * 2)
-    await restart_after(slack, bot, slack.room, "missed")
+async def test_a_place_that_could_not_be_read_is_read_later(chat, bot, place, room, ada):
+    chat.refusals["conversations.replies"].extend(["internal_error"] * 2)
+    await restart_after(bot, room, ada, "missed")
     for text in ("one", "two"):
-        await slack.say(slack.room, slack.ada, text, mention=False)
+        await chat.say(room, ada, text, mention=False)
         await until(lambda text=text: text in bot.inbox.texts)
     assert bot.inbox.texts == ["hello", "one", "missed", "two"]
 
 
-async def test_catching_up_is_bounded(slack, bot):
-    rooms = [await slack.thread() for _ in range(intake.MAX_PLACES + 5)]
-    bot.inbox.live = [Place(f"{CHANNEL}/{room.thread}", CHANNEL) for room in rooms]
-    await restart_after(slack, bot, slack.room)
-    assert slack.calls["conversations.replies"] == intake.MAX_PLACES
+async def test_catching_up_is_bounded(chat, bot, room, ada):
+    rooms = [await chat.thread() for _ in range(intake.MAX_PLACES + 5)]
+    bot.inbox.live = [Place(f"{CHANNEL}/{each.thread}", CHANNEL) for each in rooms]
+    await restart_after(bot, room, ada)
+    assert chat.calls["conversations.replies"] == intake.MAX_PLACES
 
 
-async def test_a_socket_that_is_open_but_dead_is_replaced(slack, monkeypatch):
+async def test_a_socket_that_is_open_but_dead_is_replaced(chat, monkeypatch, room, ada):
     monkeypatch.setattr(connection, "HEARTBEAT_SECONDS", 0.2)
-    slack.retries = True
-    async with Bot(slack) as bot:
+    chat.retries = True
+    async with Bot(chat) as bot:
         monkeypatch.undo()
-        slack.link.go_silent()
-        await slack.say(slack.room, slack.ada, "still there?")
+        chat.link.go_silent()
+        await chat.say(room, ada, "still there?")
         assert (await bot.inbox.event()).text == "still there?"
         assert bot.inbox.troubles[0] == "the connection to Slack was lost"
 
 
-async def test_a_socket_that_slack_retires_is_replaced_without_a_gap(slack, bot):
-    await slack.link.refresh()
-    await bot.place_of(slack.room, slack.ada)
-    assert (bot.inbox.troubles, slack.link.opened) == ([], 2)
+async def test_a_socket_that_slack_retires_is_replaced_without_a_gap(chat, bot, room, ada):
+    await chat.link.refresh()
+    await bot.place_of(room, ada)
+    assert (bot.inbox.troubles, chat.link.opened) == ([], 2)
 
 
-async def test_a_refused_token_or_socket_is_named_to_the_operator(slack):
-    slack.refusals["auth.test"].append("token_revoked")
-    slack.link.enabled = False
-    async with Bot(slack, listening=False) as bot:
+async def test_a_refused_token_or_socket_is_named_to_the_operator(chat):
+    chat.refusals["auth.test"].append("token_revoked")
+    chat.link.enabled = False
+    async with Bot(chat, listening=False) as bot:
         await bot.listen(until_ready=False)
         await until(lambda: len(bot.inbox.troubles) > 1)
     assert bot.inbox.troubles[:2] == [
@@ -253,41 +247,41 @@ async def test_a_refused_token_or_socket_is_named_to_the_operator(slack):
     ]
 
 
-async def test_losses_are_reported_and_every_event_is_acknowledged(slack, bot, thread):
-    slack.retries = True
-    slack.delete_root(slack.room)
+async def test_losses_are_reported_and_every_event_is_acknowledged(chat, bot, place, room):
+    chat.retries = True
+    chat.delete_root(room)
     await asyncio.gather(
-        slack.publish({"type": "channel_left", "channel": CHANNEL}),
-        slack.publish({"type": "emoji_changed"}),
+        chat.publish({"type": "channel_left", "channel": CHANNEL}),
+        chat.publish({"type": "emoji_changed"}),
     )
     assert list(dict.fromkeys(bot.inbox.closures)) == [
-        ("the thread was deleted", "", thread.address),
+        ("the thread was deleted", "", place.address),
         ("the app was removed from the channel", CHANNEL, ""),
     ]
 
 
 @pytest.mark.parametrize("mishap", [None, "lost reply", "failed removal"])
-async def test_a_deleted_root_leaves_no_post_in_the_channel(slack, bot, thread, mishap):
-    slack.delete_root(slack.room)
+async def test_a_deleted_root_leaves_no_post_in_the_channel(chat, bot, place, mishap, room):
+    chat.delete_root(room)
     (part,) = bot.bridge.render(Post("The build is green."))
     if mishap == "lost reply":
-        slack.faults.append(Fault.LOST_REPLY)
+        chat.faults.append(Fault.LOST_REPLY)
     if mishap == "failed removal":
-        slack.refusals["chat.delete"].append("ratelimited")
+        chat.refusals["chat.delete"].append("ratelimited")
     if mishap:
         with pytest.raises(OutcomeUnknown):
-            await bot.bridge.send(thread, part, "key", None)
+            await bot.bridge.send(place, part, "key", None)
     with pytest.raises(Gone, match="thread was deleted"):
-        await bot.bridge.send(thread, part, "key", time.time() if mishap else None)
-    assert [post.deleted for post in slack.posts] == [True]
+        await bot.bridge.send(place, part, "key", time.time() if mishap else None)
+    assert [post.deleted for post in chat.posts] == [True]
 
 
-async def test_a_lost_post_is_found_beyond_the_first_page(slack, bot, thread):
+async def test_a_lost_post_is_found_beyond_the_first_page(chat, bot, place, room, ada):
     for _ in range(20):
-        slack.write(slack.room, slack.ada, "chatter")
+        chat.write(room, ada, "chatter")
     (part,) = bot.bridge.render(Post("The build is green."))
-    first = await bot.bridge.send(thread, part, "key", None)
-    assert await bot.bridge.send(thread, part, "key", time.time()) == first
+    first = await bot.bridge.send(place, part, "key", None)
+    assert await bot.bridge.send(place, part, "key", time.time()) == first
 
 
 @pytest.mark.parametrize(
@@ -299,30 +293,30 @@ async def test_a_lost_post_is_found_beyond_the_first_page(slack, bot, thread):
         ("invalid_blocks", BadRequest),
     ],
 )
-async def test_slacks_refusals_are_translated(slack, bot, thread, code, kind):
-    slack.refusals["chat.postMessage"].append(code)
+async def test_slacks_refusals_are_translated(chat, bot, place, code, kind):
+    chat.refusals["chat.postMessage"].append(code)
     with pytest.raises(kind, match=code):
-        await bot.post(thread, Post("Hello"))
+        await bot.post(place, Post("Hello"))
 
 
 @pytest.mark.parametrize("answered", [True, False])
-async def test_a_message_is_marked_while_it_is_worked_on(slack, bot, thread, answered):
+async def test_a_message_is_marked_while_it_is_worked_on(chat, bot, place, answered):
     for _ in range(3):
-        await bot.bridge.show_working(thread)
-    await until(lambda: slack.reactions and bot.clock.next_alarm())
+        await bot.bridge.show_working(place)
+    await until(lambda: chat.reactions and bot.clock.next_alarm())
     if answered:
-        await bot.post(thread, Post("Done."))
+        await bot.post(place, Post("Done."))
     else:
         bot.clock.advance(working.LAPSE_SECONDS)
-    await until(lambda: not slack.reactions)
-    assert slack.calls["reactions.add"] == 1
+    await until(lambda: not chat.reactions)
+    assert chat.calls["reactions.add"] == 1
 
 
-async def test_text_shows_as_written_with_times_in_the_readers_zone(slack, bot, thread):
+async def test_text_shows_as_written_with_times_in_the_readers_zone(chat, bot, place):
     text = "2 \\*3\\* **bo**ld `` a`b `` at [14:32 UTC](time:1798209120)\n\n````\n```\n````"
     footer = "\\*not bold\\* snake_case_name · [Fri 1 Jan 09:00 UTC](time:1798794000)"
-    await bot.post(thread, Post(text, (Section("Details", "More"),), footer))
-    (post,) = slack.shown()
+    await bot.post(place, Post(text, (Section("Details", "More"),), footer))
+    (post,) = chat.shown()
     assert post.text.splitlines() == [
         "2 *3* bold a`b at 14:32 UTC",
         "```",
@@ -337,6 +331,6 @@ async def test_text_shows_as_written_with_times_in_the_readers_zone(slack, bot, 
     assert "<!date^1798209120^{time}|14:32 UTC>" in post.raw["text"]
 
 
-async def test_the_pace_is_one_post_a_second_or_faster(bot, thread):
-    rates = [window.calls / window.seconds for window in bot.bridge.windows(thread)]
+async def test_the_pace_is_one_post_a_second_or_faster(bot, place):
+    rates = [window.calls / window.seconds for window in bot.bridge.windows(place)]
     assert min(rates) == 1
