@@ -48,16 +48,16 @@ _IDIOMS = [
 ]
 _TERM = re.compile(rf"(\d{{1,9}}(?:\.\d{{1,6}})?|\.\d{{1,6}})[ -]?({_UNIT})\.?(?:,? and |, | |)")
 _HEDGED = phrases(
-    r"""(?:(?:for|in|by|after|about|around|roughly|approx(?:imately|\.)?|like|exactly|just
-        | up to|at most|the next|next) |~ ?)*
+    r"""(?:(?:about|around|roughly|approx(?:imately|\.)?|like|exactly|just) |~ ?)*
     (?P<length>.+?)(?: or so| more| longer|'s? time| time|[ -]?ish)?"""
 )
+_PREPOSITION = re.compile(r"^(?:(?:for|in|by|after|up to|at most|the next) )+")
 _LONGEST = 100
 
 
 def read_duration(text: str) -> float | None:
     """Seconds, if the whole text is a length of time. Months have no fixed length, so give None."""
-    span = read_span(with_digits(read_request(text).words.lower()))
+    span = read_span(_PREPOSITION.sub("", with_digits(read_request(text).words.lower())))
     return None if span is None or span.months else float(span.days * DAY + span.seconds)
 
 

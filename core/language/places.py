@@ -30,8 +30,8 @@ NAMES_BY_ZONE = {
     "America/Argentina/Buenos_Aires": "argentina, buenos aires",
     "America/Santiago": "chile",
     "America/Guayaquil": "ecuador, quito",
-    "Europe/London": """bst, uk, gb, united kingdom, britain, great britain, british, british summer,
-        england, scotland, wales, manchester, edinburgh, glasgow, bristol, leeds, oxford""",
+    "Europe/London": """bst, british summer, uk, gb, united kingdom, britain, great britain,
+        british, england, scotland, wales, manchester, edinburgh, glasgow, bristol, leeds""",
     "Europe/Dublin": "irish, cork",
     "Europe/Lisbon": "portugal, porto, western european",
     "Europe/Berlin": """cet, cest, central european, central european summer, central europe,
@@ -53,8 +53,8 @@ NAMES_BY_ZONE = {
     "Asia/Jerusalem": "tel aviv",
     "Asia/Dubai": "uae, abu dhabi",
     "Asia/Karachi": "pkt, lahore, islamabad",
-    "Asia/Kolkata": """ist, indian, calcutta, delhi, new delhi, mumbai, bombay, bangalore, bengaluru,
-        chennai, hyderabad, pune, gurgaon, noida, ahmedabad""",
+    "Asia/Kolkata": """ist, indian, calcutta, delhi, new delhi, mumbai, bombay, bangalore,
+        bengaluru, chennai, hyderabad, pune, gurgaon, noida, ahmedabad""",
     "Asia/Ho_Chi_Minh": "hanoi, saigon, ho chi minh city",
     "Asia/Jakarta": "wib",
     "Asia/Makassar": "bali",
@@ -73,7 +73,10 @@ NAMES_BY_ZONE = {
     "Africa/Lagos": "abuja",
 }
 
-AMBIGUOUS = frozenset({"georgia", "jersey", "cordoba", "san juan", "center", "wake", "easter"})
+AMBIGUOUS = frozenset(
+    {"georgia", "jersey", "cordoba", "san juan", "vincennes", "petersburg", "monticello"}
+    | {"center", "wake", "easter", "christmas", "reunion", "midway", "oral", "troll", "resolute"}
+)
 
 # IANA's fixed-offset zones come in whole hours. These keep the others all year.
 ZONE_BY_ODD_OFFSET = {

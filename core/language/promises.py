@@ -6,6 +6,7 @@ from core.language.prose import own_words
 from core.language.wording import fold, phrases, single_spaced
 
 _SENTENCE = re.compile(r"(?:[^.!?;\n]|[.!?](?=\w))++[.!?;]*")
+_TAG_QUESTION = phrases(r", (?:ok(?:ay)?|all ?right|sounds? good)\?")
 _REACH = 240  # how far from "I'll" its verb or condition may stand, in characters
 
 _WILL = phrases(
@@ -29,12 +30,15 @@ _FOLLOW_UP = phrases(
       | (?:get|getting|come|coming) back (?:to you|with|here) | back (?:with|in|to you)
       | check(?:ing)? in(?= (?:with|on|again)\b|\W*$)
       | let(?:ting)? (?:you|u|everyone|the team|@\S+)(?: all| both)? know(?! that\b|:)
-      | follow(?:ing)?[ -]up(?! (?:on )?(?:that|this) (?:with|by)\b) | touch base | in touch
+      | follow(?:ing)?[ -]up(?! (?:that|this|the)\b) | touch base | in touch
       | keep(?:ing)? (?:you|everyone|this thread)(?: all)?[ ]
         (?:posted|updated|informed|in the loop|up to date|apprised)
       | keep(?:ing)? (?:an eye|a close eye|tabs|watch)
       | (?:keep(?: on)?|continue(?: to)?) (?:check|watch|monitor|poll|track)(?:ing)?
-      | monitor(?:ing)? | watch(?:ing)? (?:it|the|this|that|for)
+      | monitor(?:ing)? | watch(?:ing)? (?:it|the|this|that|for(?! th(?:at|is)\b)) | stay on it
+      | tell you how (?:it|that|they) (?:goes|went|go)
+      | wait for (?:\S+ ){{1,3}}to (?:finish|complete)
+      | report (?:on )?(?:the|its) (?:results?|outcome)(?!:)
       | (?:update|ping|notify|alert|message|dm|nudge|tag) you | reach out
       | (?:give|send|get) you (?:an? |another |the )?(?:\w+ )?(?:update|shout|heads[ -]up|ping)
       | (?:post|send|share|provide) (?:an|another|a status|a progress) update
@@ -46,11 +50,15 @@ _LOOK_AGAIN = phrases(
 )
 _ACT_LATER = phrases(
     rf"""{_VERB_STARTS}(?:(?:re-?)?(?:check|look|try|run|poll) | (?:take|have) (?:a|another) look
-      | tell you | remind you | report | post | share | send | update | confirm | verify | return
+      | tell you | remind you | report | post | share | send | update | confirm | verify
       | come back | back | revisit | resume | continue | pick | review | summari[sz]e | reply
       | give you | have (?:an update|the results?|more))(?:ing)?\b"""
 )
-_LATER = phrases(rf"\b(?:{_SOON}|(?!if\b){_EVENT})")
+_LATER = phrases(rf"\b(?:{_SOON}|(?!if\b|after (?:this|that)\b){_EVENT})")
+_AWAITED = phrases(
+    r"""\b(?:once|when|after|as soon as) (?:\S+ ){1,4}?
+    (?:finishes|completes|passes|lands|(?:is |are |has )?(?:done|finished|ready|green))\b"""
+)
 _NOW = phrases(r"\b(?:now|right away|below|first)\b|:\s*$")
 _WITHOUT_WILL = phrases(
     rf"""\byou(?:'ll| will) (?:hear (?:back )?from me | hear back
@@ -68,8 +76,8 @@ _NOT_MEANT = phrases(
     (?: that)?[,:]? ?$"""
 )
 _THE_PERSON_ACTS = r"""\b(?:
-    (?:if|once|when|after|as soon as|provided|assuming|should) (?:you|u)\b
-      (?! (?:need to|don'?t mind|wake|get back))
+    (?:if|once|when|after|until|as soon as|provided|assuming|should) (?:you|u)\b
+      (?! (?:need to|don'?t mind|wake|get back|can\b(?! (?:send|share|give))))
   | (?:once|when|after|with|pending|on|upon|as soon as|if) (?:i (?:have|get|receive|hear) )?your[ ]
       (?:approval|go-ahead|go ahead|ok|okay|confirmation|answer|reply|sign-off|say-so|decision)
   | (?:once|when|after|if) (?:i hear (?:back )?from you|approved|confirmed)
@@ -88,7 +96,8 @@ _NEXT_THOUGHT = phrases(
 
 def promises_follow_up(text: str) -> bool:
     """Whether the author, in their own voice and needing nothing more, says they will be back."""
-    prose = re.sub(r"[*_]", "", fold(own_words(text)))
+    prose = _TAG_QUESTION.sub(".", re.sub(r"[*_]", "", fold(own_words(text))))
+    prose = re.sub(r"(?<=[a-z,])\r?\n(?=[a-z])", " ", prose)  # a sentence wrapped over two lines
     return any(_promises(single_spaced(sentence)) for sentence in set(_SENTENCE.findall(prose)))
 
 
@@ -96,7 +105,7 @@ def _promises(sentence: str) -> bool:
     for pattern in (_WILL, _WITHOUT_WILL):
         for found in pattern.finditer(sentence):
             before = sentence[max(0, found.start() - _REACH) : found.start()]
-            after = sentence[found.end() : found.end() + _REACH]
+            after = sentence[found.end() : found.end() + _REACH].partition(" I'll ")[0]
             if pattern is _WILL and not _is_follow_up(before, after, let_me=bool(found["let"])):
                 continue
             thought = _NEXT_THOUGHT.split(after, maxsplit=1)[0]
@@ -116,6 +125,8 @@ def _is_follow_up(before: str, after: str, *, let_me: bool) -> bool:
     if let_me:  # "let me check again" is about this very turn, unless it says when
         return bool((_FOLLOW_UP.match(after) or _ACT_LATER.match(after)) and _LATER.search(after))
     if _FOLLOW_UP.search(after) or (_LOOK_AGAIN.search(after) and not _NOW.search(after)):
+        return True
+    if _AWAITED.search(after):
         return True
     acts = _ACT_LATER.search(after) or _LOOK_AGAIN.search(after)
     return bool(acts and (_LATER.search(after) or _LATER.match(before.lstrip("-•# "))))

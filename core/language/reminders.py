@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from core.language import time_words
 from core.language.prose import own_words
 from core.language.times import When, place
 from core.language.times.grammar import MOST_WORDS, parse
@@ -25,7 +26,7 @@ _ASKS = phrases(
           | (?:can|could) i (?:get|have))(?: up| me| in)?(?: an?| another)?(?: new| quick)?[ ]
           (?:(?P<how_often>daily|weekly|monthly|hourly) )?(?:reminder|alarm|timer)(?: for me)?
         | ^(?:new )?reminder(?=:| (?:to|at|in|for|on|tomorrow|every)\b) | don'?t let me forget)
-      | (?P<ping>(?:ping|nudge|poke|buzz|alert|notify|message|dm|wake) me(?: up| again)?
+      | (?P<ping>(?:ping|nudge|poke|buzz|alert|notify|message|dm) me(?: again)?
         | (?:give|send) me a (?:ping|nudge|shout))
       | (?P<check>re-?check | check(?: back(?: in(?= (?:in|at|on|with)\b))?
           | [ -]in(?= (?:in|at|on|with|again|every|tomorrow|later)\b)| up)?(?: with me)?
@@ -41,58 +42,12 @@ _LEADS_IN = phrases(
     r"(?:[-–—:,] ?)*(?:(?:to|about|abt|that|of|for|re|regarding|saying):? |$)|[-–—:] "
 )
 _CHECK_TRIMMINGS = phrases(r"^(?:again\b ?)?(?:(?:on|at|for|about) )?|(?:^|\s)again$")
+_LOOKS_BACK = phrases(r"\b(?:yesterday|ago|last (?:night|[a-z]+day))\b")
+_AND_TELL_ME = phrases(
+    r",? (?:and|then) (?:let me know|tell me|ping me|update me|report back|get back to me)$"
+)
 _NO_SUBJECT = phrases(r"it|that|this|them|things|back|in")
 
-_DAYS = r"(?:today|tonight|tomorrow|tmrw?|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)"
-_MONTHS = r"""(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?
-    | sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"""
-_UNITS = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|fortnight|month|quarter|year)s?"
-# "The Monday report", "tomorrow's call" and "a table for Friday" describe the matter.
-_DESCRIBING = "".join(
-    rf"(?<!\b{word} )"
-    for word in ("the", "my", "our", "your", "his", "her", "their", "a", "an", "for")
-)
-_DAY_WORDS = rf"""{_DESCRIBING}\b(?:{_DAYS} | {_MONTHS} \d\d?(?:st|nd|rd|th)? | \d\d?(?:st|nd|rd|th)? (?:of )?{_MONTHS}
-      | (?:next|this|last) (?:{_UNITS}|weekend|morning|afternoon|evening|night|{_MONTHS})
-      | \d{{4}}-\d\d-\d\d)\b(?!'s)
-    | \b(?:on (?:the \d\d?(?:st|nd|rd|th)?(?! floor)|\d\d?[/.]\d\d?|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)
-      | in {_MONTHS} | (?:on|at|over) (?:the )?(?:weekends?|weekdays|christmas|easter))\b"""
-_REPEAT_WORDS = rf"""\b(?:(?:every|each) (?:\S+ ){{0,2}}?(?:{_UNITS}|{_DAYS}|weekday|morning|evening|night)
-      | everyday | (?:once|twice|times) (?:an?|per) {_UNITS} | (?:hourly|daily|weekly|monthly|yearly)$)\b"""
-_CLOCK_WORDS = rf"""{_DESCRIBING}\b(?<![:.])(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m | \d\d?:\d\d | noon | midnight)\b
-    | (?<!\blook )\b(?:at|around|by) \d
-    | \b(?:in|within) (?:\S+ ){{0,3}}?(?:{_UNITS}|\d+[smhd]|bit|while|moment)\b | \bin \d+$
-    | \b{_UNITS} (?:before|after|from|early|ahead|prior|ago)\b
-    | \b(?:later|soon|sometime|eod|(?:in the|at) (?:morning|afternoon|evening|night)
-      | (?:at|around|during) (?:lunch|dinner|breakfast|bed|sunset|sunrise|dawn)(?:time)?
-      | (?:end|start|beginning|middle) of (?:the |next |this )?{_UNITS})\b"""
-_CONDITION = r"\b(?:before|(?<!look )after|until|till|unless|when(?:ever)?|once|if|as soon as)\b"
-_TIME_WORDS = phrases(f"{_DAY_WORDS}|{_REPEAT_WORDS}|{_CLOCK_WORDS}")
-_LEFT_OVER = phrases(f"{_TIME_WORDS.pattern}|{_CONDITION}")
-_ANOTHER_DAY = phrases(f"{_DAY_WORDS}|{_REPEAT_WORDS}")
-_ANOTHER_REQUEST = phrases(
-    rf"""\b(?:remind|ping) me\b | \b(?:and|or|then) (?:again|(?:at|in) \d|every|{_DAYS} (?:at|to))
-    | {_REPEAT_WORDS} | \b(?:unless|only if)\b"""
-)
-_ENDS_A_SERIES = phrases(
-    rf"""\b(?:until|till|except|between|starting|\d+ times
-      | for (?:\S+ ){{1,3}}(?:day|week|month)s?)\b | {_CLOCK_WORDS}"""
-)
-# A time after one of these words belongs to the matter: "move the meeting to Friday".
-_DANGLING = phrases(
-    r"""(?:^|\s)(?:to|for|from|by|of|until|till|since|before|after|between|and|or|not|than|the|a|an
-      | my|our|is|are|was|it's|be|due|every|each|next|last|this|early|late|at|about|around|past
-      | half|quarter|starts?|ends?|begins?|expires?|closes|opens|leaves|arrives)$"""
-)
-_PLAINLY_A_TIME = phrases(
-    rf"""^(?:at|on|in|after|around|every|each|next|this|once|@)\b | ^@ | \d ?[ap]\.?m\b | from now
-    | \b(?:{_DAYS}|{_MONTHS}|tomm?orr?ow|tmw|noon|midnight|everyday|later|\w+ly|eod|\d{{4}}-\d\d)\b"""
-)
-_MAY_GO_ON_WITH_THE_TIME = phrases(
-    r"""(?:[\d(+~-] | (?-i:[A-Z]{2,5}\b) | \S+ time\b | (?!go|talk|reply|write|head)(?:\S+ ){1,3}(?:to|about)\b
-      | (?:and|or|but|at|on|in|by|from|o'?clock|ish|am|pm|next|this|last|every|except|early|late
-        | morning|afternoon|evening|night|week|month|year)s?\b)"""
-)
 _EDGES = " ,;:-–—"
 
 
@@ -108,6 +63,8 @@ def read_reminder(text: str, now: float, zone: str | None) -> Reminder | None:
     if before.words and not parse(before.words):
         return None
     rest = sentence[asks.end() :].strip(_EDGES)
+    if asks["check"]:
+        rest = _AND_TELL_ME.sub("", rest)
     if not before.words and _is_about_something_else(asks, fold(rest)):
         return None
     words = f"{before.words} {asks['how_often'] or ''} {rest}".split()
@@ -115,9 +72,9 @@ def read_reminder(text: str, now: float, zone: str | None) -> Reminder | None:
     phrase, matter = _split(words, checking=checking)
     if checking:
         return _check(sentence, phrase, matter, now, zone)
-    if asks["ping"] and not phrase and not _TIME_WORDS.search(fold(rest)):
+    if asks["ping"] and not phrase and not time_words.ANY_TIME.search(fold(rest)):
         return None
-    return Reminder(matter, phrase and place(phrase, now, zone), "remind")
+    return Reminder(matter, place(phrase, now, zone) if phrase else None, "remind")
 
 
 def _is_about_something_else(asks: re.Match[str], rest: str) -> bool:
@@ -133,16 +90,18 @@ def _check(
     again = re.search(
         r"(?i)\b(?:again|back|later|re-?check|another|check (?:in|on)|up)\b", sentence
     )
+    if phrase and _LOOKS_BACK.search(sentence):
+        return None
     timed = phrase and (phrase.delay or phrase.clocks or phrase.repeats)
-    if not timed and not (again and (phrase or _TIME_WORDS.search(fold(matter)))):
+    if not timed and not (again and (phrase or time_words.ANY_TIME.search(fold(matter)))):
         return None
     subject = _CHECK_TRIMMINGS.sub("", matter)
     subject = "" if _NO_SUBJECT.fullmatch(subject) else subject
-    return Reminder(subject, phrase and place(phrase, now, zone), "check")
+    return Reminder(subject, place(phrase, now, zone) if phrase else None, "check")
 
 
 def _split(words: list[str], *, checking: bool) -> tuple[Phrase | None, str]:
-    """The time and the matter. Without a time that is beyond doubt, all the words are the matter."""
+    """The time and the matter. Unless the time is beyond doubt, all the words are the matter."""
     if checking and words and words[0].lower().strip(",") == "again":
         words = words[1:]
     lead, used = _leading_time(words)
@@ -151,10 +110,15 @@ def _split(words: list[str], *, checking: bool) -> tuple[Phrase | None, str]:
     matter = _matter(rest)
     if lead is None:
         found = _time_within(matter)
-    elif not announced and _doubtful_sequel(rest, checking=checking):
+    elif not announced and (lead.zone or _doubtful_sequel(rest, checking=checking)):
+        # "At 9 Jordan needs the report" names no zone.
+        found = None
+    elif lead.repeats and re.match(r"(?i)for (?!the [a-z]+$)", rest):  # "for a week"
         found = None
     else:
         found = _time_after(lead, matter)
+    if found and found[0].repeats and _holds(time_words.LIMITS_A_SERIES, found[1]):
+        found = None
     return found or (None, _matter(" ".join(words)))
 
 
@@ -183,37 +147,47 @@ def _trailing_time(text: str) -> tuple[Phrase, str] | None:
     words = text.split()
     for start in range(max(1, len(words) - MOST_WORDS), len(words)):
         said = " ".join(words[start:])
-        if not _begins_a_time(words[start]) or not _PLAINLY_A_TIME.search(plain(said)):
+        if not _begins_a_time(said) or not time_words.PLAINLY_A_TIME.search(plain(said)):
             continue
         if phrase := parse(said):
             return phrase, " ".join(words[:start]).rstrip(_EDGES + ".")
     return None
 
 
-def _begins_a_time(word: str) -> bool:
-    """Not a word that `parse` would pass over as a courtesy: "turn right at 5", "say hi at 5"."""
-    return bool(read_request(word).words)
+def _begins_a_time(said: str) -> bool:
+    """Whether the first word is not the matter's last: "say hi at 5", "merge PR 9 tonight"."""
+    numbered = re.match(r"(?i)\S+ (?:to[mn]|tm|this|in the)", said) and said.split()[0].isdigit()
+    return bool(read_request(said.split()[0]).words) and not numbered
 
 
 def _doubtful_sequel(rest: str, *, checking: bool) -> bool:
     if checking and re.match(r"(?i)(?:again\b|(?:on|whether|if) \D)", rest):
-        return bool(_TIME_WORDS.search(fold(rest)))
-    return bool(_MAY_GO_ON_WITH_THE_TIME.match(rest) or _holds(_LEFT_OVER, rest))
+        return bool(time_words.ANY_TIME.search(fold(rest)))
+    return bool(
+        time_words.MAY_CONTINUE_A_TIME.match(rest) or _holds(time_words.TIME_OR_CONDITION, rest)
+    )
 
 
 def _time_after(lead: Phrase, matter: str) -> tuple[Phrase, str] | None:
     """A sentence that opens with a time may finish it at the end: "on Friday to pay at 3pm"."""
     exact = bool(lead.clocks or (lead.delay and lead.delay.seconds) or _ticks(lead))
     dated = bool(lead.said - {"clocks", "part", "zone"})
-    if not (exact and dated) and (tail := _trailing_time(matter)) and not _DANGLING.search(tail[1]):
+    if (
+        not (exact and dated)
+        and (tail := _trailing_time(matter))
+        and not time_words.DANGLING.search(tail[1])
+    ):
         both = lead.joined(tail[0])
         # In "at 5 to prepare for the talk on Friday", Friday is the talk's.
         theirs = exact and not tail[0].repeats and re.search(r"(?i)\b(?:for|about|the)\b", tail[1])
-        return (both, tail[1]) if both and not theirs and not _holds(_LEFT_OVER, tail[1]) else None
-    doubts = [_ANOTHER_REQUEST]
-    doubts += [] if exact else [_LEFT_OVER]
-    doubts += [] if dated else [_ANOTHER_DAY]
-    doubts += [_ENDS_A_SERIES] if lead.repeats else []
+        return (
+            (both, tail[1])
+            if both and not theirs and not _holds(time_words.TIME_OR_CONDITION, tail[1])
+            else None
+        )
+    doubts = [time_words.ANOTHER_REQUEST]
+    doubts += [] if exact else [time_words.TIME_OR_CONDITION]
+    doubts += [] if dated else [time_words.ANOTHER_DAY]
     return None if any(_holds(doubt, matter) for doubt in doubts) else (lead, matter)
 
 
@@ -226,14 +200,18 @@ def _time_within(text: str) -> tuple[Phrase, str] | None:
     found = _trailing_time(text)
     if not found and (last := re.fullmatch(r"(?i)(.+)( (?:about|regarding|re:?) .+)", text)):
         found = _trailing_time(last[1])
-        found = (found[0], found[1] + last[2]) if found and not _DANGLING.search(found[1]) else None
-    if not found or _DANGLING.search(fold(found[1])):
+        found = (
+            (found[0], found[1] + last[2])
+            if found and not time_words.DANGLING.search(found[1])
+            else None
+        )
+    if not found or time_words.DANGLING.search(fold(found[1])):
         return None
     phrase, matter = found
     if re.search(r"(?i)\blook at \d+$", text):
         return None
     own = re.sub(r"(?i)^if |(?<=check )if |(?<=see )if |(?<=ask )if ", "", matter)
-    return None if _holds(_LEFT_OVER, own) else (phrase, matter)
+    return None if _holds(time_words.TIME_OR_CONDITION, own) else (phrase, matter)
 
 
 def _holds(pattern: re.Pattern[str], text: str) -> bool:

@@ -36,13 +36,14 @@ class Glance:
 _LONGEST_MARKER = 200  # a state line, a heading or NO_REPLY, with all its markup
 _STATES = r"waiting|done|blocked|continuing|needs?[ _-](?:an |your )?answer"
 _STATE_LINE = phrases(
-    rf"""(?:^[^\w|{HIDDEN}]*?_* | (?<=[.!…]) [*_]*)(?P<label>state)[*_ ]*[:=]\W*?_*
+    rf"""(?:^[^\w|{HIDDEN}]*?_* | (?<=[.!…]) [*_]*)(?P<label>state)[*_ ]*[:=][\W_]*?
     (?P<state>{_STATES})
-    (?:[^\w?]*_*[^\w?]* | (?P<remark>[*_]* (?:[(—–-]|(?<=waiting )(?:on|for) |(?<=blocked )).+))$"""
+    (?:(?:[^\w?]|_)* | (?P<remark>[*_]* (?:[(—–-]|(?<=waiting )(?:on|for) |(?<=blocked )).+))$"""
 )
 _LIST_ITEM = re.compile(r"\s*[-*+•]\s")
 _NO_REPLY = re.compile(
-    rf"[\W_]*(?:(?i:no\\?_reply)|NO[ -]?REPLY)[\W_]*(?i:state[\W_]+(?P<state>{_STATES})[\W_]*)?"
+    r"[\W_]*(?:(?i:no\\?_reply)|NO[ -]?REPLY)[\W_]*"
+    rf"(?i:state[\W_]+(?P<state>{_STATES})(?:[\W_]*|\W.*))?"
 )
 _WRAPPING = re.compile(r"```\w+\n|</?(?:b|i|p|em|strong|code|pre)>")
 _HEADING = re.compile(r" {0,3}(?:(?P<level>#{1,6})\s*(?=[^#\s])|(?=\*\*.+\*\*:?\s*$))")

@@ -12,7 +12,7 @@ _WHICH = r"(?:(?P<all>all(?: of)?|every|any|both) )?(?:(?:the|my|that|this|these
 _ABOUT = r"(?:(?:about|to|for|on|of|re:?|regarding|that|called|named) |(?=at |[\"“]))"
 _CANCELS = [
     phrases(
-        rf"""{_REMOVE} {_WHICH}(?:(?P<name>(?:\S+ ){{1,6}}?))??(?:reminder|alarm|timer)(?P<many>s)?
+        rf"""{_REMOVE} {_WHICH}(?:(?P<name>(?:\S+ ){{1,6}}?))??reminder(?P<many>s)?
         (?: (?:that )?(?:i|you) (?:just )?(?:set|made))?(?:(?::\s|\s{_ABOUT})(?P<topic>.+))?"""
     ),
     phrases(
@@ -21,6 +21,8 @@ _CANCELS = [
     ),
 ]
 _AFTERTHOUGHT = phrases(r"(?: (?:any ?more|again|now|for me|after all)){1,3}$")
+# Only after "cancel", since "remove the timer" is as likely to be about code.
+_ALARM = phrases(r"^(cancel (?:\S+ ){0,4})(?:alarm|timer)(?=s?\b)")
 _NOT_NOW = phrases(
     r"""\b(?:if|when|once|after|until|unless|except|but|instead
       | and (?:then|set|remind|make|create|add))\b"""
@@ -32,7 +34,7 @@ _OPEN = phrases(r"(?:pending|open|active|upcoming|scheduled|existing|current)?")
 def read_cancel(text: str) -> str | None:
     """Which reminder to cancel: its subject, "" if none is named, or "*" for all of them."""
     request = read_request(text)
-    words = _AFTERTHOUGHT.sub("", request.words)
+    words = _ALARM.sub(r"\1reminder", _AFTERTHOUGHT.sub("", request.words))
     found = next(filter(None, (pattern.fullmatch(words) for pattern in _CANCELS)), None)
     if not found or request.question or _NOT_NOW.search(words):
         return None

@@ -1,6 +1,6 @@
 """Reading "stop checking" and its everyday wordings.
 
-A stop is carried out with no model, so anything doubtful is left to the agent, which can cancel too.
+A stop is carried out with no model, so anything doubtful is left to the agent, which can cancel.
 """
 
 import re
@@ -27,18 +27,23 @@ _LOOKING = r"""(?:(?:re-?)?check(?:ing|in'?)(?:[ -]in| back(?: in)?| up)? | watc
     | (?:updating|pinging|notifying) (?:me|us) | keeping (?:me|us) (?:posted|updated)
     | (?:sending|posting)(?: me| us)? (?:status )?updates | reporting back)"""
 _LOOK = r"""(?:(?:re-?)?check(?:[ -]in| back(?: in)?| up)? | watch | monitor | poll | track
-    | follow[ -]up | keep (?:an eye|tabs) | report back | keep (?:me|us) (?:posted|updated))"""
-_WAITS = r"""(?:check[ -]?(?:ins?|backs?) | watch(?:es|ers?)? | follow[ -]?ups? | waits?
+    | wait | follow[ -]up | keep (?:an eye|tabs) | report back
+    | keep (?:me|us) (?:posted|updated))"""
+_CHECK_INS = r"check[ -]?(?:ins?|backs?)"
+_WAITS = rf"""(?:{_CHECK_INS} | watch(?:es|ers?)? | follow[ -]?ups? | waits?
     | checking | polling | (?:status|progress) (?:checks?|updates))"""
 _NO_NEED = r"""(?:(?:there'?s |there is )?no (?:more |further |longer any )?(?:need|reason) to
     | (?:you |u |we )?(?:(?:don'?t|do not|no longer) (?:need|have) to|needn'?t|need not)
     | (?:i|we) (?:don'?t|do not|no longer) (?:need|want) you to)"""
 _DO_NOT = r"(?:don'?t|do not)"
-_END = r"(?:stop|cancel|end|drop|clear|remove|delete|kill|disable|turn off|call off|forget|scrap)"
+_END = r"(?:stop|cancel|end|call off|forget(?: about)?|never ?mind)"
+# Said to an agent that writes code, "remove the polling" is about the code.
+_REMOVE = rf"(?:{_END}|drop|clear|remove|delete|kill|disable|turn off|scrap)"
 _DETERMINER = r"(?:(?:all|any) (?:of )?)?(?:(?:the|your|my|our|these|those|this|that|every) )?"
 _OPEN = r"(?:(?:open|pending|scheduled|remaining|active|current|automatic|future|further) )?"
 _ABOUT = r"(?:on|for|about|of|regarding|re:?|over)"
-_OBJECT = rf"(?: (?:with (?:me|us)\b ?)?(?:{_ABOUT}\b ?|whether |to see (?:if|whether) )?(?P<subject>.*))?"
+_OBJECT = rf"""(?: (?:with (?:me|us)\b ?)?(?:{_ABOUT}\b ?|whether |to see (?:if|whether) )?
+    (?P<subject>.*))?"""
 _TOPIC = rf"(?: {_ABOUT} (?P<subject>.+))?"
 _STOPS = [
     phrases(pattern)
@@ -46,25 +51,27 @@ _STOPS = [
         rf"""(?:(?:you (?:should|could|need to|have to) |we can |time to |i said )?
           (?:stop(?:ping)?|quit|cease|cancel|give up(?: on)?|stop with the) | no more
           | (?:that'?s )?enough(?: with the| of the)? | {_DO_NOT} (?:bother|keep(?: on)?|continue)
+          | {_DO_NOT} worry about
           | no (?:point|use)(?: in)? | {_NO_NEED} (?:keep(?: on)?|continue|carry on|be|bother)
         ) {_LOOKING}{_OBJECT}""",
         rf"(?:{_NO_NEED} | {_DO_NOT} (?:bother|continue) to)(?: continue to)? {_LOOK}{_OBJECT}",
         rf"{_DO_NOT} (?:check (?:back|in)|follow up|report back)(?: again)?{_TOPIC}",
         rf"{_DO_NOT} {_LOOK}(?: {_ABOUT})?(?: (?P<subject>.+?))?? (?:again|any ?more|any longer)",
         rf"{_END} {_DETERMINER}{_OPEN}(?:{_WAITS}|checks|monitoring){_TOPIC}",
-        rf"{_END} {_DETERMINER}{_OPEN}(?P<subject>(?:\S+ ){{1,4}}?)check[ -]?(?:ins?|backs?)",
+        rf"{_REMOVE} {_DETERMINER}{_OPEN}(?:{_CHECK_INS}|watch(?:es)?){_TOPIC}",
+        rf"{_REMOVE} {_DETERMINER}{_OPEN}(?P<subject>(?:\S+ ){{1,4}}?){_CHECK_INS}",
         rf"(?:stop|cancel|end) {_DETERMINER}{_OPEN}(?P<subject>(?:\S+ ){{1,3}}?)watch(?:es)?",
         rf"""(?:no (?:more|further) | enough(?: with the)? | no need for(?: any)?(?: more| further)?
           | (?:i|we) {_DO_NOT} (?:need|want)(?: any)?(?: more| the| further)? | stop with the
-        ) (?:{_WAITS}|checks|updates){_TOPIC}""",
-        rf"(?:turn|switch|call) {_DETERMINER}{_WAITS} off{_TOPIC}",
+        ) (?:{_WAITS}|checks|updates)(?: needed| necessary)?{_TOPIC}""",
+        rf"(?:(?:turn|switch|call) )?{_DETERMINER}{_WAITS} off{_TOPIC}",
         r"unwatch(?: (?P<subject>.+))?",
     )
 ]
 _AFTERTHOUGHT = phrases(
     r"""(?: (?:for now|(?:right )?now|any ?more|any longer|any further|already|then|altogether
       | completely|entirely|immediately|for me|for good|from now on|at this point|here|though
-      | after all|please|ok|okay|lol)){1,4}$"""
+      | after all|please|ok|okay|lol|mate|buddy|dude|bot)){1,4}$"""
 )
 _EVERYTHING = phrases(
     r"""(?:it|that|this|them|these|those|things|stuff|everything|anything|all|me|us|again|both
@@ -75,18 +82,19 @@ _EVERYTHING = phrases(
 _QUALIFIED = phrases(
     r"""\b(?:if|when(?:ever)?|once|after|until|till?|unless|before|while|as soon as|in case
       | except|but|instead|only|then|and|or|yet|because|every|each|often|frequently|so much
-      | constantly|hourly|daily|tomorrow|tonight|today|later|soon|overnight|noon|midnight
+      | constantly|(?:hourly|daily)$|tomorrow|tonight|today|later|soon|overnight|noon|midnight
       | (?:at|by|in|around|past) \d+ | \d+ ?(?:[ap]m|[smh]|mins?|hrs?) | \d:\d\d
       | (?:second|minute|hour|day|week|night|weekend|morning|evening)s?$ | a (?:bit|while)
       | (?:mon|tues|wednes|thurs|fri|satur|sun)days?$ | reminders?
       | (?:is|was|means|does|did)(?:n'?t)? (?!(?:done|finished|up|ready|green|back)$)\S+
-      | should|would|works)\b"""
+      | should|would|works|assuming|provided|eventually|some point|^case)\b"""
 )
 _REMARK = phrases(
-    r"""(?:i|we|it|that|this|they|all|everything)(?:'?(?:ll|ve|m|s|re|d))?\b.*
+    r"""(?:i|we|it(?! (?:fails|breaks))|that|this|they|all|everything)(?:'?(?:ll|ve|m|s|re|d))?\b.*
     | (?:\S+ ){0,5}(?:done|finished|fixed|passed|failed|green|merged|live|resolved|over|fine|good
       | complete|completed|cancell?ed|up|worked|succeeded|landed|shipped|deployed)(?: now| already)?
-    | enough | forget (?:about )?it | no worries | no need | no | not needed | leave it | thanks .*
+    | enough | forget (?:about )?it | no worries | no need | no | (?:not|no longer) needed
+    | leave it | thanks .*
     | (?:good|nice|great) (?:job|work) | false alarm | on second thoughts? | change of plans?"""
 )
 _NOT_A_REMARK = phrases(

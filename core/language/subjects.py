@@ -48,7 +48,7 @@ _COMPOUNDS = re.compile(r"\b(back|roll|stand|clean|set|check)(?:ing)?[ -](up|out
 
 
 def matching(words: str, candidates: Mapping[K, str]) -> list[K]:
-    """The candidates whose description holds every meaningful word, or the one that is just them."""
+    """The candidates that hold every meaningful word. One that holds no others wins alone."""
     wanted = _stems(words)
     if not wanted:
         return []

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from core.errors import Refused
 from core.language.durations import read_duration
@@ -52,7 +53,18 @@ _TELL = r"""(?:(?:tell|ping|notify|alert|message|dm|nudge|remind) (?:me|us) | le
 _WHEN = r"(?:when(?:ever)?|once|as soon as|if)"
 _ASKS = phrases(
     rf"""(?:{_WATCH}(?: for)? | (?P<needs_condition>{_TELL},? {_WHEN} | wait (?:until|till)))
-    :? {_HERE}(?P<rest>.*)"""
+:?[ ]
+    (?:(?:the|this|my|our) (?:\S+ ){{0,2}})?{_HERE}(?P<rest>.*)"""
+)
+# "Tell me when the build is done: <url>"
+_TARGET_LAST = phrases(
+    rf"({_TELL} {_WHEN}) (?:it|this|(?:the|this|my|our) \S+(?: \S+)??) "
+    rf"((?:is|are) [a-z]+|[a-z]+s)[:,]? {_HERE}$"
+)
+# "Tell me if <url> is safe" and "tell me when <url> was made" want an answer, not a watch.
+_ABOUT_NOW = phrases(
+    r"if (?!.*\b(?:changes|goes|comes|becomes|fails|finishes|exits|ever)\b).*"
+    r"|when (?:was|were) .*"
 )
 _UNTIL = phrases(rf"(?:until|till?|(?:and |then )*{_TELL} {_WHEN}|when|to(?: be)?|for)\b:? ?")
 _EVERY = phrases(
@@ -63,6 +75,7 @@ _LIMIT = phrases(
 )
 _SEARCHES_TEXT = phrases(r"\b(?:contains?|says?|shows?|includes?|reads?|mentions?)\b")
 _ANY_OPTION = phrases(rf"(?:^|,? )(?:{_UNTIL.pattern}|{_EVERY.pattern}|{_LIMIT.pattern})|,|$")
+_MOST_OPTIONS = 8
 _EDGES = " ,;:.—–"
 
 
@@ -73,12 +86,14 @@ def read_watch(text: str) -> WatchRequest | None:
         return None
     kind, address, start, end = target
     sentence = typed_request(text[:start] + _HERE + text[end:])
-    head, _, tail = sentence.partition(_HERE)
+    head, _, tail = _TARGET_LAST.sub(rf"\1 {_HERE} \2", sentence).partition(_HERE)
     head, early_every, early_limit = _take_options(head, strict=False)
     asks = _ASKS.fullmatch(f"{fold(head)} {_HERE}{tail}")
     if not asks:
         return None
     rest, every, limit = _take_options(asks["rest"], strict=True)
+    if asks["needs_condition"] and _ABOUT_NOW.fullmatch(f"{head.split()[-1]} {rest}"):
+        return None
     until = _UNTIL.match(rest)
     if until and not asks["needs_condition"]:
         rest = rest[until.end() :]
@@ -121,8 +136,9 @@ def _take_options(text: str, *, strict: bool) -> tuple[str, float | None, float 
 
 def _take_length(keyword: re.Pattern[str], text: str) -> tuple[str, float | None]:
     """Cut "every 30s" or "for 2h" out of a text, wherever it stands outside quotation marks."""
-    for found in keyword.finditer(own_words(text)):
-        for end in (option.start() for option in _ANY_OPTION.finditer(text, found.end())):
+    for found in islice(keyword.finditer(own_words(text)), _MOST_OPTIONS):
+        for option in islice(_ANY_OPTION.finditer(text, found.end()), _MOST_OPTIONS):
+            end = option.start()
             words = text[found.end() : end]
             seconds = read_duration(words) or (words.isalpha() and read_duration(f"1 {words}"))
             if seconds:

@@ -2,23 +2,40 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
 
 # No request that is read without a model is longer. The limit also bounds every pattern's work.
 LONGEST_REQUEST = 2000
 
 
+class _CompiledOnUse:
+    """Compiling all of this package's patterns would add a tenth of a second to every start."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(re.sub(r"\n *", "", re.sub(r"\s+\| ", "|", self.pattern)), re.IGNORECASE)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._compiled, name)
+
+
 def phrases(pattern: str) -> re.Pattern[str]:
-    """Compile a case-blind pattern that is laid out over several lines.
+    """A case-blind pattern that is laid out over several lines.
 
     Line breaks, indentation and the two spaces of ` | ` are layout. Any other space is meant.
     """
-    return re.compile(re.sub(r"\n *", "", re.sub(r"\s+\| ", "|", pattern)), re.IGNORECASE)
+    return cast("re.Pattern[str]", _CompiledOnUse(pattern))
 
 
 _LOOKALIKES = str.maketrans(
     {
         **dict.fromkeys("’‘ʼ´′＇", "'"),
         **dict.fromkeys("‐‑‒−", "-"),
+        **dict(zip("ıİſ", "iIs", strict=True)),  # case-blind patterns match these; `lower` does not
         **dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000", " "),
         **dict(zip("：，？！．０１２３４５６７８９", ":,?!.0123456789", strict=True)),
     }
@@ -38,15 +55,19 @@ _OPENING = phrases(
       | ok(?:ay)? | kk? | alright | all right | right | hey(?: there)? | hi(?: there)? | hello
       | yo | oh | ah | um+ | hm+ | so | and | also | well | actually | btw | yes | yeah | yep | sure
       | great | cool | nice | perfect | awesome | got it | sorry | now | just | kindly
-      | please | pls | plz | thanks(?: a lot)? | thank you | thx | ty | never ?mind | nvm
+      | please | pls | plz | thanks(?: a lot| for (?:the|your) help)? | thank you | thx | ty
+      | never ?mind(?! the) | nvm
       | (?:no|nah|nope|good|fine|wait)(?=[,.!]) | go ahead and | feel free to | let'?s
       | (?:you|u) (?:can|may) | i(?:'d| would) like (?:you )?to | i (?:want|need) you to
       | (?:be|make) sure to | don'?t forget to
     )(?:[\s,.!:;…—–]+|$)(?:- )?"""
 )
 _CLOSING = phrases(
-    r"""(?:(?<!\bsay)(?<!\bto)(?<!\bof)(?<!\ba)(?<!\bthe)(?<!\bsend)(?:^|\s-\s|[\s,;—–])
-        (?:please | pls | plz | (?:many )?thanks(?: (?:a lot|so much|again|in advance))?
+    r"""(?:(?<!\bsay)(?<!\bsays)(?<!\bcontains)
+        (?<!\bto)(?<!\bof)(?<!\ba)(?<!\bthe)(?<!\bsend)
+        (?:^|\s-\s|[\s,;—–])
+        (?:please(?: and thank you)? | pls | plz
+          | (?:many )?thanks(?: (?:a lot|so much|again|in advance|for (?:the|your) help))?
           | thank you(?: (?:so|very) much)? | thx | ty | cheers)
       | , ?(?:ok(?:ay)? | (?:will|would|can|could) you)
     )$"""

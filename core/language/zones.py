@@ -35,7 +35,7 @@ def read_zone(text: str) -> str | None:
     """The IANA name, if the whole text is a zone, a place, or a sentence that only gives one."""
     request = read_request(text)
     answer = _ANSWER.fullmatch(request.words)
-    if not answer or request.question:
+    if not answer or request.question or request.words in ("+1", "-1"):  # those are votes
         return None
     place = answer["place"].strip("`\"'“”")
     return find_zone(place) or _qualified(place)

@@ -83,7 +83,7 @@ def check_clocks(phrase: Phrase) -> None:
 
 
 def readings(clock: Clock | None, part: DayPart | None) -> list[timedelta]:
-    """What a time can mean, counted on the wall from the start of its day. The likelier is first."""
+    """What a time can mean, on the wall from the start of its day. The likelier comes first."""
     if clock is None:
         return [timedelta(hours=_USUAL_HOUR[part])]
     if clock.half == "24h":

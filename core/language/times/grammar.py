@@ -8,7 +8,7 @@ from typing import cast
 from core.language.durations import Span, read_span
 from core.language.numbers import with_digits
 from core.language.times.clocks import read_clock
-from core.language.times.phrase import LAST, Date, DayPart, Phrase, Weekday
+from core.language.times.phrase import LAST, Clock, Date, DayPart, Phrase, Weekday
 from core.language.wording import phrases, read_request
 from core.language.zones import MONTHS, WEEKDAYS, find_zone
 
@@ -19,17 +19,23 @@ _SPELLINGS = [
     (re.compile(pattern), meaning)
     for pattern, meaning in {
         r"(?<![a-z])([ap])\. ?m\b\.?": r"\1m",
+        r"(?<=[a-z])–(?=[a-z])|(?<=\d)–(?=\d)": "-",
         r"(?<=[a-z])\.(?= |$)|[()]|,(?!\d)|(?<=[a-z]),|(?<=\d),(?=\d{4})|[—–]| - (?=\D)": " ",
+        r"^(?=\d\d?(?:\.\d\d)? (?:tonight|tomorrow|this [mae]|in the [mae]))": "at ",
         r"@": " at ",
         r" ?& ?": " and ",
         r"\b(?:tmrw?|tmw|tomo|tomm?orr?ow|tomoz|2morrow|2moro)\b": "tomorrow",
         r"\b(?:tonite|2nite)\b": "tonight",
         r"\bnxt\b": "next",
+        r"\bnite\b": "night",
+        r"(?<=tomorrow )am\b": "morning",
+        r"(?<=\bat )(\d\d?)h\b": r"\1h00",
         r"\beach\b": "every",
         r"\beveryday\b": "every day",
         r"\b(?:week|work|working|business) ?(days?)\b(?! after)": r"week\1",
         r"\b(?:the )?(?:end of (?:the )?(?:day|business)|close of business|cob)\b": "eod",
         r"\bfirst thing(?: in the morning)?\b": "in the morning",
+        r"(?<=\dt)(\d\d:[\d:]+)(?=[+-]\d)": r"\1 utc",
         r"(?<=\d{4}-\d\d-\d\d)t(?=\d)": " ",
         r"(?<=\d)(?=(?:utc|gmt|z)\b)": " ",
         r" +": " ",
@@ -40,13 +46,13 @@ _DAY_NAME = (
     r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)"
 )
 _MONTH = "(?P<month>sept|" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + ")"
-_DAY = r"(?P<day>\d\d?(?:st|nd|rd|th)?|first)"
+_DAY = r"(?P<day>\d\d?(?:st|nd|rd|th)?)"
 _YEAR = r"(?: (?P<year>(?:19|20|21)\d\d))?"
 _PART = r"(?P<part>morning|afternoon|evening|night)"
-_DAY_LIST = rf"(?P<days>{_DAY_NAME}s?(?:(?: and | |/){_DAY_NAME}s?)*)"
-_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": LAST}
-_NTH = rf"(?P<nth>{'|'.join(_ORDINALS)}|1st|2nd|3rd|4th)"
+_DAY_LIST = rf"(?P<days>{_DAY_NAME}s?(?:(?:\sand\s|[ /]){_DAY_NAME}s?)*)"
+_NTH = r"(?P<nth>[1-4](?:st|nd|rd|th)|second|last)"
 _DAILY, _WEEKLY, _MONTHLY = Span(days=1), Span(days=7), Span(months=1)
+_ALL_HOURS = tuple(Clock(hour, half="24h") for hour in range(24))
 _ADVERBS = {
     "hourly": Span(seconds=3600),
     "daily": _DAILY,
@@ -95,7 +101,12 @@ def _piece(words: str) -> Phrase | None:
 
 def _delay(found: re.Match[str]) -> Phrase | None:
     span = read_span(found["span"])
-    return span and Phrase(delay=span)
+    return Phrase(delay=span) if span else None
+
+
+def _ago(found: re.Match[str]) -> Phrase | None:
+    span = read_span(found["span"])
+    return Phrase(delay=Span(-span.months, -span.days, -span.seconds)) if span else None
 
 
 def _days_from(found: re.Match[str]) -> Phrase | None:
@@ -112,8 +123,8 @@ def _clocks(found: re.Match[str]) -> Phrase | None:
         times, zone = " ".join(words[:length]), " ".join(words[length:]).removeprefix("in ")
         clocks = [read_clock(time, expected=expected) for time in re.split(" and (?:at )?", times)]
         own = zone in ("", "my time", "local time", "local")
-        # "9-10" and "5pm -6" are ranges sooner than offsets.
-        if all(clocks) and (own or (not re.fullmatch(r"-\d+", zone) and find_zone(zone))):
+        # "9:00 - 10:00" is a range sooner than a time with its offset.
+        if all(clocks) and (own or (not re.match(r"-|\+ ?\d$", zone) and find_zone(zone))):
             return Phrase(clocks=tuple(filter(None, clocks)), zone=None if own else zone)
     return None
 
@@ -133,7 +144,7 @@ def _near_day(found: re.Match[str]) -> Phrase | None:
     if not found["hour"]:
         return phrase
     clock = read_clock(found["hour"], expected=True)
-    return clock and phrase.joined(Phrase(clocks=(clock,)))
+    return phrase.joined(Phrase(clocks=(clock,))) if clock else None
 
 
 def _weekday_number(name: str) -> int:
@@ -145,15 +156,26 @@ def _weekday(found: re.Match[str]) -> Phrase:
     return Phrase(weekday=Weekday(_weekday_number(found["day"]), *which), part=_part(found))
 
 
+def _ordinal(word: str) -> int:
+    return {"second": 2, "last": LAST}.get(word) or int(word.rstrip("stndrh"))
+
+
 def _date(found: re.Match[str]) -> Phrase:
     parts = found.groupdict()
     month, year = parts.get("month"), parts.get("year")
     if month and not month.isdigit():
         month = str([name[:3].lower() for name in MONTHS].index(month[:3]) + 1)
-    day = _ORDINALS.get(parts["day"]) or int(parts["day"].rstrip("stndrh"))
+    day = _ordinal(parts["day"])
     monthly = _MONTHLY if parts.get("of") == "every" else None
     date = Date(day, int(month) if month else None, int(year) if year else None)
     return Phrase(date=date, interval=monthly)
+
+
+def _yearly(found: re.Match[str]) -> Phrase | None:
+    said = _piece(found["date"])
+    if not (said and said.date and said.date.month):
+        return None
+    return Phrase(date=said.date, interval=_ADVERBS["yearly"])
 
 
 def _slashed_date(found: re.Match[str]) -> Phrase | None:
@@ -166,7 +188,7 @@ def _slashed_date(found: re.Match[str]) -> Phrase | None:
 def _interval(found: re.Match[str]) -> Phrase | None:
     length = re.sub(r"^other ", "2 ", found["span"])
     span = read_span(length) or (read_span(f"1 {length}") if length.isalpha() else None)
-    return Phrase(interval=span) if span and not length.startswith(("in ", "for ")) else None
+    return Phrase(interval=span) if span else None
 
 
 def _weekdays(found: re.Match[str]) -> Phrase | None:
@@ -186,8 +208,8 @@ def _weekdays(found: re.Match[str]) -> Phrase | None:
 def _nth_weekday(found: re.Match[str]) -> Phrase | None:
     if "every" not in found[0]:
         return None
-    nth = _ORDINALS.get(found["nth"]) or int(found["nth"][0])
-    return Phrase(interval=_MONTHLY, weekdays=frozenset({_weekday_number(found["day"])}), nth=nth)
+    weekdays = frozenset({_weekday_number(found["day"])})
+    return Phrase(interval=_MONTHLY, weekdays=weekdays, nth=_ordinal(found["nth"]))
 
 
 def _start(found: re.Match[str]) -> Phrase | None:
@@ -197,35 +219,39 @@ def _start(found: re.Match[str]) -> Phrase | None:
 
 @cache
 def _pieces() -> list[tuple[re.Pattern[str], Reader]]:
-    """Every kind of piece. Compiled on first use, to keep start-up quick."""
+    """Every kind of piece, with what reads it. The first that fits wins."""
     on = "(?:on )?(?:the )?"
     every = "(?:(?P<every>every(?: other)?) |on )?"
     of_month = "(?: of (?P<of>the|every) month)"
     table: dict[str, Reader] = {
         r"(?:in|after) (?P<span>.+?)(?: from now)?": _delay,
+        r"(?P<span>.+) ago": _ago,
         r"(?P<span>.+) (?:from now|later)": _delay,
         r"(?P<span>.+) from (?P<day>today|tomorrow)": _days_from,
         rf"""(?:later )?(?:the )?(?P<day>today|tonight|tomorrow|yesterday|day after tomorrow
           | this(?= (?:mor|aft|eve))|last(?= night))(?: {_PART})?(?: (?P<hour>\d\d?(?:\.\d\d)?))?
         """: _near_day,
         rf"(?:in the|at(?= night)) {_PART}": lambda found: Phrase(part=_part(found)),
-        rf"""{on}(?:(?P<which>(?:this )?(?:up)?coming|this|next|last) )?(?P<day>{_DAY_NAME})
-          (?: {_PART})?""": _weekday,
+        rf"""(?:on (?:the )?)?(?:(?P<which>(?:this )?(?:up)?coming|this|next|last) )?
+          (?P<day>{_DAY_NAME})(?: {_PART})?""": _weekday,
         r"(?:of )?next week": lambda _: Phrase(weeks_ahead=1),
         r"(?:of )?this week": lambda _: Phrase(weeks_ahead=0),
         r"(?:this|(?:on|at|over) the) weekend": lambda _: Phrase(weekday=Weekday(5, "this")),
         rf"{on}{_DAY}(?: of |[ -]?){_MONTH}{_YEAR}": _date,
         rf"(?:on )?{_MONTH} ?(?:the )?{_DAY}{_YEAR}": _date,
-        rf"{on}(?P<day>\d\d?(?:st|nd|rd|th)|(?<=the )first){of_month}?": _date,
-        rf"{on}(?P<day>first|last)(?: day)?{of_month}": _date,
+        rf"{on}(?P<day>\d\d?(?:st|nd|rd|th)){of_month}?": _date,
+        rf"{on}(?P<day>1(?:st|th)|last)(?: day)?{of_month}": _date,
         r"(?:on )?the (?P<day>last) day": _date,
+        r"(?P<of>every) (?P<day>\d\d?(?:st|nd|rd|th))(?: of the month)?": _date,
+        rf"every (?P<date>{_MONTH} \S+|\S+ (?:of )?[a-z]+)": _yearly,
         r"(?:at )?(?:the )?end of (?:the |this )?month": lambda _: Phrase(date=Date(LAST)),
-        r"(?:on )?(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)": _date,
+        r"(?:on |at )?(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)": _date,
         r"(?:on )?(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})": _date,
         r"(?:on )?(?P<a>\d\d?)/(?P<b>\d\d?)(?:/(?:20)?(?P<year>\d\d))?": _slashed_date,
         r"(?P<at>(?:at )?(?:around|about|exactly) |at ~?)?(?P<times>.+)": _clocks,
         r"(?:in )?(?P<zone>.+ time|\S+/\S+|[ecmp][sd]?t|ces?t|bst|(?:utc|gmt)\S*)": _zone,
         rf"every {_PART}": lambda found: Phrase(interval=_DAILY, part=_part(found)),
+        r"(?:every hour|hourly) on the hour": lambda _: Phrase(interval=_DAILY, clocks=_ALL_HOURS),
         r"nightly": lambda _: Phrase(interval=_DAILY, part="night"),
         "|".join(_ADVERBS): lambda found: Phrase(interval=_ADVERBS[found[0]]),
         r"(?:(?:once )?every|once (?:an?|per)) (?P<span>.+)": _interval,

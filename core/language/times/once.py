@@ -86,7 +86,7 @@ def _after(delay: Span, now: float, zone: tzinfo) -> float:
 
 def _shifted(day: date, span: Span) -> date:
     year, month = divmod(day.year * 12 + day.month - 1 + span.months, 12)
-    if year > date.max.year:
+    if not date.min.year <= year <= date.max.year:
         raise OverflowError
     last = calendar.monthrange(year, month + 1)[1]
     return date(year, month + 1, min(day.day, last)) + timedelta(days=span.days)

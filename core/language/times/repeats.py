@@ -23,7 +23,7 @@ def place_repeating(phrase: Phrase, now: float, own_zone: str | None) -> When | 
         raise Refused("Something that repeats needs some time between its runs.")
     check_possible(phrase)
     zone = zone_of(phrase, now, own_zone)
-    start = phrase.start and place_once(phrase.start, now, zone)
+    start = place_once(phrase.start, now, zone) if phrase.start else None
     if phrase.start and not start:
         return None
     if start and start.due_at <= now:
@@ -67,7 +67,7 @@ def _by_calendar(phrase: Phrase, now: float, zone: str | None, start: When | Non
         )
     else:
         days = _cron_days(phrase, span, local.date(), spill=times[0].days)
-        hours = ",".join(str(at.seconds // 3600) for at in times)
+        hours = "*" if len(times) == 24 else ",".join(str(at.seconds // 3600) for at in times)
         rule = days and f"cron:{times[0].seconds // 60 % 60} {hours} {days}"
     if not rule:
         return None
