@@ -83,6 +83,8 @@ def _agents(document: Mapping[str, object], model: str | None, workdir: Path) ->
 
 
 def _agent(name: str, table: Mapping[str, object], model: str | None, workdir: Path) -> Agent:
+    if "default" in table:
+        raise _Wrong("default", "belongs above the first table")
     _only(_KEYS, table)
     backend, model = _backend(_text(table, "backend"), _text(table, "model"), model)
     if folder := _text(table, "workdir"):
@@ -99,6 +101,9 @@ def _backend(backend: str, model: str, fallback: str | None) -> tuple[str, str |
         raise _Wrong("model", f"{model!r} does not run on the back end {backend!r}")
     if backend == API:
         raise _Wrong("model", 'the back end "api" needs one, written "PROVIDER:NAME"')
+    provider, _, name = model.partition(":")
+    if provider in ("anthropic", "openai"):
+        raise _Wrong("model", f"{backend} takes no provider; write it as {name!r}")
     return backend, model or None
 
 

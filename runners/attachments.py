@@ -8,6 +8,8 @@ from core.seams.runner import File
 
 IMAGES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
 
+NO_MESSAGE = "(No message.)"  # vendors refuse an empty one
+
 MAX_TEXT_BYTES = 100_000
 MAX_IMAGE_BYTES = 3_750_000  # 5 MB as base64, the lowest of the vendors' limits
 MAX_CONTENT_BYTES = 14_000_000  # in all: under 20 MB as base64, the smallest request limit

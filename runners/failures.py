@@ -14,7 +14,7 @@ def model_failure(
     who: str, status: int | None, detail: object, *, sign_in: str, retry_after: float | None = None
 ) -> RunnerError:
     """The error for an HTTP status, or for none. `sign_in` says how to mend the credentials."""
-    cause = one_line(detail) + (f" (HTTP {status})" if status else "")
+    cause = one_line(detail)
     match status:
         case 401 | 403:
             why = f"{who} refused the key or login: {cause}. {sign_in}"
@@ -27,7 +27,7 @@ def model_failure(
                 f"{who} rejected the request: {cause}. Change the request, or choose another model."
             )
         case _:
-            trouble = "is rate-limited" if status == 429 else "failed"
+            trouble = {429: "is rate-limited", None: "failed"}.get(status, f"failed with {status}")
             return RunnerError(
                 f"{who} {trouble}: {cause}.", retryable=True, retry_after=retry_after
             )

@@ -20,9 +20,9 @@ from pydantic_ai.messages import (
 )
 
 from core.seams.runner import Exchange
+from runners.attachments import NO_MESSAGE
 from runners.tool_calls import NO_OUTPUT
 
-NO_MESSAGE = "(No message.)"
 NOTHING_POSTED = "(No reply was posted.)"
 
 

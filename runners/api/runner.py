@@ -29,7 +29,7 @@ class ApiRunner:
 
     async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
         vendor = await self._vendor(run.agent)
-        from runners.api.turn import play  # cheap, now that the vendor's SDK is loaded
+        from runners.api.turn import play  # loaded by now
 
         async with aclosing(play(vendor, run)) as events:
             async for event in events:
@@ -51,6 +51,7 @@ class ApiRunner:
 
 
 def _load(name: str) -> "Vendor":
+    import runners.api.turn  # noqa: F401 (slow, so loaded here)
     from runners.api.vendor import Vendor
 
     return Vendor(name)

@@ -37,12 +37,17 @@ from core.seams.runner import (
     ToolFinished,
     ToolStarted,
 )
-from runners.api.history import NO_MESSAGE, as_messages, or_else
+from runners.api.history import as_messages, or_else
 from runners.api.vendor import Vendor
-from runners.attachments import attach
+from runners.attachments import NO_MESSAGE, attach
 from runners.tool_calls import NO_OUTPUT, call_tool
 
 MAX_STEPS = 50
+
+_WITHHELD = {
+    "content_filter": "had its reply withheld by a content filter. Reword the request",
+    "length": "ran out of output tokens before it replied. Ask for less at once",
+}
 
 
 async def play(vendor: Vendor, run: Run) -> AsyncGenerator[RunEvent, None]:
@@ -60,8 +65,9 @@ async def play(vendor: Vendor, run: Run) -> AsyncGenerator[RunEvent, None]:
                     yield event
         messages.append(response)
         yield TokensUsed(response.usage.input_tokens, response.usage.output_tokens)
+        _require_whole(vendor, response)
         if not response.tool_calls:
-            yield Replied(_final_text(vendor, response))
+            yield Replied(response.text or "")
             return
         said = []
         for call in response.tool_calls:
@@ -144,15 +150,11 @@ def _arguments(call: ToolCallPart) -> Mapping[str, Any] | None:
         return None
 
 
-def _final_text(vendor: Vendor, response: ModelResponse) -> str:
-    """An empty reply is a reply, unless the vendor says that something cut it off."""
-    text = response.text or ""
-    causes = {
-        "content_filter": "its content filter withheld the reply. Reword the request",
-        "length": "it ran out of output tokens before replying. Ask for less at once",
-        "error": "it broke off its reply",
-    }
-    if not text.strip() and (cause := causes.get(response.finish_reason or "")):
-        why = f"The model {vendor.name} failed: {cause}."
-        raise RunnerError(why, retryable=response.finish_reason == "error")
-    return text
+def _require_whole(vendor: Vendor, response: ModelResponse) -> None:
+    """An empty reply is a reply, unless something cut it off."""
+    reason = response.finish_reason
+    # Not every compatible server says why it has finished.
+    if reason == "error" or (reason is None and not vendor.is_compatible_server):
+        raise RunnerError(f"The model {vendor.name} broke off its reply.", retryable=True)
+    if reason in _WITHHELD and not (response.tool_calls or (response.text or "").strip()):
+        raise RunnerError(f"The model {vendor.name} {_WITHHELD[reason]}.", retryable=False)

@@ -1,10 +1,12 @@
 """One model at one vendor: its client, what it takes, and what its errors mean."""
 
+import os
 from collections.abc import Mapping
+from typing import Any
 
 from pydantic_ai import exceptions
 from pydantic_ai.models import infer_model
-from pydantic_ai.providers import infer_provider_class
+from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
 
 from core.seams.runner import RunnerError
 from runners.attachments import IMAGES
@@ -39,7 +41,7 @@ class Vendor:
                 "google:NAME, claude-native or codex-native"
             )
         try:
-            self.model = infer_model(name)
+            self.model = infer_model(name, _provider)
         except Exception as error:
             keyless = self._keys and not infer_provider_class(provider).credential_from_env()
             fix = f"set {self._keys[0]} in .env and restart" if keyless else one_line(error)
@@ -54,7 +56,7 @@ class Vendor:
         if media_type in IMAGES:
             return profile.get("supports_image_input", True)
         if media_type == "application/pdf":
-            return profile.get("supports_document_input", True) and not self._compatible_server
+            return profile.get("supports_document_input", True) and not self.is_compatible_server
         return self.model.system == "google" and media_type.startswith(("audio/", "video/"))
 
     def failure(self, error: Exception) -> RunnerError:
@@ -72,14 +74,23 @@ class Vendor:
         )
 
     @property
-    def _compatible_server(self) -> bool:
-        """Servers that copy OpenAI's chat format mostly leave out its files."""
+    def is_compatible_server(self) -> bool:
+        """Such a server copies OpenAI's chat format, but seldom all of it: PDFs, for one."""
         return self.name.startswith("openai-chat:") and "api.openai.com" not in str(
             self.model.base_url
         )
 
     def _unusable(self, fix: str) -> RunnerError:
         return RunnerError(f"The model {self.name!r} cannot be used: {fix}.", retryable=False)
+
+
+def _provider(name: str) -> Provider[Any]:
+    """A server of one's own may need no key, yet OpenAI's client refuses a blank one."""
+    if name in ("openai", "openai-chat") and os.getenv("OPENAI_BASE_URL"):
+        from pydantic_ai.providers.openai import OpenAIProvider
+
+        return OpenAIProvider(api_key=os.getenv("OPENAI_API_KEY") or "none")
+    return infer_provider(name)
 
 
 def _message(body: object) -> str | None:

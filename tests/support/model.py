@@ -31,6 +31,7 @@ class Reply:
     calls: list = field(default_factory=list)  # of (the tool's plain name, its arguments)
     thinking: str = ""
     status: int = 200  # any other is an API error, with `text` as its message
+    cut: bool = False  # the stream ends cleanly, but without its last two events
     hold: asyncio.Event | None = None  # the stream stays unfinished until this is set
 
 
@@ -59,7 +60,7 @@ class ScriptedModel:
 
     async def __aenter__(self):
         app = web.Application(client_max_size=2**25)
-        app.router.add_post("/{path:.*}", self._answer)
+        app.router.add_route("*", "/{path:.*}", self._answer)
         self._server = web.AppRunner(
             app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1
         )
@@ -75,6 +76,8 @@ class ScriptedModel:
         api = next((api for path, api in _APIS.items() if request.path.endswith(path)), None)
         if api is None:
             raise web.HTTPNotFound
+        if request.method != "POST":
+            raise web.HTTPUpgradeRequired  # at this, Codex gives up its WebSocket for plain HTTP
         prompt = model_wire.read(api, await request.json(), dict(request.headers))
         self.prompts.append(prompt)
         reply = self._replies.popleft() if self._replies else self.otherwise
@@ -93,7 +96,8 @@ class ScriptedModel:
     async def _stream(self, request, prompt, reply):
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         await response.prepare(request)
-        *body, ending = map(_frame, model_wire.stream(prompt, reply))
+        frames = [_frame(event) for event in model_wire.stream(prompt, reply)]
+        *body, ending = frames[:-2] if reply.cut else frames
         await response.write(b"".join(body))
         if reply.hold:
             await reply.hold.wait()

@@ -67,7 +67,8 @@ def _read_anthropic(body):
         content = message["content"]
         for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
             if block["type"] == "text":
-                yield message["role"], block["text"]
+                # Claude Code passes on what is said in mid-turn as a system message.
+                yield "user" if message["role"] == "system" else message["role"], block["text"]
             elif block["type"] == "tool_use":
                 yield "call", f"{block['name']} {json.dumps(block['input'])}"
             elif block["type"] == "tool_result":
@@ -169,6 +170,8 @@ def _responses_call(call_id, offered, arguments):
     if inner:
         script = f"text(await tools.{inner}({json.dumps(arguments)}))"
         return item | {"type": "custom_tool_call", "input": script}
+    if name == "apply_patch":  # Codex's one tool that takes plain text
+        return item | {"type": "custom_tool_call", "input": arguments["input"]}
     return item | {"type": "function_call", "arguments": _json(arguments)}
 
 

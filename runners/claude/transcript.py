@@ -1,0 +1,76 @@
+"""Claude Code's messages, as the events of a run."""
+
+from collections.abc import Iterator
+
+import claude_agent_sdk as sdk
+
+from core.seams.runner import (
+    RunEvent,
+    SessionOpened,
+    TextDelta,
+    ThinkingDelta,
+    TokensUsed,
+    ToolFinished,
+    ToolResult,
+    ToolStarted,
+)
+from runners.claude.launch import SERVER
+from runners.native.process import Json
+
+OURS = f"mcp__{SERVER}__"
+
+_STATUSES = {"authentication_failed": 401, "billing_error": 402, "invalid_request": 400}
+_INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+
+
+class Transcript:
+    def __init__(self) -> None:
+        self.opened = False
+        self.reply = ""  # the text of the latest step
+        self.implied_status: int | None = None  # for a failure that came with no HTTP status
+        self._usage: Json = {}
+        self._calls: dict[str, sdk.ToolUseBlock] = {}
+        self._started: set[str] = set()
+
+    def start(self, call: sdk.ToolUseBlock) -> ToolStarted:
+        self._started.add(call.id)
+        return ToolStarted(call.id, call.name.removeprefix(OURS), call.input)
+
+    def read(self, message: sdk.Message) -> Iterator[RunEvent]:
+        match message:
+            case sdk.SystemMessage(subtype="init") if not self.opened:
+                self.opened = True
+                yield SessionOpened(message.data["session_id"])
+            case sdk.StreamEvent():
+                yield from self._streamed(message.event)
+            case sdk.AssistantMessage():
+                self.implied_status = _STATUSES.get(message.error or "")
+                self._calls |= {b.id: b for b in message.content if isinstance(b, sdk.ToolUseBlock)}
+            case sdk.UserMessage(content=list(blocks)):
+                for block in blocks:
+                    if isinstance(block, sdk.ToolResultBlock):
+                        yield from self._finished(block)
+
+    def _streamed(self, event: Json) -> Iterator[RunEvent]:
+        match event:
+            case {"type": "message_start", "message": message}:
+                self.reply, self._usage = "", message.get("usage") or {}
+            case {"delta": {"type": "text_delta", "text": text}}:
+                self.reply += text
+                yield TextDelta(text)
+            case {"delta": {"type": "thinking_delta", "thinking": thought}} if thought:
+                yield ThinkingDelta(thought)
+            case {"type": "message_delta", "usage": usage}:
+                read = sum(usage.get(key) or self._usage.get(key) or 0 for key in _INPUT_COUNTS)
+                yield TokensUsed(read, usage.get("output_tokens") or 0)
+
+    def _finished(self, block: sdk.ToolResultBlock) -> Iterator[RunEvent]:
+        call_id = block.tool_use_id
+        if call_id not in self._started:  # the CLI turned the call down before our hook saw it
+            if call_id not in self._calls:
+                return
+            yield self.start(self._calls[call_id])
+        content = block.content or ""
+        if not isinstance(content, str):
+            content = "\n".join(part.get("text", f"({part.get('type')})") for part in content)
+        yield ToolFinished(call_id, ToolResult(content, failed=bool(block.is_error)))

@@ -1,0 +1,56 @@
+"""Starting and resuming Codex's threads.
+
+A thread keeps the instructions and tools that it began with. So a session is the thread's id and a
+digest of each of those, and it is lost to a turn that needs others.
+"""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+from core.seams.runner import Run, Tool
+from runners.codex.server import AppServer, Declined
+from runners.native.base import SessionLost
+
+_NOTE = "A shell command that is still running when you reply is ended."
+
+
+async def open_thread(
+    server: AppServer, run: Run, tools: Sequence[Tool], session: str | None
+) -> tuple[str, str]:
+    """The thread's id, and the session that names it."""
+    instructions = f"{run.instructions}\n\n{_NOTE}"
+    offered = [
+        {
+            "type": "function",
+            "name": t.name,
+            "description": t.description,
+            "inputSchema": dict(t.schema),
+        }
+        for t in tools
+    ]
+    digests = [_digest(part) for part in (instructions, *offered)]
+    settings = {
+        "model": run.agent.model,
+        "cwd": str(run.agent.workdir.resolve()),
+        "approvalPolicy": "untrusted",  # it asks about every command and edit
+        "approvalsReviewer": "user",
+        "sandbox": "danger-full-access",  # what an operator approves runs as it would in a job
+    }
+    if not session:
+        kept = {"developerInstructions": instructions, "dynamicTools": offered}
+        begun = await server.ask("thread/start", {**settings, **kept})
+        return begun["thread"]["id"], " ".join([begun["thread"]["id"], *digests])
+
+    thread, *had = session.split()
+    if not set(digests) <= set(had):
+        raise SessionLost("the agent's instructions or tools have changed")
+    try:
+        await server.ask("thread/resume", {**settings, "threadId": thread, "excludeTurns": True})
+    except Declined as error:
+        raise SessionLost(error) from error
+    return thread, session
+
+
+def _digest(part: object) -> str:
+    return hashlib.sha256(json.dumps(part, sort_keys=True).encode()).hexdigest()[:8]

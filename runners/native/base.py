@@ -1,0 +1,104 @@
+"""The outline of a runner that starts a CLI for each turn."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
+from contextlib import aclosing
+from pathlib import Path
+from typing import ClassVar
+
+from core.seams.runner import Agent, Run, RunEvent, RunnerError
+from runners.failures import one_line
+
+log = logging.getLogger(__name__)
+
+_TIME_TO_CHECK = 60
+
+
+class SessionLost(Exception):
+    """The CLI cannot resume the session. Raised before the model is asked anything."""
+
+
+class NativeRunner(ABC):
+    name: ClassVar[str]
+    extra: ClassVar[str]
+    keys: ClassVar[tuple[str, ...]]  # the variables that sign it in, in the order that it prefers
+
+    def __init__(
+        self,
+        environment: Mapping[str, str],
+        secret_names: Collection[str],
+        protected: Sequence[Path],
+        state: Path,
+    ) -> None:
+        """`protected` are kept from the agent's file tools; `state` is a folder for the CLI."""
+        self._key = next((key for key in self.keys if environment.get(key)), None)
+        withheld = {*secret_names, *self.keys} - {self._key}
+        self._environment = {k: v for k, v in environment.items() if k not in withheld}
+        self._protected = [path.absolute() for path in (*protected, state)]
+        self._state = state.absolute()
+        self._program: Path | None = None
+        self._preparing = asyncio.Lock()
+
+    async def check(self, agent: Agent) -> str | None:
+        """Load what the agent needs, calling no model. Gives the fault and its fix, if any."""
+        try:
+            program = await self._loaded()
+            async with asyncio.timeout(_TIME_TO_CHECK):
+                await self._require_login(program, agent)
+        except TimeoutError:
+            return f"{self.name} did not say within {_TIME_TO_CHECK} s whether it is signed in."
+        except Exception as error:
+            return str(self._as_failure(error))
+        return None
+
+    async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
+        try:
+            program = await self._loaded()
+            for session in (run.session, None):
+                try:
+                    async with aclosing(self._play(program, run, session)) as events:
+                        async for event in events:
+                            yield event
+                    return
+                except SessionLost as lost:
+                    log.info("%s starts a new session from the history: %s", self.name, lost)
+        except Exception as error:
+            raise self._as_failure(error) from error.__cause__
+
+    async def close(self) -> None:
+        """Nothing is held between turns; the next one prepares the state folder again."""
+        self._program = None
+
+    @abstractmethod
+    def _load(self) -> Path:
+        """Import the extra and prepare the state folder, in a thread. Gives the CLI's path."""
+
+    @abstractmethod
+    async def _require_login(self, program: Path, agent: Agent) -> None: ...
+
+    @abstractmethod
+    def _play(self, program: Path, run: Run, session: str | None) -> AsyncGenerator[RunEvent, None]:
+        """Raises `SessionLost` only if given a session."""
+
+    async def _loaded(self) -> Path:
+        async with self._preparing:
+            if self._program is None:
+                self._state.mkdir(mode=0o700, parents=True, exist_ok=True)
+                try:
+                    self._program = await asyncio.to_thread(self._load)
+                except ImportError as error:
+                    raise RunnerError(
+                        f"{self.name} is not installed: install Checkback with its "
+                        f"`{self.extra}` extra (pip install '.[{self.extra}]') and restart.",
+                        retryable=False,
+                    ) from error
+            return self._program
+
+    def _as_failure(self, error: Exception) -> RunnerError:
+        if isinstance(error, RunnerError):
+            return error
+        log.error("%s failed", self.name, exc_info=error)
+        cause = one_line(error) or type(error).__name__
+        return RunnerError(f"{self.name} failed: {cause}.", retryable=True)

@@ -1,0 +1,97 @@
+"""A CLI that speaks JSON lines, and that outlives neither its turn nor the service."""
+
+import asyncio
+import json
+import os
+import sys
+from asyncio.subprocess import PIPE
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from core.seams.runner import RunnerError
+from runners.failures import one_line
+
+Json = dict[str, Any]
+
+_LONGEST_LINE = 1 << 27  # a line may hold images
+_TIME_TO_FINISH = 5.0
+
+
+class Cli:
+    def __init__(self, name: str, process: asyncio.subprocess.Process, lifeline: BinaryIO) -> None:
+        assert process.stdin and process.stdout and process.stderr
+        self._name, self._process, self._lifeline = name, process, lifeline
+        self._input, self._output = process.stdin, process.stdout
+        self._complaint = asyncio.create_task(_last_words(process.stderr))
+
+    def send(self, line: str) -> None:
+        # If the CLI has gone, `receive` says why.
+        if not (self._lifeline.closed or self._input.is_closing()):
+            self._input.write(line.encode())
+
+    async def receive(self) -> Json:
+        while line := await self._output.readline():
+            if line.startswith(b"{") and line.endswith(b"\n"):
+                message: Json = json.loads(line)
+                return message
+        cause = await asyncio.shield(self._complaint) or "it gave no reason"
+        raise RunnerError(f"{self._name} stopped unexpectedly: {cause}.", retryable=True)
+
+    async def output(self) -> bytes:
+        """All that a one-off command prints."""
+        return await self._output.read()
+
+    async def finish(self) -> None:
+        """Give the CLI the time to save its session and leave."""
+        self._input.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.shield(self._complaint), _TIME_TO_FINISH)
+
+    def stop(self) -> None:
+        """Its input stays open and silent: at an error or an end there, it would ask its model."""
+        self._lifeline.close()
+
+    async def gone(self) -> None:
+        await self._output.read()  # a full pipe would keep `wait` from returning
+        await self._process.wait()
+
+
+@asynccontextmanager
+async def started(
+    name: str, command: Sequence[str], workdir: Path, environment: Mapping[str, str]
+) -> AsyncIterator[Cli]:
+    """Run `command` with exactly this environment. Leaving ends it and all its descendants."""
+    theirs, ours = os.pipe()
+    with os.fdopen(ours, "wb") as lifeline:
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-I", "-m", "runners.native.tether", str(theirs), *command),
+                stdin=PIPE,
+                stdout=PIPE,
+                stderr=PIPE,
+                cwd=workdir,
+                env=environment,
+                pass_fds=[theirs],
+                start_new_session=True,
+                limit=_LONGEST_LINE,
+            )
+        except (OSError, ValueError) as error:
+            why = f"{name} cannot start in {workdir}: {one_line(error)}."
+            raise RunnerError(why, retryable=False) from error
+        finally:
+            os.close(theirs)
+        cli = Cli(name, process, lifeline)
+        try:
+            yield cli
+        finally:
+            cli.stop()
+            await cli.gone()
+
+
+async def _last_words(stream: asyncio.StreamReader) -> str:
+    tail = b""
+    while chunk := await stream.read(1 << 16):
+        tail = (tail + chunk)[-250:]
+    return one_line(tail.decode(errors="replace"))

@@ -1,0 +1,51 @@
+"""Runs a command, and ends it with all that it started once its lifeline closes.
+
+    python -I -m runners.native.tether LIFELINE COMMAND...
+
+LIFELINE is the reading end of a pipe. The service holds the other end, which the kernel closes
+however the service dies. Start this as the leader of a new session.
+"""
+
+import ctypes
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+from runners.jobs.supervisor import signal_session
+
+_PR_SET_CHILD_SUBREAPER = 36
+_GRACE = 1.0  # seconds in which a CLI can save its session
+
+
+def main(lifeline: int, command: list[str]) -> int:
+    if sys.platform == "linux":  # orphans become our children, so none can slip away
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    child = subprocess.Popen(command)
+    over = threading.Event()
+
+    def end_after(wait: Callable[[], object]) -> None:
+        wait()
+        over.set()
+
+    for wait in (child.wait, lambda: os.read(lifeline, 1)):
+        threading.Thread(target=end_after, args=[wait], daemon=True).start()
+    over.wait()
+
+    deadline = time.monotonic() + _GRACE
+    alive = _signal_all(signal.SIGTERM)
+    while alive:
+        time.sleep(0.02)
+        alive = _signal_all(signal.SIGKILL if time.monotonic() > deadline else 0)
+    return child.wait()
+
+
+def _signal_all(number: int) -> bool:
+    return signal_session(os.getpid(), number, spare=(os.getpid(),))
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]), sys.argv[2:]))

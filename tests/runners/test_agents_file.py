@@ -1,0 +1,136 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from checkback.agents_file import backend_for, load_agents
+from core.errors import Refused
+from core.seams.runner import BUILT_IN, Agent
+
+TEAM = '''
+default = "Reviewer"
+
+[agents.ops]
+instructions = """
+Café deploys.
+Be brief."""
+
+[agents.reviewer]
+model = "claude-native:opus"
+profile = "read-only"
+tools = ["shell"]
+workdir = "site"
+'''
+
+
+@pytest.fixture
+def load(tmp_path):
+    (tmp_path / "site").mkdir()
+
+    def load(text, model=None):
+        path = tmp_path / "agents.toml"
+        if text is not None:
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return load_agents(path, model=model, workdir=tmp_path)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        (None, (BUILT_IN, None)),
+        (" ", (BUILT_IN, None)),
+        ("built-in", (BUILT_IN, None)),
+        ("Claude-Native ", ("claude-native", None)),
+        ("claude-native:opus", ("claude-native", "opus")),
+        ("codex-native:gpt-oss:20b", ("codex-native", "gpt-oss:20b")),
+        ("openai-chat:Qwen3:8b", ("api", "openai-chat:Qwen3:8b")),
+    ],
+)
+def test_a_model_string_selects_the_back_end(model, expected):
+    assert backend_for(model) == expected
+
+
+@pytest.mark.parametrize("text", [None, "", "# nothing yet\n"])
+def test_with_no_agents_named_the_model_setting_makes_one(load, tmp_path, text):
+    built_in = Agent("checkback", BUILT_IN, tmp_path)
+    assert load(text) == [built_in]
+    assert load(text, "openai:x") == [Agent("assistant", "api", tmp_path, "openai:x"), built_in]
+
+
+@pytest.mark.parametrize("saved", [TEAM, "\ufeff" + TEAM.replace("\n", "\r\n")])
+def test_a_file_is_read_with_its_default_first_however_it_was_saved(load, tmp_path, saved):
+    reviewer, ops, built_in = load(saved, "openai:x")
+    assert ops == Agent("ops", "api", tmp_path, "openai:x", "Café deploys.\nBe brief.")
+    assert (reviewer.backend, reviewer.model) == ("claude-native", "opus")
+    assert reviewer.workdir == tmp_path / "site"
+    assert reviewer.has("shell") and reviewer.has("read")
+    assert not reviewer.has("edit") and not reviewer.has("start_job")
+    assert built_in.id == "checkback"
+
+
+@pytest.mark.parametrize(
+    ("table", "setting", "expected"),
+    [
+        ('backend = "codex-native"', "openai:x", ("codex-native", None)),
+        ('backend = "claude-native"', "claude-native:opus", ("claude-native", "opus")),
+        ('backend = "claude-native"\nmodel = "haiku"', None, ("claude-native", "haiku")),
+        ('backend = "api"', "google:x", ("api", "google:x")),
+        ('model = "google:x"', "codex-native", ("api", "google:x")),
+        ("", None, (BUILT_IN, None)),
+    ],
+)
+def test_back_end_and_model_follow_from_each_other(load, table, setting, expected):
+    agent = load(f"[agents.a]\n{table}", setting)[0]
+    assert (agent.backend, agent.model) == expected
+
+
+@pytest.mark.parametrize("profile", ["full", "read-only", "chat"])
+def test_check_ins_are_in_every_profile_until_removed(load, profile):
+    table = f'[agents.a]\nprofile = "{profile}"\n'
+    assert load(table)[0].has("schedule_check_in")
+    agent = load(table + 'without = ["schedule_check_in"]')[0]
+    gone = ("schedule_check_in", "list_check_ins", "cancel_check_in", "watch")
+    assert not any(map(agent.has, gone))
+    assert agent.has("ask_questions")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[agents.a\n", "line 1"),
+        ("[agents.a]".encode("utf-16"), "save it as UTF-8"),
+        ("[agent.a]", "agent: 'agent' is unknown; did you mean 'agents'?"),
+        ("[[agents]]", "agents: write each agent as a table"),
+        ('[agents]\nmodel = "x"', "agents.model: write each agent as a table"),
+        ('default = "b"\n[agents.a]', "default: 'b' is unknown; use one of a, checkback"),
+        ('[agents.a]\ndefault = "a"', "agents.a.default: belongs above the first table"),
+        ('[agents."two\\nwords"]', "a name is a letter"),
+        ("[agents.Checkback]", "another agent has that name"),
+        ("[agents.a]\n[agents.A]", "agents.A: another agent"),
+        ('[agents.a]\nmodle = "x"', "agents.a.modle: 'modle' is unknown; did you mean 'model'?"),
+        ("[agents.a]\nmodel = 4", "agents.a.model: must be text"),
+        ('[agents.a]\nbackend = "api"', "agents.a.model: the back end"),
+        ('[agents.a]\nbackend = "claude"', "did you mean 'claude-native'?"),
+        ('[agents.a]\nbackend = "api"\nmodel = "codex-native"', "does not run on"),
+        ('[agents.a]\nbackend = "codex-native"\nmodel = "openai:gpt-6"', "write it as 'gpt-6'"),
+        ('[agents.a]\nprofile = "readonly"', "did you mean 'read-only'?"),
+        ('[agents.a]\nwithout = "shell"', "agents.a.without: must be a list"),
+        ('[agents.a]\nwithout = ["start-job"]', "did you mean 'start_job'?"),
+        ('[agents.a]\ntools = ["watch"]\nwithout = ["schedule_check_in"]', "'watch' is added"),
+        ('[agents.a]\nworkdir = "nowhere"', "nowhere' is not a folder"),
+    ],
+)
+def test_a_wrong_file_is_refused_in_one_line(load, tmp_path, text, words):
+    with pytest.raises(Refused) as refused:
+        load(text)
+    [line] = str(refused.value).splitlines()
+    assert line.startswith(f"{tmp_path / 'agents.toml'}: ")
+    assert words in line
+
+
+def test_the_example_in_the_docs_loads(load):
+    page = (Path(__file__).parents[2] / "docs/agents.md").read_text()
+    [example] = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    assert [agent.id for agent in load(example)] == ["ops", "reviewer", "coder", "checkback"]
