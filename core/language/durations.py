@@ -35,6 +35,7 @@ _IDIOMS = [
     for pattern, meaning in {
         r"\b(?:a )?couple(?: of)? ": "2 ",
         r"\b(?:3[ -]quarters|3/4) (?:of )?(?:an )?hour": "45 min",
+        r"(?<=hour )and a quarter$|(?<=hours )and a quarter$": "15 min",
         r"\b(?:an? |1 )?quarter[ -](?:of )?(?:an )?hour": "15 min",
         r"\b(\d+)(?: and (?:a |1 )?half| ?½| 1/2) ?": r"\1.5 ",
         r"(?:\b(?:a )?half|\b1/2|½)[ -]?(?:of )?(?:an? )?(?=[a-z])": "0.5 ",

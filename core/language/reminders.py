@@ -42,7 +42,6 @@ _LEADS_IN = phrases(
     r"(?:[-–—:,] ?)*(?:(?:to|about|abt|that|of|for|re|regarding|saying):? |$)|[-–—:] "
 )
 _CHECK_TRIMMINGS = phrases(r"^(?:again\b ?)?(?:(?:on|at|for|about) )?|(?:^|\s)again$")
-_LOOKS_BACK = phrases(r"\b(?:yesterday|ago|last (?:night|[a-z]+day))\b")
 _AND_TELL_ME = phrases(
     r",? (?:and|then) (?:let me know|tell me|ping me|update me|report back|get back to me)$"
 )
@@ -90,7 +89,7 @@ def _check(
     again = re.search(
         r"(?i)\b(?:again|back|later|re-?check|another|check (?:in|on)|up)\b", sentence
     )
-    if phrase and _LOOKS_BACK.search(sentence):
+    if phrase and time_words.LOOKS_BACK.search(sentence):
         return None
     timed = phrase and (phrase.delay or phrase.clocks or phrase.repeats)
     if not timed and not (again and (phrase or time_words.ANY_TIME.search(fold(matter)))):
@@ -113,7 +112,8 @@ def _split(words: list[str], *, checking: bool) -> tuple[Phrase | None, str]:
     elif not announced and (lead.zone or _doubtful_sequel(rest, checking=checking)):
         # "At 9 Jordan needs the report" names no zone.
         found = None
-    elif lead.repeats and re.match(r"(?i)for (?!the [a-z]+$)", rest):  # "for a week"
+    elif time_words.OF_A_PERIOD.match(rest) or (lead.repeats and rest.lower().startswith("for ")):
+        # "The last Friday of the month" and "every day for a week" go on past what was read.
         found = None
     else:
         found = _time_after(lead, matter)
@@ -172,19 +172,15 @@ def _time_after(lead: Phrase, matter: str) -> tuple[Phrase, str] | None:
     """A sentence that opens with a time may finish it at the end: "on Friday to pay at 3pm"."""
     exact = bool(lead.clocks or (lead.delay and lead.delay.seconds) or _ticks(lead))
     dated = bool(lead.said - {"clocks", "part", "zone"})
-    if (
-        not (exact and dated)
-        and (tail := _trailing_time(matter))
-        and not time_words.DANGLING.search(tail[1])
-    ):
+    complete = (exact and dated) or time_words.LOOKS_BACK.search(matter)
+    tail = None if complete else _trailing_time(matter)
+    if tail and not time_words.DANGLING.search(tail[1]):
         both = lead.joined(tail[0])
         # In "at 5 to prepare for the talk on Friday", Friday is the talk's.
         theirs = exact and not tail[0].repeats and re.search(r"(?i)\b(?:for|about|the)\b", tail[1])
-        return (
-            (both, tail[1])
-            if both and not theirs and not _holds(time_words.TIME_OR_CONDITION, tail[1])
-            else None
-        )
+        if not both or theirs or _holds(time_words.TIME_OR_CONDITION, tail[1]):
+            return None
+        return both, tail[1]
     doubts = [time_words.ANOTHER_REQUEST]
     doubts += [] if exact else [time_words.TIME_OR_CONDITION]
     doubts += [] if dated else [time_words.ANOTHER_DAY]
@@ -197,19 +193,15 @@ def _ticks(phrase: Phrase) -> bool:
 
 def _time_within(text: str) -> tuple[Phrase, str] | None:
     """A time at the end, or just before the last "about …": "call Bob at 3 about the lease"."""
-    found = _trailing_time(text)
+    found, topic = _trailing_time(text), ""
     if not found and (last := re.fullmatch(r"(?i)(.+)( (?:about|regarding|re:?) .+)", text)):
-        found = _trailing_time(last[1])
-        found = (
-            (found[0], found[1] + last[2])
-            if found and not time_words.DANGLING.search(found[1])
-            else None
-        )
+        found, topic = _trailing_time(last[1]), last[2]
     if not found or time_words.DANGLING.search(fold(found[1])):
         return None
-    phrase, matter = found
+    phrase, matter = found[0], found[1] + topic
     if re.search(r"(?i)\blook at \d+$", text):
         return None
+    # The "if" of "check if it rains" is no condition on the reminder.
     own = re.sub(r"(?i)^if |(?<=check )if |(?<=see )if |(?<=ask )if ", "", matter)
     return None if _holds(time_words.TIME_OR_CONDITION, own) else (phrase, matter)
 

@@ -5,9 +5,7 @@ These patterns read nothing. They raise the doubt that keeps half a time from pa
 
 from core.language.wording import phrases
 
-_DAYS = (
-    r"(?:today|tonight|tomm?orr?ow|tmrw?|yesterday|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)"
-)
+_DAYS = r"(?:today|tonight|tomm?orr?ow|tmrw?|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)"
 _MONTHS = r"""(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?
     | sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"""
 _UNITS = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|fortnight|month|quarter|year)s?"
@@ -58,8 +56,11 @@ DANGLING = phrases(
 PLAINLY_A_TIME = phrases(
     rf"""^(?:at|on|in|after|around|every|each|next|this|once|half|quarter)\b | ^@ | \d ?[ap]\.?m\b
     | :\d\d [a-z] | \b(?:{_DAYS}|{_MONTHS}|tmw|noon|midnight|everyday|later|\w+ly|eod|end of
-      | from now|\d{{4}}-\d\d)\b"""
+      | yesterday|from now|\d{{4}}-\d\d)\b"""
 )
+# "The last Friday | of the month"
+OF_A_PERIOD = phrases(rf"of (?:(?:the|this|next|every|each) )?(?:{_UNITS}|{_MONTHS})\b(?!'s)")
+LOOKS_BACK = phrases(r"\b(?:yesterday|ago|last (?:night|[a-z]+day))\b")
 # What follows a time with no "to" or "about" between may be the rest of that time.
 MAY_CONTINUE_A_TIME = phrases(
     rf"""[\d(+~-] | (?-i:[A-Z]{{2,5}}\b) | \S+ time\b

@@ -60,6 +60,7 @@ from tests.language.tables import BERLIN, NOW, cases, moment
     remind me about this tomorrow => this => 06-11 09:00
     remind me to call at half past 4 => call => 06-10 16:30
     remind me to call 18:00 UTC => call => 06-10 20:00
+    remind me at 4 to undo what I did yesterday => undo what I did yesterday => 06-10 16:00
     remind me to review PR 42 => review PR 42 => -
     """),
 )
@@ -100,6 +101,8 @@ def test_a_reminder_is_split_into_its_matter_and_its_time(text, matter, due):
     remind me in an hour to stretch every day
     remind me to read John 3:16
     remind me to look at 12
+    remind me on the last Friday of the month to pay
+    remind me on the first Monday of July to pay
     remind me to read The Sun at 8am
     remind me to call a week on Friday
     remind me at 9 Jordan needs the report

@@ -26,6 +26,8 @@ _SPELLINGS = [
         r" ?& ?": " and ",
         r"\b(?:tmrw?|tmw|tomo|tomm?orr?ow|tomoz|2morrow|2moro)\b": "tomorrow",
         r"\b(?:tonite|2nite)\b": "tonight",
+        r"\b(?:at )?(?:this|(?:the )?same) time tomorrow\b": "in 1 day",
+        r"\btomorrow (?:at )?(?:this|(?:the )?same) time\b": "in 1 day",
         r"\bnxt\b": "next",
         r"\bnite\b": "night",
         r"(?<=tomorrow )am\b": "morning",
