@@ -230,6 +230,7 @@ async def test_a_socket_that_is_open_but_dead_is_replaced(chat, monkeypatch, roo
 
 
 async def test_a_socket_that_slack_retires_is_replaced_without_a_gap(chat, bot, room, ada):
+    bot.clock.advance(3600)
     await chat.link.refresh()
     await bot.place_of(room, ada)
     assert (bot.inbox.troubles, chat.link.opened) == ([], 2)
