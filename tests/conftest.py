@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def database_url(tmp_path):
+    return f"sqlite:///{tmp_path / 'checkback.db'}"

@@ -1,0 +1,87 @@
+"""One copy, in order, in the right thread."""
+
+import asyncio
+
+from core.seams.bridge import BadRequest, Gone, OutcomeUnknown, RetryAfter, Window
+from storage.tables import Conversation, Message
+from tests.support.cast import check_in, done, waiting
+from tests.support.world import OTHER_THREAD, THREAD
+
+
+def texts(world, place=None):
+    return [post.post.text for post in world.posts(place=place)]
+
+
+async def test_posts_keep_their_order_through_errors_and_back_off(world):
+    await world.start("one", "two")
+    world.chat.before_send += [RetryAfter("503"), RetryAfter("503"), RetryAfter("429", 7)]
+    began = world.clock.now()
+    await world.say("1")
+    await world.say("2")
+    await world.live_through(12)
+    assert texts(world) == ["one", "two"]
+    assert round(world.posts()[0].at - began) == 1 + 2 + 7
+
+
+async def test_post_whose_reply_was_lost_is_found_not_repeated(world):
+    await world.start("one\ftwo\fthree")
+    world.chat.after_send += [OutcomeUnknown("cut")] * 3
+    await world.say("hello")
+    await world.live_through(20)
+    assert texts(world) == ["one", "two", "three"]
+
+
+async def test_post_sent_but_not_recorded_is_not_repeated_after_a_crash(world):
+    await world.start(check_in(600), waiting("Started."))
+    world.chat.after_send.append(asyncio.Event())
+    await world.say("build it")
+    await world.say("stop checking")
+    await world.crash()
+    assert texts(world) == ["Started.", "Stopped checking on the build."]
+    assert world.posts()[0].buttons == {}
+
+
+async def test_burst_goes_at_once_and_the_rest_by_the_sliding_window(world):
+    world.chat.limits = (Window(2, 10),)
+    await world.start("a\fb\fc", "d\fe")
+    began = world.clock.now()
+    await world.say("1")
+    await world.say("2", place=OTHER_THREAD)
+    await world.live_through(30)
+    assert [round(post.at - began) for post in world.posts()] == [0, 0, 10, 10, 20]
+
+
+async def test_dead_chat_holds_up_no_other_and_its_waits_end(world):
+    await world.start(check_in(600), waiting("Started."), "Hello.", "Back.")
+    world.chat.failing[THREAD.address] = Gone("the bot was removed")
+    await world.say("build it")
+    await world.say("hello", place=OTHER_THREAD)
+    assert (texts(world), await world.open_check_ins()) == (["Hello."], [])
+    [dead] = await world.rows(Conversation, Conversation.gone.is_not(None))
+    assert dead.gone == "the bot was removed"
+    world.chat.failing.clear()
+    await world.say("we let you back in")
+    assert texts(world, THREAD) == ["Back."]
+
+
+async def test_after_an_outage_statuses_collapse_but_results_and_reminders_arrive(world):
+    looks = [step for n in (1, 2, 3) for step in (check_in(60), waiting(f"Look {n}."))]
+    await world.start(check_in(60), waiting("Started."), *looks, done("Green."))
+    await world.say("build it")
+    await world.say("remind me in 90 seconds to stretch")
+    world.chat.failing[THREAD.address] = RetryAfter("503")
+    for _ in range(4):
+        await world.skip(60)
+    world.chat.failing.clear()
+    await world.skip(60)
+    assert texts(world)[2:] == ["⏰ stretch", "Look 3.", "Green."]
+    assert await world.rows(Message, Message.outbox.is_not(None)) == []
+
+
+async def test_refused_post_is_owned_up_to_and_blocks_nothing(world):
+    await world.start("one", "two")
+    world.chat.before_send.append(BadRequest("invalid_blocks"))
+    await world.say("1")
+    await world.say("2")
+    assert "could not be delivered" in texts(world)[0]
+    assert texts(world)[1:] == ["two"]

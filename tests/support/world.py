@@ -1,0 +1,209 @@
+"""The real engine on a real database, with an injected clock and a scripted cast."""
+
+import asyncio
+import itertools
+import os
+
+from sqlmodel import select
+
+from checkback.agents_file import backend_for
+from core.context import Context
+from core.engine import Engine
+from core.errors import Refused
+from core.people import Access
+from core.room import in_room
+from core.rules import Rules
+from core.seams.bridge import Commanded, Place, Pressed, Reach, Said, Sender
+from core.seams.runner import BUILT_IN, Agent
+from core.secrets import Secrets
+from core.waits import check_ins
+from runners.builtin import BuiltInRunner
+from runners.jobs.host import LocalJobHost
+from runners.probes.prober import Probes
+from storage.database import Database
+from storage.schema import migrate
+from storage.tables import CheckIn, Conversation
+from tests.support.cast import RecordingChat, ScriptedAgent
+from tests.support.clock import FakeClock
+from tests.support.waiting import until
+
+ADA = Sender("ada", "Ada", "America/Los_Angeles")  # an operator
+BEN = Sender("ben", "Ben", "Europe/Berlin")  # a member
+CAL = Sender("cal", "Cal")  # a member whose zone is not known
+EVE = Sender("eve", "Eve")  # a stranger
+THREAD = Place("thread", "channel")
+OTHER_THREAD = Place("other", "channel")
+SECRET = "xoxb-not-a-real-token-0123456789"
+
+
+class CountingDatabase(Database):
+    """Knows whether it is in use, which tells a test that the engine has come to rest."""
+
+    busy = 0
+    calls = 0
+
+    async def _counted(self, call):
+        self.busy += 1
+        self.calls += 1
+        try:
+            return await call
+        finally:
+            self.busy -= 1
+
+    async def write(self, work):
+        return await self._counted(super().write(work))
+
+    async def read(self, work):
+        return await self._counted(super().read(work))
+
+
+class World:
+    def __init__(self, folder, database_url):
+        self.folder = folder
+        self.database_url = database_url
+        self.clock = FakeClock()
+        self.agent = ScriptedAgent(self.clock)
+        self.chat = RecordingChat(self.clock)
+        self.ctx = None
+        self._keys = itertools.count()
+
+    async def start(self, *steps, agents=None, **rules):
+        """With neither steps nor agents there is no model, and the built-in agent leads."""
+        self.agent.will(*steps)
+        agents = agents or ([self.model_agent("assistant")] if steps else [])
+        self._agents = {a.id: a for a in [*agents, Agent("checkback", BUILT_IN, self.folder)]}
+        self._rules = Rules(**rules)
+        await self.come_back()
+
+    def model_agent(self, name, **more):
+        return Agent(name, "api", self.folder, "scripted", **more)
+
+    async def come_back(self):
+        db = CountingDatabase(self.database_url)
+        migrate(db.engine)
+        environment = {"PATH": os.environ["PATH"]}
+        self.ctx = Context(
+            db=db,
+            clock=self.clock,
+            rules=self._rules,
+            access=Access(["chat:ben", "chat:cal"], ["chat:ada"]),
+            secrets=Secrets(["SLACK_BOT_TOKEN"], [SECRET]),
+            agents=self._agents,
+            runners={BUILT_IN: BuiltInRunner(), "api": self.agent},
+            backend_for=backend_for,
+            bridges={"chat": self.chat},
+            jobs=LocalJobHost(self.folder / "jobs"),
+            job_environment=environment,
+            prober=Probes(self.clock, environment),
+            transcribe=_read_aloud,
+            uploads=self.folder,
+            host="here",
+        )
+        self.engine = Engine(self.ctx)
+        self.inbox = self.engine.inboxes["chat"]
+        self._running = asyncio.create_task(self.engine.run())
+        await self.settle()
+
+    async def go_down(self):
+        """The engine stores nothing on its way out, so this leaves what a SIGKILL would."""
+        if self.ctx:
+            self._running.cancel()
+            await asyncio.wait([self._running])
+            await self.ctx.prober.close()
+            await self.ctx.db.close()
+            self.ctx = None
+
+    async def crash(self, down_for=0):
+        await self.go_down()
+        self.clock.advance(down_for)
+        await self.come_back()
+
+    async def settle(self):
+        """Return once the engine waits only for the clock, a person or a process."""
+        db, calm = self.ctx.db, 0
+        while calm < 40:
+            calls = db.calls
+            await asyncio.sleep(0.001 if db.busy else 0)
+            calm = 0 if db.busy or db.calls != calls else calm + 1
+
+    async def skip(self, seconds):
+        """Move the clock in one step."""
+        self.clock.advance(seconds)
+        await self.settle()
+
+    async def live_through(self, seconds):
+        """Move the clock from one alarm to the next, so that all happens on time."""
+        while seconds > 1e-6:
+            step = max(min(self.clock.next_alarm() or seconds, seconds), 1e-3)
+            await self.skip(step)
+            seconds -= step
+
+    async def receive(self, event):
+        answer = await self.inbox.receive(event)
+        await self.settle()
+        return answer
+
+    async def say(self, text, who=ADA, place=THREAD, reach=Reach.ADDRESSED, **more):
+        return await self.receive(Said(self._key(), place, who, text, reach, **more))
+
+    async def slash(self, text, who=ADA, place=None):
+        """With no place it comes from the channel, as Slack's commands do."""
+        key = self._key()
+        where = place or Place(f"new-{key}", THREAD.channel)
+        return await self.receive(Commanded(key, where, who, text, whole_channel=place is None))
+
+    async def press(self, label, who=ADA, action=None):
+        """Press the latest such button, or one whose action was noted earlier."""
+        return await self.receive(Pressed(self._key(), who, action or self.action(label)))
+
+    def action(self, label):
+        return [post.buttons[label] for post in self.posts() if label in post.buttons][-1]
+
+    def posts(self, containing="", place=None):
+        return [
+            shown
+            for shown in self.chat.shown
+            if not shown.deleted
+            and containing.lower() in shown.text.lower()
+            and (place is None or shown.address == place.address)
+        ]
+
+    @property
+    def last(self):
+        return self.posts()[-1]
+
+    @property
+    def pings(self):
+        return [who for shown in self.chat.shown for who in shown.pinged]
+
+    async def expect(self, containing):
+        """For what follows from a real process or socket, and so takes real time."""
+        await until(lambda: self.posts(containing))
+        await self.settle()
+        return self.posts(containing)[0]
+
+    async def rows(self, table, *conditions):
+        return await self.ctx.db.read(lambda tx: tx.all(select(table).where(*conditions)))
+
+    async def open_check_ins(self):
+        found = await self.rows(CheckIn, CheckIn.status.in_(check_ins.OPEN))
+        return sorted(found, key=lambda wait: wait.due_at)
+
+    async def waited_on(self):
+        return [wait.waiting_on for wait in await self.open_check_ins()]
+
+    async def in_room(self, work, place=THREAD):
+        [conversation] = await self.rows(Conversation, Conversation.address == place.address)
+        result = await in_room(self.ctx, conversation.id, work)
+        await self.settle()
+        return result
+
+    def _key(self):
+        return str(next(self._keys))
+
+
+async def _read_aloud(file):
+    """A voice note in these tests holds its own words."""
+    if words := file.path.read_text():
+        return words
+    raise Refused("No speech was heard.")
