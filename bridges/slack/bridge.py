@@ -41,7 +41,7 @@ from core.seams.bridge import (
 log = logging.getLogger(__name__)
 
 # Slack takes about one post a second in a channel, and lets short bursts pass.
-_WINDOWS = (Window(6, 3.0), Window(60, 60.0))
+_WINDOWS = (Window(10, 5.0), Window(60, 60.0))
 _CLOCK_SKEW = 300  # between this machine and Slack
 _EMPTIED_ROOT = Post("", footer="Continued in the thread")
 

@@ -332,6 +332,7 @@ async def test_text_shows_as_written_with_times_in_the_readers_zone(chat, bot, p
     assert "<!date^1798209120^{time}|14:32 UTC>" in post.raw["text"]
 
 
-async def test_the_pace_is_one_post_a_second_or_faster(bot, place):
+async def test_ten_calls_go_at_once_and_then_one_a_second(bot, place):
+    assert all(window.calls >= 10 for window in bot.bridge.windows(place))
     rates = [window.calls / window.seconds for window in bot.bridge.windows(place)]
     assert min(rates) == 1
