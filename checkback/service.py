@@ -7,9 +7,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from aiohttp import web
+from yarl import URL
 
 from bridges.web.app import build_app
+from bridges.web.site import Site
 from checkback.platforms import PLATFORMS
+from checkback.settings import Settings
 from checkback.wiring import Configuration, Parts, assemble
 from core.clock import Clock
 from core.engine import Engine
@@ -22,6 +25,11 @@ log = logging.getLogger(__name__)
 class Service:
     engine: Engine
     url: str
+    site: Site
+
+    async def sign_in_link(self) -> str:
+        """A new link that signs one browser in."""
+        return (await self.site.mint_link(self.url)).url
 
 
 @asynccontextmanager
@@ -35,14 +43,19 @@ async def running(config: Configuration, clock: Clock) -> AsyncIterator[Service]
             for name, bridge in parts.bridges.items()
             if (path := PLATFORMS[name].webhook_path)
         }
-        app = build_app(engine, config.settings.token, webhooks)
-        server = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+        site = _site(engine, config.settings)
+        server = web.AppRunner(build_app(site, webhooks), access_log=None, shutdown_timeout=1)
         await server.setup()
         stack.push_async_callback(server.cleanup)
         url = await _listen(server, config.settings.host, config.settings.port)
         for work in (engine.run(), _check_agents(parts)):
             stack.push_async_callback(_cancel, asyncio.create_task(work))
-        yield Service(engine, url)
+        yield Service(engine, url, site)
+
+
+def _site(engine: Engine, settings: Settings) -> Site:
+    public_url = URL(str(settings.public_url)) if settings.public_url else None
+    return Site(engine, settings.token, settings.host, public_url, settings.max_requests_per_minute)
 
 
 async def _listen(server: web.AppRunner, host: str, port: int) -> str:

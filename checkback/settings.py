@@ -10,7 +10,7 @@ from typing import Annotated, Literal, TypeVar
 
 from dotenv import dotenv_values
 from platformdirs import user_data_path
-from pydantic import DirectoryPath, Field, SecretStr, ValidationError, field_validator
+from pydantic import AnyHttpUrl, DirectoryPath, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bridges.platform import PlatformSettings
@@ -32,10 +32,16 @@ class Settings(BaseSettings, Rules):
     host: str = "127.0.0.1"
     port: int = Field(8765, ge=0, le=65535)
     api_token: SecretStr | None = None
+    public_url: AnyHttpUrl | None = None
+    max_requests_per_minute: int = Field(300_000, ge=1)
     allow: People = ()
     operators: People = ()
     model: str | None = None
     workdir: DirectoryPath = Field(default_factory=Path.cwd)
+    transcription_url: AnyHttpUrl | None = None
+    transcription_api_key: SecretStr | None = None
+    transcription_model: str = "whisper-1"
+    whisper_model: str = "base"
     host_name: str = Field(default_factory=socket.gethostname)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
@@ -64,6 +70,13 @@ class Settings(BaseSettings, Rules):
         known = r"sqlite:///.+|postgres(ql)?(\+psycopg)?://.*"
         if url and not re.fullmatch(known, url.get_secret_value()):
             raise ValueError("it must begin with postgresql:// or sqlite:///")
+        return url
+
+    @field_validator("public_url")
+    @classmethod
+    def _only_an_origin(cls, url: AnyHttpUrl | None) -> AnyHttpUrl | None:
+        if url and (url.path != "/" or url.query or url.fragment or url.username):
+            raise ValueError("it must be a bare address, such as https://checkback.example.com")
         return url
 
     @property

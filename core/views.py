@@ -1,11 +1,12 @@
 """Frozen pictures of rows: what leaves the engine through the API and its events."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, WithJsonSchema
 
-from storage.tables import CheckIn, Job, Message, Schedule
+from core.language.replies import read_glance
+from storage.tables import CheckIn, Job, Message, Schedule, Step
 
 
 def iso(moment: float) -> str:
@@ -16,11 +17,17 @@ Moment = Annotated[
     float,
     BeforeValidator(lambda v: datetime.fromisoformat(v).timestamp() if isinstance(v, str) else v),
     PlainSerializer(iso, return_type=str, when_used="json"),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
 ]
 
 
 class View(BaseModel):
-    model_config = ConfigDict(frozen=True, from_attributes=True, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True,
+        from_attributes=True,
+        defer_build=True,
+        json_schema_serialization_defaults_required=True,
+    )
 
 
 class ButtonView(View):
@@ -34,6 +41,30 @@ class FileView(View):
     media_type: str
 
 
+class GlanceView(View):
+    summary: str
+    details: str
+    notes: str
+
+
+class ToolView(View):
+    call_id: str
+    name: str
+    input: dict[str, Any]
+    output: str | None = None  # None while it runs
+    failed: bool = False
+
+    @classmethod
+    def of(cls, step: Step) -> Self:
+        return cls(
+            call_id=str(step.id),
+            name=step.tool,
+            input=step.arguments,
+            output=step.result,
+            failed=step.failed,
+        )
+
+
 class MessageView(View):
     id: int  # counts from 1 in each conversation
     conversation_id: str
@@ -41,6 +72,7 @@ class MessageView(View):
     author_id: str | None
     author_name: str
     text: str
+    glance: GlanceView | None
     label: str
     state: str | None
     card: str
@@ -50,10 +82,12 @@ class MessageView(View):
     turn_id: int | None
     subject_id: str | None
     deleted: bool
+    revision: int
     created_at: Moment
 
     @classmethod
     def of(cls, message: Message) -> Self:
+        glance = read_glance(message.text) if message.kind in ("reply", "status") else None
         return cls(
             id=message.number,
             conversation_id=message.conversation_id,
@@ -61,6 +95,7 @@ class MessageView(View):
             author_id=message.author_id,
             author_name=message.author_name,
             text=message.text,
+            glance=GlanceView.model_validate(glance) if glance else None,
             label=message.label,
             state=message.state,
             card=message.card,
@@ -70,6 +105,7 @@ class MessageView(View):
             turn_id=message.turn_id,
             subject_id=message.subject_id,
             deleted=message.deleted,
+            revision=message.revision,
             created_at=message.created_at,
         )
 

@@ -1,18 +1,32 @@
 """The HTTP application."""
 
+import asyncio
 from collections.abc import Mapping
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from core.engine import Engine
+from bridges.web import errors, streams
+from bridges.web.routes import ROUTES
+from bridges.web.site import SITE, Site
 
 
-def build_app(engine: Engine, token: str, webhooks: Mapping[str, Handler]) -> web.Application:
-    async def health(_: web.Request) -> web.Response:
-        return web.json_response({"ok": not engine.faults})
-
-    app = web.Application()
-    app.router.add_get("/healthz", health)
+def build_app(site: Site, webhooks: Mapping[str, Handler]) -> web.Application:
+    """`webhooks` are the platforms' own routes, by path. Each verifies its callers itself."""
+    app = web.Application(middlewares=[errors.as_json])
+    app[SITE] = site
+    app[streams.CLOSING] = asyncio.Event()
+    app.on_shutdown.append(_end_streams)
+    for route in ROUTES:
+        app.router.add_route(route.method, route.path, route.handle)
+    app.router.add_get("/healthz", _health)
     app.add_routes(web.post(path, handler) for path, handler in webhooks.items())
     return app
+
+
+async def _health(_: web.Request) -> web.Response:
+    return web.json_response({"ok": True})
+
+
+async def _end_streams(app: web.Application) -> None:
+    app[streams.CLOSING].set()

@@ -1,0 +1,103 @@
+"""Who may call: the holder of the API token, and a signed-in browser on our own page."""
+
+import hmac
+from ipaddress import ip_address
+
+from aiohttp import hdrs, web
+from yarl import URL
+
+from bridges.web.allowance import Allowance
+from bridges.web.errors import Rejected
+from bridges.web.site import SITE
+from core.desk import devices
+
+COOKIE = "checkback_device"
+DEVICE: web.RequestKey[str | None] = web.RequestKey("device")  # None for the token's holder
+
+
+async def admit(request: web.Request) -> None:
+    site = request.app[SITE]
+    scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
+    if scheme.lower() == "bearer":
+        if not hmac.compare_digest(token.strip().encode(errors="replace"), site.token.encode()):
+            raise unauthorised("The API token is wrong.")
+        if hdrs.UPGRADE in request.headers and hdrs.ORIGIN in request.headers:
+            _require_own_origin(request)
+        request[DEVICE] = None
+    elif secret := request.cookies.get(COOKIE):
+        require_own_page(request)
+        request[DEVICE] = await devices.recognise(site.ctx, secret)
+        if request[DEVICE] is None:
+            raise unauthorised("This device is signed out. `checkback link` prints a new link.")
+    else:
+        raise unauthorised("Send the API token as a bearer token, or sign in: `checkback link`.")
+    spend(site.requests, request[DEVICE] or "token", "requests")
+
+
+def spend(allowance: Allowance, caller: str, what: str) -> None:
+    if seconds := allowance.spend(caller):
+        why = f"That is over the limit of {allowance.per_minute:,} {what} a minute."
+        raise Rejected(429, why, {hdrs.RETRY_AFTER: str(seconds)})
+
+
+def unauthorised(why: str) -> Rejected:
+    return Rejected(401, why, {hdrs.WWW_AUTHENTICATE: "Bearer"})
+
+
+def require_own_page(request: web.Request) -> None:
+    """A browser sends the cookie for other pages too, such as one on another port of this host."""
+    _require_own_host(request)
+    only_reads = request.method in ("GET", "HEAD") and hdrs.UPGRADE not in request.headers
+    if hdrs.ORIGIN in request.headers or not only_reads:
+        _require_own_origin(request)
+    elif request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
+        raise Rejected(403, "This request comes from another site's page.")
+
+
+def _require_own_host(request: web.Request) -> None:
+    """Anybody can point a name of theirs at this machine. Nobody can do that with an address."""
+    site = request.app[SITE]
+    name = _parsed(f"//{request.host}").host or ""
+    ours = {"localhost", site.host.lower(), site.public_url.host if site.public_url else None}
+    if not (name in ours or _is_address(name)):
+        why = f"The Host {request.host} is not known. Set CHECKBACK_PUBLIC_URL to sign in under it."
+        raise Rejected(403, why)
+
+
+def _require_own_origin(request: web.Request) -> None:
+    public, sent = request.app[SITE].public_url, request.headers.get(hdrs.ORIGIN, "")
+    origin, direct = _parsed(sent), _parsed(f"{request.scheme}://{request.host}")
+    ours = (
+        [direct] if public is None else [public] if _proxied(direct, public) else [direct, public]
+    )
+    if not (origin.host and any(_origin(origin) == _origin(url) for url in ours)):
+        why = (
+            f"The Origin {sent or '(none)'} is not ours. Behind a proxy, set CHECKBACK_PUBLIC_URL."
+        )
+        raise Rejected(403, why)
+
+
+def _proxied(direct: URL, public: URL) -> bool:
+    """Then the plain-HTTP twin of the public URL is somebody else's page."""
+    return direct.raw_authority == public.raw_authority
+
+
+def _origin(url: URL) -> tuple[str, str | None, int | None]:
+    return url.scheme, url.host, url.port
+
+
+def _parsed(text: str) -> URL:
+    try:
+        url = URL(text)
+        _origin(url)  # parts of it are checked only when they are read
+    except ValueError:
+        return URL()
+    return url
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ip_address(name)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,101 @@
+"""A route, declared once: its models are those in its operation's signature."""
+
+import inspect
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, get_type_hints
+
+from aiohttp import web
+from pydantic import BaseModel, ValidationError
+
+from bridges.web import access
+from bridges.web.errors import Rejected
+from bridges.web.site import SITE
+from core.errors import NotFound, Refused
+
+MAX_JSON_BYTES = 2 * 2**20
+
+# A cookie that a handler wants set or cleared along with its view.
+FINISH: web.RequestKey[Callable[[web.Response], None]] = web.RequestKey("finish")
+
+
+@dataclass(frozen=True)
+class Route:
+    """`operation` is called with the `Context`, the path's values in order, and `asked`.
+
+    If its first parameter is `request`, it gets that instead of the context. `asked` is read from
+    the JSON body, or from the query where there is none.
+    """
+
+    method: str
+    path: str
+    operation: Callable[..., Awaitable[Any]]
+    status: int = 200
+    open: bool = False  # needs no token or cookie
+    takes_bytes: bool = False  # the body is a file, which the operation reads
+    gives: str = "application/json"
+
+    @cached_property
+    def _hints(self) -> dict[str, Any]:
+        return get_type_hints(self.operation)
+
+    @property
+    def asked(self) -> type[BaseModel] | None:
+        return self._hints.get("asked")
+
+    @property
+    def answer(self) -> type[BaseModel] | None:
+        returned: type = self._hints["return"]
+        return returned if issubclass(returned, BaseModel) else None
+
+    @property
+    def takes_json(self) -> bool:
+        return self.method in ("POST", "PUT", "PATCH") and not self.takes_bytes
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.operation) or "").partition("\n")[0]
+
+    @cached_property
+    def path_names(self) -> list[str]:
+        return re.findall(r"{(\w+)}", self.path)
+
+    async def handle(self, request: web.Request) -> web.StreamResponse:
+        if not self.open:
+            await access.admit(request)
+        arguments: list[Any] = [request.match_info[name] for name in self.path_names]
+        if not all(value.isprintable() for value in arguments):
+            raise NotFound("An id cannot hold a NUL or any other control character.")
+        if self.asked:
+            arguments.append(await self._read(request, self.asked))
+        first = request if "request" in self._hints else request.app[SITE].ctx
+        result = await self.operation(first, *arguments)
+        if isinstance(result, web.StreamResponse):
+            return result
+        response = web.json_response(text=result.model_dump_json(), status=self.status)
+        if finish := request.get(FINISH):
+            finish(response)
+        return response
+
+    async def _read(self, request: web.Request, form: type[BaseModel]) -> BaseModel:
+        try:
+            if self.takes_json:
+                body = await read_body(request, MAX_JSON_BYTES)
+                return form.model_validate_json(body or "{}", strict=True)
+            return form.model_validate(dict(request.query))
+        except ValidationError as error:
+            raise Refused(str(Refused.because(error)).replace("Value error, ", "")) from None
+
+
+async def read_body(request: web.Request, most: int) -> bytes:
+    too_large = Rejected(413, f"The body is too large: it can be {most // 2**20} MB at the most.")
+    if (request.content_length or 0) > most:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.content.iter_any():
+        body += chunk
+        if len(body) > most:
+            raise too_large
+    return bytes(body)

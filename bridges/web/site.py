@@ -1,0 +1,38 @@
+"""What every handler needs at hand."""
+
+from aiohttp import web
+from yarl import URL
+
+from bridges.web.allowance import Allowance
+from core.desk import devices
+from core.engine import Engine
+from core.views import Moment, View
+
+_FAILED_SIGN_INS_PER_MINUTE = 10
+
+
+class Link(View):
+    url: str
+    expires_at: Moment
+
+
+class Site:
+    def __init__(
+        self, engine: Engine, token: str, host: str, public_url: URL | None, per_minute: int
+    ) -> None:
+        self.engine = engine
+        self.ctx = engine.ctx
+        self.token = token
+        self.host = host  # the name or address that the server listens on
+        self.public_url = public_url
+        self.requests = Allowance(self.ctx.clock, per_minute)
+        self.sign_ins = Allowance(self.ctx.clock, _FAILED_SIGN_INS_PER_MINUTE)
+
+    async def mint_link(self, local_url: str) -> Link:
+        """The code is in the fragment, which reaches no log, proxy or link preview."""
+        code = await devices.mint(self.ctx)
+        root = str(self.public_url or local_url).rstrip("/")
+        return Link(url=f"{root}/#code={code.secret}", expires_at=code.expires_at)
+
+
+SITE = web.AppKey("site", Site)

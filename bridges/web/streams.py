@@ -1,0 +1,134 @@
+"""The event log as a WebSocket and as Server-Sent Events.
+
+Each client reads the stored log from its own cursor, a page at a time, so a slow one costs one page
+of memory and holds up nobody.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from aiohttp import web
+
+from bridges.web.access import DEVICE
+from bridges.web.errors import Rejected
+from bridges.web.site import SITE
+from core.desk import StorageError, events
+from core.desk.events import Batch, EventView
+from core.desk.forms import Form, Name, Serial
+from core.errors import NotAllowed, Refused
+
+HEARTBEAT = 15.0
+PATIENCE = 60.0  # how long a client may leave what was sent to it unread
+SIGNED_OUT = 4401
+
+CLOSING = web.AppKey("closing", asyncio.Event)
+
+
+class Following(Form):
+    after: Serial | None = None
+    conversation_id: Name | None = None
+
+
+async def socket(request: web.Request, asked: Following) -> web.StreamResponse:
+    """Follow events on a WebSocket."""
+    ws = web.WebSocketResponse(compress=False, max_msg_size=4096, timeout=1)
+    if not ws.can_prepare(request):
+        raise Rejected(426, "This route is a WebSocket. /api/events needs no upgrade.")
+    start = await events.begin(request.app[SITE].ctx, asked.after)
+    await ws.prepare(request)
+
+    async def until_closed() -> None:
+        async for _ in ws:
+            pass
+
+    feed = _Feed(request, asked, lambda event: ws.send_str(event.model_dump_json()), ws.ping)
+    signed_out = await feed.run(start, until_closed())
+    await ws.close(code=SIGNED_OUT if signed_out else 1001, drain=False)
+    return ws
+
+
+async def server_sent(request: web.Request, asked: Following) -> web.StreamResponse:
+    """Follow events as Server-Sent Events."""
+    start = await events.begin(request.app[SITE].ctx, _resume_from(request, asked))
+    headers = {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
+    response = web.StreamResponse(headers=headers)
+    await response.prepare(request)
+
+    async def write(frame: str) -> None:
+        await response.write(f"{frame}\n\n".encode())
+
+    feed = _Feed(
+        request,
+        asked,
+        lambda event: write(f"id: {event.seq}\ndata: {event.model_dump_json()}"),
+        lambda: write("event: heartbeat\ndata: {}"),
+    )
+    with suppress(ConnectionError):
+        # An id before the first event, so that even a stream that stayed empty resumes rightly.
+        await write("retry: 1000" if start.events else f"retry: 1000\nid: {start.cursor}")
+        await feed.run(start)
+    return response
+
+
+def _resume_from(request: web.Request, asked: Following) -> int | None:
+    """A browser reconnects with its first URL, so the header is the later word."""
+    last = request.headers.get("Last-Event-ID")
+    if not last:
+        return asked.after
+    if not (last.isascii() and last.isdigit() and len(last) < 19):
+        raise Refused("Last-Event-ID: it is not the seq of an event.")
+    return int(last)
+
+
+@dataclass(slots=True)
+class _Feed:
+    request: web.Request
+    asked: Following
+    send: Callable[[EventView], Awaitable[None]]
+    beat: Callable[[], Awaitable[None]]
+    sent: int = 0
+
+    async def run(self, start: Batch, *also_until: Coroutine[Any, Any, None]) -> bool:
+        """Until the client or the service goes. True if its device was signed out."""
+        closing = self.request.app[CLOSING].wait()
+        works = (self._follow(start), self._drop_if_stalled(), closing, *also_until)
+        tasks = [asyncio.create_task(work) for work in works]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            with suppress(ConnectionError, StorageError):  # the client resumes from its last seq
+                done.pop().result()
+        except NotAllowed:
+            return True
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        return False
+
+    async def _follow(self, batch: Batch) -> None:
+        ctx, device_id = self.request.app[SITE].ctx, self.request[DEVICE]
+        beat_at = ctx.clock.steady() + HEARTBEAT
+        with ctx.db.signals.watching("events") as changed:
+            changed.set()
+            while True:
+                for event in batch.events:
+                    await self.send(event)
+                    self.sent += 1
+                if not batch.more:
+                    await ctx.clock.wait(changed, beat_at - ctx.clock.steady())
+                if ctx.clock.steady() >= beat_at:
+                    beat_at = ctx.clock.steady() + HEARTBEAT
+                    await self.beat()
+                changed.clear()
+                batch = await events.read(ctx, batch.cursor, self.asked.conversation_id, device_id)
+
+    async def _drop_if_stalled(self) -> None:
+        clock, transport = self.request.app[SITE].ctx.clock, self.request.transport
+        while transport and not transport.is_closing():
+            sent, unread = self.sent, transport.get_write_buffer_size()
+            await clock.sleep(PATIENCE)
+            if sent == self.sent and 0 < unread <= transport.get_write_buffer_size():
+                transport.abort()
