@@ -10,6 +10,7 @@ from aiohttp import web
 from yarl import URL
 
 from bridges.web.app import build_app
+from bridges.web.push import Pusher
 from bridges.web.site import Site
 from checkback.platforms import PLATFORMS
 from checkback.settings import Settings
@@ -48,7 +49,7 @@ async def running(config: Configuration, clock: Clock) -> AsyncIterator[Service]
         await server.setup()
         stack.push_async_callback(server.cleanup)
         url = await _listen(server, config.settings.host, config.settings.port)
-        for work in (engine.run(), _check_agents(parts)):
+        for work in (engine.run(), Pusher(site).run(), _check_agents(parts)):
             stack.push_async_callback(_cancel, asyncio.create_task(work))
         yield Service(engine, url, site)
 

@@ -14,9 +14,8 @@ from checkback.secrets import find_secrets
 from checkback.settings import ENV_FILE, Settings, configured_platforms, load_env_file, read
 from core.clock import Clock
 from core.context import Context
-from core.errors import Refused
 from core.people import Access
-from core.seams.runner import BUILT_IN, Agent, File
+from core.seams.runner import BUILT_IN, Agent
 from core.secrets import Secrets
 from runners.api.runner import ApiRunner
 from runners.builtin import BuiltInRunner
@@ -24,6 +23,7 @@ from runners.claude.runner import ClaudeRunner
 from runners.codex.runner import CodexRunner
 from runners.jobs.host import LocalJobHost
 from runners.probes.prober import Probes
+from runners.voice import Endpoint, LocalWhisper
 from storage.database import Database
 from storage.schema import migrate
 
@@ -112,12 +112,16 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             jobs=LocalJobHost(settings.home / "jobs"),
             job_environment=job_environment,
             prober=prober,
-            transcribe=_no_transcriber,
+            transcribe=_transcriber(settings).transcribe,
             uploads=uploads,
             host=settings.host_name,
         )
         yield Parts(ctx, bridges, runners)
 
 
-async def _no_transcriber(_: File) -> str:
-    raise Refused("No transcription is set up.")
+def _transcriber(settings: Settings) -> Endpoint | LocalWhisper:
+    if settings.transcription_url is None:
+        return LocalWhisper(settings.whisper_model)
+    key = settings.transcription_api_key
+    url = str(settings.transcription_url)
+    return Endpoint(url, settings.transcription_model, key.get_secret_value() if key else None)

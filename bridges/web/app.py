@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bridges.web import errors, streams
+from bridges.web import errors, page, streams
 from bridges.web.routes import ROUTES
 from bridges.web.site import SITE, Site
 
@@ -19,13 +19,9 @@ def build_app(site: Site, webhooks: Mapping[str, Handler]) -> web.Application:
     app.on_shutdown.append(_end_streams)
     for route in ROUTES:
         app.router.add_route(route.method, route.path, route.handle)
-    app.router.add_get("/healthz", _health)
+    page.add_routes(app)
     app.add_routes(web.post(path, handler) for path, handler in webhooks.items())
     return app
-
-
-async def _health(_: web.Request) -> web.Response:
-    return web.json_response({"ok": True})
 
 
 async def _end_streams(app: web.Application) -> None:

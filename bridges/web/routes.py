@@ -1,13 +1,58 @@
 """Every route of the API."""
 
-from bridges.web import streams
+import asyncio
+
+from aiohttp import web
+
+from bridges.web import openapi, push, sessions, streams, uploads
+from bridges.web.errors import Rejected
 from bridges.web.routing import Route
-from core.desk import conversations, messages, turns, waits
+from bridges.web.site import SITE
+from core.context import Context
+from core.desk import (
+    StorageError,
+    agents,
+    choices,
+    conversations,
+    devices,
+    jobs,
+    members,
+    messages,
+    overview,
+    reports,
+    turns,
+    waits,
+)
+from core.views import View
 
 _ALL = "/api/chat/conversations"
 _ONE = _ALL + "/{conversation_id}"
 
-ROUTES = (
+
+class Health(View):
+    ok: bool
+
+
+async def health(ctx: Context) -> Health:
+    """Tell anybody whether the service can work, and nothing more."""
+    try:
+        await overview.check_database(ctx)
+    except StorageError:
+        raise Rejected(503, "The service cannot work just now.") from None
+    return Health(ok=True)
+
+
+async def status(request: web.Request) -> overview.Status:
+    """Show the health of the bridges, the background tasks and the outbox."""
+    return await overview.status(request.app[SITE].engine)
+
+
+async def description(_: Context) -> web.StreamResponse:
+    """Describe this API."""
+    return web.json_response(await asyncio.to_thread(openapi.describe, ROUTES))
+
+
+ROUTES: tuple[Route, ...] = (
     Route("GET", _ALL, conversations.search),
     Route("POST", _ALL, conversations.create, 201),
     Route("GET", _ONE, conversations.show),
@@ -31,6 +76,46 @@ ROUTES = (
     Route("POST", _ONE + "/schedules", waits.add_schedule, 201),
     Route("PATCH", _ONE + "/schedules/{schedule_id}", waits.change_schedule),
     Route("DELETE", _ONE + "/schedules/{schedule_id}", waits.cancel_schedule),
+    Route("GET", _ONE + "/jobs", jobs.list_latest),
+    Route("POST", _ONE + "/jobs", jobs.start, 201),
+    Route("GET", "/api/jobs/{job_id}", jobs.show),
+    Route("GET", "/api/jobs/{job_id}/output", jobs.output),
+    Route("DELETE", "/api/jobs/{job_id}", jobs.stop),
+    Route("GET", "/api/waits", overview.waiting),
+    Route("DELETE", "/api/waits/{wait_id}", overview.cancel),
+    Route("POST", "/api/locate", members.locate),
+    Route("GET", "/api/agents", agents.listed),
+    Route("GET", _ONE + "/agents", agents.show_roster),
+    Route("PATCH", _ONE + "/agents/{agent_id}", agents.change_seat),
+    Route("GET", "/api/usage", agents.usage),
+    Route("GET", "/api/preferences", choices.show),
+    Route("PATCH", "/api/preferences", choices.change),
+    Route("GET", _ONE + "/preferences", choices.show_here),
+    Route("PATCH", _ONE + "/preferences", choices.change_here),
+    Route("GET", "/api/zone", choices.show_zone),
+    Route("PUT", "/api/zone", choices.set_zone),
+    Route("POST", "/api/uploads", uploads.upload, 201, takes_bytes=True),
+    Route("GET", "/api/uploads/{file_id}", uploads.download, gives="*/*"),
+    Route("POST", "/api/transcriptions", uploads.transcribe, takes_bytes=True),
+    Route("POST", _ONE + "/reports", reports.add, 201),
+    Route("GET", "/api/reports", reports.listed),
+    Route("GET", "/api/people", members.listed),
+    Route("DELETE", "/api/people/{person_id}", members.remove),
+    Route("GET", "/api/pairings", members.pending),
+    Route("POST", "/api/pairings", members.pair),
+    Route("POST", "/api/links", sessions.link, 201),
+    Route("POST", "/api/session", sessions.sign_in, 201, open=True),
+    Route("GET", "/api/session", sessions.show),
+    Route("DELETE", "/api/session", sessions.sign_out),
+    Route("GET", "/api/devices", devices.listed),
+    Route("DELETE", "/api/devices", devices.revoke_all),
+    Route("DELETE", "/api/devices/{device_id}", devices.revoke),
+    Route("GET", "/api/push", push.public_key),
+    Route("PUT", "/api/push", push.subscribe),
+    Route("DELETE", "/api/push", push.unsubscribe),
+    Route("GET", "/api/status", status),
+    Route("GET", "/api/openapi.json", description),
+    Route("GET", "/healthz", health, open=True),
     Route("GET", "/ws/events", streams.socket, 101),
     Route("GET", "/api/events", streams.server_sent, gives="text/event-stream"),
 )

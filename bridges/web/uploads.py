@@ -1,0 +1,54 @@
+"""Files in and out. Whatever a file holds, it is never served as a page."""
+
+from urllib.parse import quote
+
+from aiohttp import hdrs, web
+
+from bridges.web.routing import read_body
+from bridges.web.site import SITE
+from core.desk import files
+from core.desk.files import Transcript
+from core.desk.forms import Form, Name
+from core.errors import Refused
+from core.seams.bridge import MAX_FILE_BYTES
+from core.views import FileView
+
+_RASTER = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif")
+_OPAQUE = "application/octet-stream"
+
+
+class Named(Form):
+    name: Name = "file"
+
+
+class Described(Named):
+    media_type: Name = _OPAQUE
+
+
+async def upload(request: web.Request, asked: Named) -> FileView:
+    """Keep the body as a file, to attach to a message."""
+    return await files.keep(request.app[SITE].ctx, asked.name, *await _file(request))
+
+
+async def transcribe(request: web.Request, asked: Named) -> Transcript:
+    """Turn the recording in the body into text."""
+    return await files.transcribe(request.app[SITE].ctx, asked.name, *await _file(request))
+
+
+async def download(request: web.Request, file_id: str, asked: Described) -> web.StreamResponse:
+    """Fetch a file. Only a raster image is shown; all else is a download."""
+    shown = asked.media_type in _RASTER
+    disposition = "inline" if shown else "attachment"
+    headers: dict[str, str] = {
+        hdrs.CONTENT_TYPE: asked.media_type if shown else _OPAQUE,
+        hdrs.CONTENT_DISPOSITION: f"{disposition}; filename*=UTF-8''{quote(asked.name, safe='')}",
+        hdrs.CACHE_CONTROL: "private, no-cache",
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+    }
+    return web.FileResponse(files.path_of(request.app[SITE].ctx, file_id), headers=headers)
+
+
+async def _file(request: web.Request) -> tuple[str, bytes]:
+    if request.content_type.startswith("multipart/"):
+        raise Refused("Send the file itself as the body, with its own Content-Type, not a form.")
+    return request.content_type, await read_body(request, MAX_FILE_BYTES)
