@@ -1,11 +1,9 @@
 """Posts as Discord messages."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bridges.markup import (
-    Block,
     Dialect,
     Fence,
     Link,
@@ -15,6 +13,7 @@ from bridges.markup import (
     Role,
     Style,
     compose,
+    pinged,
     split,
     utf16_length,
 )
@@ -25,7 +24,6 @@ MAX_CONTENT = 2000
 _MARKS = {Style.BOLD: "**", Style.ITALIC: "*", Style.STRIKE: "~~"}
 _SPECIAL = re.compile(r"[\\*_~`|<\[\]]")
 _OPENS_A_BLOCK = re.compile(r"^(\s*)([#>-])|^(\s*\d+)(\.)(?=\s)")
-_TIME_OF_DAY = re.compile(r"\d{1,2}:\d\d(?: ?[ap]m)?(?: \S+)?", re.IGNORECASE)
 _INVISIBLE = "\N{ZERO WIDTH SPACE}"
 
 
@@ -69,7 +67,7 @@ class _DiscordMarkdown(Dialect):
 
     def moment(self, moment: Moment) -> str:
         """As much of the time as its label gives, in each reader's own zone."""
-        style = "t" if _TIME_OF_DAY.fullmatch(moment.text) else "f"
+        style = "t" if moment.time_only else "f"
         return f"<t:{moment.at}:{style}>"
 
     def prose(self, block: Prose) -> str:
@@ -84,15 +82,10 @@ def render(post: Post) -> list[Part]:
     # Code stays out of quotations, whose marks would be copied along with it.
     blocks = [replace(b, quoted=False) if isinstance(b, Fence) else b for b in compose(post)]
     runs = split(blocks, lambda run: utf16_length(_DIALECT.write(run)) <= MAX_CONTENT)
-    *earlier, last = (Part(_DIALECT.write(run), _pings(run)) for run in runs)
+    *earlier, last = (Part(_DIALECT.write(run), pinged(run)) for run in runs)
     return [*earlier, replace(last, buttons=post.buttons)]
 
 
 def thread_starter(name: str, asked_at: float) -> Part:
     """The time tells two equal requests apart, should one have to be found in history."""
     return Part(f"{_DIALECT.escape(name)}\n-# /checkin at <t:{asked_at:.0f}:T>")
-
-
-def _pings(blocks: Sequence[Block]) -> tuple[str, ...]:
-    spans = (span for block in blocks if isinstance(block, Prose) for span in block.spans)
-    return tuple(span.person for span in spans if isinstance(span, Ping))

@@ -8,7 +8,7 @@ from typing import Any
 
 from bridges.google_chat.dialects import CardHtml, MessageMarkdown
 from bridges.google_chat.inbound import ACTION_PARAMETER
-from bridges.markup import Block, Ping, Prose, Role, compose, split
+from bridges.markup import Block, Role, compose, pinged, split
 from core.seams.bridge import Button, Post
 
 MAX_BYTES = 31_000  # of 32,000: the thread's name and the like are added on sending
@@ -59,11 +59,10 @@ def render(post: Post) -> list[Part]:
 
 def _part(blocks: Sequence[Block]) -> Part:
     body = [block for block in blocks if block.role is Role.BODY]
-    spans = (span for block in body if isinstance(block, Prose) for span in block.spans)
     return Part(
         _MARKDOWN.write(body),
         tuple(_sections([block for block in blocks if block.role is not Role.BODY])),
-        pings=any(isinstance(span, Ping) for span in spans),
+        pings=bool(pinged(body)),
     )
 
 
