@@ -16,7 +16,9 @@ async def download(
     """The body at `url`. Its `DeliveryError`s never quote the address, which may be signed."""
     try:
         async with (
-            aiohttp.ClientSession(timeout=_TIMEOUT, raise_for_status=True) as session,
+            aiohttp.ClientSession(
+                timeout=_TIMEOUT, raise_for_status=True, trust_env=True
+            ) as session,
             session.get(url, headers=headers) as response,
         ):
             body = bytearray()
