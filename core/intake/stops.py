@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from core import wording
+from core.intake import channels
 from core.intake.caller import Caller
 from core.jobs import records
 from core.language.stops import Stop
@@ -35,7 +36,9 @@ def stop_all(caller: Caller) -> None:
     only_for = caller.person.id if caller.in_channel else None
     rooms = [room for room in caller.rooms if only_for is None or _waits_for(room, only_for)]
     for room in rooms:
-        caller.confirm(room, stopping.stop_checking(room, caller.person.name, only_for))
+        idle = not (check_ins.live(room) or queue.unfinished(room))
+        confirmation = stopping.stop_checking(room, caller.person.name, only_for)
+        caller.confirm(room, confirmation + (_waits_elsewhere(caller) if idle else ""))
     if not rooms:
         caller.tell("Stopped: you had nothing left to check on in this channel.")
 
@@ -75,6 +78,16 @@ def waits_named(caller: Caller, words: str) -> Sequence[Found]:
     }
     ids = [words] if words in found else matching(words, subjects) or matching(words, commands)
     return [found[wait_id] for wait_id in ids]
+
+
+def _waits_elsewhere(caller: Caller) -> str:
+    """A mention in a channel begins a thread of its own, which is rarely the one meant."""
+    person_id = caller.person.id
+    nearby = channels.waits_of(caller.tx, person_id, caller.room.conversation.channel)
+    if not nearby:
+        return ""
+    subjects = ", ".join(map(cards.subject, nearby[:_MOST_CHOICES]))
+    return f" I am still checking on {subjects} in another thread: say it there."
 
 
 def _waits_for(room: Room, person_id: str) -> bool:

@@ -78,7 +78,8 @@ def _gist(stems: frozenset[str]) -> frozenset[str]:
 
 def _stems(text: str) -> frozenset[str]:
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", fold(text)))
-    text = re.sub(r"(?<=\w )A\b(?! \w)", "a0", text).casefold()  # "server A" is not "server B"
+    # Names that look like filler: "server A" is not "server B", nor "the US deploy" any deploy.
+    text = re.sub(r"(?<=\w )A\b(?! \w)", "a0", re.sub(r"\bUS\b", "usa", text)).casefold()
     text = re.sub(r"'s\b|\bv(?=\d)", "", text)
     text = re.sub(r"\bpull[ -]request(?=s?\b)|\bpull(?=/\d)", "pr", _COMPOUNDS.sub(r"\1\2", text))
     return frozenset(_stem(word) for word in _WORD.findall(text) if word not in _FILLER)

@@ -42,7 +42,7 @@ def stop_checking(room: Room, by: str, only_for: str | None = None) -> str:
     elif turns:
         said = "Stopped checking. The reply in progress will set no check-in."
     else:
-        said = "Stopped: there was nothing left to check on."
+        said = "Stopped: there was nothing left to check on here."
     return said + _leave(room, jobs)
 
 

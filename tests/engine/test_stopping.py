@@ -154,3 +154,11 @@ async def test_command_from_a_channel_acts_on_the_callers_own_waits(world):
     assert "Stopped" in await world.slash("stop")
     assert await world.waited_on() == ["his render"]
     assert [len(world.posts("Stopped", place)) for place in (THREAD, OTHER_THREAD)] == [1, 1]
+
+
+async def test_stop_in_another_thread_stops_nothing_and_says_where_the_wait_is(world):
+    await world.start(check_in(600), waiting("On."))
+    await world.say("build it")
+    await world.say("stop checking", place=OTHER_THREAD)
+    assert "still checking on the build in another thread" in world.last.text
+    assert await world.waited_on() == ["the build"]
