@@ -74,7 +74,9 @@ class Room:
         message.sqlmodel_update(changes)
         message.revision += 1
         if message.receipts and not self.conversation.gone:
-            message.outbox = message.outbox or "edit"
+            # A progress message holds the reply's text, so it must go before the reply comes.
+            urgent = message.kind == "progress" and message.deleted
+            message.outbox = "send" if urgent else message.outbox or "edit"
         self._announce("chat.message.updated", message)
 
     def message(self, number: int | None) -> Message | None:

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sqlmodel import false
+
 from core.jobs import records
 from core.language.replies import Reply, State, addressed, named, read_reply
 from core.room import Room
 from core.turns import outcomes, queue, seats
 from core.turns.queue import Mandate
 from core.waits import arming, cards, check_ins, limits
-from storage.tables import CheckIn, Turn
+from storage.tables import CheckIn, Step, Turn
 
 _NEEDS_A_PERSON = (State.NEEDS_ANSWER, State.BLOCKED)
 _FINAL = (State.DONE, *_NEEDS_A_PERSON)
@@ -91,7 +93,10 @@ def _may_back_up(room: Room, turn: Turn) -> bool:
 
 
 def _will_speak_again(room: Room, turn: Turn) -> bool:
-    """Whether a job of this turn has ended already, so that its exit is the next thing said."""
+    """Whether the turn made a schedule, or started a job whose exit is the next thing said."""
+    scheduled = (Step.turn_id == turn.id, Step.tool == "create_schedule", Step.failed == false())
+    if room.tx.count(Step, *scheduled):
+        return True
     ended = {job.id for job in records.started_in(room, turn.id) if job.ended_at is not None}
     return any(t.cause == "job" and t.job_id in ended for t in queue.queued(room.tx, room.id))
 

@@ -1,0 +1,165 @@
+"""Watches, probing a real server on loopback."""
+
+import time
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from storage.tables import CheckIn, Job
+from tests.support.cast import Use, done, waiting
+from tests.support.waiting import until
+from tests.support.world import BEN
+
+
+class Site:
+    def __init__(self):
+        self.status, self.body, self.hits = 503, "{}", 0
+
+    async def answer(self, request):
+        self.hits += 1
+        return web.Response(status=self.status, text=self.body)
+
+
+@pytest.fixture
+async def site():
+    site, app = Site(), web.Application()
+    app.router.add_get("/health", site.answer)
+    async with TestServer(app, host="127.0.0.1") as server:
+        site.url = str(server.make_url("/health"))
+        yield site
+
+
+async def next_probe_in(world):
+    """Waits until the look that is under way has been recorded."""
+
+    async def recorded():
+        [watch] = await world.rows(CheckIn)
+        lease = watch.probe_at is not None and watch.probe_at - world.clock.now() in (0, 40)
+        return None if lease else watch
+
+    watch = await until(recorded)
+    await world.settle()
+    return watch.probe_at and watch.probe_at - world.clock.now()
+
+
+async def probe_again(world, times=1):
+    for _ in range(times):
+        await world.skip(await next_probe_in(world))
+    await next_probe_in(world)
+
+
+async def test_watch_is_silent_and_free_until_the_url_comes_up(world, site):
+    await world.start(check_in_max_chain=1, continuation_limit=1)
+    await world.say(f"tell me when {site.url} is up")
+    await probe_again(world, 3)
+    await world.crash()
+    assert (site.hits, len(world.posts()), world.pings) == (4, 1, [])
+    site.status = 200
+    await probe_again(world)
+    assert (world.last.pinged, await world.open_check_ins()) == (["ada"], [])
+    assert world.posts()[0].buttons == {}
+
+
+async def test_interval_backs_off_unless_it_is_given(world, site):
+    await world.start()
+    await world.say(f"/checkin watch {site.url}")
+    assert await next_probe_in(world) == 5
+    await world.skip(1000)
+    assert await next_probe_in(world) == 100
+    await world.skip(10_000)
+    assert await next_probe_in(world) == 300
+
+
+async def test_agents_watch_wakes_it_only_when_the_condition_is_met(world, site):
+    watch = Use("watch", {"target": site.url, "until": "contains ready", "every_seconds": 30})
+    await world.start(watch, waiting("Watching."), done("It is ready."))
+    site.status = 200
+    await world.say("tell me when it is ready")
+    await probe_again(world, 2)
+    assert len(world.agent.runs) == 1
+    site.body = "ready"
+    await probe_again(world)
+    assert "Watch ended" in world.agent.runs[1].prompt
+    assert (world.last.post.text, world.pings) == ("It is ready.", ["ada"])
+
+
+async def test_probe_that_cannot_do_its_work_is_reported_once(world, site):
+    await world.start()
+    site.status = 200
+    await world.say(f"watch {site.url} until state is done every 1s")
+    await probe_again(world, 3)
+    [notice] = world.posts("cannot watch")
+    assert ("state" in notice.text, world.pings) == (True, ["ada"])
+    site.body = '{"state": "done"}'
+    await probe_again(world)
+    assert await world.open_check_ins() == []
+
+
+async def test_deadline_ends_the_watch_with_what_was_last_seen(world, site):
+    await world.start()
+    await world.say(f"watch {site.url} for 2h")
+    await next_probe_in(world)
+    await world.skip(7200)
+    last = await world.expect("deadline passed")
+    assert ("503" in last.text, last.pinged) == (True, ["ada"])
+
+
+async def test_stop_checking_ends_the_probes_and_done_does_not(world, site):
+    await world.start(done("Four."))
+    await world.say(f"/checkin watch {site.url} every 1s")
+    await next_probe_in(world)
+    await world.say("2 + 2?")
+    assert len(await world.open_check_ins()) == 1
+    await world.say("stop checking")
+    await world.skip(60)
+    assert (site.hits, await world.open_check_ins()) == (1, [])
+
+
+@pytest.mark.parametrize("target", ["{url}", "file /etc/hostname", "pid 1", "command `true`"])
+async def test_member_cannot_watch_what_is_private(world, site, target):
+    await world.start()
+    await world.say(f"/checkin watch {target.format(url=site.url)}", BEN)
+    assert "operator" in world.last.text
+    assert (site.hits, await world.open_check_ins()) == (0, [])
+
+
+async def test_models_command_probe_is_approved_like_a_job(world):
+    await world.start(Use("watch", {"target": "touch probed", "kind": "command"}), "No then.")
+    await world.say("wait for it")
+    assert "touch probed" in world.last.text
+    await world.press("Reject")
+    assert (await world.open_check_ins(), (world.folder / "probed").exists()) == ([], False)
+
+
+async def test_card_of_a_job_shows_its_progress_its_estimate_and_a_stall(world):
+    world.clock.jump(time.time() - world.clock.now())  # a log's times are the file system's
+    await world.start()
+    steps = "for n in 10 20 30; do echo $n/40; until [ -e go$n ]; do sleep 0.02; done; done"
+    await world.say(f"run {steps}")
+    [job] = await world.rows(Job)
+
+    async def has_printed(text):
+        return text in (await world.ctx.jobs.output(job.id, 100)).text
+
+    async def card_shows(text):
+        await world.skip(2)
+        return world.posts(text)
+
+    try:
+        await until(lambda: has_printed("10/40"))
+        await until(lambda: card_shows("25%"))
+        assert " left" in world.last.text
+        (world.folder / "go10").touch()
+        await until(lambda: has_printed("20/40"))
+        await until(lambda: card_shows("▰▰▰▰▰▱▱▱▱▱ 50%"))
+        await until(lambda: _skip_until_stalled(world))
+        assert (len(world.posts("possibly stalled: it has")), world.pings) == (1, ["ada"])
+    finally:
+        for gate in ("go10", "go20", "go30"):
+            (world.folder / gate).touch()
+
+
+async def _skip_until_stalled(world):
+    await world.skip(300)
+    return world.posts("possibly stalled: it has")
