@@ -14,6 +14,7 @@ from checkback.secrets import find_secrets
 from checkback.settings import ENV_FILE, Settings, configured_platforms, load_env_file, read
 from core.clock import Clock
 from core.context import Context
+from core.desk.jobs import UNBUFFERED
 from core.people import Access
 from core.seams.runner import BUILT_IN, Agent
 from core.secrets import Secrets
@@ -78,8 +79,7 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
     settings = config.settings
     uploads = settings.home / "uploads"
     uploads.mkdir(mode=0o700, exist_ok=True)
-    # Output goes to a pipe, where Python would hold it back until the end.
-    job_environment = {"PYTHONUNBUFFERED": "1", **config.secrets.scrub(os.environ)}
+    job_environment = UNBUFFERED | config.secrets.scrub(os.environ)
     async with AsyncExitStack() as stack:
         db = Database(settings.database)
         stack.push_async_callback(db.close)

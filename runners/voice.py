@@ -83,12 +83,10 @@ class LocalWhisper:
             ) from None
 
     def _listen(self, file: File) -> str:
-        from av import FFmpegError
-
         try:
             # Without the filter for speech, Whisper finds words in silence.
             segments, _ = self._model.transcribe(str(file.path), vad_filter=True)
-        except (FFmpegError, IndexError):  # the latter for a file with no sound track
+        except (ValueError, EOFError, OSError, IndexError):  # the last, for no sound track
             raise Refused("That is not a recording in a format that I can read.") from None
         return "".join(segment.text for segment in segments)
 

@@ -17,7 +17,8 @@ _Model = tuple[type[BaseModel], JsonSchemaMode]
 
 
 def describe(routes: Sequence[Route]) -> Json:
-    answers = [Problem, EventView, *(route.answer for route in routes if route.answer)]
+    answers: list[type[BaseModel]] = [Problem, EventView]
+    answers += [route.answer for route in routes if route.answer]
     models: list[_Model] = [(model, "serialization") for model in answers]
     models += [(route.asked, "validation") for route in routes if route.asked and route.takes_json]
     refs, schemas = models_json_schema(models, ref_template="#/components/schemas/{model}")
@@ -39,7 +40,7 @@ def describe(routes: Sequence[Route]) -> Json:
     }
 
 
-def _operation(route: Route, refs: Mapping[_Model, Json]) -> Json:
+def _operation(route: Route, refs: Mapping[Any, Json]) -> Json:
     answer = refs[route.answer, "serialization"] if route.answer else {}
     problem = _content("application/json", refs[Problem, "serialization"])
     module = route.operation.__module__.rpartition(".")[2]

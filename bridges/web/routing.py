@@ -1,6 +1,7 @@
 """A route, declared once: its models are those in its operation's signature."""
 
 import inspect
+import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -74,7 +75,7 @@ class Route:
         result = await self.operation(first, *arguments)
         if isinstance(result, web.StreamResponse):
             return result
-        response = web.json_response(text=result.model_dump_json(), status=self.status)
+        response = web.json_response(text=to_json(result), status=self.status)
         if finish := request.get(FINISH):
             finish(response)
         return response
@@ -87,6 +88,11 @@ class Route:
             return form.model_validate(dict(request.query))
         except ValidationError as error:
             raise Refused(str(Refused.because(error)).replace("Value error, ", "")) from None
+
+
+def to_json(view: BaseModel) -> str:
+    """Not by pydantic, which refuses the half of an emoji that a cut text may end in."""
+    return json.dumps(view.model_dump(mode="json"))
 
 
 async def read_body(request: web.Request, most: int) -> bytes:

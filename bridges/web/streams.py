@@ -14,6 +14,7 @@ from aiohttp import web
 
 from bridges.web.access import DEVICE
 from bridges.web.errors import Rejected
+from bridges.web.routing import to_json
 from bridges.web.site import SITE
 from core.desk import StorageError, events
 from core.desk.events import Batch, EventView
@@ -44,7 +45,7 @@ async def socket(request: web.Request, asked: Following) -> web.StreamResponse:
         async for _ in ws:
             pass
 
-    feed = _Feed(request, asked, lambda event: ws.send_str(event.model_dump_json()), ws.ping)
+    feed = _Feed(request, asked, lambda event: ws.send_str(to_json(event)), ws.ping)
     signed_out = await feed.run(start, until_closed())
     await ws.close(code=SIGNED_OUT if signed_out else 1001, drain=False)
     return ws
@@ -63,7 +64,7 @@ async def server_sent(request: web.Request, asked: Following) -> web.StreamRespo
     feed = _Feed(
         request,
         asked,
-        lambda event: write(f"id: {event.seq}\ndata: {event.model_dump_json()}"),
+        lambda event: write(f"id: {event.seq}\ndata: {to_json(event)}"),
         lambda: write("event: heartbeat\ndata: {}"),
     )
     with suppress(ConnectionError):

@@ -56,8 +56,8 @@ def mint(ctx: Context, tx: Transaction) -> Code:
     now = ctx.clock.now()
     tx.session.exec(delete(Device).where(col(Device.link_expires_at) <= now))
     code = Code(secrets.token_urlsafe(24), now + LINK_LASTS)
-    link = {"secret_hash": _hashed(code.secret), "link_expires_at": code.expires_at}
-    tx.add(Device(id=new_id("d"), created_at=now, seen_at=now, **link))
+    link = Device(id=new_id("d"), secret_hash=_hashed(code.secret), created_at=now, seen_at=now)
+    tx.add(link).link_expires_at = code.expires_at
     return code
 
 

@@ -1,6 +1,6 @@
 """The stored log of events, which every client follows at its own pace."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,7 @@ _PAGE = 200
 class EventView(View):
     seq: int
     type: str
-    payload: dict[str, Any]
+    payload: Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from core.intake import uploads
 from core.turns.briefing import stored_file
 from core.views import FileView, View
 
-MediaType = Annotated[str, Field(pattern=r"^[\w.+-]+/[\w.+-]+$", max_length=200)]
+MediaType = Annotated[str, Field(pattern="^[!-~]+$", max_length=200)]
 
 
 class Attachment(Form):

@@ -20,6 +20,9 @@ from core.views import JobView, View
 from storage.tables import Job
 from storage.transaction import Transaction
 
+# A job's output goes to a pipe, where Python would hold it back until the end.
+UNBUFFERED = {"PYTHONUNBUFFERED": "1"}
+
 _MOST_FOLLOWED = 500_000
 
 
@@ -55,7 +58,8 @@ def start(room: Room, asked: NewJob) -> JobView:
     if not room.conversation.title:
         room.conversation.title = wording.shorten(ctx.secrets.redact(asked.command), 80)
         room.changed()
-    job = records.start(room, mandate, asked.command, workdir, environment=asked.environment)
+    environment = asked.environment and UNBUFFERED | asked.environment
+    job = records.start(room, mandate, asked.command, workdir, environment=environment)
     text = f"run {asked.command}"
     job.turn_id = queue.enqueue(room, "person", mandate, text=text, job_id=job.id).id
     return view(ctx, job)

@@ -67,8 +67,9 @@ def listed(ctx: Context, tx: Transaction) -> People:
 def remove(ctx: Context, tx: Transaction, person_id: str) -> Outcome:
     """Take back what pairing gave."""
     person = tx.get(Person, person_id)
-    if was_paired := bool(person and person.role):
-        tx.session.get_one(Person, person_id).role = None
+    was_paired = bool(person and person.role)
+    if person:
+        person.role = None
     role = ctx.access.role(tx, person_id)
     if role is None:
         if not was_paired:
