@@ -1,7 +1,7 @@
 """What every rule needs at hand."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,6 @@ from core.seams.jobs import JobHost
 from core.seams.probe import Prober
 from core.seams.runner import BUILT_IN, Agent, File, Runner
 from core.secrets import Secrets
-from storage.columns import new_id
 from storage.database import Database
 
 
@@ -33,8 +32,12 @@ class Context:
     prober: Prober
     transcribe: Callable[[File], Awaitable[str]]  # raises `Refused`
     uploads: Path
-    host: str
-    node: str = field(default_factory=lambda: new_id("n"))
+    host: str  # nodes with the same one see the same jobs
+    single_connection: Collection[str] = ()  # the platforms that only one node may listen to
+
+    @property
+    def node(self) -> str:
+        return self.db.node
 
     @property
     def default_agent(self) -> Agent:

@@ -1,46 +1,98 @@
 """The engine's background work, kept alive for as long as the service runs."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Coroutine, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
+from core.cluster import take_over
 from core.context import Context
+from core.faults import SHOWN_FOR, Faults
 from core.intake.inbox import PlatformInbox
 from core.jobs.keeper import keep_jobs
-from core.lanes import back_off, log_failure
+from core.lanes import log_failure, pause_after
 from core.outbox.courier import Courier
+from core.retention import keep_tidy
 from core.timers import run_timers
-from core.turns import claiming
 from core.turns.dispatcher import Dispatcher
 from core.waits.watcher import run_probes
+from storage.database import StorageError
+from storage.membership import Duty
+
+STANDING_BY = "standing by: another node holds the connection"
 
 _CATCH_UP = 5.0
-_HEALTHY_AFTER = 60.0
+_GRACE = 2.0
+
+_Work = Coroutine[Any, Any, None]
 
 
 class Engine:
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
         self.inboxes = {platform: PlatformInbox(ctx, platform) for platform in ctx.bridges}
-        self.faults: dict[str, str] = {}  # background tasks that have died lately, and why
+        self._couriers = {platform: Courier(ctx, platform) for platform in ctx.bridges}
+        self._faults = Faults(ctx)
         self._caught_up = asyncio.Event()
+        self._working: list[asyncio.Task[None]] = []
+        self._delivering: list[asyncio.Task[None]] = []
+
+    @property
+    def faults(self) -> Mapping[str, str]:
+        """What is wrong: with the database, the clock, or a task that died in the last minute."""
+        return self._faults.current()
 
     async def run(self) -> None:
-        ctx = self.ctx
-        await ctx.db.write(lambda tx: claiming.requeue_orphans(ctx, tx, [ctx.node]))
-        tasks: dict[str, Callable[[], Awaitable[None]]] = {
-            "timers": partial(run_timers, ctx, self._caught_up),
-            "turns": Dispatcher(ctx, self._caught_up).run,
-            "jobs": partial(keep_jobs, ctx),
-            "probes": partial(run_probes, ctx),
-        }
-        for platform in ctx.bridges:
-            tasks[f"{platform} outbox"] = Courier(ctx, platform).run
-            tasks[f"{platform} bridge"] = partial(self._listen, platform)
+        """Cancelling it stores nothing, like a crash. `drain` ends it in good order."""
         async with asyncio.TaskGroup() as group:
-            group.create_task(self._catch_up())
-            for name, work in tasks.items():
-                group.create_task(self._keep_alive(name, work), name=name)
+            self._delivering = [group.create_task(work) for work in self._delivery()]
+            self._working = [group.create_task(work) for work in self._work()]
+
+    async def drain(self) -> None:
+        """Begin nothing new, give what is owed a moment to go out, and hand over. Jobs run on."""
+        db = self.ctx.db
+        for task in self._working:
+            task.cancel()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_GRACE):
+                await db.flush()
+                for courier in self._couriers.values():
+                    await courier.idle()
+        for task in self._delivering:
+            task.cancel()
+        await asyncio.gather(*self._working, *self._delivering, return_exceptions=True)
+        await db.membership.leave()
+
+    def _delivery(self) -> Iterator[_Work]:
+        membership = self.ctx.db.membership
+        yield self._keep_alive("lease", partial(membership.keep, self.ctx.host))
+        for platform, courier in self._couriers.items():
+            name = f"{platform} outbox"
+            yield membership.exclusively(name, partial(self._keep_alive, name, courier.run))
+
+    def _work(self) -> Iterator[_Work]:
+        ctx, exclusively = self.ctx, self.ctx.db.membership.exclusively
+        everywhere: dict[str, Duty] = {
+            "takeover": partial(take_over, ctx),
+            "timers": partial(run_timers, ctx, self._caught_up, self._faults.check_clock),
+            "turns": Dispatcher(ctx, self._caught_up).run,
+            "probes": partial(run_probes, ctx),
+            "retention": partial(keep_tidy, ctx),
+            "recovery": self._faults.await_recovery,
+        }
+        for name, duty in everywhere.items():
+            yield self._keep_alive(name, duty)
+        jobs = partial(self._keep_alive, "jobs", partial(keep_jobs, ctx))
+        yield exclusively(f"jobs of {ctx.host}", jobs)
+        for platform, inbox in self.inboxes.items():
+            name = f"{platform} bridge"
+            listen = partial(self._keep_alive, name, partial(self._listen, platform))
+            if platform in ctx.single_connection:
+                yield exclusively(name, listen, partial(inbox.ready, STANDING_BY))
+            else:
+                yield listen()
+        yield self._catch_up()
 
     async def _catch_up(self) -> None:
         """A "stop checking" that was written while we were down comes before what is overdue."""
@@ -49,30 +101,28 @@ class Engine:
         for inbox in self.inboxes.values():
             await clock.wait(inbox.caught_up, max(0, deadline - clock.steady()))
         self._caught_up.set()
+        self.ctx.db.signals.rescan()  # for the turns that had to wait
 
     async def _listen(self, platform: str) -> None:
         inbox = self.inboxes[platform]
+        if inbox.health.detail == STANDING_BY:
+            inbox.trouble("taking over from another node")
         try:
             await self.ctx.bridges[platform].listen(inbox)
         except Exception as error:
             inbox.trouble(str(error) or repr(error))
             raise
 
-    async def _keep_alive(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
+    async def _keep_alive(self, name: str, duty: Duty) -> None:
         clock, failures = self.ctx.clock, 0
         while True:
-            recovering = asyncio.create_task(self._forget_fault(name))
+            began, pause = clock.steady(), 1.0
             try:
-                await work()
+                await duty()
             except Exception as error:
                 log_failure(f"The {name} task", error)
-                failures = failures + 1 if name in self.faults else 1
-                self.faults[name] = self.ctx.secrets.redact(str(error) or repr(error))
-            finally:
-                recovering.cancel()
-            await clock.sleep(back_off(max(failures, 1), longest=_HEALTHY_AFTER))
-
-    async def _forget_fault(self, name: str) -> None:
-        if name in self.faults:
-            await self.ctx.clock.sleep(_HEALTHY_AFTER)
-            del self.faults[name]
+                if not isinstance(error, StorageError):  # which shows as the database's fault
+                    self._faults.note(name, str(error) or repr(error))
+                failures = failures + 1 if clock.steady() - began < SHOWN_FOR else 1
+                pause = pause_after(error, failures)
+            await clock.sleep(pause)

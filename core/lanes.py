@@ -2,19 +2,25 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Self
 
 from core.clock import Clock
 from core.errors import NotFound
 from core.seams.bridge import DeliveryError
 from storage.database import StorageError
+from storage.signals import Signals, Topic
 
 log = logging.getLogger(__name__)
 
 
 def back_off(failures: int, longest: float = 30) -> float:
     return min(2.0 ** min(failures - 1, 16), longest)
+
+
+def pause_after(error: Exception, failures: int) -> float:
+    """Work that is overdue should not wait long once the database is back."""
+    return back_off(failures, longest=2 if isinstance(error, StorageError) else 30)
 
 
 def log_failure(what: str, error: Exception) -> None:
@@ -41,11 +47,36 @@ class Lanes:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        self._tasks.clear()  # one that was cancelled before it began has not removed itself
 
     def wake(self, key: str) -> None:
         self._woken.add(key)
         if key not in self._tasks:
             self._tasks[key] = asyncio.create_task(self._run(key), name=f"{self._name} {key}")
+
+    async def follow(
+        self,
+        signals: Signals,
+        topic: Topic,
+        scan: Callable[[], Awaitable[Iterable[str]]],
+        prefix: str = "",
+    ) -> None:
+        """Wake each key signalled behind `prefix`, and all of `scan` if any may be missing."""
+
+        def wake(key: str) -> None:
+            if key.startswith(prefix):
+                self.wake(key.removeprefix(prefix))
+
+        with signals.calling(topic, wake), signals.watching("missed") as missed:
+            while True:
+                missed.clear()
+                for key in await scan():
+                    self.wake(key)
+                await missed.wait()
+
+    async def idle(self) -> None:
+        while self._tasks:
+            await asyncio.wait(self._tasks.values())
 
     async def _run(self, key: str) -> None:
         failures = 0
@@ -61,6 +92,6 @@ class Lanes:
                     log_failure(f"{self._name} {key}", error)
                     failures += 1
                     self._woken.add(key)
-                    await self._clock.sleep(back_off(failures))
+                    await self._clock.sleep(pause_after(error, failures))
         finally:
-            del self._tasks[key]
+            self._tasks.pop(key, None)

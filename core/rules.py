@@ -27,6 +27,7 @@ class Rules(BaseModel):
     max_waits_per_person: Count = 500
     max_jobs_per_person: Count = 50
     max_concurrent_turns: Count = 64
+    retention_days: Annotated[float, Field(gt=0, le=36500)] = 30
 
     @model_validator(mode="after")
     def _delays_form_a_range(self) -> Self:

@@ -6,18 +6,19 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from sqlalchemy.exc import OperationalError
 from sqlmodel import Session
 
-from storage.engines import open_engine
+from storage.columns import new_id
+from storage.engines import open_engine, sqlite_file
+from storage.errors import StorageError as StorageError
+from storage.errors import is_outage, lost_race, unavailable
+from storage.membership import Membership
 from storage.signals import Signal, Signals
 from storage.transaction import Transaction
 
 T = TypeVar("T")
 
-
-class StorageError(Exception):
-    """The database cannot be used just now. The message names the cause."""
+_MOST_TRIES = 5
 
 
 @dataclass(slots=True)
@@ -32,18 +33,28 @@ class Database:
     """Writes run on one thread, and those that queue up meanwhile share the next commit."""
 
     def __init__(self, url: str) -> None:
+        self.node = new_id("n")
+        self.shared = sqlite_file(url) is None
         self.signals = Signals()
-        self.engine = open_engine(url, writer=True)
-        self._read_engine = open_engine(url, writer=False)
+        self.engine = open_engine(url, writer=True, node=self.node)
+        self.membership = self._membership()
+        self._outage: str | None = None
+        self._read_engine = open_engine(url, writer=False, node=self.node)
         self._writer = ThreadPoolExecutor(1, "database-writer")
         self._readers = ThreadPoolExecutor(2, "database-reader")
         self._waiting: list[_Write] = []
         self._committing: asyncio.Task[None] | None = None
 
+    @property
+    def fault(self) -> str | None:
+        """Why the database failed, until a write has succeeded."""
+        return self.membership.fault or self._outage
+
     async def write(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` and return once it is durable. If it raises, nothing of it is kept.
 
-        `work` may be run more than once, so it must change nothing but the database.
+        `work` may be run more than once, so it must change nothing but the database. After a
+        `StorageError` it may have been kept or not: a connection can break during the commit.
         """
         done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._waiting.append(_Write(work, done))
@@ -52,22 +63,36 @@ class Database:
         return await done
 
     async def read(self, work: Callable[[Transaction], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._readers, self._read, work)
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._readers, self._read, work)
+        except StorageError as error:
+            self._note_outage(error)
+            raise
+
+    async def flush(self) -> None:
+        """Return once no write is waiting."""
+        if self._committing:
+            await asyncio.wait([self._committing])
 
     async def close(self) -> None:
-        if self._committing:
-            await self._committing
+        await self.flush()
         self._writer.shutdown()
         self._readers.shutdown()
         self.engine.dispose()
         self._read_engine.dispose()
 
+    def _membership(self) -> Membership:
+        if not self.shared:
+            return Membership()
+        from storage.lease import Lease  # imports psycopg
+
+        return Lease(self.engine, self.node, self.signals)
+
     async def _commit_waiting(self) -> None:
-        loop = asyncio.get_running_loop()
         try:
             while batch := self._waiting:
                 self._waiting = []
-                self.signals.publish(await loop.run_in_executor(self._writer, self._commit, batch))
+                await self._commit_batch(batch)
                 for write in batch:
                     if write.done.cancelled():
                         continue
@@ -78,31 +103,53 @@ class Database:
         finally:
             self._committing = None
 
-    def _commit(self, batch: Sequence[_Write]) -> set[Signal]:
+    async def _commit_batch(self, batch: Sequence[_Write]) -> None:
+        loop = asyncio.get_running_loop()
         try:
-            with Session(self.engine, expire_on_commit=False) as session:
-                transaction = Transaction(session)
+            await self.membership.confirmed()
+        except StorageError as error:
+            for write in batch:
+                write.error = error
+        else:
+            self.signals.publish(await loop.run_in_executor(self._writer, self._commit, batch))
+        if isinstance(last_error := batch[-1].error, StorageError):
+            self._note_outage(last_error)
+        elif last_error is None:
+            self._outage = None
+
+    def _commit(self, batch: Sequence[_Write], tries: int = 1) -> set[Signal]:
+        session = Session(self.engine, expire_on_commit=False)
+        node = self.node if self.shared else None
+        transaction = Transaction(session, node, batched=len(batch) > 1)
+        try:
+            with session:
                 for write in batch:
                     write.result = write.work(transaction)
                 transaction.commit()
                 return transaction.signals
-        except OperationalError as error:
-            for write in batch:
-                write.error = _unavailable(error)
         except Exception as error:
+            if is_outage(error):
+                for write in batch:
+                    write.error = unavailable(error)
+                return transaction.signals  # in case it committed after all
             if len(batch) > 1:  # halve the batch until the write at fault stands alone
                 middle = len(batch) // 2
                 return self._commit(batch[:middle]) | self._commit(batch[middle:])
-            batch[0].error = error
-        return set()
+            if lost_race(error) and tries < _MOST_TRIES:
+                return self._commit(batch, tries + 1)
+            batch[0].error = unavailable(error) if lost_race(error) else error
+            return set()
 
     def _read(self, work: Callable[[Transaction], T]) -> T:
         try:
             with Session(self._read_engine, autoflush=False) as session:
                 return work(Transaction(session))
-        except OperationalError as error:
-            raise _unavailable(error) from error
+        except Exception as error:
+            if is_outage(error) or lost_race(error):
+                raise unavailable(error) from error
+            raise
 
-
-def _unavailable(error: OperationalError) -> StorageError:
-    return StorageError(f"The database is unavailable: {str(error.orig).splitlines()[0]}")
+    def _note_outage(self, error: StorageError) -> None:
+        known, self._outage = self._outage, str(error)
+        if not known:
+            self.signals.publish([("outage", "")])

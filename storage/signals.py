@@ -6,7 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-Topic = Literal["timers", "probes", "queue", "turn", "jobs", "outbox", "events", "preferences"]
+Topic = Literal[
+    "timers",
+    "probes",
+    "queue",
+    "turn",
+    "jobs",
+    "outbox",
+    "events",
+    "preferences",
+    "nodes",  # one has come or gone
+    "outage",  # the database has begun to fail
+    "missed",  # any signal may have been lost
+]
 Signal = tuple[Topic, str]
 
 
@@ -21,8 +33,13 @@ class Signals:
             for listener in self._listeners[topic]:
                 listener(key)
 
+    def rescan(self) -> None:
+        """Make everything look again."""
+        self.publish([("missed", ""), ("events", ""), ("preferences", "")])
+
     @contextmanager
     def calling(self, topic: Topic, listener: Callable[[str], None]) -> Iterator[None]:
+        """A listener that goes by the key has to watch for "missed" too."""
         self._listeners[topic].append(listener)
         try:
             yield
@@ -33,5 +50,8 @@ class Signals:
     def watching(self, topic: Topic, key: str | None = None) -> Iterator[asyncio.Event]:
         """An event that each signal sets. Clear it before looking, so that none is missed."""
         signalled = asyncio.Event()
-        with self.calling(topic, lambda got: signalled.set() if key in (None, got) else None):
+        with (
+            self.calling(topic, lambda got: signalled.set() if key in (None, got) else None),
+            self.calling("missed", lambda _: signalled.set()),
+        ):
             yield signalled

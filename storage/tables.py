@@ -46,7 +46,7 @@ class Conversation(SQLModel, table=True):
         Index("conversation_channel", "platform", "channel"),
     )
 
-    id: str = Field(primary_key=True)
+    id: str = Field(primary_key=True, sa_type=Prose)
     platform: str
     address: str = prose()
     channel: str = prose()
@@ -177,7 +177,7 @@ class CheckIn(SQLModel, table=True):
         Index("check_in_requester", "requester_id", "status"),
     )
 
-    id: str = Field(primary_key=True)
+    id: str = Field(primary_key=True, sa_type=Prose)
     conversation_id: str = Field(foreign_key="conversation.id")
     agent_id: str
     requester_id: str = prose()
@@ -207,7 +207,7 @@ class CheckIn(SQLModel, table=True):
 class Job(SQLModel, table=True):
     __table_args__ = (partial_index("job_running", "host", where="ended_at IS NULL"),)
 
-    id: str = Field(primary_key=True)
+    id: str = Field(primary_key=True, sa_type=Prose)
     # No foreign key: a job outlives its conversation until it has been stopped.
     conversation_id: str = Field(index=True)
     agent_id: str
@@ -222,6 +222,8 @@ class Job(SQLModel, table=True):
     unwatched: bool = False  # a person stopped checking on it
     stopping: bool = False
     stall_reported: bool = False
+    away_since: float | None = None  # set while no node runs on its host
+    away_reported: bool = False
     tail: str = prose()
     outlook: dict[str, Any] = json_object()
     exit_code: int | None = None
@@ -245,7 +247,7 @@ class Schedule(SQLModel, table=True):
         Index("schedule_requester", "requester_id", "status"),
     )
 
-    id: str = Field(primary_key=True)
+    id: str = Field(primary_key=True, sa_type=Prose)
     conversation_id: str = Field(foreign_key="conversation.id")
     agent_id: str
     requester_id: str = prose()
@@ -264,7 +266,7 @@ class Ask(SQLModel, table=True):
 
     __table_args__ = (Index("ask_conversation", "conversation_id", "status"),)
 
-    id: str = Field(primary_key=True)
+    id: str = Field(primary_key=True, sa_type=Prose)
     conversation_id: str = Field(foreign_key="conversation.id")
     kind: AskKind = Field(sa_type=Text)
     person_id: str = prose()
@@ -313,7 +315,7 @@ class Setting(SQLModel, table=True):
 class Device(SQLModel, table=True):
     """A browser that is signed in, or a sign-in link that has not been used yet."""
 
-    id: str = Field(primary_key=True)
+    id: str = Field(primary_key=True, sa_type=Prose)
     secret_hash: str = Field(unique=True)
     name: str = prose()
     link_expires_at: float | None = None  # None once the link has been traded for a cookie
@@ -323,7 +325,7 @@ class Device(SQLModel, table=True):
 
 
 class Report(SQLModel, table=True):
-    id: str = Field(primary_key=True)
+    id: str = Field(primary_key=True, sa_type=Prose)
     reply: str = prose()
     reason: str
     note: str = prose()
@@ -333,6 +335,6 @@ class Report(SQLModel, table=True):
 class Node(SQLModel, table=True):
     """A running service. Its turns are taken over once its lease has run out."""
 
-    id: str = Field(primary_key=True)
+    id: str = Field(primary_key=True, sa_type=Prose)
     host: str
     lease_until: float

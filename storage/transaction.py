@@ -1,12 +1,14 @@
 """One transaction: the rows, and the events and signals that go out with them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, bindparam, func, insert
+from sqlalchemy.orm.exc import StaleDataError
 from sqlmodel import Session, SQLModel, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from storage.postgres import notify, take_turns
 from storage.signals import Signal, Topic
 from storage.tables import Conversation, Event, Setting, Transition
 
@@ -20,8 +22,11 @@ def fixed(value: str) -> ColumnElement[str]:
 
 
 class Transaction:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, node: str | None = None, *, batched: bool = False) -> None:
+        """`node` is this node, if others can write at the same time."""
         self.session = session
+        self._node = node
+        self._batched = batched
         self.signals: set[Signal] = set()
         self._locked: dict[str, Conversation] = {}
         self._events: list[dict[str, Any]] = []
@@ -43,15 +48,18 @@ class Transaction:
         self.session.add(row)
         return row
 
-    def lock(self, conversation_id: str, *, wait: bool = True) -> Conversation | None:
-        """The conversation, ours alone until the commit. Without `wait`, None if it is taken."""
+    def lock(self, conversation_id: str) -> Conversation | None:
+        """The conversation, ours alone until the commit. To take several, go in order of id."""
         if conversation_id not in self._locked:
             query = select(Conversation).where(col(Conversation.id) == conversation_id)
-            found = self.session.exec(query.with_for_update(skip_locked=not wait)).first()
-            if found is None:
-                return None
-            self._locked[conversation_id] = found
-        return self._locked[conversation_id]
+            # A batch takes its locks in no order, so waiting could deadlock. It fails instead,
+            # and is split.
+            self._take(query.with_for_update(nowait=self._batched and bool(self._locked)))
+        return self._locked.get(conversation_id)
+
+    def lock_free(self, query: SelectOfScalar[Conversation]) -> dict[str, Conversation]:
+        """Lock those of these conversations that no other node holds."""
+        return self._take(query.with_for_update(of=Conversation, skip_locked=True))
 
     def remove(self, conversation: Conversation) -> None:
         self._locked.pop(conversation.id, None)
@@ -77,7 +85,28 @@ class Transaction:
 
     def commit(self) -> None:
         self.session.flush()
-        for table, rows in ((Transition, self._transitions), (Event, self._events)):
-            if rows:
-                self.session.connection().execute(insert(table), rows)
+        connection = self.session.connection()
+        if self._transitions:
+            connection.execute(insert(Transition), self._transitions)
+        if self._node:
+            notify(connection, self._node, self.signals)
+        if self._events:
+            # Numbered and committed under one lock, so that no `seq` shows before a lower one.
+            take_turns(connection, "events")
+            connection.execute(insert(Event), self._events)
         self.session.commit()
+
+    def _take(self, query: SelectOfScalar[Conversation]) -> dict[str, Conversation]:
+        fresh = query.execution_options(populate_existing=self._node is not None)
+        taken = {conversation.id: conversation for conversation in self.session.exec(fresh)}
+        if self._node:
+            self._reload(taken.keys() - self._locked.keys())
+        self._locked |= taken
+        return taken
+
+    def _reload(self, conversation_ids: Collection[str]) -> None:
+        """Another node may have changed the rows that were read before the lock was ours."""
+        for row in self.session.identity_map.all_states():
+            stale = row.dict.get("conversation_id") in conversation_ids
+            if stale and not self.session.get(row.class_, row.identity, populate_existing=True):
+                raise StaleDataError("another node has deleted the row")

@@ -1,6 +1,45 @@
+import os
+import shutil
+
 import pytest
+
+from storage.engines import open_engine
+from storage.schema import migrate
+from tests.support.postgres import Postgres, find_programs
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    programs = find_programs()
+    if programs is None:
+        refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        refuse("PostgreSQL is not installed: there is no initdb")
+    with Postgres(programs) as server:
+        yield server
 
 
 @pytest.fixture
-def database_url(tmp_path):
-    return f"sqlite:///{tmp_path / 'checkback.db'}"
+def postgres_url(postgres):
+    url = postgres.create()
+    yield url
+    postgres.drop(url)
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    path = tmp_path_factory.mktemp("template") / "checkback.db"
+    engine = open_engine(f"sqlite:///{path}", writer=True)
+    migrate(engine)
+    engine.dispose()
+    return path
+
+
+@pytest.fixture
+def sqlite_url(tmp_path, sqlite_template):
+    return f"sqlite:///{shutil.copy(sqlite_template, tmp_path)}"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    """A database with the tables and no rows. `-k 'not postgres'` leaves out the second."""
+    return request.getfixturevalue(f"{request.param}_url")

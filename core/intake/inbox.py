@@ -140,6 +140,8 @@ class PlatformInbox:
         return None
 
     def _refuse(self, event: Incoming, why: str, tx: Transaction) -> str | None:
+        if not self._is_new(event, tx):
+            return None
         self._keep_receipt(event, tx)
         if not isinstance(event, Said):
             return why
@@ -147,7 +149,8 @@ class PlatformInbox:
         return None
 
     def _keep_receipt(self, event: Incoming, tx: Transaction) -> None:
-        tx.session.merge(Receipt(key=f"{self._platform}:{event.key}", at=self._ctx.clock.now()))
+        # An insert, so that of two nodes that were given the event, one fails and looks again.
+        tx.add(Receipt(key=f"{self._platform}:{event.key}", at=self._ctx.clock.now()))
 
     def _caller(self, place: Place, person: Person, tx: Transaction) -> Caller:
         room = open_room(self._ctx, tx, self._platform, place)

@@ -40,7 +40,7 @@ def offer(ctx: Context, tx: Transaction, platform: str, sender: Sender, place: P
 
 def redeem(ctx: Context, tx: Transaction, code: str, role: Role) -> Person:
     typed = "".join(char for char in code.upper() if char.isalnum())
-    person = tx.first(select(Person).where(Person.pairing_code == typed))
+    person = tx.first(select(Person).where(Person.pairing_code == typed).with_for_update())
     if person is None or (person.pairing_expires_at or 0) <= ctx.clock.now():
         raise NotFound("That code is wrong or has expired. A direct message gets a new one.")
     person.role, person.pairing_code, person.pairing_expires_at = role, None, None

@@ -26,10 +26,7 @@ _CARD_EVERY = 20.0  # Telegram's groups take 20 edits a minute, for all their ca
 async def keep_jobs(ctx: Context) -> None:
     ours = select(Job.id).where(Job.host == ctx.host, col(Job.ended_at).is_(None))
     async with Lanes("job", ctx.clock, partial(_keep, ctx)) as lanes:
-        with ctx.db.signals.calling("jobs", lanes.wake):
-            for job_id in await ctx.db.read(lambda tx: tx.all(ours)):
-                lanes.wake(job_id)
-            await asyncio.Future()
+        await lanes.follow(ctx.db.signals, "jobs", lambda: ctx.db.read(lambda tx: tx.all(ours)))
 
 
 async def fresh_tail(ctx: Context, job: Job, max_chars: int = reports.TAIL_CHARS) -> str:
@@ -48,12 +45,12 @@ async def _keep(ctx: Context, job_id: str) -> None:
     if not job.launched:
         environment = job.environment or ctx.job_environment
         await ctx.jobs.launch(job.id, job.command, Path(job.workdir), environment)
-        await ctx.db.write(partial(_mark_launched, job_id))
+        await ctx.db.write(partial(_mark_launched, job))
     async with asyncio.TaskGroup() as group:
         following = group.create_task(_follow(ctx, job))
         exit = await ctx.jobs.wait(job_id)
         following.cancel()
-    await ctx.db.write(partial(_finish, ctx, job, exit, await fresh_tail(ctx, job)))
+    await ctx.db.write(partial(finish, ctx, job, exit, await fresh_tail(ctx, job)))
 
 
 async def _follow(ctx: Context, job: Job) -> None:
@@ -84,8 +81,9 @@ def _is_stopping(job_id: str, tx: Transaction) -> bool:
     return bool(tx.first(select(Job.stopping).where(Job.id == job_id)))
 
 
-def _mark_launched(job_id: str, tx: Transaction) -> None:
-    if job := tx.get(Job, job_id):
+def _mark_launched(known: Job, tx: Transaction) -> None:
+    tx.lock(known.conversation_id)
+    if job := tx.get(Job, known.id):
         job.launched, job.environment = True, {}
 
 
@@ -118,7 +116,7 @@ def _observe(
         )
 
 
-def _finish(ctx: Context, known: Job, exit: Exit, tail: str, tx: Transaction) -> None:
+def finish(ctx: Context, known: Job, exit: Exit, tail: str, tx: Transaction) -> None:
     conversation = tx.lock(known.conversation_id)
     job = tx.get(Job, known.id)
     if job is None or job.ended_at is not None:

@@ -1,8 +1,6 @@
 """Works through one platform's outbox, each conversation in order and apart from the others."""
 
-import asyncio
 import logging
-from collections.abc import Callable
 from functools import partial
 
 from core import conversations
@@ -23,26 +21,19 @@ class Courier:
         self._platform = platform
         self._pacer = Pacer(ctx.clock)
         self._troubles: dict[str, Trouble] = {}
+        self._lanes = Lanes("outbox", ctx.clock, self._drain)
 
     async def run(self) -> None:
-        early: set[str] = set()
-        wake: Callable[[str], None] = early.add
+        db = self._ctx.db
+        owed = partial(db.read, partial(ledger.conversations_owed, self._platform))
+        # Whoever ran the outbox before may have been cut off between a send and its record.
+        for conversation_id in await owed():
+            self._troubles.setdefault(conversation_id, Trouble()).unsure = True
+        async with self._lanes as lanes:
+            await lanes.follow(db.signals, "outbox", owed, prefix=f"{self._platform} ")
 
-        def on_signal(key: str) -> None:
-            platform, _, conversation_id = key.partition(" ")
-            if platform == self._platform:
-                wake(conversation_id)
-
-        async with Lanes("outbox", self._ctx.clock, self._drain) as lanes:
-            with self._ctx.db.signals.calling("outbox", on_signal):
-                left = await self._ctx.db.read(
-                    lambda tx: ledger.conversations_owed(tx, self._platform)
-                )
-                self._troubles = {owed: Trouble(unsure=True) for owed in left}
-                wake = lanes.wake
-                for conversation_id in {*left, *early}:
-                    wake(conversation_id)
-                await asyncio.Future()
+    async def idle(self) -> None:
+        await self._lanes.idle()
 
     async def _drain(self, conversation_id: str) -> None:
         ctx = self._ctx

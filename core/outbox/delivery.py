@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ from core.outbox.ledger import Owed
 from core.outbox.pacing import Pacer
 from core.outbox.posts import post_of
 from core.room import in_room
-from core.seams.bridge import BadRequest, OutcomeUnknown, Post, RetryAfter
+from core.seams.bridge import BadRequest, OutcomeUnknown, Post, RetryAfter, Sent
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +33,8 @@ class Trouble:
     # A send may have arrived unrecorded. Each is recorded before the next begins, so only the
     # first one owed can have, and that is all that a restart needs to assume.
     unsure: bool = False
+    # Sends that did arrive but could not be recorded, with their digests, by key.
+    unrecorded: dict[str, tuple[Sent, str]] = field(default_factory=dict)
 
 
 class Delivery:
@@ -48,7 +50,8 @@ class Delivery:
         self._message = owed.message
         self._receipts = list(owed.message.receipts)
         age = ctx.clock.now() - owed.message.created_at
-        self._skipped = owed.superseded and (trouble.outage or age > _STALE_AFTER)
+        stale = owed.superseded and (trouble.outage or age > _STALE_AFTER)
+        self._skipped = stale and not trouble.unrecorded
 
     async def make(self) -> None:
         """Raises the `DeliveryError`s that concern more than this message."""
@@ -90,13 +93,16 @@ class Delivery:
     async def _send(self, part: object, digest: str, *, last: bool) -> None:
         message, trouble = self._message, self._trouble
         key = f"{message.conversation_id}-{message.number}-{len(self._receipts)}"
-        since = message.created_at if trouble.unsure else None
-        trouble.unsure = True
-        try:
-            sent = await self._call(partial(self._bridge.send, self._place, part, key, since))
-        except RetryAfter:
-            trouble.unsure = since is not None
-            raise
+        if key not in trouble.unrecorded:
+            since = message.created_at if trouble.unsure else None
+            trouble.unsure = True
+            try:
+                sent = await self._call(partial(self._bridge.send, self._place, part, key, since))
+            except RetryAfter:
+                trouble.unsure = since is not None
+                raise
+            trouble.unrecorded[key] = sent, digest
+        sent, digest = trouble.unrecorded[key]
         self._receipts.append([sent.ref, digest])
         if sent.address:
             self._place = replace(self._place, address=sent.address)
@@ -109,18 +115,22 @@ class Delivery:
             self._receipts.pop()
 
     async def _record(self, *, finished: bool, address: str | None = None) -> None:
+        receipts = list(self._receipts)
         record = partial(
             ledger.record,
             was=self._message,
-            receipts=list(self._receipts),
+            receipts=receipts,
             finished=finished,
             address=address,
         )
         await in_room(self._ctx, self._message.conversation_id, record)
+        self._message.receipts = receipts
         self._trouble.unsure = False
+        self._trouble.unrecorded.clear()
 
     async def _call(self, call: Callable[[], Awaitable[T]]) -> T:
         await self._pacer.wait_turn(self._place.channel, self._bridge.windows(self._place))
+        await self._ctx.db.membership.confirmed()
         try:
             async with asyncio.timeout(_CALL_TIMEOUT):
                 return await call()

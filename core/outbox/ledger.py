@@ -21,7 +21,7 @@ class Owed:
     superseded: bool  # a later status of the same wait is owed too
 
 
-def conversations_owed(tx: Transaction, platform: str) -> Sequence[str]:
+def conversations_owed(platform: str, tx: Transaction) -> Sequence[str]:
     owed = select(Message.conversation_id).where(_OWED)
     ours = select(Conversation.id).where(Conversation.platform == platform)
     return tx.all(ours.where(col(Conversation.id).in_(owed)))
@@ -50,22 +50,28 @@ def record(
     finished: bool,
     address: str | None = None,
     failure: str | None = None,
-) -> None:
-    """Note what the platform now holds of `was`, which may have been edited meanwhile."""
+) -> bool:
+    """Note what the platform now holds of `was`, which may have been edited meanwhile.
+
+    False if the message is no longer this courier's to record: its chat is gone, or a node that
+    took over has been there first.
+    """
+    message = room.message(was.number)
+    if message is None or message.outbox is None or message.receipts != was.receipts:
+        return False
     if address:
         conversations.readdress(room, address)
-    message = room.message(was.number)
-    if message is None or message.outbox is None:
-        return
     message.receipts, message.failure = receipts, failure
     if finished:
         changed = message.revision != was.revision and bool(receipts)
         message.outbox = "edit" if changed else None
+    return True
 
 
 def give_up(room: Room, was: Message, receipts: list[list[str]], why: str) -> None:
     """The platform refuses this message. Say so there, unless that is what it refused."""
-    record(room, was, receipts, finished=True, failure=why)
+    if not record(room, was, receipts, finished=True, failure=why):
+        return
     if was.outbox == "send" and was.kind not in ("progress", "person") and was.state != "lost":
         room.post(
             "notice",

@@ -1,7 +1,5 @@
 """Starting the next turn. This is the one place that decides whether a room is busy."""
 
-from collections.abc import Collection
-
 from sqlmodel import col, select
 
 from core.context import Context
@@ -10,7 +8,7 @@ from core.room import Room, enter
 from core.schedules import timetable
 from core.turns import asks, outcomes, queue
 from core.waits import cards, check_ins, limits
-from storage.tables import Schedule, Turn
+from storage.tables import Node, Schedule, Turn
 from storage.transaction import Transaction, fixed
 
 _MOST_CLAIMS = 10  # so that a turn which itself brings the service down cannot do so for ever
@@ -32,15 +30,16 @@ def claim(room: Room, *, people_only: bool = False) -> Turn | None:
     return None
 
 
-def requeue_orphans(ctx: Context, tx: Transaction, living_nodes: Collection[str]) -> None:
+def requeue_orphans(ctx: Context, tx: Transaction) -> None:
     """Give the turns of nodes that are gone back to the queue."""
-    orphaned = select(Turn.conversation_id).where(
-        Turn.status == fixed("running"), col(Turn.node).not_in(living_nodes)
+    orphaned = select(Turn).where(
+        Turn.status == fixed("running"),
+        Turn.node != ctx.node,
+        col(Turn.node).not_in(select(Node.id)),
     )
-    for conversation_id in sorted(tx.all(orphaned)):
+    for conversation_id in sorted(turn.conversation_id for turn in tx.all(orphaned)):
         room = enter(ctx, tx, conversation_id)
-        turn = queue.running(tx, conversation_id)
-        if turn and turn.node not in living_nodes:
+        if turn := tx.first(orphaned.where(Turn.conversation_id == room.id)):
             turn.status = "queued"
             queue.announce(room, turn)
             for asked in asks.of_turn(room, turn):

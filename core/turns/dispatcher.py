@@ -9,8 +9,11 @@ from core.context import Context
 from core.lanes import Lanes
 from core.room import Room, in_room
 from core.turns import claiming, playing, queue
+from core.turns.briefing import stored_file
 from storage.tables import Conversation, Turn
-from storage.transaction import fixed
+from storage.transaction import Transaction, fixed
+
+_HEAD_START = 3.0  # for the node that has a turn's files
 
 
 class Dispatcher:
@@ -21,31 +24,31 @@ class Dispatcher:
 
     async def run(self) -> None:
         db = self._ctx.db
+        async with Lanes("conversation", self._ctx.clock, self._drain) as lanes:
+            await lanes.follow(db.signals, "queue", partial(db.read, self._with_work))
+
+    def _with_work(self, tx: Transaction) -> list[str]:
         waiting = select(Turn.conversation_id).where(Turn.status == fixed("queued")).distinct()
         ours = select(Turn.conversation_id).where(
             Turn.status == fixed("running"), Turn.node == self._ctx.node
         )
-
-        async def wake_all() -> None:
-            for conversation_id in await db.read(lambda tx: [*tx.all(waiting), *tx.all(ours)]):
-                lanes.wake(conversation_id)
-
-        async with Lanes("conversation", self._ctx.clock, self._drain) as lanes:
-            with db.signals.calling("queue", lanes.wake):
-                if not self._caught_up.is_set():
-                    await wake_all()
-                    await self._caught_up.wait()
-                await wake_all()
-                await asyncio.Future()
+        return [*tx.all(waiting), *tx.all(ours)]
 
     async def _drain(self, conversation_id: str) -> None:
+        ctx = self._ctx
         while True:
+            if ctx.db.shared and await ctx.db.read(partial(self._lacks_files, conversation_id)):
+                await ctx.clock.sleep(_HEAD_START)
             async with self._slots:
                 claim = partial(self._claim, people_only=not self._caught_up.is_set())
-                turn, conversation = await in_room(self._ctx, conversation_id, claim)
+                turn, conversation = await in_room(ctx, conversation_id, claim)
                 if turn is None:
                     return
-                await playing.play(self._ctx, turn, conversation)
+                await playing.play(ctx, turn, conversation)
+
+    def _lacks_files(self, conversation_id: str, tx: Transaction) -> bool:
+        files = (file for turn in queue.queued(tx, conversation_id)[:1] for file in turn.files)
+        return not all(stored_file(self._ctx, file).path.exists() for file in files)
 
     def _claim(self, room: Room, people_only: bool) -> tuple[Turn | None, Conversation]:
         # Only this lane plays this node's turns here, so one that is still marked as running was

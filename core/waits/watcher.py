@@ -9,7 +9,7 @@ from core.context import Context
 from core.lanes import Lanes
 from core.room import Room, in_room
 from core.seams.probe import LOOK_TIMEOUT, Probe, Reading
-from core.timers import sleep_until
+from core.timers import give_way, lock_due, sleep_until
 from core.waits import check_ins, watches
 from storage.tables import CheckIn
 from storage.transaction import Transaction
@@ -34,14 +34,17 @@ async def run_probes(ctx: Context) -> None:
                 changed.clear()
                 due_at = await ctx.db.read(lambda tx: tx.first(soonest))
                 if await sleep_until(ctx.clock, due_at, changed):
-                    for watch_id in await ctx.db.write(partial(_claim, ctx)):
+                    claimed = await ctx.db.write(partial(_claim, ctx))
+                    for watch_id in claimed:
                         lanes.wake(watch_id)
+                    if not claimed:
+                        await give_way(ctx.clock, changed)
 
 
 def _claim(ctx: Context, tx: Transaction) -> list[str]:
     now = ctx.clock.now()
-    due = select(CheckIn).where(col(CheckIn.probe_at) <= now).limit(100)
-    claimed = tx.all(due.with_for_update(skip_locked=True))
+    due_at = col(CheckIn.probe_at)
+    claimed = [watch for _, watch in lock_due(tx, CheckIn, due_at, due_at <= now)]
     for watch in claimed:
         watch.probe_at = now + _LEASE
     return [watch.id for watch in claimed]

@@ -1,12 +1,17 @@
 """Whatever people, the agent, the clock and crashes do, no wait goes quiet and stop means stop."""
 
 import asyncio
-import tempfile
-from pathlib import Path
+import shutil
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from core.seams.runner import RunnerError
 from storage.tables import CheckIn, Turn
@@ -24,17 +29,22 @@ BEHAVIOURS = {
     "finishes": [done("Finished.")],
     "fails": [RunnerError("The key was refused.", retryable=False)],
 }
+SEEDED = settings(
+    stateful_step_count=25,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 
 
 class Waits(RuleBasedStateMachine):
     """Each turn hangs until `agent_acts`, so that anything can happen in the middle of one."""
 
-    def __init__(self):
+    def __init__(self, world):
         super().__init__()
-        self.folder = tempfile.TemporaryDirectory()
         self.loop = asyncio.Runner()
-        folder = Path(self.folder.name)
-        self.world = World(folder, f"sqlite:///{folder / 'checkback.db'}")
+        self.world = world
         self.stopped = False
         self._hang()
         self.loop.run(self.world.start(self.gate, check_in_max_chain=3, continuation_limit=4))
@@ -42,7 +52,6 @@ class Waits(RuleBasedStateMachine):
     def teardown(self):
         self.loop.run(self.world.go_down())
         self.loop.close()
-        self.folder.cleanup()
 
     def _hang(self, *steps):
         self.gate = asyncio.Event()
@@ -116,12 +125,15 @@ class Waits(RuleBasedStateMachine):
             assert stops or promises[-1] < len(posts) - 1
 
 
-TestWaits = Waits.TestCase
-TestWaits.settings = settings(
-    max_examples=25,
-    stateful_step_count=25,
-    derandomize=True,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
-)
+def test_waits_on_sqlite(tmp_path_factory, sqlite_template):
+    def world():
+        folder = tmp_path_factory.mktemp("waits")
+        return World(folder, f"sqlite:///{shutil.copy(sqlite_template, folder)}")
+
+    run_state_machine_as_test(lambda: Waits(world()), settings=settings(SEEDED, max_examples=16))
+
+
+def test_waits_on_postgres(tmp_path, postgres):
+    run_state_machine_as_test(
+        lambda: Waits(World(tmp_path, postgres.create())), settings=settings(SEEDED, max_examples=4)
+    )

@@ -25,6 +25,7 @@ from storage.schema import migrate
 from storage.tables import CheckIn, Conversation
 from tests.support.cast import RecordingChat, ScriptedAgent
 from tests.support.clock import FakeClock
+from tests.support.postgres import ask
 from tests.support.waiting import until
 
 ADA = Sender("ada", "Ada", "America/Los_Angeles")  # an operator
@@ -35,12 +36,21 @@ THREAD = Place("thread", "channel")
 OTHER_THREAD = Place("other", "channel")
 SECRET = "xoxb-not-a-real-token-0123456789"
 
+_DIALECTS, _COMPILED = {}, {}
+
 
 class CountingDatabase(Database):
     """Knows whether it is in use, which tells a test that the engine has come to rest."""
 
     busy = 0
     calls = 0
+
+    def __init__(self, url):
+        super().__init__(url)
+        # Compiling each statement anew for every database would take half of the tests' time.
+        for role, engine in enumerate((self.engine, self._read_engine)):
+            engine.dialect = _DIALECTS.setdefault((engine.name, role), engine.dialect)
+            engine.update_execution_options(compiled_cache=_COMPILED)
 
     async def _counted(self, call):
         self.busy += 1
@@ -58,7 +68,8 @@ class CountingDatabase(Database):
 
 
 class World:
-    def __init__(self, folder, database_url):
+    def __init__(self, folder, database_url, host="here"):
+        self.host = host
         self.folder = folder
         self.database_url = database_url
         self.clock = FakeClock()
@@ -97,11 +108,14 @@ class World:
             prober=Probes(self.clock, environment),
             transcribe=_read_aloud,
             uploads=self.folder,
-            host="here",
+            host=self.host,
+            single_connection=["chat"],
         )
         self.engine = Engine(self.ctx)
         self.inbox = self.engine.inboxes["chat"]
         self._running = asyncio.create_task(self.engine.run())
+        if db.shared:
+            await until(lambda: db.membership.living)
         await self.settle()
 
     async def go_down(self):
@@ -111,6 +125,8 @@ class World:
             await asyncio.wait([self._running])
             await self.ctx.prober.close()
             await self.ctx.db.close()
+            if self.ctx.db.shared:
+                await self._let_lease_run_out()
             self.ctx = None
 
     async def crash(self, down_for=0):
@@ -197,6 +213,13 @@ class World:
         result = await in_room(self.ctx, conversation.id, work)
         await self.settle()
         return result
+
+    async def _let_lease_run_out(self):
+        """It goes by the database's clock, which a test cannot move."""
+        node = self.ctx.node
+        sessions = "SELECT FROM pg_stat_activity WHERE application_name = %s"
+        await until(lambda: not ask(self.database_url, sessions, f"checkback {node}"))
+        ask(self.database_url, "UPDATE node SET lease_until = 0 WHERE id = %s", node)
 
     def _key(self):
         return str(next(self._keys))

@@ -12,7 +12,7 @@ SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 def upgrade() -> None:
     op.create_table(
         "conversation",
-        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
         sa.Column("platform", sa.String(), nullable=False),
         sa.Column("address", sa.Text(), nullable=False),
         sa.Column("channel", sa.Text(), nullable=False),
@@ -40,7 +40,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "device",
-        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
         sa.Column("secret_hash", sa.String(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("link_expires_at", sa.Float(), nullable=True),
@@ -70,7 +70,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "job",
-        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
         sa.Column("conversation_id", sa.String(), nullable=False),
         sa.Column("agent_id", sa.String(), nullable=False),
         sa.Column("requester_id", sa.Text(), nullable=False),
@@ -84,6 +84,8 @@ def upgrade() -> None:
         sa.Column("unwatched", sa.Boolean(), nullable=False),
         sa.Column("stopping", sa.Boolean(), nullable=False),
         sa.Column("stall_reported", sa.Boolean(), nullable=False),
+        sa.Column("away_since", sa.Float(), nullable=True),
+        sa.Column("away_reported", sa.Boolean(), nullable=False),
         sa.Column("tail", sa.Text(), nullable=False),
         sa.Column("outlook", sa.JSON(), nullable=False),
         sa.Column("exit_code", sa.Integer(), nullable=True),
@@ -103,7 +105,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "node",
-        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
         sa.Column("host", sa.String(), nullable=False),
         sa.Column("lease_until", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -133,7 +135,7 @@ def upgrade() -> None:
     op.create_index(op.f("ix_receipt_at"), "receipt", ["at"], unique=False)
     op.create_table(
         "report",
-        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
         sa.Column("reply", sa.Text(), nullable=False),
         sa.Column("reason", sa.String(), nullable=False),
         sa.Column("note", sa.Text(), nullable=False),
@@ -158,7 +160,7 @@ def upgrade() -> None:
     op.create_index(op.f("ix_transition_subject_id"), "transition", ["subject_id"], unique=False)
     op.create_table(
         "ask",
-        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
         sa.Column("conversation_id", sa.String(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("person_id", sa.Text(), nullable=False),
@@ -180,7 +182,7 @@ def upgrade() -> None:
     op.create_index(op.f("ix_ask_turn_id"), "ask", ["turn_id"], unique=False)
     op.create_table(
         "check_in",
-        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
         sa.Column("conversation_id", sa.String(), nullable=False),
         sa.Column("agent_id", sa.String(), nullable=False),
         sa.Column("requester_id", sa.Text(), nullable=False),
@@ -279,7 +281,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "schedule",
-        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
         sa.Column("conversation_id", sa.String(), nullable=False),
         sa.Column("agent_id", sa.String(), nullable=False),
         sa.Column("requester_id", sa.Text(), nullable=False),
