@@ -127,11 +127,14 @@ class Pusher:
     async def _push(self, device_id: str, owed: Owed, data: bytes) -> None:
         ctx = self._ctx
         self._key = self._key or await _signing_key(ctx)
-        status = await asyncio.to_thread(self._send, owed.subscription, data)
-        if status is None or status >= 500 or status == HTTPStatus.TOO_MANY_REQUESTS:
-            await pushes.release(ctx, device_id, owed.after)
-            raise RetryAfter(f"its push service gave {status or 'no answer'}")
-        await pushes.release(ctx, device_id, owed.seq)
+        cursor = owed.after
+        try:
+            status = await asyncio.to_thread(self._send, owed.subscription, data)
+            if status is None or status >= 500 or status == HTTPStatus.TOO_MANY_REQUESTS:
+                raise RetryAfter(f"its push service gave {status or 'no answer'}")
+            cursor = owed.seq
+        finally:
+            await pushes.release(ctx, device_id, cursor)
         if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
             await pushes.drop(ctx, device_id, owed.subscription)
         elif status >= 300:

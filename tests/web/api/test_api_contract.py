@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import aiohttp
+import pytest
 from jsonschema import Draft202012Validator
 
 from bridges.web.routes import ROUTES
@@ -21,7 +22,15 @@ def filled(path, chat, value="x1"):
     return re.sub(r"{\w+}", value, path.replace(ONE, chat))
 
 
-async def test_the_description_has_every_route_and_the_answers_match_it(api, chat):
+@pytest.fixture
+async def api_on_each_database(tmp_path, database_url):
+    async with serving(tmp_path, CHECKBACK_DATABASE_URL=database_url) as api:
+        yield api
+
+
+async def test_the_description_has_every_route_and_the_answers_match_it(api_on_each_database):
+    api = api_on_each_database
+    chat = await api.new_chat()
     described = await api.get("/api/openapi.json")
     operations = {
         (m.upper(), p): op for p, ops in described["paths"].items() for m, op in ops.items()

@@ -17,6 +17,7 @@ from py_vapid import Vapid
 from core.room import open_room
 from core.seams.bridge import Place
 from tests.support.chat import serve
+from tests.support.clock import FakeClock
 from tests.support.service import serving
 from tests.support.waiting import until
 
@@ -109,7 +110,7 @@ async def test_only_pings_for_the_owner_are_pushed_each_once(tmp_path, browser, 
 async def test_a_push_that_failed_is_sent_after_a_restart_and_a_dead_one_dropped(
     tmp_path, browser, phone
 ):
-    async with serving(tmp_path) as api:
+    async with serving(tmp_path, clock=FakeClock()) as api:
         chat = await api.new_chat()
         await subscribe(await browser(api), phone)
         await api.post(f"{chat}/posts", text="first", ping=True)
@@ -118,7 +119,7 @@ async def test_a_push_that_failed_is_sent_after_a_restart_and_a_dead_one_dropped
         await api.post(f"{chat}/posts", text="second", ping=True)
         await until(lambda: phone.refused)
     phone.status = 201
-    async with serving(tmp_path) as api:
+    async with serving(tmp_path, clock=FakeClock()) as api:
         assert (await phone.next())["body"] == "second"
         phone.status = 410
         await api.post(f"{chat}/posts", text="third", ping=True)
