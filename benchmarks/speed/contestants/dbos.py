@@ -1,0 +1,62 @@
+"""DBOS, with a workflow of one step for each reminder.
+
+DBOS looks at delayed workflows once a second, so only those that are far off are delayed. The
+others are started at once and sleep durably, which is its most punctual way.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from dbos import DBOS, SetEnqueueOptions
+from sqlalchemy import Engine, event
+
+from benchmarks.speed.contestants import Deliver, Reminder, copy_rows, make_durable
+
+_NEAR = 3600
+
+
+class Peer:
+    def __init__(self, database: Path, deliver: Deliver) -> None:
+        self._database = database
+        event.listen(Engine, "connect", make_durable)
+        url = f"sqlite:///{database}"
+        DBOS(config={"name": "reminders", "system_database_url": url, "log_level": "ERROR"})
+
+        @DBOS.step()
+        async def post(text: str) -> None:
+            deliver(text)
+
+        @DBOS.workflow()
+        async def remind(conversation: int, text: str, due_at: float) -> None:
+            await DBOS.sleep_async(max(0, due_at - time.time()))
+            await post(text)
+
+        self._remind = remind
+        DBOS.launch()
+        self._queue = DBOS.register_queue("reminders")
+
+    async def arm(self, reminder: Reminder) -> None:
+        arguments = (reminder.conversation, reminder.text, reminder.due_at)
+        if (left := reminder.due_at - time.time()) < _NEAR:
+            await DBOS.start_workflow_async(self._remind, *arguments)
+        else:
+            with SetEnqueueOptions(delay_seconds=left - _NEAR):
+                await self._queue.enqueue_async(self._remind, *arguments)
+
+    def multiply(self, times: int) -> None:
+        changes = {
+            "workflow_uuid": "copy || '-' || workflow_uuid",
+            "delay_until_epoch_ms": "delay_until_epoch_ms + copy * 1000",
+        }
+        copy_rows(self._database, "workflow_status", "status = 'DELAYED'", times, changes)
+
+
+@asynccontextmanager
+async def enter(folder: Path, deliver: Deliver) -> AsyncIterator[Peer]:
+    try:
+        yield await asyncio.to_thread(Peer, folder / "dbos.db", deliver)
+    finally:
+        DBOS.destroy()

@@ -1,0 +1,93 @@
+"""What is compared, and the targets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+NAMES = {
+    "checkback": "Checkback",
+    "apscheduler": "APScheduler",
+    "dbos": "DBOS",
+    "floor": "sqlite3 floor",
+    "imports": "Imports only",
+}
+_SCHEDULERS = ("checkback", "apscheduler", "dbos", "floor")
+_STARTERS = ("checkback", "imports")
+
+Results = Mapping[tuple[str, str, str], Sequence[float]]  # by trial, contestant and figure
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """Checkback's figure is `times` that of `contestant` in `trial`, or better."""
+
+    times: float
+    contestant: str = "checkback"
+    trial: str | None = None  # by default, the row's own
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    title: str
+    trial: str
+    figure: str
+    targets: Sequence[Target] = ()
+    contestants: Sequence[str] = _SCHEDULERS
+    charted: bool = False
+
+    @property
+    def more_is_better(self) -> bool:
+        return self.figure == "rate"
+
+
+_FEW, _MANY = "10,000 pending", "1,000,000 pending"
+_AS_WITH_FEW = [Target(1.5, trial=_FEW)]
+_QUICK, _SMALL = [Target(1.5, "imports")], [Target(1.3, "imports")]
+
+GROUPS: Mapping[str, Sequence[Row]] = {
+    "burst": [
+        Row(
+            "2,000 due at once, posts/s",
+            "burst",
+            "rate",
+            [Target(2, "apscheduler"), Target(0.5, "floor")],
+            charted=True,
+        )
+    ],
+    "lateness": [
+        Row(f"{_FEW}, median lateness, ms", _FEW, "p50"),
+        Row(f"{_FEW}, p99 lateness, ms", _FEW, "p99", [Target(1, "apscheduler")], charted=True),
+        Row(f"{_FEW}, memory, MB", _FEW, "memory"),
+    ],
+    "million": [
+        Row(f"{_MANY}, p99 lateness, ms", _MANY, "p99", _AS_WITH_FEW),
+        Row(f"{_MANY}, memory, MB", _MANY, "memory", _AS_WITH_FEW),
+    ],
+    "arming": [
+        Row(
+            "Arming from 50 callers, /s", "arming", "rate", [Target(3, "apscheduler")], charted=True
+        )
+    ],
+    "turn": [
+        Row("A turn after 100 messages, ms", "100 messages", "turn", (), ["checkback"]),
+        Row(
+            "A turn after 10,000 messages, ms",
+            "10,000 messages",
+            "turn",
+            [Target(1.5, trial="100 messages")],
+            ["checkback"],
+        ),
+    ],
+    "start": [
+        Row("First start, ms", "start", "first ready", _QUICK, _STARTERS),
+        Row("Later starts, ms", "start", "ready", _QUICK, _STARTERS),
+        Row("Idle memory after the first start, MB", "start", "first memory", _SMALL, _STARTERS),
+        Row("Idle memory after later starts, MB", "start", "memory", _SMALL, _STARTERS),
+    ],
+}
+
+
+def needed_for(rows: Sequence[Row]) -> list[tuple[str, str]]:
+    """Each trial and contestant that these rows show or are held against."""
+    shown = [(row.trial, name) for row in rows for name in row.contestants]
+    bases = [(t.trial or row.trial, t.contestant) for row in rows for t in row.targets]
+    return list(dict.fromkeys([*shown, *bases]))
