@@ -1,0 +1,177 @@
+/** One conversation as it stands: fetched once, then kept up by events, with no gap or double. */
+
+import { framed, latest } from "../lib/pacing.js";
+import { chat } from "../service/api.js";
+import { connection, onConnection, onEvent } from "../service/stream.js";
+import { advance } from "./turn.js";
+
+/** @import * as T from "../service/types.js" */
+/**
+ * @typedef {object} Facts what is small enough to fetch again whenever it changes
+ * @property {T.Conversation} conversation
+ * @property {T.CheckIn[]} checkIns
+ * @property {T.Ask[]} asks
+ * @property {T.Queued[]} queue
+ * @property {T.Preferences} preferences
+ */
+
+const CHANGES_FACTS = /^chat\.(conversation|check_in|turn|ask)\./;
+
+export class Thread {
+  /** @type {Facts | undefined} */
+  facts;
+  /** @type {T.Turn | null} */
+  turn = null;
+  /** The latest output of each job. @type {Map<string, string>} */
+  tails = new Map();
+  /** @type {number | null} */
+  nextBefore = null;
+  /** Why it could not be fetched. @type {unknown} */
+  failure = null;
+
+  /** Deleted ones stay, so that a late page cannot bring them back. @type {Map<number, T.Message>} */
+  #messages = new Map();
+  /** The running turn, or the one that has just ended. @type {T.Turn | null} */
+  #lastTurn = null;
+  /** Events that wait for the first fetch; null after it. @type {T.ServiceEvent[] | null} */
+  #held = [];
+  #seq = 0;
+  #news = new EventTarget();
+  #changed = framed(() => this.#news.dispatchEvent(new Event("change")));
+  #streamed = framed(() => this.#news.dispatchEvent(new Event("stream")));
+
+  /**
+   * @param {string} id
+   * @param {AbortSignal} signal
+   */
+  constructor(id, signal) {
+    this.calls = chat(id);
+    onEvent((event) => {
+      if (event.type === "reload") this.#startOver();
+      else if (event.payload.conversation_id === id) this.#hear(event);
+    }, signal);
+    onConnection(() => connection === "live" && this.refresh(), signal);
+    this.refresh();
+  }
+
+  refresh = latest(async () => {
+    try {
+      await this.#fetch();
+      this.failure = null;
+    } catch (error) {
+      this.failure = error;
+    }
+    this.#changed();
+  });
+
+  get messages() {
+    return [...this.#messages.values()].filter((one) => !one.deleted).sort((a, b) => a.id - b.id);
+  }
+
+  /** A message is in the queue for a moment even when nothing is ahead of it. */
+  get queue() {
+    const { turn, facts } = this;
+    return turn && facts ? facts.queue.filter(({ turn_id }) => turn_id !== turn.id) : [];
+  }
+
+  /**
+   * Call `draw` as soon as the conversation is known, and whenever it has changed.
+   * @param {(facts: Facts) => void} draw
+   * @param {AbortSignal} signal
+   */
+  onChange(draw, signal) {
+    const drawIfKnown = () => this.facts && draw(this.facts);
+    this.on("change", drawIfKnown, signal);
+    drawIfKnown();
+  }
+
+  /**
+   * @param {"change" | "stream"} type the latter is for what the running turn writes
+   * @param {() => void} listener
+   * @param {AbortSignal} signal
+   */
+  on(type, listener, signal) {
+    this.#news.addEventListener(type, listener, { signal });
+  }
+
+  async loadEarlier() {
+    const before = this.nextBefore;
+    if (before === null) return;
+    const page = await this.calls.messages(before);
+    if (before === this.nextBefore) this.#takePage(page);
+    this.#changed();
+  }
+
+  /** @param {import("../service/api.js").Outgoing} outgoing */
+  async send(outgoing) {
+    const { message } = await this.calls.send(outgoing);
+    if (message) this.#merge(message);
+    this.#changed();
+  }
+
+  async #fetch() {
+    const { calls } = this;
+    const held = this.#held;
+    // The turn first: events are followed from its seq, so all else must be at least as new.
+    const { seq, turn, asks, queue } = await calls.turn();
+    const [conversation, { check_ins }, { preferences }, page, found] = await Promise.all([
+      calls.show(),
+      calls.checkIns(),
+      calls.preferences.show(),
+      held && calls.messages(),
+      held && calls.jobs(),
+    ]);
+    this.facts = { conversation, checkIns: check_ins, asks, queue, preferences };
+    if (!(page && found) || held !== this.#held) return;
+    this.#messages.clear();
+    this.#takePage(page);
+    this.tails = new Map(found.jobs.map((job) => [job.id, job.tail]));
+    this.turn = this.#lastTurn = turn;
+    this.#seq = seq;
+    this.#held = null;
+    for (const event of held ?? []) this.#hear(event);
+  }
+
+  #startOver() {
+    this.#held = [];
+    this.refresh();
+  }
+
+  /** @param {T.ServiceEvent} event */
+  #hear(event) {
+    if (this.#held) return void this.#held.push(event);
+    if (event.seq <= this.#seq) return;
+    if (event.type === "chat.message.created" || event.type === "chat.message.updated") {
+      // A change to a message on a page that is not here yet will come with that page.
+      if (event.payload.id >= (this.nextBefore ?? 0)) this.#merge(event.payload);
+      if (event.payload.kind === "person") this.refresh(); // the turns left start again
+    } else if (event.type === "chat.job.changed") {
+      this.tails.set(event.payload.job.id, event.payload.job.tail);
+    } else if (CHANGES_FACTS.test(event.type)) this.refresh();
+    const before = this.turn;
+    this.turn = advance(before, event);
+    this.#lastTurn = this.turn ?? before ?? this.#lastTurn;
+    if (event.type.endsWith("_delta")) this.#streamed();
+    else this.#changed();
+  }
+
+  /** @param {{messages: T.Message[], next_before: number | null}} page */
+  #takePage({ messages, next_before }) {
+    for (const message of messages) this.#merge(message);
+    this.nextBefore = next_before;
+  }
+
+  /** @param {T.Message} message */
+  #merge(message) {
+    const known = this.#messages.get(message.id);
+    if (known && known.revision >= message.revision) return;
+    const ends = isReply(message) || message.state === "failed";
+    const streamed = ends && message.turn_id === this.#lastTurn?.id ? this.#lastTurn.tools : [];
+    this.#messages.set(message.id, { tools: known?.tools ?? streamed, ...message });
+  }
+}
+
+/** @param {T.Message} message */
+export function isReply({ kind }) {
+  return kind === "reply" || kind === "status";
+}

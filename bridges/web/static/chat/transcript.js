@@ -1,0 +1,143 @@
+/** The scrolling list of messages: it stays at its end, and pages backwards. */
+
+import { h, sync } from "../lib/dom.js";
+import { markdown } from "../markdown/render.js";
+import { button, iconButton } from "../ui/controls.js";
+import { announce } from "../ui/toast.js";
+import { liveReply } from "./live-reply.js";
+import { messageElement } from "./message.js";
+import { isReply } from "./thread.js";
+
+/** @import {Facts, Thread} from "./thread.js" */
+/** @import {Own, Shown} from "./message.js" */
+
+const NEAR = 80; // pixels
+
+/**
+ * @param {Thread} thread
+ * @param {Own} own
+ * @param {HTMLElement} whenEmpty
+ * @param {AbortSignal} signal
+ */
+export function transcript(thread, own, whenEmpty, signal) {
+  const earlier = button(
+    "Show earlier messages",
+    () => thread.loadEarlier(),
+    "button small earlier",
+  );
+  const list = h("div", "messages");
+  const writing = h("div", "slot");
+  const column = h("div", "column", earlier, list, writing, whenEmpty);
+  const scroller = h(
+    "section",
+    { class: "scroller", tabindex: 0, "aria-label": "Messages" },
+    column,
+  );
+  const { jump, toEnd } = keepAtEnd(scroller, column, signal);
+  const drawTurn = turnDrawer(thread, writing);
+  const announceNew = announcer();
+  /** @type {Shown[]} */
+  let shown = [];
+
+  thread.on("stream", () => drawTurn(shown), signal);
+  thread.onChange((facts) => {
+    const first = list.firstElementChild;
+    const top = first?.getBoundingClientRect().top ?? 0;
+    shown = select(thread, facts);
+    earlier.hidden = thread.nextBefore === null;
+    whenEmpty.hidden = shown.length > 0 || thread.turn !== null;
+    sync(
+      list,
+      shown,
+      ({ message }) => message.id,
+      (one) => messageElement(one, own),
+    );
+    if (first?.isConnected) scroller.scrollTop += first.getBoundingClientRect().top - top;
+    drawTurn(shown);
+    announceNew(shown);
+  }, signal);
+  scroller.addEventListener("scroll", () => scroller.scrollTop < NEAR && earlier.click());
+  return { element: h("div", "transcript", scroller, jump), toEnd };
+}
+
+/**
+ * Queued messages and the countdown are shown above the composer instead.
+ * @param {Thread} thread
+ * @param {Facts} facts
+ * @returns {Shown[]}
+ */
+function select({ messages, queue, tails }, { asks, checkIns }) {
+  const queued = new Set(queue.map(({ message_id }) => message_id));
+  return messages.flatMap((message) => {
+    const about = (/** @type {{id: string}} */ { id }) => id === message.subject_id;
+    const ask = asks.find(about);
+    const unsorted = message.kind === "ask" && !ask && message.buttons.length > 0;
+    if (queued.has(message.id) || unsorted || ask?.kind === "countdown") return [];
+    const checkIn = message.card ? checkIns.find(about) : undefined;
+    return { message, ask, checkIn, tail: tails.get(checkIn?.job_id ?? "") };
+  });
+}
+
+/**
+ * @param {Thread} thread
+ * @param {HTMLElement} slot
+ */
+function turnDrawer(thread, slot) {
+  /** @type {ReturnType<typeof liveReply> | undefined} */
+  let reply;
+  return (/** @type {Shown[]} */ shown) => {
+    const { turn } = thread;
+    const replies = shown.map(({ message }) => message).filter(isReply);
+    if (!turn || replies.some(({ turn_id }) => turn_id === turn.id)) {
+      reply = undefined;
+      return slot.replaceChildren();
+    }
+    reply ??= liveReply();
+    if (!reply.element.isConnected) slot.append(reply.element);
+    reply.update(
+      turn,
+      shown.some(({ ask }) => ask),
+    );
+  };
+}
+
+/** Read new messages out, but not those that were there already or are paged in. */
+function announcer() {
+  let newest = Number.POSITIVE_INFINITY;
+  return (/** @type {Shown[]} */ shown) => {
+    for (const { message } of shown) {
+      if (message.id > newest && message.kind !== "person") {
+        announce(markdown(message.glance?.summary ?? message.text).textContent.slice(0, 500));
+      }
+    }
+    newest = shown.at(-1)?.message.id ?? 0;
+  };
+}
+
+/**
+ * Follow the end as content grows, until the reader scrolls up.
+ * @param {HTMLElement} scroller
+ * @param {HTMLElement} column
+ * @param {AbortSignal} signal
+ */
+function keepAtEnd(scroller, column, signal) {
+  let last = 0;
+  const toEnd = () => {
+    jump.hidden = true;
+    scroller.scrollTop = scroller.scrollHeight;
+    last = scroller.scrollTop;
+  };
+  const jump = iconButton("arrow-down", "Jump to the latest", toEnd, "jump");
+  jump.hidden = true;
+  scroller.addEventListener("scroll", () => {
+    const { scrollTop, scrollHeight, clientHeight } = scroller;
+    if (scrollHeight - scrollTop - clientHeight < NEAR) jump.hidden = true;
+    else if (scrollTop < last) jump.hidden = false;
+    last = scrollTop;
+  });
+  const sizes = new ResizeObserver(() => jump.hidden && toEnd());
+  sizes.observe(column);
+  sizes.observe(scroller);
+  signal.addEventListener("abort", () => sizes.disconnect());
+  return { jump, toEnd };
+}

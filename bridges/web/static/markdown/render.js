@@ -1,0 +1,125 @@
+/** Markdown as elements, built from the parser's tokens. No HTML is ever parsed. */
+
+import { h, sync } from "../lib/dom.js";
+import { copyButton } from "../ui/controls.js";
+import MarkdownIt from "../vendor/markdown-it.js";
+import { image, link } from "./links.js";
+
+/** @import {Token} from "../vendor/markdown-it.js" */
+
+// Without "reference", a line such as "[ERROR]: timeout" is not mistaken for a link's definition.
+export const parser = new MarkdownIt({ html: false, linkify: true }).disable("reference");
+parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false }); // main.py is a file, not a site
+parser.validateLink = () => true; // links.js decides
+
+/** @param {string} text */
+export function markdown(text) {
+  return build(h("div", { class: "prose", dir: "auto" }), parser.parse(text, {}));
+}
+
+/** @param {string} text */
+export function inlineMarkdown(text) {
+  return build(h("span"), parser.parseInline(text, {}));
+}
+
+/**
+ * For text that is still growing: only the blocks that have changed are redrawn.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+export function updateMarkdown(element, text) {
+  /** @type {Token[][]} */
+  const blocks = [];
+  for (const token of parser.parse(text, {})) {
+    if (token.level === 0 && token.nesting >= 0) blocks.push([]);
+    blocks.at(-1)?.push(token);
+  }
+  const draw = (/** @type {Token[]} */ tokens) => build(h("div"), tokens).children[0] ?? h("p");
+  sync(element, blocks, (_, index) => index, draw);
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {Token[]} tokens
+ */
+function build(root, tokens) {
+  const open = [root];
+  for (const token of tokens) {
+    if (token.hidden) continue;
+    const parent = open.at(-1) ?? root;
+    if (token.nesting < 0) open.pop();
+    else if (token.type === "inline") build(parent, token.children ?? []);
+    else if (token.nesting === 0) parent.append(leaf(token));
+    else {
+      const [outer, inner = outer] = container(token);
+      parent.append(outer);
+      open.push(inner);
+    }
+  }
+  return root;
+}
+
+/**
+ * @param {Token} token
+ * @returns {[HTMLElement, HTMLElement?]} the element, and where its content goes if not in itself
+ */
+function container(token) {
+  switch (token.type) {
+    case "link_open":
+      return link(attribute(token, "href"));
+    case "ordered_list_open":
+      return [h("ol", { start: attribute(token, "start") || null })];
+    case "heading_open": // below the page's own headings
+      return [h(token.tag <= "h2" ? "h3" : "h4")];
+    case "table_open": {
+      const table = h("table");
+      return [h("div", { class: "table", tabindex: 0 }, table), table];
+    }
+    case "th_open":
+    case "td_open":
+      return [h(token.tag === "th" ? "th" : "td", attribute(token, "style").split(":")[1])];
+    default:
+      return [document.createElement(token.tag)];
+  }
+}
+
+/** @param {Token} token */
+function leaf(token) {
+  switch (token.type) {
+    case "fence":
+    case "code_block":
+      return codeBlock(token.content.replace(/\n$/, ""), token.info.trim());
+    case "code_inline":
+      return h("code", {}, token.content);
+    case "softbreak":
+    case "hardbreak":
+      return h("br");
+    case "hr":
+      return h("hr");
+    case "image":
+      return image(attribute(token, "src"), token.content);
+    default:
+      return token.content;
+  }
+}
+
+/**
+ * @param {Token} token
+ * @param {string} name
+ */
+function attribute(token, name) {
+  return String(token.attrGet(name) ?? "");
+}
+
+/**
+ * @param {string} code
+ * @param {string} language
+ */
+function codeBlock(code, language) {
+  return h(
+    "figure",
+    "code",
+    h("figcaption", {}, h("span", {}, language || "text"), copyButton(code, "Copy code")),
+    h("pre", { tabindex: 0 }, h("code", {}, code)),
+  );
+}

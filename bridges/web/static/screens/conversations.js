@@ -1,0 +1,101 @@
+/** A conversation in a list, and what can be done to one. */
+
+import { h } from "../lib/dom.js";
+import { chatAddress } from "../lib/places.js";
+import { ago, liveText, until } from "../lib/time.js";
+import { platformName } from "../lib/words.js";
+import { chat } from "../service/api.js";
+import { openPreferences } from "../settings/preferences.js";
+import { chip, dot, iconButton } from "../ui/controls.js";
+import { icon } from "../ui/icon.js";
+import { openEditor, openForm, openMenu } from "../ui/sheet.js";
+import { toast } from "../ui/toast.js";
+
+/** @import {Conversation, ServiceEvent} from "../service/types.js" */
+
+/** @type {ServiceEvent["type"][]} */
+export const LIST_EVENTS = [
+  "chat.conversation.changed",
+  "chat.conversation.deleted",
+  "chat.message.created",
+  "chat.turn.changed",
+  "chat.check_in.changed",
+  "chat.schedule.changed",
+];
+
+/** @param {Conversation} conversation */
+export function titleOf({ title }) {
+  return title || "Untitled";
+}
+
+/** @param {Conversation} conversation */
+export function conversationLink(conversation) {
+  const { id, platform, lead, model, updated_at } = conversation;
+  const about = [platform !== "web" && platformName(platform), lead].filter(Boolean).join(" · ");
+  return h(
+    "a",
+    { class: "conversation", href: chatAddress(id) },
+    h("span", { class: "title clip", dir: "auto" }, titleOf(conversation)),
+    h(
+      "span",
+      "when hint",
+      liveText(() => ago(updated_at)),
+    ),
+    h("span", "about hint clip", about, h("span", "model", ` · ${model}`)),
+    standing(conversation),
+  );
+}
+
+/** @param {Conversation} conversation */
+export function conversationRow(conversation) {
+  const more = iconButton("ellipsis", `Options for ${titleOf(conversation)}`, () =>
+    openOptions(conversation),
+  );
+  return h("div", "list-row", conversationLink(conversation), more);
+}
+
+/** @param {Conversation} conversation */
+function standing({ possibly_stuck, awaiting_answer, busy, next_check_in_at, next_schedule_at }) {
+  if (possibly_stuck) return chip("Possibly stuck", "warn");
+  if (awaiting_answer) return chip("Needs your answer", "warn");
+  if (busy) return chip([dot("accent"), "Working"], "accent");
+  const next = next_check_in_at ?? next_schedule_at;
+  if (!next) return null;
+  const what = h("span", "unseen", next_check_in_at ? "Check-in " : "Scheduled ");
+  const when = liveText(() => until(next));
+  return chip(
+    [icon(next_check_in_at ? "clock" : "bell"), what, when],
+    next_check_in_at ? "accent" : "plain",
+  );
+}
+
+/** @param {Conversation} conversation */
+export function openOptions(conversation) {
+  const { id, title, archived } = conversation;
+  const calls = chat(id);
+  const rename = () => openEditor("Rename", "Title", title, (title) => calls.change({ title }), 1);
+  const restore = () => calls.change({ archived: false }).then(() => toast("Restored"));
+  const remove = () => {
+    const warning = `“${titleOf(conversation)}” is deleted for good. Its check-ins and reminders end, and its jobs are stopped.`;
+    openForm("Delete this conversation?", h("p", {}, warning), "Delete", calls.remove);
+  };
+  openMenu("Conversation", [
+    ["pencil", "Rename", rename],
+    ["settings", "Settings for this chat", () => openPreferences(calls.preferences)],
+    archived
+      ? ["archive-restore", "Restore", restore]
+      : ["archive", "Archive", () => archive(conversation)],
+    ["trash", "Delete", remove],
+  ]);
+}
+
+/** @param {Conversation} conversation */
+function archive({ id, busy, next_check_in_at, next_schedule_at }) {
+  const act = async () => {
+    await chat(id).change({ archived: true });
+    toast("Archived");
+  };
+  if (!(busy || next_check_in_at || next_schedule_at)) return act();
+  const warning = "Something is still being waited on here. Archiving ends that.";
+  return openForm("Archive this conversation?", h("p", {}, warning), "Archive", act);
+}

@@ -1,0 +1,82 @@
+/** A conversation that does not exist until its first message is sent. */
+
+import { composer } from "../chat/composer.js";
+import { activityDot, MODEL_HINT, modelInput } from "../chat/roster.js";
+import { h, sync } from "../lib/dom.js";
+import { chatAddress, entitle } from "../lib/places.js";
+import * as api from "../service/api.js";
+import { fold } from "../ui/controls.js";
+import { following } from "../ui/following.js";
+import { field } from "../ui/forms.js";
+import { logo } from "../ui/icon.js";
+import { starters } from "./starters.js";
+
+/** @param {AbortSignal} signal */
+export function newChatScreen(signal) {
+  entitle("New chat");
+  const picker = agentPicker(signal);
+  const model = modelInput();
+  /** Kept, so that a second try of a failed send does not start another. @type {string | undefined} */
+  let id;
+  /** @param {api.Outgoing} message */
+  const send = async (message) => {
+    id ??= (
+      await api.startConversation({
+        agent: picker.chosen(),
+        model: model.value.trim() || undefined,
+      })
+    ).id;
+    await api.chat(id).send(message);
+    if (!signal.aborted) location.replace(chatAddress(id));
+  };
+  const welcome = h(
+    "div",
+    "welcome",
+    logo(44),
+    h("h1", {}, "What should I keep an eye on?"),
+    h(
+      "div",
+      "stack",
+      picker.element,
+      fold("model", "Use another model", field("Model", model, MODEL_HINT)),
+    ),
+    starters((text) => send({ text, files: [] })),
+  );
+  return h(
+    "div",
+    "chat",
+    h("div", "scroller chat-body", welcome),
+    h("div", "dock", composer("new", send, signal).element),
+  );
+}
+
+/** @param {AbortSignal} signal */
+function agentPicker(signal) {
+  const content = h("div", { class: "picker", role: "radiogroup", "aria-label": "Agent" });
+  /** @type {string | undefined} */
+  let chosen;
+  /** @param {import("../service/types.js").Agent} agent */
+  const option = (agent) => {
+    const change = () => {
+      chosen = agent.id;
+    };
+    const checked = chosen ? chosen === agent.id : agent.default;
+    return h(
+      "label",
+      "card row",
+      h("input", { type: "radio", name: "agent", checked, on: { change } }),
+      activityDot(agent.busy),
+      h("span", "grow", h("strong", {}, agent.id), h("span", "hint", agent.model)),
+    );
+  };
+  const { element } = following(
+    {
+      content,
+      load: api.agents,
+      draw: ({ agents }) => sync(content, agents, ({ id }) => id, option),
+      staleAfter: ["chat.turn.changed"],
+    },
+    signal,
+  );
+  return { element, chosen: () => chosen };
+}

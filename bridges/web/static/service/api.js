@@ -1,0 +1,123 @@
+/** Every route that the page calls. */
+
+import { request, withQuery } from "./http.js";
+
+/** @import * as T from "./types.js" */
+/** @typedef {{text: string, files: T.Upload[], steer?: boolean, key?: string}} Outgoing */
+
+export const OWNER = "web:owner";
+export const MOST_FILES = 10;
+export const MOST_FILE_BYTES = 20 * 2 ** 20;
+export const PAGE = 50;
+
+const CHATS = "/api/chat/conversations";
+
+/** @type {(view?: string, q?: string, offset?: number) => Promise<{conversations: T.Conversation[], next_offset: number | null}>} */
+export const conversations = (view, q, offset) =>
+  request("GET", withQuery(CHATS, { view, q, offset, limit: PAGE }));
+
+/** @type {(choices?: {agent?: string, model?: string}) => Promise<T.Conversation>} */
+export const startConversation = (choices = {}) => request("POST", CHATS, choices);
+
+/** @param {string} id */
+export function chat(id) {
+  const path = `${CHATS}/${encodeURIComponent(id)}`;
+  return {
+    /** @type {() => Promise<T.Conversation>} */
+    show: () => request("GET", path),
+    /** @param {{title?: string, archived?: boolean}} changes */
+    change: (changes) => request("PATCH", path, changes),
+    remove: () => request("DELETE", path),
+    /** @type {(before?: number) => Promise<{messages: T.Message[], next_before: number | null}>} */
+    messages: (before) => request("GET", withQuery(`${path}/messages`, { before, limit: PAGE })),
+    /** @type {(message: Outgoing) => Promise<{message: T.Message | null}>} */
+    send: (message) => request("POST", `${path}/messages`, message),
+    /** @type {(ask: string, text: string) => Promise<unknown>} */
+    answer: (ask, text) => request("POST", `${path}/asks/${ask}`, { text }),
+    /** @param {{message_id: number, reason: string, note: string}} report */
+    report: (report) => request("POST", `${path}/reports`, report),
+    /** @type {() => Promise<{seq: number, turn: T.Turn | null, asks: T.Ask[], queue: T.Queued[]}>} */
+    turn: () => request("GET", `${path}/turn`),
+    stop: () => request("POST", `${path}/stop`),
+    /** @type {(turn: number, text: string) => Promise<unknown>} */
+    editQueued: (turn, text) => request("PATCH", `${path}/queue/${turn}`, { text }),
+    /** @param {number} turn */
+    cancelQueued: (turn) => request("DELETE", `${path}/queue/${turn}`),
+    /** @type {() => Promise<{check_ins: T.CheckIn[]}>} */
+    checkIns: () => request("GET", `${path}/check-ins`),
+    cancelCheckIns: () => request("DELETE", `${path}/check-ins`),
+    /** @type {() => Promise<{jobs: T.Job[]}>} */
+    jobs: () => request("GET", `${path}/jobs`),
+    /** @type {() => Promise<{agents: T.Seat[]}>} */
+    roster: () => request("GET", `${path}/agents`),
+    /** @type {(agent: string, changes: {standing?: T.Standing, model?: string | null}) => Promise<unknown>} */
+    changeSeat: (agent, changes) =>
+      request("PATCH", `${path}/agents/${encodeURIComponent(agent)}`, changes),
+    preferences: preferencesUnder(path),
+  };
+}
+
+/** @param {string} path */
+function preferencesUnder(path) {
+  return {
+    /** @type {() => Promise<{preferences: T.Preferences, chosen: string[]}>} */
+    show: () => request("GET", `${path}/preferences`),
+    /** @param {Record<string, unknown>} changes null takes a choice back */
+    change: (changes) => request("PATCH", `${path}/preferences`, changes),
+  };
+}
+
+export const preferences = preferencesUnder("/api");
+
+/** @type {(action: string) => Promise<{message: string}>} */
+export const press = (action) => request("POST", "/api/chat/buttons", { action });
+
+/** @type {(limit?: number) => Promise<T.Waits>} */
+export const waits = (limit) => request("GET", withQuery("/api/waits", { limit }));
+
+/** @param {string} id of a check-in, a schedule or a job */
+export const cancelWait = (id) => request("DELETE", `/api/waits/${id}`);
+
+/** @type {() => Promise<{agents: T.Agent[]}>} */
+export const agents = () => request("GET", "/api/agents");
+
+/** @type {() => Promise<T.Status>} */
+export const status = () => request("GET", "/api/status");
+
+/** @param {string} zone */
+export const offerZone = (zone) => request("PUT", "/api/zone", { zone });
+
+/** @type {(file: File) => Promise<T.Upload>} */
+export const upload = (file) =>
+  request("POST", withQuery("/api/uploads", { name: file.name.slice(-200) }), file);
+
+/** @param {T.Upload} file */
+export const addressOf = ({ id, name, media_type }) =>
+  withQuery(`/api/uploads/${id}`, { name, media_type });
+
+/** @type {(recording: Blob) => Promise<{text: string}>} */
+export const transcribe = (recording) => request("POST", "/api/transcriptions", recording);
+
+/** @type {(code: string, name: string) => Promise<unknown>} */
+export const signIn = (code, name) => request("POST", "/api/session", { code, name });
+
+/** @type {() => Promise<{device_id: string}>} */
+export const thisDevice = () => request("GET", "/api/session");
+
+/** @type {() => Promise<{devices: T.Device[]}>} */
+export const devices = () => request("GET", "/api/devices");
+
+export const signOut = () => request("DELETE", "/api/session");
+
+/** @param {string} id */
+export const revoke = (id) => request("DELETE", `/api/devices/${id}`);
+
+/** @type {() => Promise<{url: string}>} */
+export const newLink = () => request("POST", "/api/links");
+
+/** @type {() => Promise<{public_key: string}>} */
+export const pushKey = () => request("GET", "/api/push");
+
+/** @param {PushSubscription | null} subscription */
+export const pushTo = (subscription) =>
+  subscription ? request("PUT", "/api/push", subscription) : request("DELETE", "/api/push");

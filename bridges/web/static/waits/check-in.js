@@ -1,0 +1,66 @@
+/** One check-in, as the chat, its panel and the timeline all show it. */
+
+import { h } from "../lib/dom.js";
+import { clockTime, liveText, secondsUntil, tick, until } from "../lib/time.js";
+import { chip, output } from "../ui/controls.js";
+
+/** @import {CheckIn} from "../service/types.js" */
+
+const NOT_ARMED = {
+  queued: "Looking now",
+  looking: "Looking now",
+  put_off: "Put off until the question is answered",
+  held: "Held until someone writes",
+};
+
+/**
+ * @param {CheckIn} checkIn
+ * @param {string} [tail] the latest output of its job
+ */
+export function checkInSummary(checkIn, tail) {
+  const { waiting_on, backup, agent_id, reason, evidence } = checkIn;
+  const badge = backup && chip("Backup", "warn");
+  if (badge) badge.title = "The agent set no time of its own, so Checkback did.";
+  return h(
+    "div",
+    "stack check-in",
+    h(
+      "div",
+      {},
+      h("div", "row", h("strong", { class: "subject", dir: "auto" }, waiting_on), badge),
+      h("p", "hint", nextLook(checkIn), ` · ${agent_id}`),
+      reason && h("p", { class: "hint", dir: "auto" }, `Why then: ${reason}`),
+    ),
+    progress(checkIn),
+    evidence && !tail && h("p", "hint", evidence),
+    tail && output(tail),
+  );
+}
+
+/** @param {CheckIn} checkIn */
+function nextLook({ status, watch, due_at }) {
+  if (status !== "armed") return h("span", "next", NOT_ARMED[status]);
+  if (watch) return h("span", "next", "Watching until ", clockTime(due_at));
+  return h(
+    "span",
+    "next",
+    liveText(() => `Next look ${until(due_at)}`),
+  );
+}
+
+/**
+ * How far the work is, where that is known, and else how much of the wait has gone.
+ * @param {CheckIn} checkIn
+ */
+function progress({ fraction, armed_at, due_at }) {
+  const bar = h("div");
+  const label = fraction === null ? "Time until the next look" : "Progress";
+  const meter = h("div", { class: "meter", role: "progressbar", "aria-label": label }, bar);
+  const length = (Date.parse(due_at) - Date.parse(armed_at)) / 1000;
+  return tick(meter, () => {
+    const share = fraction ?? (length > 0 ? -secondsUntil(armed_at) / length : 1);
+    const percent = 100 * Math.min(1, Math.max(0, share));
+    meter.ariaValueNow = percent.toFixed();
+    bar.style.width = `${percent}%`;
+  });
+}

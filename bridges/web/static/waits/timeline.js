@@ -1,0 +1,104 @@
+/** Check-ins, schedules and jobs in the order in which they come due. */
+
+import { h } from "../lib/dom.js";
+import { chatAddress } from "../lib/places.js";
+import { clockTime, liveText, secondsUntil, span, until } from "../lib/time.js";
+import { platformName } from "../lib/words.js";
+import { cancelWait } from "../service/api.js";
+import { button, output } from "../ui/controls.js";
+import { icon } from "../ui/icon.js";
+import { openForm } from "../ui/sheet.js";
+import { checkInSummary } from "./check-in.js";
+
+/** @import {CheckIn, Job, Schedule, Waits} from "../service/types.js" */
+/**
+ * @typedef {{checkIn: CheckIn, tail?: string} | {schedule: Schedule} | {job: Job}} Subject
+ * @typedef {Subject & {id: string, at: string, conversationId: string, place?: string}} Entry
+ */
+
+/**
+ * A job that a check-in looks after is shown as part of it.
+ * @param {Waits} waits
+ */
+export function entries({ check_ins, schedules, jobs, conversations }) {
+  const tails = new Map(jobs.map((job) => [job.id, job.tail]));
+  const watched = new Set(check_ins.map((checkIn) => checkIn.job_id));
+  const places = new Map(
+    conversations.map(({ id, platform, title }) => [
+      id,
+      `${platformName(platform)} · ${title || "Untitled"}`,
+    ]),
+  );
+  /** @type {(of: {id: string, conversation_id: string}, at: string, subject: Subject) => Entry} */
+  const entry = ({ id, conversation_id }, at, subject) => ({
+    id,
+    at,
+    conversationId: conversation_id,
+    place: places.get(conversation_id),
+    ...subject,
+  });
+  return [
+    ...jobs.filter(({ id }) => !watched.has(id)).map((job) => entry(job, job.started_at, { job })),
+    ...check_ins.map((checkIn) =>
+      entry(checkIn, checkIn.due_at, { checkIn, tail: tails.get(checkIn.job_id ?? "") }),
+    ),
+    ...schedules.map((schedule) => entry(schedule, schedule.due_at, { schedule })),
+  ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}
+
+/** @param {Entry} entry */
+export function timelineEntry(entry) {
+  const { id, at, place, conversationId } = entry;
+  const [name, summary] = describe(entry);
+  const end =
+    "job" in entry
+      ? button("Stop", () => confirmStop(entry.job), "button small")
+      : button("Cancel", () => cancelWait(id), "button small");
+  const link =
+    place && h("a", { class: "hint clip place", href: chatAddress(conversationId) }, place);
+  return h(
+    "li",
+    {},
+    h("span", "at hint", clockTime(at)),
+    h("span", "mark", icon(name)),
+    h("div", "stack", summary, h("div", "row", link, end)),
+  );
+}
+
+/**
+ * @param {Subject} subject
+ * @returns {[import("../ui/icon.js").IconName, HTMLElement]}
+ */
+function describe(subject) {
+  if ("checkIn" in subject) {
+    return [subject.checkIn.watch ? "eye" : "clock", checkInSummary(subject.checkIn, subject.tail)];
+  }
+  if ("job" in subject) {
+    const { command, started_at, tail } = subject.job;
+    const running = headed(command, () => `Running for ${span(-secondsUntil(started_at))}`);
+    return ["terminal", h("div", "stack", running, tail && output(tail))];
+  }
+  const { kind, text, due_at, rule, status } = subject.schedule;
+  const what = kind === "words" ? "Reminder" : "Scheduled work";
+  const when = () =>
+    `${what} ${status === "held" ? "on hold" : until(due_at)}${rule ? ", repeating" : ""}`;
+  return [kind === "words" ? "bell" : "calendar-clock", headed(text, when)];
+}
+
+/**
+ * @param {string} subject
+ * @param {() => string} when
+ */
+function headed(subject, when) {
+  return h(
+    "div",
+    {},
+    h("strong", { class: "subject", dir: "auto" }, subject),
+    h("p", "hint next", liveText(when)),
+  );
+}
+
+/** @param {Job} job */
+function confirmStop({ id, command }) {
+  openForm("Stop this job?", output(command), "Stop", () => cancelWait(id));
+}
