@@ -56,7 +56,9 @@ def _start(room: Room, turn: Turn) -> None:
     queue.announce(room, turn)
     queue.announce_start(room, turn)
     wait = check_ins.find(room, turn.check_in_id)
-    if wait and wait.status == "queued":
+    # A turn that a crash cut off may have re-armed its wait, whose next look is another turn's.
+    taken = [t.check_in_id for t in queue.queued(room.tx, room.id)] if turn.claims > 1 else []
+    if wait and wait.status == "queued" and wait.id not in taken:
         wait.looks += 1
         check_ins.move(room, wait, "looking", f"turn {turn.id}")
     if turn.cause == "job" and (job := records.find(room, turn.job_id)):

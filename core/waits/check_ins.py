@@ -78,7 +78,7 @@ def wake(room: Room, check_in: CheckIn, cause: Cause, why: str, **turn: Any) -> 
 
 
 def end(room: Room, check_in: CheckIn, why: str) -> None:
-    _withdraw_turns(room, check_in)
+    _withdraw_turns(room, check_in, even_begun=True)
     check_in.probe_at = None
     check_in.ended_at = room.now
     check_in.ended_why = why
@@ -129,7 +129,8 @@ def _announce(room: Room, check_in: CheckIn) -> None:
     room.emit("chat.check_in.changed", agent_id=check_in.agent_id, check_in_id=check_in.id)
 
 
-def _withdraw_turns(room: Room, check_in: CheckIn) -> None:
+def _withdraw_turns(room: Room, check_in: CheckIn, *, even_begun: bool = False) -> None:
+    """One that a crash cut off is back in the queue, but still owes its reply."""
     for turn in queue.queued(room.tx, room.id):
-        if turn.check_in_id == check_in.id:
+        if turn.check_in_id == check_in.id and (even_begun or not turn.claims):
             queue.close(room, turn, "cancelled")
