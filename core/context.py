@@ -1,11 +1,12 @@
 """What every rule needs at hand."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from core.clock import Clock
+from core.metrics import Metrics
 from core.people import Access
 from core.rules import Rules
 from core.seams.bridge import Bridge
@@ -34,6 +35,7 @@ class Context:
     uploads: Path
     host: str  # nodes with the same one see the same jobs
     single_connection: Collection[str] = ()  # the platforms that only one node may listen to
+    metrics: Metrics = field(default_factory=Metrics)
 
     @property
     def node(self) -> str:

@@ -60,6 +60,7 @@ def fire_due(ctx: Context, tx: Transaction) -> bool:
     now = ctx.clock.now()
     waits = lock_due(tx, CheckIn, col(CheckIn.due_at), _armed_by(CheckIn, now))
     for conversation, wait in waits:
+        ctx.metrics.timer_fired(tx, ctx.clock, "check_in", max(wait.due_at, wait.armed_at))
         room = Room(ctx, tx, conversation)
         if wait.probe_at is not None:
             watches.expire(room, wait)
@@ -67,6 +68,7 @@ def fire_due(ctx: Context, tx: Transaction) -> bool:
             check_ins.wake(room, wait, "check_in", "came due", due_at=wait.due_at)
     schedules = lock_due(tx, Schedule, col(Schedule.due_at), _armed_by(Schedule, now))
     for conversation, schedule in schedules:
+        ctx.metrics.timer_fired(tx, ctx.clock, "schedule", schedule.due_at)
         timetable.fire(Room(ctx, tx, conversation), schedule)
     return bool(waits or schedules)
 

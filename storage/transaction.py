@@ -1,6 +1,6 @@
 """One transaction: the rows, and the events and signals that go out with them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, bindparam, func, insert
@@ -31,6 +31,7 @@ class Transaction:
         self._locked: dict[str, Conversation] = {}
         self._events: list[dict[str, Any]] = []
         self._transitions: list[dict[str, Any]] = []
+        self._afterwards: list[Callable[[], object]] = []
 
     def get(self, table: type[RowT], key: object) -> RowT | None:
         return self.session.get(table, key)
@@ -83,6 +84,10 @@ class Transaction:
     def record(self, subject_id: str, status: str, why: str, at: float) -> None:
         self._transitions.append({"subject_id": subject_id, "status": status, "why": why, "at": at})
 
+    def after_commit(self, note: Callable[[], object]) -> None:
+        """`note` runs on the writer's thread, only if this commits, and must not raise."""
+        self._afterwards.append(note)
+
     def commit(self) -> None:
         self.session.flush()
         connection = self.session.connection()
@@ -95,6 +100,8 @@ class Transaction:
             take_turns(connection, "events")
             connection.execute(insert(Event), self._events)
         self.session.commit()
+        for note in self._afterwards:
+            note()
 
     def _take(self, query: SelectOfScalar[Conversation]) -> dict[str, Conversation]:
         fresh = query.execution_options(populate_existing=self._node is not None)

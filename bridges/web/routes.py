@@ -4,7 +4,7 @@ import asyncio
 
 from aiohttp import web
 
-from bridges.web import openapi, push, sessions, streams, uploads
+from bridges.web import metrics, openapi, push, sessions, streams, uploads
 from bridges.web.errors import Rejected
 from bridges.web.routing import Route
 from bridges.web.site import SITE
@@ -115,6 +115,7 @@ ROUTES: tuple[Route, ...] = (
     Route("DELETE", "/api/push", push.unsubscribe),
     Route("GET", "/api/status", status),
     Route("GET", "/api/openapi.json", description),
+    Route("GET", "/metrics", metrics.scrape, gives="text/plain"),
     Route("GET", "/healthz", health, open=True),
     Route("GET", "/ws/events", streams.socket, 101),
     Route("GET", "/api/events", streams.server_sent, gives="text/event-stream"),

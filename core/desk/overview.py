@@ -126,11 +126,17 @@ async def check_database(ctx: Context) -> None:
     await ctx.db.read(events.latest_seq)
 
 
-@reads
-def _deliveries(ctx: Context, tx: Transaction) -> tuple[OutboxView, list[GoneView]]:
+def outbox_of(ctx: Context, tx: Transaction, platform: str | None = None) -> OutboxView:
     owed = select(func.count(), func.min(Message.created_at).filter(col(Message.outbox) == "send"))
+    if platform:
+        owed = owed.join(Conversation).where(Conversation.platform == platform)
     depth, oldest = tx.session.exec(owed.where(col(Message.outbox).is_not(None))).one()
     age = None if oldest is None else max(0, ctx.clock.now() - oldest)
+    return OutboxView(depth=depth, oldest_seconds=age)
+
+
+@reads
+def _deliveries(ctx: Context, tx: Transaction) -> tuple[OutboxView, list[GoneView]]:
     gone = select(Conversation).where(col(Conversation.listed), col(Conversation.gone).is_not(None))
     latest = tx.all(gone.order_by(col(Conversation.updated_at).desc()).limit(_MOST_GONE))
-    return OutboxView(depth=depth, oldest_seconds=age), list(map(GoneView.model_validate, latest))
+    return outbox_of(ctx, tx), list(map(GoneView.model_validate, latest))

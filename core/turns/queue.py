@@ -65,6 +65,7 @@ def unfinished(room: Room) -> list[Turn]:
 def close(room: Room, turn: Turn, status: TurnStatus) -> None:
     turn.status = status
     turn.ended_at = room.now
+    room.ctx.metrics.turn_ended(room.tx, turn)
     announce(room, turn)
 
 

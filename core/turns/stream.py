@@ -122,6 +122,7 @@ def _emit(room: Room, turn: Turn, kind: str, **payload: object) -> None:
 def _count_tokens(used: runner.TokensUsed, room: Room, turn: Turn) -> None:
     turn.tokens_in += used.input
     turn.tokens_out += used.output
+    room.ctx.metrics.tokens_used(room.tx, turn.agent_id, used.input, used.output)
 
 
 def _keep_session(session: str, room: Room, turn: Turn) -> None:

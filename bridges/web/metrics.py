@@ -1,0 +1,26 @@
+"""`/metrics`, for Prometheus. Its library is not loaded until the first scrape."""
+
+import asyncio
+from contextlib import suppress
+
+from aiohttp import hdrs, web
+
+from bridges.web.site import SITE
+from core.desk import StorageError, backlog
+from core.engine import Engine
+
+
+async def scrape(request: web.Request) -> web.StreamResponse:
+    """Give the metrics in Prometheus's text format."""
+    engine, left = request.app[SITE].engine, None
+    with suppress(StorageError):  # the rest is most wanted just then
+        left = await backlog.measure(engine.ctx)
+    faults = set(engine.faults)
+    body, media_type = await asyncio.to_thread(_expose, engine, faults, left)
+    return web.Response(body=body, headers={hdrs.CONTENT_TYPE: media_type})
+
+
+def _expose(engine: Engine, faults: set[str], left: backlog.Backlog | None) -> tuple[bytes, str]:
+    from bridges.web.exposition import expose
+
+    return expose(engine, faults, left)
