@@ -2,9 +2,10 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,7 +21,10 @@ _ROWS_AT_ONCE = 1000
 
 
 def dated(folder: Path, occasion: str) -> Path:
-    return folder / f"{occasion}-{datetime.now(UTC):%Y%m%d-%H%M%S}.db"
+    """A name that no file in `folder` has."""
+    stem = f"{occasion}-{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.db" for n in count(1))
+    return next(path for path in paths if not path.exists())
 
 
 def back_up(url: str, destination: Path) -> None:
@@ -28,9 +32,7 @@ def back_up(url: str, destination: Path) -> None:
     if destination.exists():
         raise StorageError(f"{destination} exists already.")
     with explained(), connected(url, writer=False) as source:
-        revision = schema.revision_of(source)
-        if revision is None:
-            raise StorageError("The database holds nothing of Checkback's.")
+        revision = schema.require_revision(source)
         destination.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with _draft(destination.parent) as draft:
             if path := sqlite_file(url):
@@ -42,8 +44,11 @@ def back_up(url: str, destination: Path) -> None:
             _publish(draft, destination)
 
 
-def restore(url: str, source: Path) -> None:
-    """Replace all that the database holds. No service may be running on it."""
+def restore(url: str, source: Path, save_first: Callable[[], None] = lambda: None) -> None:
+    """Replace all that the database holds. No service may be running on it.
+
+    `save_first` is called once nothing else stands in the way.
+    """
     if not source.is_file():
         raise StorageError(f"There is no backup at {source}.")
     path = sqlite_file(url)
@@ -51,6 +56,7 @@ def restore(url: str, source: Path) -> None:
         _prepare(source, draft)
         if path:
             with sole_user(path):
+                save_first()
                 for leftover in ("-wal", "-shm"):
                     Path(f"{path}{leftover}").unlink(missing_ok=True)
                 _publish(draft, path)
@@ -59,6 +65,8 @@ def restore(url: str, source: Path) -> None:
                 connected(sqlite_url(draft), writer=False) as rows,
                 connected(url, writer=True) as target,
             ):
+                _require_no_nodes(target)
+                save_first()
                 _replace(rows, target)
 
 
@@ -106,11 +114,14 @@ def _prepare(source: Path, draft: Path) -> None:
         engine.dispose()
 
 
-def _replace(rows: Connection, target: Connection) -> None:
+def _require_no_nodes(target: Connection) -> None:
     take_turns(target, "schema")
-    ours = Conversation.metadata
     if Node.__tablename__ in _tables(target).tables and has_living_nodes(target):
         raise StorageError("Checkback is running on this database. Stop every node first.")
+
+
+def _replace(rows: Connection, target: Connection) -> None:
+    ours = Conversation.metadata
     ours.drop_all(target)
     schema.VERSION.drop(target, checkfirst=True)
     schema.create(target, schema.revisions()[-1])

@@ -1,5 +1,6 @@
 """Column types and ids that behave alike on SQLite and PostgreSQL."""
 
+import json
 import re
 import secrets
 from typing import Any
@@ -22,6 +23,14 @@ class Prose(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and _UNSTORABLE.sub("\ufffd", value)
+
+
+def to_json(value: object) -> str:
+    """NaN and Infinity, which a model can send but JSON does not have, become words."""
+    try:
+        return json.dumps(value, allow_nan=False)
+    except ValueError:
+        return json.dumps(json.loads(json.dumps(value), parse_constant=str))
 
 
 def prose(default: str | None = "") -> Any:

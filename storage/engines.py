@@ -12,7 +12,8 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
-from storage.errors import StorageError, explained
+from storage.columns import to_json
+from storage.errors import NoDatabase, StorageError, explained
 
 LEASE = 8  # seconds for which a node may be silent before it loses all that it holds
 
@@ -85,10 +86,10 @@ def sole_user(path: Path) -> Iterator[None]:
 def _open_sqlite(url: URL, path: Path, writer: bool) -> Engine:
     if not path.exists():
         if not writer:
-            raise StorageError(f"There is no database at {path}.")
+            raise NoDatabase(f"There is no database at {path}.")
         with explained():
             path.touch(mode=0o600)  # SQLite gives its other files the same mode
-    engine = create_engine(url, hide_parameters=True)
+    engine = create_engine(url, hide_parameters=True, json_serializer=to_json)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
@@ -113,6 +114,7 @@ def _open_postgres(url: URL, writer: bool, node: str) -> Engine:
         isolation_level="READ COMMITTED" if writer else "REPEATABLE READ",
         pool_pre_ping=True,
         hide_parameters=True,
+        json_serializer=to_json,
     )
 
     @event.listens_for(engine, "connect")

@@ -16,6 +16,10 @@ class StorageError(Exception):
     """The database cannot be used just now. The message names the cause."""
 
 
+class NoDatabase(StorageError):
+    """Checkback has never stored anything there."""
+
+
 def unavailable(error: BaseException) -> StorageError:
     cause = error.orig if isinstance(error, exc.DBAPIError) else error
     first_line = str(cause).partition("\n")[0]

@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import Column, Connection, Engine, MetaData, String, Table, insert, inspect, select
 
 from storage.engines import lift_timeouts
-from storage.errors import StorageError, explained
+from storage.errors import NoDatabase, StorageError, explained
 from storage.postgres import has_living_nodes, take_turns
 from storage.tables import Conversation
 
@@ -32,6 +32,12 @@ def revision_of(connection: Connection) -> str | None:
             f"knows up to {revisions()[-1]}. Upgrade Checkback, or restore a backup."
         )
     return revision
+
+
+def require_revision(connection: Connection) -> str:
+    if revision := revision_of(connection):
+        return revision
+    raise NoDatabase("The database holds nothing of Checkback's.")
 
 
 def migrate(engine: Engine, back_up: Callable[[str], object] = lambda revision: None) -> None:

@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 
@@ -6,6 +7,7 @@ import pytest
 from storage.engines import open_engine
 from storage.schema import migrate
 from tests.support.postgres import Postgres, find_programs
+from tests.support.world import World
 
 
 @pytest.fixture(scope="session")
@@ -43,3 +45,12 @@ def sqlite_url(tmp_path, sqlite_template):
 def database_url(request):
     """A database with the tables and no rows. `-k 'not postgres'` leaves out the second."""
     return request.getfixturevalue(f"{request.param}_url")
+
+
+@pytest.fixture
+async def world(tmp_path, database_url, caplog):
+    world = World(tmp_path, database_url)
+    yield world
+    await world.go_down()
+    crashes = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR and r.exc_info]
+    assert [record.getMessage() for record in crashes] == []

@@ -133,7 +133,8 @@ async def test_models_command_probe_is_approved_like_a_job(world):
 
 
 async def test_card_of_a_job_shows_its_progress_its_estimate_and_a_stall(world):
-    world.clock.jump(time.time() - world.clock.now())  # a log's times are the file system's
+    # A log's times are the file system's. The first line comes some seconds into the job.
+    world.clock.jump(time.time() - world.clock.now() - 5)
     await world.start()
     steps = "for n in 10 20 30; do echo $n/40; until [ -e go$n ]; do sleep 0.02; done; done"
     await world.say(f"run {steps}")

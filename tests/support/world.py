@@ -1,6 +1,7 @@
 """The real engine on a real database, with an injected clock and a scripted cast."""
 
 import asyncio
+import copy
 import itertools
 import os
 
@@ -89,7 +90,19 @@ class World:
     def model_agent(self, name, **more):
         return Agent(name, "api", self.folder, "scripted", **more)
 
+    async def another_node(self, host="there"):
+        """On the same database, clock, chat and agent, with a home of its own."""
+        other = copy.copy(self)
+        other.host, other.folder = host, self.folder / host
+        other.folder.mkdir(exist_ok=True)
+        await other.come_back()
+        return other
+
     async def come_back(self):
+        self.prepare()
+        await self.run()
+
+    def prepare(self):
         db = CountingDatabase(self.database_url)
         migrate(db.engine)
         environment = {"PATH": os.environ["PATH"]}
@@ -113,6 +126,9 @@ class World:
         )
         self.engine = Engine(self.ctx)
         self.inbox = self.engine.inboxes["chat"]
+
+    async def run(self):
+        db = self.ctx.db
         self._running = asyncio.create_task(self.engine.run())
         if db.shared:
             await until(lambda: db.membership.living)

@@ -1,0 +1,48 @@
+"""Records this version's database: `python -m tests.storage.releases.record`."""
+
+import asyncio
+import sqlite3
+from contextlib import chdir, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from core import preferences
+from core.desk import devices
+from core.seams.bridge import Place
+from storage.schema import revisions
+from storage.tables import Node, Report
+from tests.support.cast import check_in, done, job, waiting
+from tests.support.world import BEN, EVE, OTHER_THREAD, World
+
+
+async def live(world):
+    """Ends with a check-in on "the deploy" and a reminder open."""
+    script = [job("echo built"), check_in(3600), waiting("Started."), done("Built.")]
+    await world.start(*script, check_in(600, "the deploy"), waiting("Deploying."))
+    await world.say("build it", place=OTHER_THREAD)
+    await world.press("Approve")
+    await world.expect("Built.")
+    await world.say("deploy it")
+    await world.say("remind me in 2 hours to stretch 🙂", who=BEN)
+    await world.say("hello", who=EVE, place=Place("eve", "eve", direct=True))
+    await devices.mint(world.ctx)
+
+    def fill_the_rest(tx):
+        preferences.choose_everywhere(world.ctx, tx, {"steer": True})
+        tx.add(Report(id="r1", reply="Built.", reason="wrong", version="0.1.0"))
+        tx.add(Node(id="n1", host="there", lease_until=0))  # only PostgreSQL ever has one
+
+    await world.ctx.db.write(fill_the_rest)
+    await world.go_down()
+
+
+def main():
+    destination = Path(__file__).with_name(f"{revisions()[-1]}.sql")
+    with TemporaryDirectory() as folder, chdir(folder):
+        asyncio.run(live(World(Path(), "sqlite:///checkback.db")))
+        with closing(sqlite3.connect("checkback.db")) as database:
+            destination.write_text("\n".join(database.iterdump()) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
