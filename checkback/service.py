@@ -51,6 +51,7 @@ async def running(config: Configuration, clock: Clock) -> AsyncIterator[Service]
         url = await _listen(server, config.settings.host, config.settings.port)
         for work in (engine.run(), Pusher(site).run(), _check_agents(parts)):
             stack.push_async_callback(_cancel, asyncio.create_task(work))
+        stack.push_async_callback(engine.drain)
         yield Service(engine, url, site)
 
 

@@ -84,6 +84,10 @@ class Settings(BaseSettings, Rules):
         default = f"sqlite:///{self.home / 'checkback.db'}"
         return self.database_url.get_secret_value() if self.database_url else default
 
+    @property
+    def backups(self) -> Path:
+        return self.home / "backups"
+
     @cached_property
     def token(self) -> str:
         """The API token. One that was generated is kept in the home, for the command line."""

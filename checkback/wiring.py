@@ -25,8 +25,8 @@ from runners.codex.runner import CodexRunner
 from runners.jobs.host import LocalJobHost
 from runners.probes.prober import Probes
 from runners.voice import Endpoint, LocalWhisper
-from storage.database import Database
-from storage.schema import migrate
+from storage.errors import StorageError
+from storage.opening import opened
 
 ModelRunner = ApiRunner | ClaudeRunner | CodexRunner
 
@@ -81,9 +81,10 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
     uploads.mkdir(mode=0o700, exist_ok=True)
     job_environment = UNBUFFERED | config.secrets.scrub(os.environ)
     async with AsyncExitStack() as stack:
-        db = Database(settings.database)
-        stack.push_async_callback(db.close)
-        migrate(db.engine)
+        try:
+            db = await stack.enter_async_context(opened(settings.database, settings.backups))
+        except StorageError as error:
+            raise Refused(str(error)) from None
         runners = model_runners(config)
         bridges = {
             name: PLATFORMS[name].bridge(platform, clock)
@@ -114,7 +115,8 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             prober=prober,
             transcribe=_transcriber(settings).transcribe,
             uploads=uploads,
-            host=settings.host_name,
+            host=f"{settings.host_name}:{settings.home}",  # jobs are kept in the home
+            single_connection=[name for name, p in config.platforms.items() if p.single_connection],
         )
         yield Parts(ctx, bridges, runners)
 

@@ -52,6 +52,7 @@ class Engine:
     async def drain(self) -> None:
         """Begin nothing new, give what is owed a moment to go out, and hand over. Jobs run on."""
         db = self.ctx.db
+        await asyncio.sleep(0)  # `run` may have been started only just now
         for task in self._working:
             task.cancel()
         with suppress(TimeoutError):
