@@ -25,7 +25,7 @@ def find_secrets(
         for name in os.environ
         if _SECRET_LOOKING.search(name) and (_OURS.match(name) or name in env_file_names)
     }
-    values = [settings.token, *(os.environ[name].strip() for name in names)]
+    values = [settings.token, settings.local_key, *(os.environ[name].strip() for name in names)]
     for group in (settings, *others):
         for field, value in group:
             if isinstance(value, SecretStr):

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass, replace
 
 from aiohttp import web
 from yarl import URL
@@ -12,10 +12,13 @@ from yarl import URL
 from bridges.web.app import build_app
 from bridges.web.push import Pusher
 from bridges.web.site import Site
+from checkback.mode import Mode
 from checkback.platforms import PLATFORMS
-from checkback.settings import Settings
+from checkback.send_only import SendOnly
+from checkback.settings import Settings, reachable_url
 from checkback.wiring import Configuration, Parts, assemble
 from core.clock import Clock
+from core.context import Context
 from core.engine import Engine
 from core.errors import Refused
 
@@ -34,30 +37,50 @@ class Service:
 
 
 @asynccontextmanager
-async def running(config: Configuration, clock: Clock) -> AsyncIterator[Service]:
+async def running(
+    config: Configuration, clock: Clock, mode: Mode = Mode.SERVE
+) -> AsyncIterator[Service]:
     """Leaving it stops everything but the jobs."""
     async with AsyncExitStack() as stack:
         parts = await stack.enter_async_context(assemble(config, clock))
-        engine = Engine(parts.ctx)
+        if mode is Mode.SERVE:
+            await _check_agents(parts)
+        engine = Engine(_sending_only(parts.ctx) if mode is Mode.SEND else parts.ctx)
         webhooks = {
             path: bridge.webhook
             for name, bridge in parts.bridges.items()
-            if (path := PLATFORMS[name].webhook_path)
+            if mode is not Mode.SEND and (path := PLATFORMS[name].webhook_path)
         }
         site = _site(engine, config.settings)
         server = web.AppRunner(build_app(site, webhooks), access_log=None, shutdown_timeout=1)
         await server.setup()
         stack.push_async_callback(server.cleanup)
-        url = await _listen(server, config.settings.host, config.settings.port)
-        for work in (engine.run(), Pusher(site).run(), _check_agents(parts)):
-            stack.push_async_callback(_cancel, asyncio.create_task(work))
-        stack.push_async_callback(engine.drain)
+        url = await _open_port(server, config.settings, mode)
+        if mode is not Mode.DESK:
+            for work in (engine.run(), Pusher(site).run()):
+                stack.push_async_callback(_cancel, asyncio.create_task(work))
+            stack.push_async_callback(engine.drain)
         yield Service(engine, url, site)
 
 
 def _site(engine: Engine, settings: Settings) -> Site:
     public_url = URL(str(settings.public_url)) if settings.public_url else None
-    return Site(engine, settings.token, settings.host, public_url, settings.max_requests_per_minute)
+    tokens = (settings.token, settings.local_key)
+    return Site(engine, tokens, settings.host, public_url, settings.max_requests_per_minute)
+
+
+def _sending_only(ctx: Context) -> Context:
+    bridges = {name: SendOnly(bridge) for name, bridge in ctx.bridges.items()}
+    return replace(ctx, bridges=bridges, single_connection=frozenset())
+
+
+async def _open_port(server: web.AppRunner, settings: Settings, mode: Mode) -> str:
+    if mode is Mode.SERVE:
+        return await _listen(server, settings.host, settings.port)
+    if mode is Mode.LISTEN:  # where a platform's webhook would come
+        with suppress(Refused):
+            return await _listen(server, settings.host, settings.port)
+    return await _listen(server, "127.0.0.1", 0)
 
 
 async def _listen(server: web.AppRunner, host: str, port: int) -> str:
@@ -66,9 +89,7 @@ async def _listen(server: web.AppRunner, host: str, port: int) -> str:
     except OSError as error:
         why = f"CHECKBACK_HOST, CHECKBACK_PORT: cannot listen on {host}:{port}: {error.strerror}"
         raise Refused(why) from None
-    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    name = f"[{reachable}]" if ":" in reachable else reachable
-    return f"http://{name}:{server.addresses[0][1]}"
+    return reachable_url(host, server.addresses[0][1])
 
 
 async def _check_agents(parts: Parts) -> None:

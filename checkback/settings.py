@@ -1,6 +1,5 @@
 """Settings, from the environment and `.env`. `.env.example` describes each."""
 
-import os
 import re
 import secrets
 import socket
@@ -8,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from dotenv import dotenv_values
 from platformdirs import user_data_path
 from pydantic import AnyHttpUrl, DirectoryPath, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -17,8 +15,6 @@ from bridges.platform import PlatformSettings
 from checkback.platforms import PLATFORMS
 from core.errors import Refused
 from core.rules import Rules
-
-ENV_FILE = Path(".env")
 
 SettingsT = TypeVar("SettingsT", bound=BaseSettings)
 People = Annotated[tuple[str, ...], NoDecode]
@@ -49,7 +45,10 @@ class Settings(BaseSettings, Rules):
     @field_validator("home", "workdir", mode="before")
     @classmethod
     def _absolute(cls, path: str | Path) -> Path:
-        return Path(path).expanduser().absolute()
+        try:
+            return Path(path).expanduser().absolute()
+        except RuntimeError:
+            raise ValueError("it names an unknown user's home") from None
 
     @field_validator("approvals", "log_level", "log_format", mode="before")
     @classmethod
@@ -62,7 +61,7 @@ class Settings(BaseSettings, Rules):
         if not isinstance(listed, str):
             return listed
         entries = re.findall(r"[^\s,;]+", re.sub(r"\s*:\s*", ":", listed))
-        return tuple(map(_person, entries))
+        return tuple(map(person_id, entries))
 
     @field_validator("database_url")
     @classmethod
@@ -99,6 +98,15 @@ class Settings(BaseSettings, Rules):
             path.write_text(secrets.token_urlsafe(32))
         return path.read_text().strip()
 
+    @cached_property
+    def local_key(self) -> str:
+        """The command line's token for this process, so that a chosen one stays off the disk."""
+        return secrets.token_urlsafe(32)
+
+    @property
+    def jobs_folder(self) -> Path:
+        return self.home / "jobs"
+
     def make_home(self) -> Path:
         try:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -107,18 +115,10 @@ class Settings(BaseSettings, Rules):
         return self.home
 
 
-def load_env_file(path: Path = ENV_FILE) -> set[str]:
-    """Put `.env` into the environment, where the SDKs look too. Returns the names in it."""
-    try:
-        values = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
-    except (UnicodeError, OSError) as error:
-        raise Refused(f"{path} cannot be read as UTF-8 text: {error}") from None
-    for name, value in values.items():
-        if value is None or "\0" in name + value:
-            raise Refused(f"{path}: the line {name[:40]!r} is not NAME=value in UTF-8")
-        if value and not os.environ.get(name):
-            os.environ[name] = value
-    return set(values)
+def reachable_url(host: str, port: int) -> str:
+    """How this machine reaches a server that listens there."""
+    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
 
 
 def read(settings: type[SettingsT]) -> SettingsT:
@@ -138,7 +138,7 @@ def configured_platforms() -> dict[str, PlatformSettings]:
     return {name: settings for name, settings in found.items() if settings.configured}
 
 
-def _person(entry: str) -> str:
+def person_id(entry: str) -> str:
     platform, _, person = entry.partition(":")
     platform = platform.lower().replace("-", "_")
     if platform not in PLATFORMS or not person:

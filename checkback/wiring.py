@@ -9,12 +9,15 @@ from typing import Any
 
 from bridges.platform import ChatBridge, PlatformSettings
 from checkback.agents_file import backend_for, load_agents
+from checkback.env_file import ENV_FILE, load_env_file
+from checkback.models import require_possible_models
 from checkback.platforms import PLATFORMS
 from checkback.secrets import find_secrets
-from checkback.settings import ENV_FILE, Settings, configured_platforms, load_env_file, read
+from checkback.settings import Settings, configured_platforms, read
 from core.clock import Clock
 from core.context import Context
 from core.desk.jobs import UNBUFFERED
+from core.errors import Refused
 from core.people import Access
 from core.seams.runner import BUILT_IN, Agent
 from core.secrets import Secrets
@@ -54,6 +57,7 @@ def configure() -> Configuration:
     agents = load_agents(
         settings.make_home() / "agents.toml", model=settings.model, workdir=settings.workdir
     )
+    require_possible_models(agents)
     secrets = find_secrets(settings, platforms.values(), env_file_names)
     return Configuration(settings, platforms, {agent.id: agent for agent in agents}, secrets)
 
@@ -84,7 +88,8 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
         try:
             db = await stack.enter_async_context(opened(settings.database, settings.backups))
         except StorageError as error:
-            raise Refused(str(error)) from None
+            setting = "CHECKBACK_DATABASE_URL" if settings.database_url else "CHECKBACK_HOME"
+            raise Refused(f"{setting}: {error}") from None
         runners = model_runners(config)
         bridges = {
             name: PLATFORMS[name].bridge(platform, clock)
@@ -110,7 +115,7 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             runners={BUILT_IN: BuiltInRunner(), **runners},
             backend_for=backend_for,
             bridges=bridges,
-            jobs=LocalJobHost(settings.home / "jobs"),
+            jobs=LocalJobHost(settings.jobs_folder),
             job_environment=job_environment,
             prober=prober,
             transcribe=_transcriber(settings).transcribe,

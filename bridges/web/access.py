@@ -19,7 +19,8 @@ async def admit(request: web.Request) -> None:
     site = request.app[SITE]
     scheme, _, token = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
     if scheme.lower() == "bearer":
-        if not hmac.compare_digest(token.strip().encode(errors="replace"), site.token.encode()):
+        sent = token.strip().encode(errors="replace")
+        if not any(hmac.compare_digest(sent, known.encode()) for known in site.tokens):
             raise unauthorised("The API token is wrong.")
         if hdrs.UPGRADE in request.headers and hdrs.ORIGIN in request.headers:
             _require_own_origin(request)

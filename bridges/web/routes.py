@@ -20,6 +20,7 @@ from core.desk import (
     messages,
     overview,
     reports,
+    stories,
     turns,
     waits,
 )
@@ -80,6 +81,7 @@ ROUTES: tuple[Route, ...] = (
     Route("POST", _ONE + "/jobs", jobs.start, 201),
     Route("GET", "/api/jobs/{job_id}", jobs.show),
     Route("GET", "/api/jobs/{job_id}/output", jobs.output),
+    Route("GET", "/api/jobs/{job_id}/story", stories.of_job),
     Route("DELETE", "/api/jobs/{job_id}", jobs.stop),
     Route("GET", "/api/waits", overview.waiting),
     Route("DELETE", "/api/waits/{wait_id}", overview.cancel),

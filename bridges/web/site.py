@@ -1,5 +1,7 @@
 """What every handler needs at hand."""
 
+from collections.abc import Sequence
+
 from aiohttp import web
 from yarl import URL
 
@@ -18,11 +20,16 @@ class Link(View):
 
 class Site:
     def __init__(
-        self, engine: Engine, token: str, host: str, public_url: URL | None, per_minute: int
+        self,
+        engine: Engine,
+        tokens: Sequence[str],
+        host: str,
+        public_url: URL | None,
+        per_minute: int,
     ) -> None:
         self.engine = engine
         self.ctx = engine.ctx
-        self.token = token
+        self.tokens = tokens
         self.host = host  # the name or address that the server listens on
         self.public_url = public_url
         self.requests = Allowance(self.ctx.clock, per_minute)

@@ -2,25 +2,101 @@
 
 import asyncio
 import logging
-import signal
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
+from checkback.cli.screen import BOLD, say
+from checkback.cli.signals import Signalled, unless_signalled
 from checkback.logs import configure_logs
-from checkback.service import running
+from checkback.platforms import PLATFORMS
+from checkback.presence import GLANCE, Address, Presence
+from checkback.service import Service, running
 from checkback.wiring import Configuration, configure
 from core.clock import Clock
+from core.desk import members
+from core.errors import Refused
+from core.people import platform_of
+from core.seams.runner import BUILT_IN
+from core.turns.seats import model_name
+
+log = logging.getLogger(__name__)
+
+_HAND_OVER = 60
 
 
 def serve() -> None:
-    """Run the service in the foreground."""
+    """Run the service in the foreground. Ctrl-C or SIGTERM ends it, and leaves jobs running."""
     config = configure()
     configure_logs(config.settings, config.secrets, logging.StreamHandler())
-    asyncio.run(_serve(config))
+    with suppress(Signalled):
+        asyncio.run(unless_signalled(_serve(config)))
 
 
 async def _serve(config: Configuration) -> None:
-    told_to_end = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, told_to_end.set)
-    async with running(config, Clock()) as service:
-        print(f"Checkback is running at {service.url}", flush=True)
-        await told_to_end.wait()
+    settings, presence = config.settings, Presence(config.settings.home)
+    async with AsyncExitStack() as stack:
+        if first := await stack.enter_async_context(presence.wanting()):
+            await stack.enter_async_context(_taking_over(presence))
+        elif settings.database.startswith("sqlite"):
+            other = await presence.find()
+            where = f" at {other.url} (process {other.pid})" if other else ""
+            raise Refused(f"CHECKBACK_HOME: Checkback is already running{where} on {settings.home}")
+        service = await stack.enter_async_context(running(config, Clock()))
+        if first:
+            address = Address(service.url, settings.local_key, os.getpid(), lasting=True)
+            await stack.enter_async_context(presence.announcing(address))
+        await _greet(config, service)
+        await _warn_of_closed_doors(config, service)
+        await asyncio.Future()
+
+
+@asynccontextmanager
+async def _taking_over(presence: Presence) -> AsyncIterator[None]:
+    for _ in range(int(_HAND_OVER / GLANCE)):
+        async with presence.claiming() as claimed:
+            if claimed:
+                yield
+                return
+        await asyncio.sleep(GLANCE)
+    raise Refused("CHECKBACK_HOME: another command has it and does not give way. Is it suspended?")
+
+
+async def _greet(config: Configuration, service: Service) -> None:
+    if config.settings.log_format == "json":
+        log.info("Checkback is running at %s", service.url)
+        return
+    agent = service.engine.ctx.default_agent
+    thinks_with = f"{agent.id}, on {model_name(agent)}"
+    if agent.backend == BUILT_IN:
+        thinks_with = "built-in: jobs, reminders and watches. CHECKBACK_MODEL sets a model."
+    bridges = ", ".join(PLATFORMS[name].title for name in config.platforms)
+    tries = [
+        ("run sleep 90; echo done", "say this on the page, or in `checkback chat`"),
+        ("checkback run -- make test", "a job that outlives its terminal"),
+        ("checkback doctor", "checks each bridge")
+        if bridges
+        else ("checkback setup slack", "or telegram, discord, google-chat"),
+    ]
+    say(f"Checkback is running at {service.url}", BOLD)
+    say()
+    say(f"  Sign in   {await service.sign_in_link()}")
+    say("            It works once, within an hour. `checkback link` prints another.")
+    say(f"  Agent     {thinks_with}")
+    say(f"  Bridges   {bridges or 'none yet'}")
+    say(f"  Home      {config.settings.home}")
+    say()
+    say("Try next", BOLD)
+    for typed, remark in tries:
+        say(f"  {typed:<29}{remark}")
+    say()
+
+
+async def _warn_of_closed_doors(config: Configuration, service: Service) -> None:
+    let_in = await members.listed(service.engine.ctx)
+    for name in config.platforms.keys() - {platform_of(person.id) for person in let_in.people}:
+        log.warning(
+            "Nobody is allowed on %s yet. Send the bot a direct message and run "
+            "`checkback pair CODE --operator` with the code it gives, or set CHECKBACK_ALLOW.",
+            PLATFORMS[name].title,
+        )

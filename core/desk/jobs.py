@@ -74,7 +74,7 @@ def list_latest(room: Room) -> Jobs:
 @reads
 def show(ctx: Context, tx: Transaction, job_id: str) -> JobView:
     """Show a job."""
-    return view(ctx, _find(tx, job_id))
+    return view(ctx, find(tx, job_id))
 
 
 async def output(ctx: Context, job_id: str, asked: OutputRange) -> JobOutput:
@@ -94,7 +94,7 @@ async def output(ctx: Context, job_id: str, asked: OutputRange) -> JobOutput:
 @writes
 def stop(ctx: Context, tx: Transaction, job_id: str) -> Outcome:
     """Kill a job and all its processes."""
-    job = _find(tx, job_id)
+    job = find(tx, job_id)
     room = enter(ctx, tx, job.conversation_id)
     tx.session.flush()
     tx.session.refresh(job)  # it was read before the lock was ours
@@ -113,7 +113,7 @@ def view(ctx: Context, job: Job) -> JobView:
     return JobView.of(job).model_copy(update={"command": ctx.secrets.redact(job.command)})
 
 
-def _find(tx: Transaction, job_id: str) -> Job:
+def find(tx: Transaction, job_id: str) -> Job:
     if (job := tx.get(Job, job_id)) is None:
         raise NotFound(f"There is no job {job_id}.")
     return job

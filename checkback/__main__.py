@@ -1,0 +1,5 @@
+"""`python -m checkback`."""
+
+from checkback.cli import main
+
+main()

@@ -1,0 +1,27 @@
+"""The service inside a command that found none running."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from logging.handlers import RotatingFileHandler
+
+from checkback.logs import configure_logs
+from checkback.mode import Mode
+from checkback.presence import Address
+from checkback.service import running
+from checkback.wiring import configure
+from core.clock import Clock
+
+LOG = "embedded.log"
+
+
+@asynccontextmanager
+async def embedded(mode: Mode) -> AsyncIterator[Address]:
+    config = configure()
+    log = RotatingFileHandler(config.settings.home / LOG, "a", 2**20, 1, "utf-8", delay=True)
+    configure_logs(config.settings, config.secrets, log)  # the terminal is the command's
+    if mode is Mode.DESK:
+        config = replace(config, platforms={})  # which saves loading their SDKs
+    async with running(config, Clock(), mode) as service:
+        yield Address(service.url, config.settings.local_key, os.getpid(), lasting=False)
