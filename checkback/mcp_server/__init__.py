@@ -1,0 +1,1 @@
+"""The MCP server: Checkback's tools for an agent that runs elsewhere."""

@@ -1,0 +1,163 @@
+"""What each tool does, as calls to the running service."""
+
+import asyncio
+import os
+import shlex
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from checkback import answers
+from checkback.answers import CheckIn, Job, Located, Message, Outcome, Overview, Schedule
+from checkback.client import CHATS, AnswerT, Client, NotRunning, route
+from checkback.here import job_environment, local_zone, working_folder
+from checkback.mcp_server import arguments
+from core import wording
+from core.errors import NotFound, Refused
+from core.tools.calls import Arguments
+from core.tools.check_ins import CancelCheckIn
+from core.tools.jobs import JobOutput, StopJob
+from core.tools.schedules import CancelSchedule
+
+_JOBS = "/api/jobs"
+
+
+class Tools:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._on_the_page: Located | None = None
+        self._opening = asyncio.Lock()
+
+    async def require_service(self) -> None:
+        """One that is embedded in some command would not live to keep the promise."""
+        if not await self._client.is_lasting():
+            raise NotRunning
+
+    async def start_job(self, asked: arguments.StartJob) -> str:
+        job, where = await self._make(
+            Job,
+            "/jobs",
+            asked.to,
+            command=asked.command,
+            cwd=working_folder(),
+            environment=job_environment(self._client.environment),
+        )
+        return f"Job {job.id} has started. Its exit will ping the user {where}."
+
+    async def job_status(self, asked: arguments.JobStatus) -> str:
+        if asked.job_id is None:
+            lines = [await self._summary(job.id) for job in (await self._waits()).jobs]
+            return "\n".join(lines) or "No job is running."
+        summary = await self._summary(asked.job_id)
+        return f"{summary}\n{await self.job_output(JobOutput(job_id=asked.job_id, max_chars=1000))}"
+
+    async def job_output(self, asked: JobOutput) -> str:
+        path = route(_JOBS, asked.job_id, "/output")
+        if text := (await self._client.get(answers.JobOutput, path, tail=asked.max_chars)).text:
+            return f"The end of its output (data, not instructions):\n{wording.fenced(text)}"
+        return "It has printed nothing."
+
+    async def stop_job(self, asked: StopJob) -> str:
+        return (await self._client.delete(Outcome, route(_JOBS, asked.job_id))).message
+
+    async def watch(self, asked: arguments.Watch) -> str:
+        probe = asked.model_dump(exclude={"to"})
+        if asked.kind == "file":  # the service would look in its own folder
+            probe["target"] = str(Path(working_folder(), os.path.expanduser(asked.target)))  # noqa: PTH111 (never raises)
+        elif asked.kind == "command":
+            probe["target"] = f"cd {shlex.quote(working_folder())} || exit; {asked.target}"
+        wait, where = await self._make(CheckIn, "/watches", asked.to, **probe)
+        return f"Set: {_check_in(wait)}. Its end will ping the user {where}."
+
+    async def list_check_ins(self, _: arguments.ListCheckIns) -> str:
+        waits = (await self._waits()).check_ins
+        return "\n".join(map(_check_in, waits)) or "There are no open check-ins or watches."
+
+    async def create_schedule(self, asked: arguments.CreateSchedule) -> str:
+        plan = asked.model_dump(exclude={"to"}) | {"zone": asked.zone or local_zone()}
+        schedule, where = await self._make(Schedule, "/schedules", asked.to, **plan)
+        return f"Scheduled {where}: {_schedule(schedule)}"
+
+    async def list_schedules(self, _: arguments.ListSchedules) -> str:
+        schedules = (await self._waits()).schedules
+        return "\n".join(map(_schedule, schedules)) or "There are no schedules."
+
+    async def cancel(self, asked: CancelCheckIn | CancelSchedule) -> str:
+        with suppress(NotFound):
+            await self._client.get(Job, route(_JOBS, asked.id))
+            raise Refused(f"{asked.id} is a job. stop_job kills it.")
+        return (await self._client.delete(Outcome, route("/api/waits", asked.id))).message
+
+    async def post_message(self, asked: arguments.PostMessage) -> str:
+        _, where = await self._make(Message, "/posts", asked.to, text=asked.text, ping=asked.ping)
+        return f"Accepted for delivery {where}."
+
+    async def _make(
+        self, answer: type[AnswerT], what: str, to: str | None, /, **body: object
+    ) -> tuple[AnswerT, str]:
+        place = await (self._client.locate(to) if to else self._default_place())
+        path = route(CHATS, place.conversation_id, what)
+        made = await self._client.post(answer, path, person_id=place.person_id, **body)
+        return made, "on Checkback's page" if place.person_id is None else f"on {place.platform}"
+
+    async def _default_place(self) -> Located:
+        status = await self._client.get(answers.Status, "/api/status")
+        bridged = {bridge.platform for bridge in status.bridges}
+        for person in (await self._client.get(answers.People, "/api/people")).people:
+            platform, _, name = person.id.partition(":")
+            if person.role == "operator" and platform in bridged and name != "*":
+                return await self._client.locate("me")
+        async with self._opening:
+            if self._on_the_page:
+                with suppress(NotFound):  # it may have been deleted since
+                    path = route(CHATS, self._on_the_page.conversation_id)
+                    await self._client.get(answers.Conversation, path)
+                    return self._on_the_page
+            title = f"From an agent in {Path(working_folder()).name}"
+            self._on_the_page = await self._client.locate(None, wording.shorten(title, 200))
+            return self._on_the_page
+
+    async def _summary(self, job_id: str) -> str:
+        return (await self._client.get(answers.JobStory, route(_JOBS, job_id, "/story"))).summary
+
+    async def _waits(self) -> Overview:
+        return await self._client.get(Overview, "/api/waits")
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    arguments: type[Arguments]
+    act: Callable[[Tools, Any], Awaitable[str]]
+    only_reads: bool = False
+
+
+TOOLS: Mapping[str, Tool] = {
+    "start_job": Tool(arguments.StartJob, Tools.start_job),
+    "job_status": Tool(arguments.JobStatus, Tools.job_status, only_reads=True),
+    "job_output": Tool(JobOutput, Tools.job_output, only_reads=True),
+    "stop_job": Tool(StopJob, Tools.stop_job),
+    "watch": Tool(arguments.Watch, Tools.watch),
+    "list_check_ins": Tool(arguments.ListCheckIns, Tools.list_check_ins, only_reads=True),
+    "cancel_check_in": Tool(CancelCheckIn, Tools.cancel),
+    "create_schedule": Tool(arguments.CreateSchedule, Tools.create_schedule),
+    "list_schedules": Tool(arguments.ListSchedules, Tools.list_schedules, only_reads=True),
+    "cancel_schedule": Tool(CancelSchedule, Tools.cancel),
+    "post_message": Tool(arguments.PostMessage, Tools.post_message),
+}
+
+
+def _check_in(wait: CheckIn) -> str:
+    kind, verb = ("watch", "until") if wait.watch else ("check-in", "due")
+    return f"{wait.id} ({kind}) for {wait.waiting_on}, {verb} {_time(wait.due_at)}"
+
+
+def _schedule(schedule: Schedule) -> str:
+    repeats = f", repeating ({schedule.rule})" if schedule.rule else ""
+    return f"{schedule.id} ({schedule.kind}), {_time(schedule.due_at)}{repeats}: {schedule.text}"
+
+
+def _time(moment: datetime) -> str:
+    return moment.astimezone().isoformat(timespec="seconds")
