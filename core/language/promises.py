@@ -37,7 +37,7 @@ _FOLLOW_UP = phrases(
       | (?:keep(?: on)?|continue(?: to)?) (?:check|watch|monitor|poll|track)(?:ing)?
       | monitor(?:ing)? | watch(?:ing)? (?:it|the|this|that|for(?! th(?:at|is)\b)) | stay on it
       | tell you how (?:it|that|they) (?:goes|went|go)
-      | wait for (?:\S+ ){{1,3}}to (?:finish|complete)
+      | wait for (?!you\b)(?:\S+ ){{1,3}}to (?:finish|complete)
       | report (?:on )?(?:the|its) (?:results?|outcome)(?!:)
       | (?:update|ping|notify|alert|message|dm|nudge|tag) you | reach out
       | (?:give|send|get) you (?:an? |another |the )?(?:\w+ )?(?:update|shout|heads[ -]up|ping)
@@ -81,6 +81,7 @@ _THE_PERSON_ACTS = r"""\b(?:
   | (?:once|when|after|with|pending|on|upon|as soon as|if) (?:i (?:have|get|receive|hear) )?your[ ]
       (?:approval|go-ahead|go ahead|ok|okay|confirmation|answer|reply|sign-off|say-so|decision)
   | (?:once|when|after|if) (?:i hear (?:back )?from you|approved|confirmed)
+  | wait (?:for|on) (?:you|your (?:approval|go-ahead|go ahead|ok|confirmation|answer|reply))
   | if (?:so|yes|needed|wanted|desired|that (?:helps|works)|(?:that|it)(?:'d| would) (?:help|be)))
     \b"""
 _ASKED_BEFORE = phrases(

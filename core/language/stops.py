@@ -17,6 +17,7 @@ class Stop:
 
 
 _CLAUSE = re.compile(r"(?:[^.,;!?…—–]|[.,?](?=[\w/]))+[.,;!?…—–]*")
+_HAIL = re.compile(r"(?i)\A\s*(?:(?:hey|hi|ok|okay|yo)[ ,]+)?@?(?:checkback|bot)\b[ ,:]+")
 _JOINT = phrases(r"\s-\s| (?:so|because|since|cause|cuz) (?=(?:you|i|we|it|the|please|stop|no)\b)")
 _HALT = phrases(
     r"""(?:(?:stop+|halt|abort)(?: it| that| this| everything| all| working| right there| there
@@ -65,6 +66,9 @@ _STOPS = [
           | (?:i|we) {_DO_NOT} (?:need|want)(?: any)?(?: more| the| further)? | stop with the
         ) (?:{_WAITS}|checks|updates)(?: needed| necessary)?{_TOPIC}""",
         rf"(?:(?:turn|switch|call) )?{_DETERMINER}{_WAITS} off{_TOPIC}",
+        rf"{_END} (?:the |your |all (?:the )?)?updates{_TOPIC}",
+        r"stop looking(?: (?:at|into) (?P<subject>it|this|that))?",
+        rf"{_DO_NOT} check on (?P<subject>.+)",
         r"unwatch(?: (?P<subject>.+))?",
     )
 ]
@@ -89,6 +93,8 @@ _QUALIFIED = phrases(
       | (?:is|was|means|does|did)(?:n'?t)? (?!(?:done|finished|up|ready|green|back)$)\S+
       | should|would|works|assuming|provided|eventually|some point|^case)\b"""
 )
+# "The 5pm deploy" and "the backup and restore" only look so.
+_PART_OF_A_NAME = re.compile(r"(?i)(?<=^the )(?:\d[\d:]* ?[ap]m|\w+ and)(?= \w+$)")
 _REMARK = phrases(
     r"""(?:i|we|it(?! (?:fails|breaks))|that|this|they|all|everything)(?:'?(?:ll|ve|m|s|re|d))?\b.*
     | (?:\S+ ){0,5}(?:done|finished|fixed|passed|failed|green|merged|live|resolved|over|fine|good
@@ -107,7 +113,9 @@ _NOT_A_REMARK = phrases(
 def read_stop(text: str) -> Stop | None:
     if len(text) > LONGEST_REQUEST or HIDDEN in outside_blocks(text.strip()):
         return None
-    sentences = _JOINT.sub("; ", "; ".join(filter(None, map(plain, text.splitlines()))))
+    sentences = _JOINT.sub(
+        "; ", "; ".join(filter(None, map(plain, _HAIL.sub("", text).splitlines())))
+    )
     stops: set[Stop] = set()
     remarks = False
     polite = False
@@ -141,5 +149,5 @@ def _read_clause(request: Request) -> Stop | None:
             subject = re.sub(r"(?i) again$", "", (found["subject"] or "").strip())
             if _EVERYTHING.fullmatch(subject):
                 return Stop(None)
-            return None if _QUALIFIED.search(subject) else Stop(subject)
+            return None if _QUALIFIED.search(_PART_OF_A_NAME.sub("", subject)) else Stop(subject)
     return None

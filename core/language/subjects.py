@@ -48,18 +48,15 @@ _COMPOUNDS = re.compile(r"\b(back|roll|stand|clean|set|check)(?:ing)?[ -](up|out
 
 
 def matching(words: str, candidates: Mapping[K, str]) -> list[K]:
-    """The candidates that hold every meaningful word. One that holds no others wins alone."""
+    """The candidates that hold every meaningful word."""
     wanted = _stems(words)
     if not wanted:
         return []
     described = {key: _stems(description) for key, description in candidates.items()}
     gist = _gist(wanted)
-    return (
-        [key for key, stems in described.items() if stems == wanted]
-        or [key for key, stems in described.items() if _gist(stems) == gist]
-        or [key for key, stems in described.items() if wanted <= stems]
-        or [key for key, stems in described.items() if gist <= stems]
-    )
+    return [key for key, stems in described.items() if wanted <= stems] or [
+        key for key, stems in described.items() if gist <= stems
+    ]
 
 
 def same_subject(a: str, b: str) -> bool:

@@ -261,3 +261,10 @@ def test_names_are_found_only_as_mentions_in_prose(text, expected):
 )
 def test_a_name_without_the_at_sign_counts_as_a_form_of_address(text, expected):
     assert ", ".join(addressed(text, NAMES)) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["I'll wait for your go-ahead and then report back.", "I'll wait for you to finish."]
+)
+def test_waiting_for_the_person_is_no_promise(text):
+    assert not read_reply(text).promises

@@ -185,7 +185,7 @@ WAITS = {
         ("migrating the DB", [5]),
         ("the migration job", [5]),
         ("cafe back-up", [6]),
-        ("the build", [7]),
+        ("the build", [7, 8]),
         ("doc builds", [8]),
         ("python 3.1", []),
         ("server B", []),
@@ -210,3 +210,19 @@ def test_words_name_a_wait_by_their_stems(words, keys):
 )
 def test_two_descriptions_are_the_same_if_one_holds_the_other(a, b, same):
     assert same_subject(a, b) is same_subject(b, a) is same
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        ("Checkback, stop checking", None),
+        ("hey bot, stop checking", None),
+        ("stop the updates", None),
+        ("stop looking", None),
+        ("don't check on the deploy", "the deploy"),
+        ("stop checking on the 5pm deploy", "the 5pm deploy"),
+        ("stop checking on the backup and restore", "the backup and restore"),
+    ],
+)
+def test_a_name_in_front_or_a_time_within_the_subject_is_still_a_stop(text, subject):
+    assert read_stop(text) == Stop(subject)
