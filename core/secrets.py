@@ -7,11 +7,18 @@ from typing import Any
 _SHORTEST = 8  # a shorter value, such as a local server's "none", is also an ordinary word
 
 
+def _pattern(secret: str) -> str:
+    """The secret, also with Markdown's escapes in it, or its beginning before an ellipsis."""
+    chars = [re.escape(char) if char.isalnum() else rf"\\?{re.escape(char)}" for char in secret]
+    rest = "".join(f"(?:{char}|(?=…))" for char in chars[_SHORTEST:])
+    return "".join(chars[:_SHORTEST]) + rest
+
+
 class Secrets:
     def __init__(self, names: Collection[str] = (), values: Iterable[str] = ()) -> None:
         self.names = frozenset(names)
         self._values = sorted({v for v in values if len(v) >= _SHORTEST}, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(re.escape, self._values)) or r"(?!)")
+        self._pattern = re.compile("|".join(map(_pattern, self._values)) or r"(?!)")
 
     def redact(self, text: str) -> str:
         return self._pattern.sub("[secret]", text)

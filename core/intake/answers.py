@@ -26,10 +26,13 @@ def answer_turn(caller: Caller, text: str) -> bool:
         else:
             asks.answer(room, approvals[0], caller.person, _VERDICTS[word])
         return True
-    if text.strip() and (questions := asks.open_asks(room, "question")):
-        asks.answer(room, questions[0], caller.person, _chosen(questions[0], text))
-        return True
-    return False
+    if not (text.strip() and (questions := asks.open_asks(room, "question"))):
+        return False
+    question, option = questions[0], _option(questions[0], text)
+    # Whatever other members say is a message of its own, unless it is one of the options.
+    if answers := bool(option or caller.operator or caller.person.id == question.person_id):
+        asks.answer(room, question, caller.person, option or text)
+    return answers
 
 
 def finish_request(caller: Caller, text: str) -> bool:
@@ -69,11 +72,11 @@ def _pending(caller: Caller, room: Room, kind: AskKind) -> list[Ask]:
     ]
 
 
-def _chosen(question: Ask, text: str) -> str:
+def _option(question: Ask, text: str) -> str | None:
     """An option can be typed in any letter case, or by its number."""
     word = text.strip().rstrip(".!").casefold()
     options = {str(number): option for number, option in enumerate(question.options, 1)}
     if any(option.strip().isdigit() for option in question.options):
         options = {}
     options |= {option.casefold(): option for option in question.options}
-    return options.get(word, text)
+    return options.get(word)

@@ -8,7 +8,7 @@ from core.context import Context
 from core.room import Room
 from core.schedules import timetable
 from core.seams.bridge import Button
-from core.turns import seats
+from core.turns import queue, seats
 from core.turns.queue import Mandate
 from core.waits import check_ins, limits
 from storage.tables import Person
@@ -46,6 +46,15 @@ class Caller:
             self.show_presence(self.rooms[0])
             self.message_number = self.rooms[0].conversation.last_message
         return self.rooms[0]
+
+    def enter_likeliest_room(self) -> bool:
+        """From a channel, go into the thread where the caller's turn runs, or their only one."""
+        turns = [(room, queue.running(self.tx, room.id)) for room in self.rooms]
+        busy = [room for room, turn in turns if turn and turn.requester_id == self.person.id]
+        if len(likely := busy or self.rooms) == 1:
+            self.rooms, self.open_thread = likely, None
+            self.show_presence(likely[0])
+        return not self.in_channel
 
     def may_touch(self, requester_id: str) -> bool:
         """In a thread, anything there. From a channel, only what the caller asked for."""

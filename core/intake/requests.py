@@ -1,5 +1,7 @@
 """Plain requests that need no model: reminders, cancelling them, and watches."""
 
+import re
+
 from core import wording
 from core.intake import stops
 from core.intake.caller import Caller
@@ -11,6 +13,11 @@ from core.schedules import timetable
 from core.turns import asks, seats
 from core.waits import cards, check_ins, watches
 
+_TELL_ME_WHEN = re.compile(
+    r"(?i)\W*(?:(?:please|can you|could you) )*(?:(?:tell|ping|notify) me|let me know) "
+    r"(?:when|once) (?P<subject>.{1,200}?)(?:'s| is| are| has| have)? "
+    r"(?:done|finish\w*|complete\w*|ready|over|end\w*|green|pass\w*|up)(?:,? please)?\W*"
+)
 _PATIENCE = 86400
 _MOST_CHOICES = 10
 _MOST_SEARCHED = 1000
@@ -27,10 +34,13 @@ def meet(caller: Caller, text: str) -> bool:
         return True
     if reminder:
         return _remind(caller, reminder)
-    if not _has_model(caller) and (request := read_watch(text)):
+    if _has_model(caller):
+        return False
+    if request := read_watch(text):
         watch(caller, request)
-        return True
-    return False
+    elif awaited := _TELL_ME_WHEN.fullmatch(text):
+        _promise_to_tell(caller, awaited["subject"])
+    return bool(request or awaited)
 
 
 def watch(caller: Caller, request: WatchRequest) -> None:
@@ -88,6 +98,19 @@ def cancel_schedules(caller: Caller, subject: str) -> bool:
         here = [schedule for there, schedule in chosen if there is room]
         caller.confirm(room, timetable.cancel_all(room, here, caller.person.name))
     return bool(chosen)
+
+
+def _promise_to_tell(caller: Caller, subject: str) -> None:
+    """With no model, only what is already followed here can be meant."""
+    room = caller.room
+    found = [wait for _, wait in stops.waits_named(caller, subject)] or check_ins.live(room)
+    if found:
+        caller.tell(f"I will say here when {' and '.join(map(cards.subject, found))} is over.")
+    else:
+        caller.tell(
+            f"How can I see {wording.plain(subject)}? Say {room.hint('watch LINK')} for a URL or "
+            f"a GitHub run, or {room.hint('run COMMAND')} and I will run it and report."
+        )
 
 
 def _no_such_reminder(caller: Caller) -> bool:

@@ -66,18 +66,20 @@ async def _schedule(call: Call, asked: ScheduleCheckIn) -> str:
             f"{longest / 3600:g} hours). For any other time, use a schedule (create_schedule)."
         )
     try:
-        return await call.commit(partial(_arm, asked))
+        return await call.commit(partial(_arm, asked, call.live.repeating))
     except OverLimit:
         await call.live.write(_note_limit)
         raise
 
 
-def _arm(asked: ScheduleCheckIn, room: Room, turn: Turn) -> str:
+def _arm(asked: ScheduleCheckIn, repeating: bool, room: Room, turn: Turn) -> str:
     job = records.find(room, asked.job_id)
     if asked.job_id and job is None:
         raise NotFound(f"There is no job {asked.job_id} in this conversation.")
     waiting_on, reason = map(room.ctx.secrets.redact, (asked.waiting_on, asked.reason))
-    wait = arming.schedule(room, turn, asked.delay_seconds, waiting_on, reason, job)
+    wait = arming.schedule(
+        room, turn, asked.delay_seconds, waiting_on, reason, job, repeating=repeating
+    )
     return (
         f"Check-in {wait.id} is set for {iso(wait.due_at)}, in {say_duration(asked.delay_seconds)}."
     )
@@ -123,7 +125,7 @@ async def _watch(call: Call, asked: Watch) -> str:
         wait = watches.begin(
             room, Mandate.of(turn), probe, asked.every_seconds, asked.deadline_seconds, turn.id
         )
-        arming.drop_backups(room, turn)
+        arming.drop_backups(room, turn, wait.waiting_on)
         return f"Watch {wait.id} is set for {wait.waiting_on}, until {iso(wait.due_at)}."
 
     await call.live.write(describe)

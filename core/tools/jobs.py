@@ -43,8 +43,8 @@ class StopJob(Arguments):
 async def _start(call: Call, asked: StartJob) -> str:
     def already_started(room: Room, turn: Turn) -> Job | None:
         """After a crash or an error the agent may ask again for what it has already started."""
-        jobs = records.started_in(room, turn.id)
-        return next((job for job in jobs if job.command == asked.command), None)
+        same = (job for job in records.started_in(room, turn.id) if job.command == asked.command)
+        return next((job for job in same if call.live.repeating or job.ended_at is None), None)
 
     def start(room: Room, turn: Turn) -> str:
         if job := already_started(room, turn):

@@ -1,5 +1,6 @@
 """The tools for reminders and scheduled work."""
 
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -9,7 +10,7 @@ from core.language.times import NeedsZone, When, read_when
 from core.language.zones import read_zone
 from core.room import Room
 from core.schedules import timetable
-from core.tools.calls import Arguments, ToolSpec, in_one_step
+from core.tools.calls import Arguments, Call, ToolSpec, in_one_step
 from core.turns.queue import Mandate
 from storage.tables import Person, Schedule, Turn
 
@@ -49,9 +50,13 @@ class CancelSchedule(Arguments):
     id: str
 
 
-def _create(room: Room, turn: Turn, asked: CreateSchedule) -> str:
+async def _create(call: Call, asked: CreateSchedule) -> str:
+    return await call.commit(partial(_add, asked, call.live.repeating))
+
+
+def _add(asked: CreateSchedule, repeating: bool, room: Room, turn: Turn) -> str:
     when = _resolve(room, turn, asked.when, asked.zone)
-    if turn.claims > 1:  # a turn that was taken up again may repeat itself
+    if repeating:
         for earlier in timetable.listed(room.tx, room.id):
             if earlier.text == asked.text and earlier.created_at >= (turn.started_at or 0):
                 return f"Already scheduled: {_brief(room, earlier)}"
@@ -107,7 +112,7 @@ def _brief(room: Room, schedule: Schedule) -> str:
 
 
 TOOLS = (
-    ToolSpec("create_schedule", CreateSchedule, in_one_step(_create)),
+    ToolSpec("create_schedule", CreateSchedule, _create),
     ToolSpec("list_schedules", ListSchedules, in_one_step(_list)),
     ToolSpec("change_schedule", ChangeSchedule, in_one_step(_change)),
     ToolSpec("cancel_schedule", CancelSchedule, in_one_step(_cancel)),

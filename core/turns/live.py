@@ -22,6 +22,7 @@ class TurnOver(Exception):
 class LiveTurn:
     ctx: Context
     turn: Turn  # as it was when claimed
+    repeating: bool = False  # an earlier try was cut off, by a crash or an error
     text: str = ""  # all that the agent has written so far
     tools: list[str] = field(default_factory=list)
     active_at: float = 0.0  # on the steady clock

@@ -16,6 +16,9 @@ def close(room: Room, turn: Turn, status: TurnStatus) -> None:
             asks.lapse(room, asked, "This has lapsed: the turn has ended.")
     room.edit(turn.progress_number, deleted=True, buttons=())
     clear_stuck(room, turn)
+    for job in records.started_in(room, turn.id):
+        for wait in records.backstops(room, job):
+            wait.job_id = job.id
     if status == "failed":  # nobody is there to answer them
         for waiting in queue.queued(room.tx, room.id):
             if waiting.cause == "nudge":

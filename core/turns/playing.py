@@ -27,7 +27,7 @@ _LONGEST_RETRY_DELAY = 60
 
 async def play(ctx: Context, turn: Turn, conversation: Conversation) -> None:
     """Raises `StorageError` if the end could not be stored; the turn is then still ours."""
-    live = LiveTurn(ctx, turn, active_at=ctx.clock.steady())
+    live = LiveTurn(ctx, turn, repeating=turn.claims > 1, active_at=ctx.clock.steady())
     companions = [live.until_taken_away(), long_turns.look_after(live)]
     bridge = ctx.bridges.get(conversation.platform)
     if bridge and turn.cause == "person":
@@ -64,7 +64,7 @@ async def _alongside(
 
 
 async def _answer(live: LiveTurn) -> str:
-    if live.turn.claims > 1:
+    if live.repeating:
         await toolbox.finish_interrupted(live)
     for delay in _RETRY_DELAYS:
         try:
@@ -76,7 +76,7 @@ async def _answer(live: LiveTurn) -> str:
             await live.ctx.clock.sleep(
                 min(max(delay, error.retry_after or 0), _LONGEST_RETRY_DELAY)
             )
-            live.text = ""
+            live.text, live.repeating = "", True
             await live.write(queue.announce_start)
     return await _try_once(live)
 
@@ -107,7 +107,7 @@ async def _try_once(live: LiveTurn) -> str:
             async for event in events:
                 await stream.take(event)
                 if isinstance(event, Replied):
-                    reply = event.text
+                    reply = stream.whole_reply(event.text)
         return reply
 
     return await _alongside(follow(), [stream.store_deltas()])

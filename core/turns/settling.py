@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlmodel import false
+from sqlmodel import col, false, select
 
 from core.jobs import records
 from core.language.replies import Reply, State, addressed, named, read_reply
@@ -11,7 +11,7 @@ from core.room import Room
 from core.turns import outcomes, queue, seats
 from core.turns.queue import Mandate
 from core.waits import arming, cards, check_ins, limits
-from storage.tables import CheckIn, Step, Turn
+from storage.tables import CheckIn, Message, Step, Turn
 
 _NEEDS_A_PERSON = (State.NEEDS_ANSWER, State.BLOCKED)
 _FINAL = (State.DONE, *_NEEDS_A_PERSON)
@@ -44,9 +44,14 @@ def _after_a_request(room: Room, turn: Turn, reply: Reply) -> _Verdict:
     if reply.state == State.DONE and turn.cause == "person":
         verdict.label = _end_earlier_waits(room, turn)
     promised = reply.state == State.WAITING or (reply.promises and reply.state != State.CONTINUING)
-    if promised and reply.state != State.NEEDS_ANSWER and _may_back_up(room, turn):
-        covered = check_ins.held_by(room, turn.agent_id) or _will_speak_again(room, turn)
-        verdict.at_limit |= not (covered or arming.back_up(room, turn, None))
+    if not promised or reply.state == State.NEEDS_ANSWER:
+        return verdict
+    if check_ins.held_by(room, turn.agent_id) or _will_speak_again(room, turn):
+        return verdict
+    if arming.may_back_up(room, turn, reply.text):
+        verdict.at_limit |= not arming.back_up(room, turn, None)
+    elif turn.stops:
+        verdict.label = "No check-in is set: I was told to stop checking"
     return verdict
 
 
@@ -62,16 +67,16 @@ def _after_a_look(room: Room, turn: Turn, reply: Reply) -> _Verdict:
         return _Verdict(ping=True, at_limit=_out_of_check_ins(room, turn, reply))
     if reply.state == State.CONTINUING and not turn.stops:
         return _Verdict()
-    if armed or _will_speak_again(room, turn):
+    if armed or (own and own.status != "looking") or _will_speak_again(room, turn):
         if own and own.status == "looking":
             _hand_over(room, own, armed)
         return _Verdict()
-    if _may_back_up(room, turn) and arming.back_up(room, turn, outcomes.looking(room, turn)):
+    wanted = arming.may_back_up(room, turn, reply.text)
+    if wanted and arming.back_up(room, turn, own):
         return _Verdict()
-    if own and own.status == "looking":
+    if own:
         check_ins.end(room, own, "no further check-in is allowed")
-    at_limit = _may_back_up(room, turn)
-    return _Verdict(ping=not at_limit, at_limit=at_limit)
+    return _Verdict(ping=not wanted, at_limit=wanted)
 
 
 def _hand_over(room: Room, own: CheckIn, armed: list[CheckIn]) -> None:
@@ -81,15 +86,13 @@ def _hand_over(room: Room, own: CheckIn, armed: list[CheckIn]) -> None:
         heir.card_number, own.card_number = own.card_number, None
         heir.job_id, heir.looks = heir.job_id or own.job_id, own.looks
         cards.refresh(room, heir)
+        # So that after an outage its statuses collapse into the heir's.
+        owed = select(Message).where(
+            Message.conversation_id == room.id, col(Message.outbox).is_not(None)
+        )
+        for status in room.tx.all(owed.where(Message.subject_id == own.id)):
+            status.subject_id = heir.id
     check_ins.end(room, own, "the agent waits on something else")
-
-
-def _may_back_up(room: Room, turn: Turn) -> bool:
-    if not seats.agent(room, turn.agent_id).has(arming.TOOL):
-        return False
-    own = outcomes.looking(room, turn)
-    # A stop that named some other wait leaves this one as it was.
-    return not turn.stops or (own is not None and "" not in turn.stops)
 
 
 def _will_speak_again(room: Room, turn: Turn) -> bool:
@@ -114,8 +117,6 @@ def _end_earlier_waits(room: Room, turn: Turn) -> str:
         and wait.turn_id != turn.id
         and not (wait.job_id or wait.probe)
     ]
-    backing = {w.id for job in records.running(room) for w in records.backstops(room, job)}
-    earlier = [wait for wait in earlier if wait.id not in backing]
     for wait in earlier:
         check_ins.end(room, wait, "the agent said done")
     return f"Stopped checking on {', '.join(map(cards.subject, earlier))}" if earlier else ""
@@ -123,6 +124,7 @@ def _end_earlier_waits(room: Room, turn: Turn) -> str:
 
 def _post(room: Room, turn: Turn, reply: Reply, verdict: _Verdict) -> None:
     ping = [turn.requester_id] if verdict.ping else []
+    knows_of_limit = turn.requester_id in room.conversation.told_of_limit
     if verdict.at_limit and ping:
         ping = limits.first_ping(room, turn.requester_id)
     if reply.state == State.NEEDS_ANSWER:
@@ -133,9 +135,11 @@ def _post(room: Room, turn: Turn, reply: Reply, verdict: _Verdict) -> None:
         _post_reply(room, turn, reply, verdict, ping)
     elif ping and (own := check_ins.find(room, turn.check_in_id)):
         room.post("notice", f"The wait on {cards.subject(own)} is over.", ping=ping)
-    if verdict.at_limit:
+    elif turn.cause == "person" and not turn.reply.strip():
+        room.post("notice", "The agent ended its turn without a word.", turn_id=turn.id)
+    if verdict.at_limit and not knows_of_limit:
         limit = limits.check_in_limit(room, turn.agent_id)
-        text = f"I have reached {limit}, and will not look again unless you send a message."
+        text = f"I have reached {limit}, and will set no more unless you send a message."
         limits.notify(room, turn.requester_id, text)
 
 
@@ -170,9 +174,14 @@ def _pass_on(room: Room, turn: Turn, reply: Reply) -> None:
         if own and own.status == "looking":
             check_ins.wake(room, own, "continuing", "the agent is continuing", stops=turn.stops)
         else:
-            job_id = turn.job_id if turn.cause != "person" else None
             queue.enqueue(
-                room, "continuing", mandate, text=turn.text, job_id=job_id, stops=turn.stops
+                room,
+                "continuing",
+                mandate,
+                text=turn.text,
+                check_in_id=own.id if own and own.status != "ended" else None,
+                job_id=turn.job_id if turn.cause != "person" else None,
+                stops=turn.stops,
             )
     others = [a for a in seats.present(room) if a != turn.agent_id]
     for agent_id in addressed(reply.text, others) if others else ():

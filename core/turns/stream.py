@@ -25,6 +25,7 @@ class Stream:
         self._backend = backend
         self._deltas = {"content_delta": "", "thinking_delta": ""}
         self._step_text = ""
+        self._unposted = ""  # the last words beside a tool call
         self._calls: dict[str, runner.ToolStarted] = {}
         self._fresh = asyncio.Event()
         self._writing = asyncio.Lock()
@@ -56,6 +57,11 @@ class Stream:
             await self._store(None)
             await self._live.ctx.clock.sleep(0.05)
 
+    def whole_reply(self, last_step: str) -> str:
+        """Models often say it all beside their last tool call, and then end with nothing."""
+        wordless = not read_reply(last_step).text.strip() and "NO_REPLY" not in last_step.upper()
+        return f"{self._unposted}\n\n{last_step}".strip() if wordless else last_step
+
     def _buffer(self, kind: str, text: str) -> None:
         self._deltas[kind] += text
         self._fresh.set()
@@ -68,6 +74,7 @@ class Stream:
         answer = said if live.nudge_taken else ""
         if said:
             live.text += "\n\n"
+            self._unposted = "" if answer else said
         if answer:
             live.nudge_taken = False
             live.answers += 1

@@ -15,9 +15,17 @@ _BACKUP_REASON = "no time was given"
 
 
 def schedule(
-    room: Room, turn: Turn, delay: float, waiting_on: str, reason: str, job: Job | None
+    room: Room,
+    turn: Turn,
+    delay: float,
+    waiting_on: str,
+    reason: str,
+    job: Job | None,
+    *,
+    repeating: bool,
 ) -> CheckIn:
-    check_in = _continued(room, turn, waiting_on, job)
+    """`repeating` is for a turn that is being tried again, and may ask for what it already has."""
+    check_in = _continued(room, turn, waiting_on, job, repeating)
     require_not_stopped(turn, waiting_on, job.id if job else "", check_in.id if check_in else "")
     # One that has not fired was counted when it was armed.
     if check_in is None or check_in.status == "looking":
@@ -30,6 +38,8 @@ def schedule(
             limits.require_room_for_wait(room, turn.requester_id)
         limits.spend_check_in(room, turn.agent_id)
     job = job or records.unbacked(room, turn)
+    if job is None and check_in is None and turn.cause == "check_in":
+        job = records.find(room, turn.job_id)  # it is renamed, or has ended meanwhile
     fields = {"waiting_on": waiting_on, "reason": reason, "backup": False, "turn_id": turn.id}
     if check_in is None:
         job_id = job.id if job else None
@@ -44,6 +54,18 @@ def require_not_stopped(turn: Turn, subject: str, *ids: str) -> None:
     for stopped in turn.stops:
         if not stopped or stopped in ids or _alike(stopped, subject):
             raise Refused("Not scheduled: the person said to stop checking. Promise no follow-up.")
+
+
+def may_back_up(room: Room, turn: Turn, reply: str) -> bool:
+    if "" in turn.stops or not seats.agent(room, turn.agent_id).has(TOOL):
+        return False
+    if check_ins.find(room, turn.check_in_id):
+        return True  # the wait that woke it was not the one that was stopped
+    # A backup has no subject, so after a stop that ended a wait it could be that very wait.
+    return not any(
+        check_ins.find(room, stopped) or _alike(stopped, turn.text) or _alike(stopped, reply)
+        for stopped in turn.stops
+    )
 
 
 def back_up(room: Room, turn: Turn, woken_by: CheckIn | None) -> bool:
@@ -73,11 +95,10 @@ def back_up(room: Room, turn: Turn, woken_by: CheckIn | None) -> bool:
     return True
 
 
-def drop_backups(room: Room, turn: Turn) -> None:
+def drop_backups(room: Room, turn: Turn, subject: str) -> None:
     """A watch is as real an estimate as a check-in is."""
     for held in check_ins.held_by(room, turn.agent_id):
-        ours = held.id == turn.check_in_id or not held.looks
-        if held.backup and held.requester_id == turn.requester_id and ours:
+        if held.backup and (held.id == turn.check_in_id or _alike(held.waiting_on, subject)):
             check_ins.end(room, held, "replaced by a watch")
 
 
@@ -87,20 +108,23 @@ def _rearm(room: Room, turn: Turn, check_in: CheckIn, delay: float) -> None:
     check_ins.arm(room, check_in, room.now + delay, check_in.reason)
 
 
-def _continued(room: Room, turn: Turn, waiting_on: str, job: Job | None) -> CheckIn | None:
+def _continued(
+    room: Room, turn: Turn, waiting_on: str, job: Job | None, repeating: bool
+) -> CheckIn | None:
     """The wait that this check-in carries on, if it does not begin one."""
     own = check_ins.find(room, turn.check_in_id)
-    if own and own.status == "looking" and _alike(own.waiting_on, waiting_on):
+    seeing_to_it = own and (own.status == "looking" or turn.cause == "continuing")
+    if own and seeing_to_it and own.status != "ended" and _alike(own.waiting_on, waiting_on):
         return own
     if own and turn.cause == "estimate" and own.backup and own.status != "ended":
         return own
     for held in check_ins.held_by(room, turn.agent_id):
         if job and held.job_id == job.id:
             return held
-        if held.turn_id == turn.id and turn.claims > 1 and held.waiting_on == waiting_on:
-            return held  # a turn that was taken up again repeats itself
-        replaces = not held.looks or _alike(held.waiting_on, waiting_on)
-        if held.backup and held.requester_id == turn.requester_id and replaces:
+        if repeating and held.turn_id == turn.id and held.waiting_on == waiting_on:
+            return held
+        theirs = held.requester_id == turn.requester_id
+        if held.backup and theirs and _alike(held.waiting_on, waiting_on):
             return held
     return None
 

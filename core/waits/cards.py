@@ -71,7 +71,9 @@ def _next_look(room: Room, check_in: CheckIn) -> str:
             return "put off until the question is answered"
         case "held":
             return "held until someone writes"
-        case "queued" | "looking":
+        case "queued":
+            return "due, and waiting for its turn"
+        case "looking":
             return "looking now"
     when = room.moment(check_in.due_at, check_in.requester_id)
     return f"until {when}" if check_in.probe else f"next look {when}"

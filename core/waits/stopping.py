@@ -17,9 +17,12 @@ def stop_waits(room: Room, waits: Sequence[CheckIn], by: str) -> str:
     for wait in waits:
         for turn in queue.unfinished(room):
             # The turn that this wait woke could re-arm it under any other name.
-            own = turn.check_in_id == wait.id
-            forbidden = [EVERYTHING] if own else [wait.id, wait.waiting_on, wait.job_id]
-            turn.stops = [*turn.stops, *(what for what in forbidden if what is not None)]
+            if turn.check_in_id == wait.id:
+                turn.stops = [*turn.stops, EVERYTHING]
+            elif turn.claims:
+                turn.stops = [*turn.stops, *filter(None, [wait.id, wait.waiting_on, wait.job_id])]
+            else:
+                turn.stops = [*turn.stops, wait.waiting_on]
         check_ins.end(room, wait, f"stopped by {by}")
     backed = {wait.job_id for wait in waits}
     jobs = [job for job in records.running(room) if job.id in backed]

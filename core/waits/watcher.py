@@ -28,6 +28,7 @@ async def run_probes(ctx: Context) -> None:
         async with slots:
             await _look(ctx, watch_id)
 
+    await ctx.db.write(partial(_cut_leases_short, ctx))
     async with Lanes("watch", ctx.clock, look) as lanes:
         with ctx.db.signals.watching("probes") as changed:
             while True:
@@ -39,6 +40,14 @@ async def run_probes(ctx: Context) -> None:
                         lanes.wake(watch_id)
                     if not claimed:
                         await give_way(ctx.clock, changed)
+
+
+def _cut_leases_short(ctx: Context, tx: Transaction) -> None:
+    """After a restart, a watch that looks more often than a lease lasts need not sit one out."""
+    now, due_at = ctx.clock.now(), col(CheckIn.probe_at)
+    leased = (due_at <= now + _LEASE) & (due_at > now + col(CheckIn.probe_every))
+    for _, watch in lock_due(tx, CheckIn, due_at, leased):
+        watch.probe_at = now
 
 
 def _claim(ctx: Context, tx: Transaction) -> list[str]:

@@ -105,3 +105,11 @@ async def test_agent_without_the_tool_is_not_told_of_check_ins_and_gets_no_backu
     told = run.instructions + run.prompt + " ".join(tool.description for tool in run.tools)
     assert not re.search("check.in", told, re.IGNORECASE)
     assert await world.open_check_ins() == []
+
+
+@pytest.mark.parametrize(("subject", "open_after"), [("the build", 1), ("the render", 2)])
+async def test_later_check_in_replaces_a_backup_only_on_its_subject(world, subject, open_after):
+    await world.start(waiting("On it."), "NO_REPLY", check_in(900, subject), waiting("Ok."))
+    await world.say("build it")
+    await world.say("and then?")
+    assert len(await world.open_check_ins()) == open_after

@@ -6,7 +6,7 @@ import pytest
 
 from core import conversations
 from storage.tables import Transition
-from tests.support.cast import Use, check_in, done, waiting
+from tests.support.cast import Say, Use, check_in, done, waiting
 from tests.support.world import BEN, OTHER_THREAD, THREAD
 
 
@@ -232,3 +232,19 @@ async def test_check_now_and_snooze_are_safe_to_press_twice_after_a_restart(worl
     await world.press("Check now", action=now)
     assert "already ended" in await world.press("Check now", action=now)
     assert len(world.agent.runs) == 2
+
+
+@pytest.mark.parametrize(("end", "posted"), [("", 1), ("State: waiting", 1), ("NO_REPLY", 0)])
+async def test_words_beside_the_last_tool_call_stand_for_an_empty_reply(world, end, posted):
+    await world.start(Say("Started run 77."), check_in(60), end)
+    await world.say("build it")
+    assert len(world.posts("run 77")) == posted
+
+
+async def test_follow_up_of_a_turn_that_scheduled_again_can_still_end_the_wait(world):
+    await world.start(
+        check_in(60), waiting("On."), check_in(600), "Fixing.\n\nState: continuing", done("Fixed.")
+    )
+    await world.say("build it")
+    await world.skip(60)
+    assert (await world.open_check_ins(), world.pings) == ([], ["ada"])

@@ -76,3 +76,10 @@ async def test_turn_that_keeps_bringing_the_service_down_is_given_up(world):
     for _ in range(10):
         await world.crash()
     assert "went down during every try" in world.last.text
+
+
+async def test_retry_that_repeats_its_check_in_arms_one(world):
+    await world.start(check_in(600), OVERLOADED, check_in(600), waiting("Started."))
+    await world.say("build it")
+    await world.skip(1)
+    assert (await world.waited_on(), len(world.posts())) == (["the build"], 1)

@@ -255,3 +255,47 @@ async def test_approval_from_before_a_restart_is_honoured(world):
     await world.expect("Made.")
     assert ((world.folder / "approved").exists(), len(world.posts("May I run"))) == (True, 1)
     assert "start_job(" in world.agent.runs[1].prompt
+
+
+async def test_check_in_from_before_the_job_still_backs_it_after_a_look(world, gate):
+    await world.start(
+        check_in(60), job(GATED), waiting("On."), check_in(600), waiting("Still."), done("Over."),
+        approvals="auto",
+    )  # fmt: skip
+    await world.say("do the job")
+    await world.skip(60)
+    await world.expect("Still.")
+    gate()
+    await world.expect("Over.")
+    assert await world.open_check_ins() == []
+
+
+async def test_exit_during_a_look_ends_what_that_look_schedules(world, gate):
+    looking = asyncio.Event()
+    await world.start(
+        job(GATED), check_in(60), waiting("On."), looking, check_in(600), waiting("Still."),
+        done("Over."), approvals="auto",
+    )  # fmt: skip
+    await world.say("do the job")
+    await world.skip(60)
+    gate()
+    await ended(world)
+    looking.set()
+    await world.expect("Over.")
+    assert (await world.open_check_ins(), world.pings) == ([], ["ada"])
+
+
+async def test_secret_that_a_shortened_command_cuts_is_still_removed(world):
+    await world.start()
+    await world.say(f"run true {'x' * 50} {SECRET}")
+    await world.expect("exit 0")
+    assert [post.text for post in world.posts(SECRET[:8])] == []
+
+
+async def test_tell_me_when_it_is_done_works_without_a_model(world, gate):
+    await world.start()
+    await world.say("tell me when the build is done")
+    assert "How can I see the build?" in world.last.text
+    await world.say(f"run {GATED}")
+    await world.say("let me know once it's finished")
+    assert "I will say here when" in world.last.text

@@ -86,3 +86,11 @@ async def test_one_person_cannot_hold_waits_without_end(world):
     await world.say("watch both", BEN)
     assert "Cancel one first" in world.agent.results[1].text
     assert await world.waited_on() == ["a"]
+
+
+async def test_limit_is_announced_once(world):
+    three = [check_in(60, thing) for thing in ("one", "two", "three")]
+    await world.start(*three, waiting("On."), "Hm.", "Hm.", check_in_max_chain=2)
+    await world.say("watch them")
+    await world.skip(60)
+    assert (len(world.posts("I have reached")), world.pings) == (1, ["ada"])

@@ -181,3 +181,22 @@ async def test_usage_counts_automatic_turns_too(world):
     answer = await world.slash("usage")
     assert "330 tokens" in answer
     assert "Automatic: 2 turns, 200 tokens in, 20 out" in answer
+
+
+async def test_steering_from_a_channel_finds_the_callers_running_turn(world):
+    thinking = asyncio.Event()
+    await world.start(thinking, LOOK, "First.")
+    await world.say("one")
+    await world.slash("steer use staging")
+    thinking.set()
+    await world.settle()
+    assert world.agent.steering == ["Ada: use staging"]
+
+
+async def test_another_members_remark_is_no_answer_to_the_question(world):
+    await world.start(ask(REGION), "Ok.", "Soup.")
+    await world.say("deploy")
+    await world.say("what is for lunch?", BEN)
+    await world.say("dublin", BEN)
+    assert world.agent.results[0].text.endswith("Answer: Dublin")
+    assert world.last.text == "Soup."

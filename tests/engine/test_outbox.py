@@ -85,3 +85,15 @@ async def test_refused_post_is_owned_up_to_and_blocks_nothing(world):
     await world.say("2")
     assert "could not be delivered" in texts(world)[0]
     assert texts(world)[1:] == ["two"]
+
+
+async def test_statuses_collapse_even_if_the_agent_renames_the_wait(world):
+    looks = [step for name in "BCD" for step in (check_in(60, name), waiting(f"At {name}."))]
+    await world.start(check_in(60), waiting("Started."), *looks, done("Green."))
+    await world.say("build it")
+    world.chat.failing[THREAD.address] = RetryAfter("503")
+    for _ in range(4):
+        await world.skip(60)
+    world.chat.failing.clear()
+    await world.skip(60)
+    assert texts(world) == ["Started.", "At D.", "Green."]

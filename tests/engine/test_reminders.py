@@ -140,6 +140,7 @@ async def test_reminders_are_listed_and_cancelled_by_words_but_not_by_stop_check
     await world.say("cancel the stretch reminder", BEN)
     assert len(await armed(world)) == 3
     await world.say("cancel the call reminder")
+    await world.press("the call")
     assert "Stopped the reminder “the call”" in world.last.text
     await world.say("cancel my reminder")
     await world.press("stretch")

@@ -162,3 +162,27 @@ async def test_stop_in_another_thread_stops_nothing_and_says_where_the_wait_is(w
     await world.say("stop checking", place=OTHER_THREAD)
     assert "still checking on the build in another thread" in world.last.text
     assert await world.waited_on() == ["the build"]
+
+
+@pytest.mark.parametrize(("asked", "backups"), [("render it", 1), ("deploy it", 0)])
+async def test_stop_that_matches_nothing_forbids_only_a_backup_for_that(world, asked, backups):
+    thinking = asyncio.Event()
+    await world.start(thinking, waiting("Started."), "Nothing like it.", "NO_REPLY")
+    await world.say(asked)
+    await world.say("stop checking on the deploy")
+    thinking.set()
+    await world.settle()
+    assert len(await world.open_check_ins()) == backups
+
+
+async def test_promise_after_a_stop_says_that_nothing_is_set_and_a_queued_one_is_kept(world):
+    thinking = asyncio.Event()
+    await world.start(check_in(600), waiting("On."), thinking, waiting("Still."), waiting("His."))
+    await world.say("build it")
+    await world.say("how is it?")
+    await world.say("render mine", BEN)
+    await world.press("Cancel")
+    thinking.set()
+    await world.settle()
+    assert "No check-in is set" in world.posts("Still.")[0].text
+    assert await world.waited_on() == ["“render mine”"]

@@ -25,7 +25,7 @@ def run(caller: Caller, text: str) -> bool:
     command = COMMANDS.get(word.casefold().rstrip(".!?:"))
     if command is None or (rest and not command.takes_words):
         return False
-    if command.needs_thread and caller.in_channel:
+    if command.needs_thread and caller.in_channel and not caller.enter_likeliest_room():
         caller.tell(f"That is about one thread. Mention me there, with `checkin {command.usage}`.")
         return True
     return command.handle(caller, rest[0].strip() if rest else "")
