@@ -1,0 +1,84 @@
+"""Starts `checkback serve` for each line on standard input. Prints its id, then how it ended.
+
+Importing the SDKs takes seconds, so that is done once and every life is a fork. This process
+opens no database and no socket: a life inherits nothing but code.
+"""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[2]))  # this tree, whichever one is installed
+
+from checkback.cli import main
+from checkback.platforms import PLATFORMS
+from core import timers
+from core.intake.inbox import PlatformInbox
+from runners.jobs.host import LocalJobHost
+from tests.crashes.traps import Moment, Trap
+
+SLOW_IMPORTS = (
+    *(f"bridges.{name}.bridge" for name in PLATFORMS),
+    "runners.api.turn",
+    "pydantic_ai.models.anthropic",
+    "pydantic_ai.providers.anthropic",
+    "anthropic.resources",
+)
+
+
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def lay(trap):
+    """Wrap the three functions whose moments cannot be seen from outside the process."""
+    receive, fire_due, launch = PlatformInbox.receive, timers.fire_due, LocalJobHost.launch
+
+    async def receive_and_die(inbox, event):
+        answer = await receive(inbox, event)
+        if trap.springs(Moment.EVENT_STORED, event.text):
+            die()
+        return answer
+
+    def fire_and_die(*arguments):
+        fired = fire_due(*arguments)
+        if fired and trap.springs(Moment.TIMER_CLAIMED):
+            die()
+        return fired
+
+    async def launch_and_die(host, job_id, command, *arguments):
+        await launch(host, job_id, command, *arguments)
+        if trap.springs(Moment.JOB_SPAWNED, command):
+            die()
+
+    PlatformInbox.receive = receive_and_die
+    timers.fire_due = fire_and_die
+    LocalJobHost.launch = launch_and_die
+
+
+def die_with_the_harness():
+    os.read(sys.stdin.fileno(), 1)  # nothing is written during a life, so this is its end
+    die()
+
+
+def live():
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    threading.Thread(target=die_with_the_harness, daemon=True).start()
+    sys.argv = ["checkback", "serve"]
+    main()  # ends the process
+
+
+if __name__ == "__main__":
+    for module in SLOW_IMPORTS:
+        importlib.import_module(module)
+    lay(Trap(Path(sys.argv[1])))
+    gc.freeze()  # or each life's first collection would copy every page
+    while sys.stdin.readline():
+        if not (pid := os.fork()):
+            live()
+        print(pid, flush=True)
+        print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
