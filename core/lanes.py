@@ -18,15 +18,22 @@ def back_off(failures: int, longest: float = 30) -> float:
     return min(2.0 ** min(failures - 1, 16), longest)
 
 
+def caused_by(error: BaseException, *kinds: type[Exception]) -> BaseException | None:
+    """The error, if it is of one of these kinds, even where a task group has wrapped it."""
+    if isinstance(error, BaseExceptionGroup):
+        return caused_by(error.exceptions[0], *kinds)
+    return error if isinstance(error, kinds) else None
+
+
 def pause_after(error: Exception, failures: int) -> float:
     """Work that is overdue should not wait long once the database is back."""
-    return back_off(failures, longest=2 if isinstance(error, StorageError) else 30)
+    return back_off(failures, longest=2 if caused_by(error, StorageError) else 30)
 
 
 def log_failure(what: str, error: Exception) -> None:
     """A database or service that is away needs one line. Anything else is a bug."""
-    expected = isinstance(error, StorageError | DeliveryError)
-    log.error("%s failed: %s", what, error, exc_info=None if expected else error)
+    expected = caused_by(error, StorageError, DeliveryError)
+    log.error("%s failed: %s", what, expected or error, exc_info=None if expected else error)
 
 
 class Lanes:

@@ -4,7 +4,7 @@ from sqlmodel import col, select
 
 from core.context import Context
 from core.jobs import records
-from core.room import Room, enter
+from core.room import Room
 from core.schedules import timetable
 from core.turns import asks, outcomes, queue
 from core.waits import cards, check_ins, limits
@@ -38,8 +38,10 @@ def requeue_orphans(ctx: Context, tx: Transaction) -> None:
         col(Turn.node).not_in(select(Node.id)),
     )
     for conversation_id in sorted(turn.conversation_id for turn in tx.all(orphaned)):
-        room = enter(ctx, tx, conversation_id)
-        if turn := tx.first(orphaned.where(Turn.conversation_id == room.id)):
+        conversation = tx.lock(conversation_id)
+        turn = tx.first(orphaned.where(Turn.conversation_id == conversation_id))
+        if conversation and turn:
+            room = Room(ctx, tx, conversation)
             turn.status = "queued"
             queue.announce(room, turn)
             for asked in asks.of_turn(room, turn):

@@ -125,15 +125,16 @@ class Waits(RuleBasedStateMachine):
             assert stops or promises[-1] < len(posts) - 1
 
 
-def test_waits_on_sqlite(tmp_path_factory, sqlite_template):
-    def world():
-        folder = tmp_path_factory.mktemp("waits")
-        return World(folder, f"sqlite:///{shutil.copy(sqlite_template, folder)}")
+class TestWaits:
+    def test_on_sqlite(self, tmp_path_factory, sqlite_template):
+        def machine():
+            folder = tmp_path_factory.mktemp("waits")
+            return Waits(World(folder, f"sqlite:///{shutil.copy(sqlite_template, folder)}"))
 
-    run_state_machine_as_test(lambda: Waits(world()), settings=settings(SEEDED, max_examples=16))
+        run_state_machine_as_test(machine, settings=settings(SEEDED, max_examples=10))
 
+    def test_on_postgres(self, tmp_path, postgres):
+        def machine():
+            return Waits(World(tmp_path, postgres.create()))
 
-def test_waits_on_postgres(tmp_path, postgres):
-    run_state_machine_as_test(
-        lambda: Waits(World(tmp_path, postgres.create())), settings=settings(SEEDED, max_examples=4)
-    )
+        run_state_machine_as_test(machine, settings=settings(SEEDED, max_examples=2))

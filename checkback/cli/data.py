@@ -1,0 +1,92 @@
+"""`checkback backup`, `restore` and `why`. They go straight to the database."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from sqlmodel import Session
+
+from checkback.cli.screen import BOLD, note, say, table
+from checkback.wiring import configure
+from core.errors import Refused
+from core.lives import life_of
+from storage import backup as backups
+from storage import schema
+from storage.engines import connected
+from storage.errors import NoDatabase, StorageError
+from storage.transaction import Transaction
+
+
+@contextmanager
+def _in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except StorageError as error:
+        raise Refused(str(error)) from None
+
+
+def backup(
+    path: Annotated[
+        Path | None, typer.Argument(help="A new file, or a folder. By default, backups/ at home.")
+    ] = None,
+) -> None:
+    """Copy the database into one file, and print its path. The service can be running."""
+    settings = configure().settings
+    place = path.expanduser() if path else settings.backups
+    destination = place if path and not place.is_dir() else backups.dated(place, "checkback")
+    with _in_one_line():
+        backups.back_up(settings.database, destination)
+    say(str(destination))
+
+
+def restore(
+    path: Annotated[Path, typer.Argument(help="A file that `checkback backup` wrote.")],
+    force: Annotated[
+        bool, typer.Option("--force", help="Go on even if the database cannot be saved first.")
+    ] = False,
+) -> None:
+    """Replace the database with a backup, saving it first. Stop the service before."""
+    settings = configure().settings
+
+    def save_first() -> None:
+        saved = backups.dated(settings.backups, "before-restore")
+        try:
+            backups.back_up(settings.database, saved)
+        except NoDatabase:
+            return
+        except StorageError as error:
+            if not force:
+                raise Refused(f"{error} (to replace it without a copy, add --force)") from None
+        else:
+            note(f"What it held until now is in {saved}")
+
+    with _in_one_line():
+        backups.restore(settings.database, path.expanduser(), save_first)
+    say(f"Restored {path}")
+
+
+def why(subject_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
+    """Print the life of a check-in, a job or a schedule. The service need not be running."""
+    config = configure()
+    redact = config.secrets.redact
+    with _in_one_line(), connected(config.settings.database, writer=False) as connection:
+        if schema.require_revision(connection) != schema.revisions()[-1]:
+            raise Refused("The database is from an older version. `checkback serve` migrates it.")
+        life = life_of(Transaction(Session(connection)), subject_id.strip().lower(), time.time())
+    say(redact(life.what), BOLD)
+    say(f"For  {life.whose}")
+    say(f"Now  {redact(life.state)}")
+    say()
+    if life.steps:
+        rows = [(_local(step.at), step.status, redact(step.why)) for step in life.steps]
+        table(("When", "State", "Why"), rows)
+    else:
+        note("Its steps were older than CHECKBACK_RETENTION_DAYS, and have been removed.")
+
+
+def _local(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment).astimezone():%Y-%m-%d %H:%M:%S %Z}"
