@@ -23,6 +23,7 @@ from checkback.mode import Mode
 from checkback.secrets import find_secrets
 from checkback.settings import configured_platforms
 from core.clock import Clock
+from core.secrets import Secrets
 
 LOST = 125  # as `timeout` and `docker run` exit when the fault is not the command's
 
@@ -65,6 +66,8 @@ def shell_line(words: Sequence[str]) -> str:
 async def _run(command: str, to: str | None) -> int:
     folder = working_folder()
     async with Client(Mode.SEND, note) as client:
+        platforms = configured_platforms().values()
+        secrets = find_secrets(client.settings, platforms, client.env_file_names)
         place = await client.locate(to)
         job = await client.post(
             Job,
@@ -74,7 +77,7 @@ async def _run(command: str, to: str | None) -> int:
             environment=job_environment(client.environment),
             person_id=place.person_id,
         )
-        following = _Following(client, job)
+        following = _Following(client, job, secrets)
         try:
             await unless_signalled(following.to_the_end())
         except Signalled as signalled:
@@ -90,14 +93,12 @@ def _exit_code(job: Job) -> int:
 
 
 class _Following:
-    def __init__(self, client: Client, job: Job) -> None:
+    def __init__(self, client: Client, job: Job, secrets: Secrets) -> None:
         self.job = job
         self._client = client
         self._clock = Clock()
         self._log = JobLog(client.settings.jobs_folder / f"job-{job.id}")
-        self._secrets = find_secrets(
-            client.settings, configured_platforms().values(), client.env_file_names
-        )
+        self._secrets = secrets
         self._changed = asyncio.Event()
         self._last_shown = 0
 
