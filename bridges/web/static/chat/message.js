@@ -49,7 +49,13 @@ export function messageElement(shown, own) {
   return h(
     "article",
     { class: `message ${kind}${mine ? " mine" : ""}`, "aria-label": author },
-    h("header", {}, h("strong", { dir: "auto" }, author), clockTime(message.created_at)),
+    h(
+      "header",
+      {},
+      h("strong", { dir: "auto" }, author),
+      clockTime(message.created_at),
+      h("div", "actions", actions),
+    ),
     tools.length > 0 && toolGroup(tools),
     ...content(shown),
     h(
@@ -57,7 +63,6 @@ export function messageElement(shown, own) {
       {},
       state && stateChip(state),
       label && kind !== "ask" && h("span", "hint", inlineMarkdown(label)),
-      h("div", "actions", actions),
     ),
   );
 }
@@ -84,7 +89,7 @@ function content({ message, ask, checkIn, tail }) {
   }
   if (kind === "ask") {
     const form = ask?.kind === "question" && answerForm(message.conversation_id, ask);
-    const note = !form && h("p", "hint", inlineMarkdown(label));
+    const note = !ask && label && h("p", "hint", inlineMarkdown(label));
     const question = markdown(text.replace(/^❓ /, ""));
     return [
       h(

@@ -2,6 +2,7 @@
 
 import { framed, latest } from "../lib/pacing.js";
 import { chat } from "../service/api.js";
+import { refusedWith } from "../service/http.js";
 import { connection, onConnection, onEvent } from "../service/stream.js";
 import { advance } from "./turn.js";
 
@@ -15,6 +16,7 @@ import { advance } from "./turn.js";
  * @property {T.Preferences} preferences
  */
 
+const RETRY_EVERY = 3000;
 const CHANGES_FACTS = /^chat\.(conversation|check_in|turn|ask)\./;
 
 export class Thread {
@@ -51,6 +53,10 @@ export class Thread {
       else if (event.payload.conversation_id === id) this.#hear(event);
     }, signal);
     onConnection(() => connection === "live" && this.refresh(), signal);
+    const retries = setInterval(() => {
+      if (this.failure && !refusedWith(this.failure, 404) && connection === "live") this.refresh();
+    }, RETRY_EVERY);
+    signal.addEventListener("abort", () => clearInterval(retries));
     this.refresh();
   }
 
@@ -64,8 +70,11 @@ export class Thread {
     this.#changed();
   });
 
+  /** One that was changed on a page that is not here yet waits for that page. */
   get messages() {
-    return [...this.#messages.values()].filter((one) => !one.deleted).sort((a, b) => a.id - b.id);
+    return [...this.#messages.values()]
+      .filter(({ id, deleted }) => !deleted && id >= (this.nextBefore ?? 0))
+      .sort((a, b) => a.id - b.id);
   }
 
   /** A message is in the queue for a moment even when nothing is ahead of it. */
@@ -142,8 +151,7 @@ export class Thread {
     if (this.#held) return void this.#held.push(event);
     if (event.seq <= this.#seq) return;
     if (event.type === "chat.message.created" || event.type === "chat.message.updated") {
-      // A change to a message on a page that is not here yet will come with that page.
-      if (event.payload.id >= (this.nextBefore ?? 0)) this.#merge(event.payload);
+      this.#merge(event.payload);
       if (event.payload.kind === "person") this.refresh(); // the turns left start again
     } else if (event.type === "chat.job.changed") {
       this.tails.set(event.payload.job.id, event.payload.job.tail);
@@ -164,10 +172,11 @@ export class Thread {
   /** @param {T.Message} message */
   #merge(message) {
     const known = this.#messages.get(message.id);
-    if (known && known.revision >= message.revision) return;
+    const newer = known && known.revision >= message.revision ? known : message;
     const ends = isReply(message) || message.state === "failed";
     const streamed = ends && message.turn_id === this.#lastTurn?.id ? this.#lastTurn.tools : [];
-    this.#messages.set(message.id, { tools: known?.tools ?? streamed, ...message });
+    const tools = message.tools ?? known?.tools ?? streamed;
+    this.#messages.set(message.id, { ...newer, tools });
   }
 }
 

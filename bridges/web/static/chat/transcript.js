@@ -27,7 +27,8 @@ export function transcript(thread, own, whenEmpty, signal) {
   );
   const list = h("div", "messages");
   const writing = h("div", "slot");
-  const column = h("div", "column", earlier, list, writing, whenEmpty);
+  const asking = h("div", "messages");
+  const column = h("div", "column", earlier, list, writing, asking, whenEmpty);
   const scroller = h(
     "section",
     { class: "scroller", tabindex: 0, "aria-label": "Messages" },
@@ -39,6 +40,15 @@ export function transcript(thread, own, whenEmpty, signal) {
   /** @type {Shown[]} */
   let shown = [];
 
+  /** @type {(parent: HTMLElement, items: Shown[]) => void} */
+  const drawInto = (parent, items) =>
+    sync(
+      parent,
+      items,
+      ({ message }) => message.id,
+      (one) => messageElement(one, own),
+    );
+
   thread.on("stream", () => drawTurn(shown), signal);
   thread.onChange((facts) => {
     const first = list.firstElementChild;
@@ -46,12 +56,13 @@ export function transcript(thread, own, whenEmpty, signal) {
     shown = select(thread, facts);
     earlier.hidden = thread.nextBefore === null;
     whenEmpty.hidden = shown.length > 0 || thread.turn !== null;
-    sync(
+    // What the running turn asks stands below what it has written, where it is seen.
+    const isAsking = (/** @type {Shown} */ { message, ask }) => ask && message.turn_id;
+    drawInto(
       list,
-      shown,
-      ({ message }) => message.id,
-      (one) => messageElement(one, own),
+      shown.filter((one) => !isAsking(one)),
     );
+    drawInto(asking, shown.filter(isAsking));
     if (first?.isConnected) scroller.scrollTop += first.getBoundingClientRect().top - top;
     drawTurn(shown);
     announceNew(shown);
@@ -94,8 +105,14 @@ function turnDrawer(thread, slot) {
     }
     reply ??= liveReply();
     if (!reply.element.isConnected) slot.append(reply.element);
+    // Its answers to automatic check-ins have been posted as messages of their own.
+    const answers = replies.filter(({ turn_id }) => turn_id === null);
+    const text = answers.reduce(
+      (rest, answer) => rest.replace(`${answer.text}\n\n`, ""),
+      turn.text,
+    );
     reply.update(
-      turn,
+      { ...turn, text },
       shown.some(({ ask }) => ask),
     );
   };

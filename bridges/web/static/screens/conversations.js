@@ -77,7 +77,10 @@ export function openOptions(conversation) {
   const restore = () => calls.change({ archived: false }).then(() => toast("Restored"));
   const remove = () => {
     const warning = `“${titleOf(conversation)}” is deleted for good. Its check-ins and reminders end, and its jobs are stopped.`;
-    openForm("Delete this conversation?", h("p", {}, warning), "Delete", calls.remove);
+    openForm("Delete this conversation?", h("p", {}, warning), "Delete", async () => {
+      await calls.remove();
+      if (location.hash === chatAddress(id)) location.replace("#/");
+    });
   };
   openMenu("Conversation", [
     ["pencil", "Rename", rename],

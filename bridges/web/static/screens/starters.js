@@ -5,11 +5,7 @@ import { button } from "../ui/controls.js";
 import { icon } from "../ui/icon.js";
 
 const STARTERS = /** @type {const} */ ([
-  [
-    "terminal",
-    "Run a command and hear back",
-    'run for i in $(seq 30); do echo "step $i/30"; sleep 1; done',
-  ],
+  ["terminal", "Run a command", 'run for i in $(seq 30); do echo "step $i/30"; sleep 1; done'],
   ["bell", "Set a reminder", "remind me in 1 minute to stretch"],
   ["circle-question-mark", "See what else it can do", "/checkin help"],
 ]);

@@ -159,7 +159,6 @@ export interface Device {
 }
 
 export interface Status {
-  version: string;
   bridges: { platform: string; connected: boolean; detail: string }[];
   faults: Record<string, string>;
   outbox: { depth: number; oldest_seconds: number | null };

@@ -100,5 +100,5 @@ function headed(subject, when) {
 
 /** @param {Job} job */
 function confirmStop({ id, command }) {
-  openForm("Stop this job?", output(command), "Stop", () => cancelWait(id));
+  openForm("Stop this job?", h("p", {}, h("code", {}, command)), "Stop", () => cancelWait(id));
 }
