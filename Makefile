@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint lint-page bench soak
 
 run: .venv/installed
-	$(BIN)/checkback serve
+	@$(BIN)/checkback serve
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto -q
@@ -15,13 +15,25 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The only target that needs Node.
+lint-page:
+	npm install --no-package-lock --no-audit --no-fund --silent
+	npm run --silent check
+
+bench: .venv/installed-bench
+	$(BIN)/python -m benchmarks.speed
+
+soak: .venv/installed-dev
+	$(BIN)/python -m tests.crashes.soak
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
+	@echo "Installing Checkback into .venv. This takes a minute, once."
 	$(BIN)/pip install -q -e .
-	touch $@
+	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install -q -e '.[dev]'
-	touch $@ .venv/installed
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install -q -e '.[$*]'
+	@touch $@ .venv/installed
