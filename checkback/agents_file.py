@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from core.errors import Refused
@@ -21,6 +21,7 @@ _READ_ONLY = _CHAT | {"read", "job_status", "job_output"}
 TOOLS = _READ_ONLY | {"start_job", "stop_job", "watch", "shell", "edit"}
 PROFILES = {"full": TOOLS, "read-only": _READ_ONLY, "chat": _CHAT}
 
+_BUNDLED = ("anthropic", "openai", "openai-chat", "google")  # asking about one takes seconds
 _KEYS = ("backend", "model", "instructions", "workdir", "profile", "tools", "without")
 
 
@@ -53,6 +54,31 @@ def load_agents(path: Path, *, model: str | None, workdir: Path) -> list[Agent]:
         raise Refused(f"{path}: {error.strerror}") from None
     except (tomllib.TOMLDecodeError, _Wrong) as error:
         raise Refused(f"{path}: {error}") from None
+
+
+def require_possible_models(agents: Iterable[Agent]) -> None:
+    """Refuse a model string that can never work. A missing key is only logged, later."""
+    for agent in agents:
+        if agent.backend == API and (why := _why_impossible(agent.model or "")):
+            where = "CHECKBACK_MODEL" if agent.id == UNNAMED else f"agents.toml, {agent.id}"
+            raise Refused(f"{where}: {agent.model!r} {why}")
+
+
+def _why_impossible(model: str) -> str | None:
+    provider, _, name = model.partition(":")
+    forms = ", ".join([*(f"{bundled}:NAME" for bundled in _BUNDLED), *NATIVE])
+    if not name.strip():
+        return f"is not PROVIDER:NAME; write one of {forms}"
+    if provider not in _BUNDLED:
+        from pydantic_ai.providers import infer_provider_class
+
+        try:
+            infer_provider_class(provider)
+        except ValueError:
+            return f"names no known provider; write one of {forms}"
+        except ImportError as error:
+            return f"needs a package that is not installed: {error}"
+    return None
 
 
 def _agents(document: Mapping[str, object], model: str | None, workdir: Path) -> list[Agent]:

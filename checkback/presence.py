@@ -1,4 +1,4 @@
-"""Which process serves a home, and where.
+"""Which process serves a home, where, and how much of the service it runs.
 
 It rests on file locks, which end with their process, so an address that a crash left is never used:
 
@@ -15,12 +15,20 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import asdict, dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from core.errors import Refused
 
 GLANCE = 0.05
 _PATIENCE = 3.0  # a suspended process must not hold up the others for ever
+
+
+class Mode(Enum):
+    DESK = auto()  # the API on the database, and no engine
+    SEND = auto()  # the engine too; it posts to chat platforms, and takes nothing from them
+    LISTEN = auto()  # everything, for the length of a command
+    SERVE = auto()  # everything, for good
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from aiohttp import web
 from yarl import URL
@@ -12,15 +13,15 @@ from yarl import URL
 from bridges.web.app import build_app
 from bridges.web.push import Pusher
 from bridges.web.site import Site
-from checkback.mode import Mode
 from checkback.platforms import PLATFORMS
-from checkback.send_only import SendOnly
+from checkback.presence import Mode
 from checkback.settings import Settings, reachable_url
 from checkback.wiring import Configuration, Parts, assemble
 from core.clock import Clock
 from core.context import Context
 from core.engine import Engine
 from core.errors import Refused
+from core.seams.bridge import Bridge, Inbox
 
 log = logging.getLogger(__name__)
 
@@ -69,8 +70,22 @@ def _site(engine: Engine, settings: Settings) -> Site:
     return Site(engine, tokens, settings.host, public_url, settings.max_requests_per_minute)
 
 
+class _SendOnly:
+    """For a service that will not live to answer: what people write stays on the platform."""
+
+    def __init__(self, bridge: Bridge[Any]) -> None:
+        self._bridge = bridge
+
+    async def listen(self, inbox: Inbox) -> None:
+        inbox.ready("it only sends, since this service is embedded")
+        await asyncio.Future()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._bridge, name)
+
+
 def _sending_only(ctx: Context) -> Context:
-    bridges = {name: SendOnly(bridge) for name, bridge in ctx.bridges.items()}
+    bridges = {name: _SendOnly(bridge) for name, bridge in ctx.bridges.items()}
     return replace(ctx, bridges=bridges, single_connection=frozenset())
 
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from bridges.platform import ChatBridge, PlatformSettings
-from checkback.agents_file import backend_for, load_agents
+from checkback.agents_file import backend_for, load_agents, require_possible_models
 from checkback.env_file import ENV_FILE, load_env_file
-from checkback.models import require_possible_models
 from checkback.platforms import PLATFORMS
 from checkback.secrets import find_secrets
 from checkback.settings import Settings, configured_platforms, read

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 import typer
 from yarl import URL
 
-from checkback.answers import Devices, Link, Outcome, People, Person, Strangers
 from checkback.cli import Json
 from checkback.cli.screen import local_time, note, relative_time, say, table
 from checkback.client import Client, route
-from checkback.mode import Mode
+from checkback.client.answers import Devices, Link, Outcome, People, Person, Strangers
+from checkback.presence import Mode
 from checkback.settings import person_id, reachable_url
 from core.errors import Refused
 from core.wording import shorten

@@ -8,7 +8,13 @@ from typing import Annotated
 
 import typer
 
-from checkback.answers import (
+from checkback.cli.keyboard import Keyboard
+from checkback.cli.markdown import drawn
+from checkback.cli.screen import DIM, RED, note, styled
+from checkback.cli.signals import Signalled, first_of, unless_signalled
+from checkback.cli.transcript import Transcript
+from checkback.client import CHATS, Client, route
+from checkback.client.answers import (
     Conversation,
     Conversations,
     Jobs,
@@ -20,14 +26,8 @@ from checkback.answers import (
     Snapshot,
     Zone,
 )
-from checkback.cli.keyboard import Keyboard
-from checkback.cli.markdown import drawn
-from checkback.cli.screen import DIM, RED, note, styled
-from checkback.cli.signals import Signalled, first_of, unless_signalled
-from checkback.cli.transcript import Transcript
-from checkback.client import CHATS, Client, route
-from checkback.here import local_zone
-from checkback.mode import Mode
+from checkback.client.here import local_zone
+from checkback.presence import Mode
 from core.errors import NotFound, Refused
 
 _HISTORY = 20

@@ -11,13 +11,13 @@ import typer
 from pydantic_settings import BaseSettings
 
 from bridges.platform import Finding, PlatformSettings
-from checkback.answers import People, Status
 from checkback.cli import Json
 from checkback.cli.screen import GREEN, RED, indented, say
 from checkback.client import Client
+from checkback.client.answers import People, Status
 from checkback.env_file import ENV_FILE
-from checkback.mode import Mode
 from checkback.platforms import PLATFORMS
+from checkback.presence import Mode
 from checkback.settings import Settings
 from checkback.wiring import Configuration, configure, model_runners
 from core.errors import Refused

@@ -12,14 +12,14 @@ from typing import Annotated
 
 import typer
 
-from checkback.answers import Job, JobStory, Message
 from checkback.cli.job_log import JobLog
 from checkback.cli.markdown import drawn
 from checkback.cli.screen import note
 from checkback.cli.signals import Signalled, first_of, unless_signalled
 from checkback.client import CHATS, Client, route
-from checkback.here import job_environment, working_folder
-from checkback.mode import Mode
+from checkback.client.answers import Job, JobStory, Message
+from checkback.client.here import job_environment, working_folder
+from checkback.presence import Mode
 from checkback.secrets import find_secrets
 from checkback.settings import configured_platforms
 from core.clock import Clock

@@ -14,7 +14,6 @@ from typing import Annotated, Any
 import typer
 
 from bridges.platform import Finding, Platform, PlatformSettings, Question
-from checkback.answers import Status
 from checkback.cli import INTERRUPTED
 from checkback.cli.access import admit
 from checkback.cli.doctor import diagnose, show
@@ -22,9 +21,10 @@ from checkback.cli.keyboard import Keyboard
 from checkback.cli.screen import BOLD, RED, YELLOW, indented, note, say
 from checkback.cli.signals import Signalled, unless_signalled
 from checkback.client import Client, NotRunning
+from checkback.client.answers import Status
 from checkback.env_file import ENV_FILE, load_env_file, update_env_file
-from checkback.mode import Mode
 from checkback.platforms import PLATFORMS
+from checkback.presence import Mode
 from checkback.settings import read
 from core.errors import Refused
 from core.seams.bridge import DeliveryError

@@ -5,12 +5,11 @@ import json
 
 import typer
 
-from checkback.answers import Reports, Status
 from checkback.cli import Json
 from checkback.cli.screen import BOLD, GREEN, RED, YELLOW, indented, local_time, say
 from checkback.client import Client
-from checkback.mode import Mode
-from checkback.presence import Address
+from checkback.client.answers import Reports, Status
+from checkback.presence import Address, Mode
 from checkback.settings import configured_platforms
 from core.language.durations import say_duration
 from core.wording import counted, shorten

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
-from checkback.answers import Event, Message
 from checkback.cli.markdown import drawn, finished_blocks
 from checkback.cli.screen import BOLD, DIM, YELLOW, local_time, styled
+from checkback.client.answers import Event, Message
 from core.errors import Refused
 from core.outbox.posts import CHIPS
 from core.wording import shorten

@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from checkback.answers import Outcome, Overview
 from checkback.cli import Json
 from checkback.cli.screen import local_time, note, relative_time, say, table
 from checkback.client import Client, route
-from checkback.mode import Mode
+from checkback.client.answers import Outcome, Overview
+from checkback.presence import Mode
 from core.errors import NotFound, Refused
 from core.wording import counted, shorten
 

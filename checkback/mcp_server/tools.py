@@ -10,10 +10,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from checkback import answers
-from checkback.answers import CheckIn, Job, Located, Message, Outcome, Overview, Schedule
-from checkback.client import CHATS, AnswerT, Client, NotRunning, route
-from checkback.here import job_environment, local_zone, working_folder
+from checkback.client import CHATS, AnswerT, Client, NotRunning, answers, route
+from checkback.client.answers import CheckIn, Job, Located, Message, Outcome, Overview, Schedule
+from checkback.client.here import job_environment, local_zone, working_folder
 from checkback.mcp_server import arguments
 from core import wording
 from core.errors import NotFound, Refused

@@ -5,9 +5,9 @@ from unittest import mock
 
 import pytest
 
-from checkback.answers import Event
 from checkback.cli.markdown import drawn
 from checkback.cli.transcript import Transcript
+from checkback.client.answers import Event
 from core.errors import Refused
 from tests.support.model import ScriptedModel, call
 

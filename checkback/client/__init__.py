@@ -11,10 +11,9 @@ from urllib.parse import quote
 
 import aiohttp
 
-from checkback.answers import Answer, Conversation, Event, Located
+from checkback.client.answers import Answer, Conversation, Event, Located
 from checkback.env_file import load_env_file
-from checkback.mode import Mode
-from checkback.presence import GLANCE, Address, Presence
+from checkback.presence import GLANCE, Address, Mode, Presence
 from checkback.settings import Settings, read
 from core.errors import NotFound, Refused
 
@@ -162,7 +161,7 @@ class Client:
         async with self.presence.claiming() as claimed:
             if not claimed:
                 return
-            from checkback.embedded import embedded  # the whole engine, so only when it is needed
+            from checkback.client.embedded import embedded  # the whole engine, so only if needed
 
             async with embedded(mode) as address:
                 if mode is Mode.DESK:  # unannounced, since it keeps no promise

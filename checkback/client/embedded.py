@@ -7,8 +7,7 @@ from dataclasses import replace
 from logging.handlers import RotatingFileHandler
 
 from checkback.logs import configure_logs
-from checkback.mode import Mode
-from checkback.presence import Address
+from checkback.presence import Address, Mode
 from checkback.service import running
 from checkback.wiring import configure
 from core.clock import Clock
