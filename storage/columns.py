@@ -9,6 +9,7 @@ from sqlalchemy import JSON, BigInteger, Dialect, Index, Integer, Text, TypeDeco
 from sqlmodel import Field
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_STRICT_JSON = json.JSONEncoder(allow_nan=False)
 _ID_LETTERS = bytes.maketrans(bytes(range(256)), b"0123456789abcdefghjkmnpqrstvwxyz" * 8)
 
 # Only a column declared INTEGER numbers itself in SQLite, where it has 64 bits anyway.
@@ -28,7 +29,7 @@ class Prose(TypeDecorator[str]):
 def to_json(value: object) -> str:
     """NaN and Infinity, which a model can send but JSON does not have, become words."""
     try:
-        return json.dumps(value, allow_nan=False)
+        return _STRICT_JSON.encode(value)
     except ValueError:
         return json.dumps(json.loads(json.dumps(value), parse_constant=str))
 

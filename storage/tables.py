@@ -6,9 +6,10 @@ Whatever belongs to a conversation is changed only while its `Conversation` row 
 from typing import Any, Literal
 
 from sqlalchemy import Index, Text
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from storage.columns import Prose, Serial, json_list, json_object, partial_index, prose
+from storage.rows import Row
 
 Role = Literal["member", "operator"]
 MessageKind = Literal[
@@ -29,7 +30,7 @@ CheckInStatus = Literal["armed", "queued", "put_off", "held", "looking", "ended"
 AskKind = Literal["approval", "question", "countdown", "zone", "when"]
 
 
-class Person(SQLModel, table=True):
+class Person(Row, table=True):
     id: str = Field(primary_key=True, sa_type=Prose)  # platform:id
     name: str = prose()
     zone: str | None = None
@@ -40,7 +41,7 @@ class Person(SQLModel, table=True):
     pairing_expires_at: float | None = Field(default=None, index=True)
 
 
-class Conversation(SQLModel, table=True):
+class Conversation(Row, table=True):
     __table_args__ = (
         Index("conversation_address", "platform", "address", unique=True),
         Index("conversation_channel", "platform", "channel"),
@@ -68,12 +69,12 @@ class Conversation(SQLModel, table=True):
     updated_at: float = Field(index=True)
 
 
-class Member(SQLModel, table=True):
+class Member(Row, table=True):
     conversation_id: str = Field(primary_key=True, foreign_key="conversation.id")
     person_id: str = Field(primary_key=True, sa_type=Prose)
 
 
-class Seat(SQLModel, table=True):
+class Seat(Row, table=True):
     """One agent's state in one conversation."""
 
     conversation_id: str = Field(primary_key=True, foreign_key="conversation.id")
@@ -86,7 +87,7 @@ class Seat(SQLModel, table=True):
     session_turn: int = 0  # the last turn that the session saw
 
 
-class Message(SQLModel, table=True):
+class Message(Row, table=True):
     """The outbox is the rows with `outbox` set: those that their platform does not yet match."""
 
     __table_args__ = (
@@ -115,7 +116,7 @@ class Message(SQLModel, table=True):
     failure: str | None = prose(None)
 
 
-class Turn(SQLModel, table=True):
+class Turn(Row, table=True):
     __table_args__ = (
         partial_index("turn_running", "conversation_id", where="status = 'running'", unique=True),
         partial_index("turn_queued", "conversation_id", where="status = 'queued'"),
@@ -154,7 +155,7 @@ class Turn(SQLModel, table=True):
     ended_at: float | None = None
 
 
-class Step(SQLModel, table=True):
+class Step(Row, table=True):
     """A finished tool call, stored with its effect."""
 
     id: int = Field(default=None, primary_key=True, sa_type=Serial)
@@ -166,7 +167,7 @@ class Step(SQLModel, table=True):
     failed: bool = False
 
 
-class CheckIn(SQLModel, table=True):
+class CheckIn(Row, table=True):
     """One wait. Scheduling its next look re-arms the same row, so its id and buttons last."""
 
     __tablename__ = "check_in"
@@ -204,7 +205,7 @@ class CheckIn(SQLModel, table=True):
     ended_why: str | None = prose(None)
 
 
-class Job(SQLModel, table=True):
+class Job(Row, table=True):
     __table_args__ = (partial_index("job_running", "host", where="ended_at IS NULL"),)
 
     id: str = Field(primary_key=True, sa_type=Prose)
@@ -232,7 +233,7 @@ class Job(SQLModel, table=True):
     ended_at: float | None = None
 
 
-class Duration(SQLModel, table=True):
+class Duration(Row, table=True):
     """How long one successful run of a command or workflow took."""
 
     id: int = Field(default=None, primary_key=True, sa_type=Serial)
@@ -240,7 +241,7 @@ class Duration(SQLModel, table=True):
     seconds: float
 
 
-class Schedule(SQLModel, table=True):
+class Schedule(Row, table=True):
     __table_args__ = (
         partial_index("schedule_due", "due_at", where="status = 'armed'"),
         Index("schedule_conversation", "conversation_id", "status"),
@@ -261,7 +262,7 @@ class Schedule(SQLModel, table=True):
     created_at: float
 
 
-class Ask(SQLModel, table=True):
+class Ask(Row, table=True):
     """Something that waits for a person."""
 
     __table_args__ = (Index("ask_conversation", "conversation_id", "status"),)
@@ -280,14 +281,14 @@ class Ask(SQLModel, table=True):
     expires_at: float
 
 
-class Receipt(SQLModel, table=True):
+class Receipt(Row, table=True):
     """An incoming event that has been acted on."""
 
     key: str = Field(primary_key=True, sa_type=Prose)
     at: float = Field(index=True)
 
 
-class Event(SQLModel, table=True):
+class Event(Row, table=True):
     __table_args__ = ({"sqlite_autoincrement": True},)
 
     seq: int = Field(default=None, primary_key=True, sa_type=Serial)
@@ -297,7 +298,7 @@ class Event(SQLModel, table=True):
     at: float
 
 
-class Transition(SQLModel, table=True):
+class Transition(Row, table=True):
     id: int = Field(default=None, primary_key=True, sa_type=Serial)
     subject_id: str = Field(index=True)
     status: str
@@ -305,14 +306,14 @@ class Transition(SQLModel, table=True):
     at: float
 
 
-class Setting(SQLModel, table=True):
+class Setting(Row, table=True):
     """Small values that outlive a restart: bridges' cursors and global preferences."""
 
     key: str = Field(primary_key=True, sa_type=Prose)
     value: str = prose()
 
 
-class Device(SQLModel, table=True):
+class Device(Row, table=True):
     """A browser that is signed in, or a sign-in link that has not been used yet."""
 
     id: str = Field(primary_key=True, sa_type=Prose)
@@ -324,7 +325,7 @@ class Device(SQLModel, table=True):
     seen_at: float
 
 
-class Report(SQLModel, table=True):
+class Report(Row, table=True):
     id: str = Field(primary_key=True, sa_type=Prose)
     reply: str = prose()
     reason: str
@@ -332,7 +333,7 @@ class Report(SQLModel, table=True):
     version: str
 
 
-class Node(SQLModel, table=True):
+class Node(Row, table=True):
     """A running service. Its turns are taken over once its lease has run out."""
 
     id: str = Field(primary_key=True, sa_type=Prose)

@@ -1,24 +1,42 @@
 """One transaction: the rows, and the events and signals that go out with them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, bindparam, func, insert
+from sqlalchemy import ColumnElement, String, bindparam, func, insert, literal_column
 from sqlalchemy.orm.exc import StaleDataError
 from sqlmodel import Session, SQLModel, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from storage.postgres import notify, take_turns
 from storage.signals import Signal, Topic
-from storage.tables import Conversation, Event, Setting, Transition
+from storage.tables import Conversation, Event, Person, Setting, Transition
 
 T = TypeVar("T")
 RowT = TypeVar("RowT", bound=SQLModel)
 
+# Building a statement costs more than running it, so those on busy paths are built once.
+_PEOPLE = select(Person).where(col(Person.id).in_(bindparam("ids")))
+_EMIT, _RECORD = insert(Event), insert(Transition)
+
 
 def fixed(value: str) -> ColumnElement[str]:
     """A value written into the SQL itself, without which no partial index on it can be used."""
-    return bindparam(None, value, literal_execute=True)
+    return literal_column("'{}'".format(value.replace("'", "''")), String)
+
+
+def unless_held(query: SelectOfScalar[Conversation]) -> SelectOfScalar[Conversation]:
+    """For `Transaction.take`: those of these conversations that no other node holds."""
+    return query.with_for_update(of=Conversation, skip_locked=True)
+
+
+@cache
+def _locking(several: bool, nowait: bool) -> SelectOfScalar[Conversation]:
+    key = col(Conversation.id)
+    named = key.in_(bindparam("ids")) if several else key == bindparam("id")
+    return select(Conversation).where(named).order_by(key).with_for_update(nowait=nowait)
 
 
 class Transaction:
@@ -29,15 +47,30 @@ class Transaction:
         self._batched = batched
         self.signals: set[Signal] = set()
         self._locked: dict[str, Conversation] = {}
+        self._people: dict[object, Any] = {}
         self._events: list[dict[str, Any]] = []
         self._transitions: list[dict[str, Any]] = []
         self._afterwards: list[Callable[[], object]] = []
 
     def get(self, table: type[RowT], key: object) -> RowT | None:
+        if table is Person and key in self._people:
+            known: RowT | None = self._people[key]
+            return known
         return self.session.get(table, key)
 
-    def all(self, query: SelectOfScalar[T]) -> Sequence[T]:
-        return self.session.exec(query).all()
+    @contextmanager
+    def knowing(self, person_ids: Collection[str]) -> Iterator[None]:
+        """Read these people in one query. Inside, `get` asks the database for none of them."""
+        found = {person.id: person for person in self.all(_PEOPLE, ids=list(person_ids))}
+        self._people = {person_id: found.get(person_id) for person_id in person_ids}
+        try:
+            yield
+        finally:
+            self._people = {}
+
+    def all(self, query: SelectOfScalar[T], **values: object) -> Sequence[T]:
+        """`values` are those of the query's `bindparam`s."""
+        return self.session.exec(query, params=values).all()
 
     def first(self, query: SelectOfScalar[T]) -> T | None:
         return self.session.exec(query.limit(1)).first()
@@ -47,24 +80,36 @@ class Transaction:
 
     def add(self, row: RowT) -> RowT:
         self.session.add(row)
+        if isinstance(row, Conversation):
+            self.session.flush()  # so that `lock` finds it
         return row
 
     def lock(self, conversation_id: str) -> Conversation | None:
         """The conversation, ours alone until the commit. To take several, go in order of id."""
         if conversation_id not in self._locked:
-            query = select(Conversation).where(col(Conversation.id) == conversation_id)
-            # A batch takes its locks in no order, so waiting could deadlock. It fails instead,
-            # and is split.
-            self._take(query.with_for_update(nowait=self._batched and bool(self._locked)))
+            self.lock_all([conversation_id])
         return self._locked.get(conversation_id)
 
-    def lock_free(self, query: SelectOfScalar[Conversation]) -> dict[str, Conversation]:
-        """Lock those of these conversations that no other node holds."""
-        return self._take(query.with_for_update(of=Conversation, skip_locked=True))
+    def lock_all(self, conversation_ids: Collection[str]) -> None:
+        if missing := [key for key in conversation_ids if key not in self._locked]:
+            # A batch takes its locks in no order, so waiting could deadlock. It fails instead,
+            # and is split.
+            query = _locking(len(missing) > 1, nowait=self._batched and bool(self._locked))
+            # With no flush before each lock, a batch's rows are written in one statement.
+            with self.session.no_autoflush:
+                taken = self._read_afresh(query, {"ids": missing, "id": missing[0]})
+            self._hold(taken)
+
+    def take(
+        self, query: SelectOfScalar[Conversation], **values: object
+    ) -> dict[str, Conversation]:
+        """Run a query that locks conversations."""
+        return self._hold(self._read_afresh(query, values))
 
     def remove(self, conversation: Conversation) -> None:
         self._locked.pop(conversation.id, None)
         self.session.delete(conversation)
+        self.session.flush()
 
     def recall(self, key: str) -> str | None:
         setting = self.get(Setting, key)
@@ -92,20 +137,25 @@ class Transaction:
         self.session.flush()
         connection = self.session.connection()
         if self._transitions:
-            connection.execute(insert(Transition), self._transitions)
+            connection.execute(_RECORD, self._transitions)
         if self._node:
             notify(connection, self._node, self.signals)
         if self._events:
             # Numbered and committed under one lock, so that no `seq` shows before a lower one.
             take_turns(connection, "events")
-            connection.execute(insert(Event), self._events)
+            connection.execute(_EMIT, self._events)
         self.session.commit()
         for note in self._afterwards:
             note()
 
-    def _take(self, query: SelectOfScalar[Conversation]) -> dict[str, Conversation]:
-        fresh = query.execution_options(populate_existing=self._node is not None)
-        taken = {conversation.id: conversation for conversation in self.session.exec(fresh)}
+    def _read_afresh(
+        self, query: SelectOfScalar[Conversation], values: dict[str, Any]
+    ) -> dict[str, Conversation]:
+        fresh = {"populate_existing": self._node is not None}
+        found = self.session.exec(query, params=values, execution_options=fresh)
+        return {conversation.id: conversation for conversation in found}
+
+    def _hold(self, taken: dict[str, Conversation]) -> dict[str, Conversation]:
         if self._node:
             self._reload(taken.keys() - self._locked.keys())
         self._locked |= taken

@@ -1,6 +1,7 @@
 """Works through one platform's outbox, each conversation in order and apart from the others."""
 
 import logging
+from collections.abc import Sequence
 from functools import partial
 
 from core import conversations
@@ -8,9 +9,11 @@ from core.context import Context
 from core.lanes import Lanes, back_off
 from core.outbox import ledger
 from core.outbox.delivery import Delivery, Trouble
+from core.outbox.ledger import Owed, Progress
 from core.outbox.pacing import Pacer
 from core.room import in_room
 from core.seams.bridge import DeliveryError, Gone, RetryAfter
+from storage.gathering import Gathered
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +25,8 @@ class Courier:
         self._pacer = Pacer(ctx.clock)
         self._troubles: dict[str, Trouble] = {}
         self._lanes = Lanes("outbox", ctx.clock, self._drain)
+        self._next_owed = Gathered(self._read_owed)
+        self._keep = Gathered(self._record)
 
     async def run(self) -> None:
         db = self._ctx.db
@@ -38,9 +43,9 @@ class Courier:
     async def _drain(self, conversation_id: str) -> None:
         ctx = self._ctx
         trouble = self._troubles.setdefault(conversation_id, Trouble())
-        while owed := await ctx.db.read(partial(ledger.next_owed, conversation_id)):
+        while owed := await self._next_owed(conversation_id):
             try:
-                await Delivery(ctx, self._platform, self._pacer, owed, trouble).make()
+                await Delivery(ctx, self._platform, self._pacer, self._keep, owed, trouble).make()
                 trouble.failures = 0
             except Gone as error:
                 log.warning("Conversation %s is gone: %s", conversation_id, error)
@@ -54,3 +59,9 @@ class Courier:
                 else:
                     await ctx.clock.sleep(back_off(trouble.failures, longest=15))
         del self._troubles[conversation_id]
+
+    async def _read_owed(self, conversation_ids: Sequence[str]) -> Sequence[Owed | None]:
+        return await self._ctx.db.read(partial(ledger.next_owed, conversation_ids))
+
+    async def _record(self, made: Sequence[Progress]) -> Sequence[bool]:
+        return await self._ctx.db.write(partial(ledger.record_all, self._ctx, made))

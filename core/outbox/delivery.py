@@ -10,10 +10,11 @@ from typing import TypeVar
 
 from core.context import Context
 from core.outbox import ledger
-from core.outbox.ledger import Owed
+from core.outbox.ledger import Owed, Progress
 from core.outbox.pacing import Pacer
 from core.outbox.posts import post_of
 from core.room import in_room
+from core.schedules.timetable import HEAD_START
 from core.seams.bridge import BadRequest, OutcomeUnknown, Post, RetryAfter, Sent
 
 log = logging.getLogger(__name__)
@@ -39,12 +40,19 @@ class Trouble:
 
 class Delivery:
     def __init__(
-        self, ctx: Context, platform: str, pacer: Pacer, owed: Owed, trouble: Trouble
+        self,
+        ctx: Context,
+        platform: str,
+        pacer: Pacer,
+        keep: Callable[[Progress], Awaitable[object]],
+        owed: Owed,
+        trouble: Trouble,
     ) -> None:
         self._ctx = ctx
         self._platform = platform
         self._bridge = ctx.bridges[platform]
         self._pacer = pacer
+        self._keep = keep
         self._trouble = trouble
         self._place = owed.place
         self._message = owed.message
@@ -71,6 +79,10 @@ class Delivery:
 
     async def _show(self) -> None:
         parts = self._bridge.render(post_of(self._message, self._platform))
+        # Anything further ahead is from before the clock went back, and is due.
+        early = self._message.created_at - self._ctx.clock.now()
+        if self._message.kind == "reminder" and 0 < early < 2 * HEAD_START:
+            await self._ctx.clock.sleep(early)
         for number, part in enumerate(parts):
             digest = hashlib.blake2s(ascii(part).encode(), digest_size=8).hexdigest()
             if number == len(self._receipts):
@@ -116,14 +128,7 @@ class Delivery:
 
     async def _record(self, *, finished: bool, address: str | None = None) -> None:
         receipts = list(self._receipts)
-        record = partial(
-            ledger.record,
-            was=self._message,
-            receipts=receipts,
-            finished=finished,
-            address=address,
-        )
-        await in_room(self._ctx, self._message.conversation_id, record)
+        await self._keep(Progress(self._message, receipts, finished, address))
         self._message.receipts = receipts
         self._trouble.unsure = False
         self._trouble.unrecorded.clear()

@@ -2,16 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sqlmodel import col, select
+from sqlalchemy import bindparam
+from sqlmodel import col, func, select
 
 from core import conversations
-from core.room import Room, place_of
+from core.context import Context
+from core.room import Room
 from core.seams.bridge import Place
 from storage.tables import Conversation, Message
-from storage.transaction import Transaction
+from storage.transaction import Transaction, fixed
 
 _OWED = col(Message.outbox).is_not(None)
+
+
+def _heads() -> Any:
+    """New messages in order, then edits: nobody waits for a card to change."""
+    owed = Message.metadata.tables["message"].alias("owed").c
+    first = select(func.min(owed.number)).where(
+        owed.conversation_id == Conversation.id, owed.outbox.is_not(None)
+    )
+    new = first.where(owed.outbox == fixed("send"))
+    head = func.coalesce(new.scalar_subquery(), first.scalar_subquery())
+    return (
+        select(Message)
+        .select_from(Conversation)
+        .join(Message, (col(Message.conversation_id) == Conversation.id) & (head == Message.number))
+        .where(col(Conversation.id).in_(bindparam("ids")))
+    )
+
+
+_HEADS = _heads()
+_HEADS_AND_PLACES = _HEADS.add_columns(
+    Conversation.address, Conversation.channel, Conversation.direct, Conversation.title
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,25 +46,57 @@ class Owed:
     superseded: bool  # a later status of the same wait is owed too
 
 
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """What the platform now holds of `was`."""
+
+    was: Message
+    receipts: list[list[str]]
+    finished: bool
+    address: str | None = None
+
+
 def conversations_owed(platform: str, tx: Transaction) -> Sequence[str]:
     owed = select(Message.conversation_id).where(_OWED)
     ours = select(Conversation.id).where(Conversation.platform == platform)
     return tx.all(ours.where(col(Conversation.id).in_(owed)))
 
 
-def next_owed(conversation_id: str, tx: Transaction) -> Owed | None:
-    """New messages in order, then edits: nobody waits for a card to change."""
-    conversation = tx.get(Conversation, conversation_id)
-    here = select(Message).where(Message.conversation_id == conversation_id, _OWED)
-    in_order = here.order_by(col(Message.number))
-    message = tx.first(in_order.where(Message.outbox == "send")) or tx.first(in_order)
-    if conversation is None or message is None:
-        return None
-    later = here.where(
-        Message.number > message.number, Message.kind == "status", Message.outbox == "send"
-    ).where(Message.subject_id == message.subject_id)
-    superseded = message.kind == "status" and not message.receipts and bool(tx.first(later))
-    return Owed(place_of(conversation), message, superseded)
+def next_owed(conversation_ids: Sequence[str], tx: Transaction) -> list[Owed | None]:
+    """For each conversation, the message to deliver next."""
+    found = {
+        message.conversation_id: Owed(Place(*place), message, _superseded(tx, message))
+        for message, *place in tx.session.execute(_HEADS_AND_PLACES, {"ids": conversation_ids})
+    }
+    return [found.get(conversation_id) for conversation_id in conversation_ids]
+
+
+def _superseded(tx: Transaction, message: Message) -> bool:
+    if message.kind != "status" or message.receipts:
+        return False
+    later = select(Message.number).where(
+        Message.conversation_id == message.conversation_id,
+        Message.number > message.number,
+        _OWED,
+        Message.outbox == "send",
+        Message.kind == "status",
+        Message.subject_id == message.subject_id,
+    )
+    return tx.first(later) is not None
+
+
+def record_all(ctx: Context, made: Sequence[Progress], tx: Transaction) -> list[bool]:
+    """`record` each, with two queries and one update for them all."""
+    ids = [progress.was.conversation_id for progress in made]
+    tx.lock_all(ids)
+    _held = tx.all(_HEADS, ids=ids)  # the session forgets a row that nothing refers to
+    return [
+        conversation is not None
+        and record(
+            Room(ctx, tx, conversation), p.was, p.receipts, finished=p.finished, address=p.address
+        )
+        for p, conversation in zip(made, map(tx.lock, ids), strict=True)
+    ]
 
 
 def record(

@@ -25,6 +25,10 @@ Kind = Literal["words", "work"]
 Status = Literal["armed", "held", "fired", "cancelled"]
 OPEN: Sequence[Status] = ("armed", "held")
 
+# A reminder for a platform is stored this long before its time, and the outbox holds it until
+# then, so that it does not wait for the disk.
+HEAD_START = 0.05
+
 
 def listed(tx: Transaction, conversation_id: str, most: int | None = None) -> Sequence[Schedule]:
     """The open ones, soonest first."""
@@ -99,20 +103,18 @@ def release(room: Room) -> None:
         _move(room, schedule, "armed", "a person acted")
 
 
-def fire(room: Room, schedule: Schedule) -> None:
-    """However many runs were missed, this is the one that stands for them."""
-    if schedule.kind == "words":
-        _remind(room, schedule)
-    elif room.ctx.access.role(room.tx, schedule.requester_id) is None:
-        cancel(room, schedule, "the removal of whoever asked")
-        return
-    elif not any(turn.schedule_id == schedule.id for turn in queue.unfinished(room)):
-        about = {"text": schedule.text, "schedule_id": schedule.id, "due_at": schedule.due_at}
-        mandate = replace(Mandate.of(schedule), agent_id=seats.speaker(room, schedule.agent_id))
-        queue.enqueue(room, "schedule", mandate, **about)
-    if schedule.rule:
-        schedule.due_at = next_run(schedule.rule, schedule.zone, schedule.due_at, room.now)
-    _move(room, schedule, "armed" if schedule.rule else "fired", "came due")
+def may_fire(room: Room, schedule: Schedule) -> bool:
+    """For a schedule that is due, or will be within the head start."""
+    return schedule.due_at <= room.now or (schedule.kind == "words" and room.bridged)
+
+
+def fire_all(tx: Transaction, due: Sequence[tuple[Room, Schedule]]) -> None:
+    """All that reminders need is read first, so that they are written in one statement."""
+    crowded = seats.crowded([room for room, _ in due])
+    with tx.knowing({schedule.requester_id for _, schedule in due}):
+        for room, schedule in due:
+            room.now = max(room.now, schedule.due_at)
+            _fire(room, schedule, room.id in crowded)
 
 
 def subject(schedule: Schedule) -> str:
@@ -129,7 +131,23 @@ def cancel_button(schedule: Schedule, label: str = "Cancel") -> Button:
     return Button(label, f"unschedule:{schedule.id}")
 
 
-def _remind(room: Room, schedule: Schedule) -> None:
+def _fire(room: Room, schedule: Schedule, crowded: bool) -> None:
+    """However many runs were missed, this is the one that stands for them."""
+    if schedule.kind == "words":
+        _remind(room, schedule, crowded)
+    elif room.ctx.access.role(room.tx, schedule.requester_id) is None:
+        cancel(room, schedule, "the removal of whoever asked")
+        return
+    elif not any(turn.schedule_id == schedule.id for turn in queue.unfinished(room)):
+        about = {"text": schedule.text, "schedule_id": schedule.id, "due_at": schedule.due_at}
+        mandate = replace(Mandate.of(schedule), agent_id=seats.speaker(room, schedule.agent_id))
+        queue.enqueue(room, "schedule", mandate, **about)
+    if schedule.rule:
+        schedule.due_at = next_run(schedule.rule, schedule.zone, schedule.due_at, room.now)
+    _move(room, schedule, "armed" if schedule.rule else "fired", "came due")
+
+
+def _remind(room: Room, schedule: Schedule, crowded: bool) -> None:
     room.post(
         "reminder",
         f"⏰ {wording.plain(schedule.text)}",
@@ -140,7 +158,7 @@ def _remind(room: Room, schedule: Schedule) -> None:
         ],
         label=room.late_label(schedule.due_at, schedule.requester_id),
         subject_id=schedule.id,
-        **seats.byline(room, schedule.agent_id),
+        **seats.author(schedule.agent_id, named=crowded),
     )
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlmodel import select
+from sqlalchemy import bindparam
+from sqlmodel import col, select
 
 from core.context import Context
 from core.errors import NotFound
@@ -13,9 +14,11 @@ from core.seams.runner import BUILT_IN, Agent
 from storage.tables import Conversation, Seat
 from storage.transaction import Transaction
 
+_SEATS = select(Seat).where(col(Seat.conversation_id).in_(bindparam("ids")))
+
 
 def all_seats(tx: Transaction, conversation_id: str) -> Sequence[Seat]:
-    return tx.all(select(Seat).where(Seat.conversation_id == conversation_id))
+    return tx.all(_SEATS, ids=[conversation_id])
 
 
 def seat(room: Room, agent_id: str) -> Seat:
@@ -66,8 +69,19 @@ def named_agent(ctx: Context, name: str) -> Agent:
 
 def byline(room: Room, agent_id: str) -> dict[str, Any]:
     """A message's author columns. The name is shown only where several agents speak."""
-    several = len(room.ctx.agents) > 1 and len(present(room)) > 1
-    return {"author_id": agent_id, "author_name": agent_id if several else ""}
+    return author(agent_id, named=bool(crowded([room])))
+
+
+def author(agent_id: str, *, named: bool) -> dict[str, Any]:
+    return {"author_id": agent_id, "author_name": agent_id if named else ""}
+
+
+def crowded(rooms: Sequence[Room]) -> set[str]:
+    """The ids of those, all of one transaction, where an agent has joined the lead."""
+    agents, leads = rooms[0].ctx.agents, {room.id: lead(room) for room in rooms}
+    found = rooms[0].tx.all(_SEATS, ids=list(leads)) if len(agents) > 1 else ()
+    guests = (s for s in found if s.joined and s.agent_id != leads[s.conversation_id])
+    return {guest.conversation_id for guest in guests if guest.agent_id in agents}
 
 
 def model_name(agent: Agent) -> str:

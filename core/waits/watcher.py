@@ -3,13 +3,13 @@
 import asyncio
 from functools import partial
 
-from sqlmodel import col, func, select
+from sqlmodel import col
 
 from core.context import Context
 from core.lanes import Lanes
 from core.room import Room, in_room
 from core.seams.probe import LOOK_TIMEOUT, Probe, Reading
-from core.timers import give_way, lock_due, sleep_until
+from core.timers import Timers, give_way, sleep_until
 from core.waits import check_ins, watches
 from storage.tables import CheckIn
 from storage.transaction import Transaction
@@ -17,12 +17,11 @@ from storage.transaction import Transaction
 _AT_ONCE = 50
 # Claiming a probe moves it this far ahead, so that one lost to a crash is simply due again.
 _LEASE = LOOK_TIMEOUT + 10
+_PROBES = Timers(CheckIn, col(CheckIn.probe_at), col(CheckIn.probe_at).is_not(None))
 
 
 async def run_probes(ctx: Context) -> None:
     slots = asyncio.Semaphore(_AT_ONCE)
-    probing = col(CheckIn.probe_at).is_not(None)
-    soonest = select(func.min(CheckIn.probe_at)).where(probing)
 
     async def look(watch_id: str) -> None:
         async with slots:
@@ -33,7 +32,7 @@ async def run_probes(ctx: Context) -> None:
         with ctx.db.signals.watching("probes") as changed:
             while True:
                 changed.clear()
-                due_at = await ctx.db.read(lambda tx: tx.first(soonest))
+                due_at = await ctx.db.read(lambda tx: tx.first(_PROBES.soonest))
                 if await sleep_until(ctx.clock, due_at, changed):
                     claimed = await ctx.db.write(partial(_claim, ctx))
                     for watch_id in claimed:
@@ -45,15 +44,14 @@ async def run_probes(ctx: Context) -> None:
 def _cut_leases_short(ctx: Context, tx: Transaction) -> None:
     """After a restart, a watch that looks more often than a lease lasts need not sit one out."""
     now, due_at = ctx.clock.now(), col(CheckIn.probe_at)
-    leased = (due_at <= now + _LEASE) & (due_at > now + col(CheckIn.probe_every))
-    for _, watch in lock_due(tx, CheckIn, due_at, leased):
+    leased = Timers(CheckIn, due_at, due_at > now + col(CheckIn.probe_every))
+    for _, watch in leased.lock_due(tx, now + _LEASE):
         watch.probe_at = now
 
 
 def _claim(ctx: Context, tx: Transaction) -> list[str]:
     now = ctx.clock.now()
-    due_at = col(CheckIn.probe_at)
-    claimed = [watch for _, watch in lock_due(tx, CheckIn, due_at, due_at <= now)]
+    claimed = [watch for _, watch in _PROBES.lock_due(tx, now)]
     for watch in claimed:
         watch.probe_at = now + _LEASE
     return [watch.id for watch in claimed]
