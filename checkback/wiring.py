@@ -25,7 +25,7 @@ from runners.builtin import BuiltInRunner
 from runners.claude.runner import ClaudeRunner
 from runners.codex.runner import CodexRunner
 from runners.jobs.host import LocalJobHost
-from runners.probes.prober import Probes
+from runners.probes.on_demand import ProbesOnDemand
 from runners.voice import Endpoint, LocalWhisper
 from storage.errors import StorageError
 from storage.opening import opened
@@ -94,7 +94,7 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             name: PLATFORMS[name].bridge(platform, clock)
             for name, platform in config.platforms.items()
         }
-        prober = Probes(
+        prober = ProbesOnDemand(
             clock,
             job_environment,
             os.environ.get("GITHUB_TOKEN") or None,

@@ -5,7 +5,17 @@ import re
 import secrets
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Dialect, Index, Integer, Text, TypeDecorator, text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Dialect,
+    Index,
+    Integer,
+    MetaData,
+    Text,
+    TypeDecorator,
+    text,
+)
 from sqlmodel import Field
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -49,9 +59,15 @@ def json_object() -> Any:
 
 
 def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
-    return Index(
-        name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where)
-    )
+    return Index(name, *columns, unique=unique, sqlite_where=text(where))
+
+
+def declare_for_postgresql(metadata: MetaData) -> None:
+    """Partial indexes are the same there. Saying so imports its dialect, which SQLite is spared."""
+    for table in metadata.tables.values():
+        for index in table.indexes:
+            if (where := index.dialect_kwargs.get("sqlite_where")) is not None:
+                index.dialect_kwargs["postgresql_where"] = where
 
 
 def new_id(prefix: str) -> str:

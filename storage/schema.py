@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import Column, Connection, Engine, MetaData, String, Table, insert, inspect, select
 
+from storage.columns import declare_for_postgresql
 from storage.engines import lift_timeouts
 from storage.errors import NoDatabase, StorageError, explained
 from storage.postgres import has_living_nodes, take_turns
@@ -61,6 +62,8 @@ def create(connection: Connection, revision: str) -> None:
     if revision != revisions()[-1]:
         upgrade(connection, revision)
         return
+    if connection.dialect.name == "postgresql":
+        declare_for_postgresql(Conversation.metadata)
     Conversation.metadata.create_all(connection, checkfirst=False)
     VERSION.create(connection, checkfirst=True)
     connection.execute(insert(VERSION).values(version_num=revision))

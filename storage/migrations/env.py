@@ -2,8 +2,10 @@
 
 from alembic import context
 
+from storage.columns import declare_for_postgresql
 from storage.tables import Conversation
 
+declare_for_postgresql(Conversation.metadata)
 context.configure(
     connection=context.config.attributes["connection"],
     target_metadata=Conversation.metadata,

@@ -1,0 +1,43 @@
+"""Probes that cost no time or memory until there is a watch."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from core.clock import Clock
+from core.seams.probe import Probe, Reading
+
+if TYPE_CHECKING:
+    from runners.probes.prober import Probes
+
+
+class ProbesOnDemand:
+    """A `Prober` that imports and makes `Probes` at its first use."""
+
+    def __init__(
+        self,
+        clock: Clock,
+        environment: Mapping[str, str],
+        github_token: str | None,
+        github_api_url: str,
+    ) -> None:
+        self._arguments = (clock, environment, github_token, github_api_url)
+        self._made: Probes | None = None
+
+    def describe(self, probe: Probe, *, operator: bool) -> str:
+        return self._probes().describe(probe, operator=operator)
+
+    async def look(
+        self, probe: Probe, memory: Mapping[str, Any], *, operator: bool, workdir: Path
+    ) -> Reading:
+        return await self._probes().look(probe, memory, operator=operator, workdir=workdir)
+
+    async def close(self) -> None:
+        if self._made:
+            await self._made.close()
+
+    def _probes(self) -> "Probes":
+        from runners.probes.prober import Probes
+
+        self._made = self._made or Probes(*self._arguments)
+        return self._made
