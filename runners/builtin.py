@@ -61,7 +61,7 @@ async def _respond(hands: _Hands, occasion: Occasion) -> str:
         mark, state = ("❌", "blocked") if occasion.failed else ("✅", "done")
         return f"{mark} {wording.plain(occasion.text)}\n\nState: {state}"
     if occasion.cause == "person" and job:  # started from outside, and only to be followed
-        return await _announce(hands, job.command, job.id)
+        return await _announce(hands, job)
     if job and job.exit:
         if occasion.cause != "job":
             return "NO_REPLY"  # its exit is next in the queue
@@ -88,27 +88,26 @@ async def _start(hands: _Hands, command: str) -> str:
     started = await hands.use("start_job", {"command": command})
     if started.failed:
         return wording.plain(started.text.removeprefix("Error: "))
-    return await _announce(hands, command, None)
+    return await _announce(hands, (await hands.run.started_jobs())[-1])
 
 
-async def _announce(hands: _Hands, command: str, job_id: str | None) -> str:
-    delay = next_look(0, None, hands.run.occasion.delay_range)
-    await _schedule(hands, command, job_id, delay, "a first look")
-    return f"Started {wording.code(command)}.\n\nState: waiting"
+async def _announce(hands: _Hands, job: JobReport) -> str:
+    await _schedule_look(hands, job)
+    return f"Started {wording.code(job.command)}.\n\nState: waiting"
 
 
 async def _check_in(hands: _Hands, job: JobReport) -> str:
-    delay = next_look(job.elapsed, job.outlook, hands.run.occasion.delay_range)
-    reason = job.outlook.reasoning if job.outlook else "no estimate yet"
-    await _schedule(hands, job.command, job.id, delay, reason)
+    await _schedule_look(hands, job)
     state = wording.plain(reports.describe_state(job))
     output = reports.quote_tail(job, 5)
     return f"{wording.code(job.command)} has been {state}.{output}\n\nState: waiting"
 
 
-async def _schedule(
-    hands: _Hands, command: str, job_id: str | None, delay: float, reason: str
-) -> None:
-    waiting_on = wording.shorten(command, 120)
-    arguments = {"delay_seconds": delay, "waiting_on": waiting_on, "reason": reason}
-    await hands.use("schedule_check_in", {**arguments, "job_id": job_id})
+async def _schedule_look(hands: _Hands, job: JobReport) -> None:
+    arguments = {
+        "delay_seconds": next_look(job.elapsed, job.outlook, hands.run.occasion.delay_range),
+        "waiting_on": wording.shorten(job.command, 120),
+        "reason": job.outlook.reasoning if job.outlook else "no estimate yet",
+        "job_id": job.id,
+    }
+    await hands.use("schedule_check_in", arguments)

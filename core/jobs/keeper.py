@@ -20,7 +20,6 @@ from storage.tables import Job
 from storage.transaction import Transaction
 
 _LOOK_EVERY = 2.0
-_CARD_EVERY = 20.0  # Telegram's groups take 20 edits a minute, for all their cards together
 
 
 async def keep_jobs(ctx: Context) -> None:
@@ -56,7 +55,7 @@ async def _keep(ctx: Context, job_id: str) -> None:
 async def _follow(ctx: Context, job: Job) -> None:
     earlier = await ctx.db.read(lambda tx: records.earlier_durations(tx, records.series(job)))
     tracker = Tracker(job.started_at, earlier)
-    stored_at = carded_at = ctx.clock.steady() - _CARD_EVERY
+    store_at = card_at = ctx.clock.steady()
     stored_tail = None
     with ctx.db.signals.watching("jobs", job.id) as changed:
         changed.set()
@@ -69,12 +68,19 @@ async def _follow(ctx: Context, job: Job) -> None:
             output = await ctx.jobs.output(job.id, reports.TAIL_CHARS)
             outlook = tracker.observe(ctx.clock.now(), output)
             steady = ctx.clock.steady()
-            if output.text != stored_tail or steady - stored_at >= _CARD_EVERY:
-                card = steady - carded_at >= _CARD_EVERY and outlook.fraction is not None
+            known = outlook.fraction is not None or outlook.seconds_left is not None
+            card = known and steady >= card_at
+            if card or output.text != stored_tail or steady >= store_at:
                 tail = await fresh_tail(ctx, job)
                 await ctx.db.write(partial(_observe, ctx, job, tail, outlook, card))
-                stored_at, stored_tail = steady, output.text
-                carded_at = steady if card else carded_at
+                rest_until = steady + _card_interval(ctx.clock.now() - job.started_at)
+                store_at, stored_tail = rest_until, output.text
+                card_at = rest_until if card else card_at
+
+
+def _card_interval(elapsed: float) -> float:
+    """Ever rarer, since edits share the platform's rate limit with the posts that matter."""
+    return min(max(elapsed / 3, 8), 60)
 
 
 def _is_stopping(job_id: str, tx: Transaction) -> bool:
@@ -100,10 +106,10 @@ def _observe(
     if printed:
         records.announce(room, job)
     if card:
-        left = outlook.seconds_left
-        evidence = outlook.reasoning if left is None else f"about {say_duration(left)} left"
         for wait in records.backstops(room, job):
-            check_ins.show_progress(room, wait, outlook.fraction, evidence)
+            check_ins.show_progress(
+                room, wait, *reports.progress(outlook, room.now - job.started_at)
+            )
     if outlook.stalled_for and not (job.stall_reported or job.unwatched or job.stopping):
         job.stall_reported = True
         room.post(

@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from sqlmodel import col, select
 
 from core.errors import OverLimit, Refused
+from core.estimates.tracker import outlook_from
 from core.jobs import reports
 from core.room import Room
 from core.seams.jobs import Exit
@@ -82,6 +84,8 @@ def start(
         started_at=room.now,
         **mandate.columns(),
     )
+    if earlier := earlier_durations(room.tx, series(job)):
+        job.outlook = asdict(outlook_from(0, None, earlier))
     _changed(room, room.tx.add(job), "started")
     return job
 

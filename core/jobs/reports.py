@@ -40,6 +40,16 @@ def describe_exit(job: JobReport) -> str:
     return f"{mark} {wording.code(job.command)} {describe_state(job)}.{quote_tail(job, 20)}"
 
 
+def progress(outlook: Outlook, elapsed: float) -> tuple[float | None, str]:
+    """The card's bar and the words beside it. A job with no meter gets its share of the time."""
+    left = outlook.seconds_left
+    if not left:
+        return outlook.fraction, outlook.reasoning
+    by_time = max(elapsed, 0) / (max(elapsed, 0) + left)
+    fraction = by_time if outlook.fraction is None else outlook.fraction
+    return fraction, f"about {say_duration(left)} left ({outlook.reasoning})"
+
+
 def quote_tail(job: JobReport, lines: int) -> str:
     tail = "\n".join(job.tail.rstrip().split("\n")[-lines:])[-1400:]
     return f"\n\n{wording.fenced(tail)}" if tail.strip() else ""

@@ -75,6 +75,10 @@ class Occasion:
     delay_range: tuple[float, float] = (60, 86400)
 
 
+async def _no_jobs() -> Sequence[JobReport]:
+    return ()
+
+
 @dataclass(frozen=True, slots=True)
 class Run:
     """One try at a turn."""
@@ -90,6 +94,7 @@ class Run:
     take_steering: Callable[[], Awaitable[Sequence[str]]]
     # Asks an operator about a command or an edit, shown whole. Gives None, or why it was refused.
     approve: Callable[[str], Awaitable[str | None]]
+    started_jobs: Callable[[], Awaitable[Sequence[JobReport]]] = _no_jobs  # this turn's, as data
     files: Sequence[File] = ()
     session: str | None = None  # the last `SessionOpened` of this agent here
     unseen: Sequence[Exchange] = ()  # the end of `history` that `session` has not been shown

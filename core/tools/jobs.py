@@ -51,9 +51,8 @@ async def _start(call: Call, asked: StartJob) -> str:
             return f"Job {job.id} was already started in this turn, and was not started again."
         job = records.start(room, Mandate.of(turn), asked.command, call.agent.workdir, turn.id)
         job.unwatched = "" in turn.stops
-        earlier = records.earlier_durations(room.tx, records.series(job))
-        runs = ", ".join(f"{seconds:.0f} s" for seconds in earlier[:5])
-        usual = f" Earlier runs of it took {runs}." if runs else ""
+        outlook = reports.report(job, room.now).outlook
+        usual = f" From earlier runs: {outlook.reasoning}." if outlook else ""
         return f"Job {job.id} has started, and its exit will wake you.{usual}"
 
     if not await call.live.write(already_started):

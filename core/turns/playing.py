@@ -8,8 +8,9 @@ from functools import partial
 from typing import Any
 
 from core.context import Context
-from core.jobs import keeper
+from core.jobs import keeper, records, reports
 from core.room import Room, place_of
+from core.seams.jobs import JobReport
 from core.seams.runner import Replied, Run, RunnerError
 from core.tools import approvals, toolbox
 from core.turns import briefing, long_turns, outcomes, progress, prompts, queue, seats, settling
@@ -95,6 +96,7 @@ async def _try_once(live: LiveTurn) -> str:
         tools=toolbox.tools_for(live, told.agent),
         take_steering=partial(_take_steering, live),
         approve=partial(approvals.refusal, live),
+        started_jobs=partial(live.write, _started_jobs),
         files=told.files,
         session=told.session,
         unseen=told.unseen,
@@ -128,6 +130,10 @@ async def _take_steering(live: LiveTurn) -> Sequence[str]:
     taken = await live.write(take)
     live.nudge_taken |= any(steering.cause == "nudge" for steering in taken)
     return [steering.prompt for steering in taken]
+
+
+def _started_jobs(room: Room, turn: Turn) -> list[JobReport]:
+    return [reports.report(job, room.now) for job in records.started_in(room, turn.id)]
 
 
 def _settle(reply: str, room: Room, turn: Turn) -> None:

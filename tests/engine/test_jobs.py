@@ -7,6 +7,7 @@ import signal
 import psutil
 import pytest
 
+from core.jobs import records
 from core.seams.runner import RunnerError
 from storage.tables import Job
 from tests.support.cast import Use, check_in, done, job, waiting
@@ -299,3 +300,19 @@ async def test_tell_me_when_it_is_done_works_without_a_model(world, gate):
     await world.say(f"run {GATED}")
     await world.say("let me know once it's finished")
     assert "I will say here when" in world.last.text
+
+
+async def test_built_in_agent_times_its_first_look_by_earlier_runs(world, gate):
+    await world.start()
+    series = records.series(Job(command=GATED, workdir=str(world.folder)))
+    await world.ctx.db.write(lambda tx: records.keep_duration(tx, series, 1080))
+    await world.say(f"run {GATED}")
+    [wait] = await world.open_check_ins()
+    assert (wait.due_at - world.clock.now(), wait.reason[:14]) == (1188, "usually 18 min")
+    await shell_of(world)
+
+    async def card_shows_the_time_left():
+        await world.skip(2)
+        return world.posts("about 18 min left")
+
+    await until(card_shows_the_time_left)
