@@ -1,5 +1,6 @@
 """Fetching a file that someone attached, without ever holding more than the limit."""
 
+import mimetypes
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -8,6 +9,16 @@ import aiohttp
 from core.seams.bridge import MAX_FILE_BYTES, BadRequest, RetryAfter
 
 _TIMEOUT = aiohttp.ClientTimeout(total=120, sock_connect=15, sock_read=30)
+
+
+def media_type_of(name: str, declared: str | None) -> str:
+    """What the service says that a file is, or else what its name suggests."""
+    media_type = declared or mimetypes.guess_type(name)[0] or "application/octet-stream"
+    return media_type.partition(";")[0]
+
+
+def too_large(limit: int = MAX_FILE_BYTES) -> BadRequest:
+    return BadRequest(f"the file is larger than {limit / 2**20:g} MB")
 
 
 async def download(
@@ -25,7 +36,7 @@ async def download(
             async for chunk in response.content.iter_any():
                 body += chunk
                 if max(len(body), response.content_length or 0) > limit:
-                    raise BadRequest(f"the file is larger than {limit / 2**20:g} MB")
+                    raise too_large(limit)
             return bytes(body)
     except aiohttp.ClientResponseError as error:
         why = f"the file could not be fetched (HTTP {error.status})"

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any, Generic, Protocol, TypeVar
 
 from aiohttp import web
@@ -14,7 +15,9 @@ from core.seams.bridge import Bridge, PartT
 class PlatformSettings(BaseSettings):
     """A platform's variables, under its own `env_prefix`. Secrets are `SecretStr`."""
 
-    model_config = SettingsConfigDict(env_ignore_empty=True, str_strip_whitespace=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_ignore_empty=True, str_strip_whitespace=True, frozen=True, hide_input_in_errors=True
+    )
 
     @property
     def configured(self) -> bool:
@@ -47,6 +50,11 @@ class Question:
     prompt: str
     secret: bool = True
     required: bool = True
+
+
+def lazy(name: str) -> Callable[..., Any]:
+    """Stands for the callable `module:attribute`, whose module is imported at the first call."""
+    return lambda *arguments: resolve_name(name)(*arguments)
 
 
 SettingsT = TypeVar("SettingsT", bound=PlatformSettings)

@@ -11,6 +11,7 @@ from bridges.discord.client import Client
 from bridges.discord.errors import DELETED, LOCKED, REMOVED, calling
 from bridges.discord.intake import Intake, Tell
 from bridges.discord.lanes import Lanes
+from bridges.discord.sessions import SessionBudget
 from bridges.discord.settings import DiscordSettings
 from bridges.manifests import read_manifest
 from core.clock import Clock
@@ -31,6 +32,7 @@ class Connection(Client):
         self,
         settings: DiscordSettings,
         clock: Clock,
+        sessions: SessionBudget,
         inbox: Inbox,
         tell: Tell,
         *,
@@ -38,6 +40,7 @@ class Connection(Client):
     ) -> None:
         super().__init__(settings, message_content=message_content)
         self._clock = clock
+        self._sessions = sessions
         self._inbox = inbox
         self._tasks = asyncio.TaskGroup()
         self._lanes = Lanes(self._tasks, clock)
@@ -52,6 +55,9 @@ class Connection(Client):
 
     async def listen(self) -> None:
         """Raises `PrivilegedIntentsRequired` if Discord withholds the message content."""
+        if pause := self._sessions.pause:  # waited out here, where no socket is open yet
+            self._inbox.trouble("Discord keeps ending sessions; pausing to stay within its limit")
+            await self._clock.sleep(pause)
         async with self:
             await self.sign_in()
             await self._register_commands()
@@ -66,6 +72,7 @@ class Connection(Client):
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         if not initial:
             await self._clock.sleep(_IDENTIFY_SECONDS)
+        await self._sessions.spend()
 
     async def on_connect(self) -> None:
         """A new session, which replays nothing."""
@@ -132,8 +139,7 @@ class Connection(Client):
                 self._intake.hear(message)
             else:
                 await self._servers_known.wait()
-                # In a lane of the bot's own, so that a failure is retried without a new session:
-                # Discord resets the token of a bot that starts 1,000 in a day.
+                # In a lane of the bot's own, so that a failure is retried without a new session.
                 await self._lanes.add(self.me.id, self._start_catching_up)
 
     async def _start_catching_up(self) -> None:

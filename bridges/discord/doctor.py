@@ -1,14 +1,15 @@
-"""Checking a token, the intent and the permissions against Discord itself."""
+"""What `checkback doctor` asks of Discord."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 
 import discord
 
 from bridges.discord.client import PERMISSIONS, Client
 from bridges.discord.connection import MENTIONS_ONLY
-from bridges.discord.errors import TokenRefused
 from bridges.discord.settings import DiscordSettings
+from bridges.errors import TokenRefused
 from bridges.platform import Finding
 from core.seams.bridge import DeliveryError, RetryAfter
 
@@ -17,13 +18,8 @@ _SERVER_SECONDS = 2
 _PORTAL = "https://discord.com/developers/applications"
 
 
-async def invitation(settings: DiscordSettings) -> str:
-    async with Client(settings) as client:
-        await client.sign_in()
-        return _invitation(client)
-
-
-async def examine(settings: DiscordSettings) -> list[Finding]:
+async def diagnose(settings: DiscordSettings, running: bool) -> Sequence[Finding]:
+    """Discord lets a bot hold several sessions, so no check disturbs a running Checkback."""
     try:
         try:
             return await _examine(settings, message_content=True)
@@ -89,7 +85,7 @@ def _application(client: Client) -> list[Finding]:
 def _servers(client: Client) -> list[Finding]:
     if not client.guilds:
         # No fault: it is so for every new bot, which setup goes on to invite.
-        return [Finding(f"the bot is in no server yet; invite it with {_invitation(client)}")]
+        return [Finding(f"the bot is in no server yet; invite it with {client.invitation}")]
     findings = []
     for guild in client.guilds:
         if guild.unavailable:
@@ -99,15 +95,8 @@ def _servers(client: Client) -> list[Finding]:
         if names := [name.replace("_", " ").title() for name, lacks in missing if lacks]:
             # The SDK knows View Channel by an older name.
             listed = ", ".join(names).replace("Read Messages", "View Channel")
-            fix = f"Grant that to its role, or invite it again: {_invitation(client)}"
+            fix = f"Grant that to its role, or invite it again: {client.invitation}"
             findings.append(Finding(f"in {guild.name} the bot lacks {listed}", fix))
         else:
             findings.append(Finding(f"in {guild.name} the bot has the permissions it needs"))
     return findings
-
-
-def _invitation(client: Client) -> str:
-    assert client.application_id
-    return discord.utils.oauth_url(
-        client.application_id, permissions=PERMISSIONS, scopes=("bot", "applications.commands")
-    )

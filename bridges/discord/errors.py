@@ -9,6 +9,7 @@ from http import HTTPStatus
 import aiohttp
 import discord
 
+from bridges.errors import TokenRefused, unanswered
 from core.seams.bridge import BadRequest, DeliveryError, Gone, OutcomeUnknown, RetryAfter
 
 # Room for the 30 seconds that the SDK may wait for a rate limit it sees coming.
@@ -49,28 +50,19 @@ _GONE: dict[int, str] = {
 }
 
 
-class TokenRefused(RetryAfter):
-    """Posts wait, since a new token will deliver them."""
-
-    def __init__(self) -> None:
-        super().__init__("Discord refused DISCORD_BOT_TOKEN", _REFUSED_TOKEN_PAUSE)
-
-
 @contextmanager
 def translated() -> Iterator[None]:
     # The causes are dropped, because aiohttp's carry the request's headers and so the token.
     try:
         yield
     except discord.LoginFailure:
-        raise TokenRefused from None
+        raise token_refused() from None
     except discord.RateLimited as error:
         raise rate_limited(error.retry_after) from None
     except discord.HTTPException as error:
         raise from_reply(error.status, error.code, error.text) from None
-    except aiohttp.ClientConnectorError as error:
-        raise RetryAfter(f"Discord cannot be reached at {error.host}:{error.port}") from None
     except (aiohttp.ClientError, OSError) as error:
-        raise OutcomeUnknown(f"no answer from Discord ({type(error).__name__})") from None
+        raise unanswered("Discord", error) from None
 
 
 @asynccontextmanager
@@ -90,6 +82,10 @@ def ignoring(*codes: Code) -> Iterator[None]:
             raise
 
 
+def token_refused() -> TokenRefused:
+    return TokenRefused("Discord refused DISCORD_BOT_TOKEN", _REFUSED_TOKEN_PAUSE)
+
+
 def rate_limited(seconds: float | None) -> RetryAfter:
     return RetryAfter("Discord's rate limit was reached", seconds)
 
@@ -98,7 +94,7 @@ def from_reply(status: int, code: int = 0, text: str = "") -> DeliveryError:
     if code in _GONE:
         return Gone(_GONE[code])
     if status == HTTPStatus.UNAUTHORIZED:
-        return TokenRefused()
+        return token_refused()
     if status == HTTPStatus.TOO_MANY_REQUESTS:
         return rate_limited(None)
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR:

@@ -1,6 +1,5 @@
 """Discord's messages and interactions as the engine's events."""
 
-import mimetypes
 import re
 from collections.abc import Mapping
 from functools import partial
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 import discord
 
 from bridges.discord.places import Address, Channel, place_of, thread_name
-from bridges.downloads import download
+from bridges.downloads import download, media_type_of
 from core.seams.bridge import Commanded, Place, Pressed, Reach, Said, Sender, Upload
 
 if TYPE_CHECKING:
@@ -112,10 +111,9 @@ def _as_typed(text: str, people: Mapping[int, str], guild: discord.Guild | None)
 
 
 def _upload(file: discord.Attachment, voice: bool) -> Upload:
-    declared = file.content_type or mimetypes.guess_type(file.filename)[0]
     return Upload(
         name=file.filename,
-        media_type=(declared or "application/octet-stream").partition(";")[0],
+        media_type=media_type_of(file.filename, file.content_type),
         size=file.size,
         fetch=partial(download, file.url),
         voice=voice,

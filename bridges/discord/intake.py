@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -29,7 +29,7 @@ _MENTION_ME = (
     "`@{name} stop checking`, for example, or use `/checkin`."
 )
 
-Tell = Callable[[Place, str, str], Awaitable[None]]  # a place, Markdown, and a key for the post
+Tell = Callable[[Place, str, str], None]  # a place, Markdown, and a key for the post
 
 
 class Intake:
@@ -114,7 +114,7 @@ class Intake:
         if said.reach is Reach.ADDRESSED and isinstance(channel, discord.TextChannel):
             said = replace(said, place=await self._place_for_request(message, said))
         if answer := await self._inbox.receive(said):
-            await self._tell(said.place, answer, said.key)
+            self._tell(said.place, answer, said.key)
 
     async def _place_for_request(self, message: discord.Message, said: Said) -> Place:
         if quoted := inbound.replied_to(message, self._client.me.id):
@@ -137,7 +137,7 @@ class Intake:
         if self._client.intents.message_content or await self._inbox.recall(key):
             return
         if any(place.address == said.place.address for place in await self._inbox.places()):
-            await self._tell(said.place, _MENTION_ME.format(name=self._client.me.name), key)
+            self._tell(said.place, _MENTION_ME.format(name=self._client.me.name), key)
             await self._inbox.remember(key, said.key)
 
     async def _channel(self, id: int) -> Channel:

@@ -1,20 +1,21 @@
 """The `DISCORD_*` variables."""
 
-import re
-
 from pydantic import SecretStr, field_validator
 from pydantic_settings import SettingsConfigDict
-from yarl import URL
 
 from bridges.platform import PlatformSettings
+from bridges.validation import checked_secret, checked_url, revealed
+
+_API_URL = "https://discord.com/api/v10"
+_GATEWAY_URL = "wss://gateway.discord.gg/"
 
 
 class DiscordSettings(PlatformSettings):
-    model_config = SettingsConfigDict(env_prefix="DISCORD_", hide_input_in_errors=True)
+    model_config = SettingsConfigDict(env_prefix="DISCORD_")
 
     bot_token: SecretStr | None = None
-    api_url: str = "https://discord.com/api/v10"
-    gateway_url: str = "wss://gateway.discord.gg/"
+    api_url: str = _API_URL
+    gateway_url: str = _GATEWAY_URL
 
     @property
     def configured(self) -> bool:
@@ -27,34 +28,24 @@ class DiscordSettings(PlatformSettings):
 
     @property
     def token(self) -> str:
-        return self.bot_token.get_secret_value() if self.bot_token else ""
+        return revealed(self.bot_token)
 
     @field_validator("bot_token")
     @classmethod
-    def _is_a_bot_token(cls, given: SecretStr | None) -> SecretStr | None:
-        if given is None:
-            return None
-        token = given.get_secret_value().strip().removeprefix("Bot ")
-        if not re.fullmatch(r"[\w-]+(\.[\w-]+){2}", token, re.ASCII):
-            raise ValueError(
-                "DISCORD_BOT_TOKEN must be the token from the application's Bot page, which has "
-                "three parts joined by dots, and not its id, public key or client secret"
-            )
-        return SecretStr(token)
+    def _a_bot_token(cls, token: SecretStr | None) -> SecretStr | None:
+        pattern = r"[\w-]+(\.[\w-]+){2}"
+        wanted = (
+            "the token from the application's Bot page, which has three parts joined by dots, "
+            "and not its id, public key or client secret"
+        )
+        return checked_secret("DISCORD_BOT_TOKEN", token, pattern, wanted, pasted_after="Bot ")
 
     @field_validator("api_url")
     @classmethod
-    def _is_http(cls, url: str) -> str:
-        return _checked("DISCORD_API_URL", url, "http").rstrip("/")
+    def _an_api(cls, url: str) -> str:
+        return checked_url("DISCORD_API_URL", url, _API_URL).rstrip("/")
 
     @field_validator("gateway_url")
     @classmethod
-    def _is_a_websocket(cls, url: str) -> str:
-        return _checked("DISCORD_GATEWAY_URL", url, "ws")
-
-
-def _checked(variable: str, url: str, scheme: str) -> str:
-    parsed = URL(url)
-    if parsed.scheme not in (scheme, f"{scheme}s") or not parsed.host:
-        raise ValueError(f"{variable} must be an address that starts {scheme}s:// or {scheme}://")
-    return url
+    def _a_gateway(cls, url: str) -> str:
+        return checked_url("DISCORD_GATEWAY_URL", url, _GATEWAY_URL, scheme="ws")

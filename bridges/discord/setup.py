@@ -1,9 +1,9 @@
-"""What `checkback setup discord` asks and `checkback doctor` checks. Importing it loads no SDK."""
+"""What `checkback setup discord` says and asks."""
 
 from collections.abc import Sequence
 
 from bridges.discord.settings import DiscordSettings
-from bridges.platform import Finding, Question
+from bridges.platform import Question
 
 QUESTIONS = (Question("DISCORD_BOT_TOKEN", "Bot token"),)
 
@@ -17,13 +17,8 @@ def steps() -> Sequence[str]:
 
 
 async def last_steps(settings: DiscordSettings) -> Sequence[str]:
-    from bridges.discord import doctor
+    from bridges.discord.client import Client
 
-    return (f"Add the bot to your server: {await doctor.invitation(settings)}",)
-
-
-async def diagnose(settings: DiscordSettings, running: bool) -> Sequence[Finding]:
-    """Discord lets a bot hold several sessions, so no check disturbs a running Checkback."""
-    from bridges.discord import doctor
-
-    return await doctor.examine(settings)
+    async with Client(settings) as client:
+        await client.sign_in()
+        return (f"Add the bot to your server: {client.invitation}",)

@@ -9,9 +9,10 @@ from typing import NoReturn
 
 from pydantic import AliasPath, Field
 
-from bridges.google_chat.api import GoogleApi
+from bridges.google_chat.client import Client
 from bridges.google_chat.errors import DeadlineExceeded
-from bridges.google_chat.events import Event, Take, Wire
+from bridges.google_chat.intake import Intake
+from bridges.google_chat.wire import Event, Wire
 from core.clock import Clock
 from core.seams.bridge import DeliveryError, Gone, Inbox, RetryAfter
 
@@ -31,19 +32,19 @@ class _Delivery(Wire):
 
 
 class Subscription:
-    def __init__(self, api: GoogleApi, name: str, clock: Clock) -> None:
-        self._api = api
+    def __init__(self, client: Client, name: str, clock: Clock) -> None:
+        self._client = client
         self._name = name
         self._clock = clock
 
     async def topic(self) -> str:
-        found = await self._api.call("projects.subscriptions.get", subscription=self._name)
+        found = await self._client.call("projects.subscriptions.get", subscription=self._name)
         return str(found["topic"])
 
     async def can_pull(self) -> bool:
         """Asked without pulling, which would keep events from the running service."""
         try:
-            granted = await self._api.call(
+            granted = await self._client.call(
                 "projects.subscriptions.testIamPermissions",
                 resource=self._name,
                 body={"permissions": ["pubsub.subscriptions.consume"]},
@@ -52,19 +53,19 @@ class Subscription:
             return False
         return bool(granted.get("permissions"))
 
-    async def listen(self, inbox: Inbox, take: Take) -> NoReturn:
+    async def listen(self, inbox: Inbox, intake: Intake) -> NoReturn:
         while backlog := await self._pull(wait=False):
-            await self._store(backlog, inbox, take)
+            await self._store(backlog, inbox, intake)
         inbox.ready()
         while True:
             if deliveries := await self._pull(wait=True):
-                await self._store(deliveries, inbox, take)
+                await self._store(deliveries, inbox, intake)
             else:
                 await self._clock.sleep(_IDLE_SECONDS)
 
     async def _pull(self, wait: bool) -> list[_Delivery]:
         pull = asyncio.create_task(
-            self._api.call(
+            self._client.call(
                 "projects.subscriptions.pull",
                 within=SILENCE_SECONDS + 5,
                 subscription=self._name,
@@ -83,12 +84,12 @@ class Subscription:
             pull.cancel()
         return sorted(map(_Delivery.model_validate, received), key=lambda each: each.published)
 
-    async def _store(self, deliveries: list[_Delivery], inbox: Inbox, take: Take) -> None:
+    async def _store(self, deliveries: list[_Delivery], inbox: Inbox, intake: Intake) -> None:
         ids = [delivery.ack_id for delivery in deliveries]
         for stored, delivery in enumerate(deliveries):
             try:
                 if event := _read(delivery):
-                    await take(inbox, event)
+                    await intake.take(event, inbox)
             except Exception:
                 with suppress(DeliveryError):
                     await self._settle("acknowledge", ids[:stored])
@@ -100,7 +101,7 @@ class Subscription:
     async def _settle(self, verb: str, ids: list[str], **fields: int) -> None:
         if ids:
             body = {"ackIds": ids, **fields}
-            await self._api.call(
+            await self._client.call(
                 f"projects.subscriptions.{verb}", subscription=self._name, body=body
             )
 

@@ -1,14 +1,15 @@
-"""What `checkback doctor` checks for Google Chat."""
+"""What `checkback doctor` asks of Google Chat."""
 
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 import aiohttp
 
-from bridges.google_chat.api import GoogleApi
+from bridges.errors import TokenRefused
+from bridges.google_chat.client import Client
 from bridges.google_chat.connection import Subscription
-from bridges.google_chat.errors import BadKey, ProjectNotSetUp
-from bridges.google_chat.settings import EVENTS_PATH, GoogleChatSettings
+from bridges.google_chat.errors import ProjectNotSetUp
+from bridges.google_chat.settings import WEBHOOK_PATH, GoogleChatSettings
 from bridges.google_chat.setup import CONSOLE
 from bridges.google_chat.webhook import CHALLENGE
 from bridges.platform import Finding
@@ -18,17 +19,17 @@ from core.seams.bridge import DeliveryError, Gone
 _NEW_KEY = "Make a JSON key for the service account, and set GOOGLE_CHAT_CREDENTIALS to its path."
 _NETWORK = "Check this machine's network and GOOGLE_CHAT_API_URL, then try again."
 _SAME_URL = (
-    f"Give the console and GOOGLE_CHAT_AUDIENCE the same https URL, leading to {EVENTS_PATH} "
+    f"Give the console and GOOGLE_CHAT_AUDIENCE the same https URL, leading to {WEBHOOK_PATH} "
     "on Checkback's port."
 )
 
 
 async def diagnose(settings: GoogleChatSettings, running: bool) -> Sequence[Finding]:
-    chat = GoogleApi("chat", settings)
+    chat = Client("chat", settings)
     try:
         account = await chat.sign_in()
     except DeliveryError as error:
-        return [Finding(str(error), _NEW_KEY if isinstance(error, BadKey) else _NETWORK)]
+        return [Finding(str(error), _NEW_KEY if isinstance(error, TokenRefused) else _NETWORK)]
     findings = [Finding(f"Signed in as {account}"), await _check_app(chat)]
     if settings.subscription:
         findings.append(await _check_subscription(settings, account))
@@ -44,10 +45,10 @@ async def diagnose(settings: GoogleChatSettings, running: bool) -> Sequence[Find
     return findings
 
 
-async def _check_app(chat: GoogleApi) -> Finding:
+async def _check_app(chat: Client) -> Finding:
     try:
         listed = await chat.call("spaces.list", pageSize=1)
-    except BadKey as error:
+    except TokenRefused as error:
         return Finding(str(error), _NEW_KEY)
     except (ProjectNotSetUp, Gone) as error:
         return Finding(str(error), f"Enable the Chat API and save the app's details at {CONSOLE}")
@@ -60,7 +61,7 @@ async def _check_app(chat: GoogleApi) -> Finding:
 
 async def _check_subscription(settings: GoogleChatSettings, account: str) -> Finding:
     name = settings.subscription
-    subscription = Subscription(GoogleApi("pubsub", settings), name, Clock())
+    subscription = Subscription(Client("pubsub", settings), name, Clock())
     grant = (
         f"gcloud pubsub subscriptions add-iam-policy-binding {name} "
         f"--member=serviceAccount:{account} --role=roles/pubsub."
@@ -89,8 +90,8 @@ async def _check_endpoint(url: str, running: bool) -> Finding:
     if parts.scheme != "https" and parts.hostname not in ("127.0.0.1", "localhost", "::1"):
         return Finding(f"The audience {url} is wrong: Google calls only https URLs", _SAME_URL)
     if not running:
-        if not parts.path.endswith(EVENTS_PATH):
-            return Finding(f"The audience {url} does not end in {EVENTS_PATH}", _SAME_URL)
+        if not parts.path.endswith(WEBHOOK_PATH):
+            return Finding(f"The audience {url} does not end in {WEBHOOK_PATH}", _SAME_URL)
         return Finding(f"Events must be for {url}")
     try:
         async with (

@@ -10,6 +10,7 @@ from google.auth.exceptions import GoogleAuthError, RefreshError
 from googleapiclient.errors import HttpError
 from httplib2 import HttpLib2Error, ServerNotFoundError
 
+from bridges.errors import TokenRefused, seconds_in
 from core.seams.bridge import BadRequest, DeliveryError, Gone, OutcomeUnknown, RetryAfter
 
 # These come as 403 or 404, like a lost space, but an operator can mend them: no wait should end.
@@ -17,10 +18,6 @@ _ABOUT_THE_PROJECT = re.compile(
     r"SERVICE_DISABLED|has not been used in project|Chat app not found|authentication scopes",
     re.IGNORECASE,
 )
-
-
-class BadKey(RetryAfter):
-    """The service account's key is unreadable, or Google does not accept it."""
 
 
 class ProjectNotSetUp(RetryAfter):
@@ -44,7 +41,7 @@ class DeadlineExceeded(OutcomeUnknown):
 
 
 _BY_STATUS: dict[int, type[DeliveryError]] = {
-    HTTPStatus.UNAUTHORIZED: BadKey,
+    HTTPStatus.UNAUTHORIZED: TokenRefused,
     HTTPStatus.FORBIDDEN: Forbidden,
     HTTPStatus.NOT_FOUND: NotFound,
     HTTPStatus.REQUEST_TIMEOUT: RetryAfter,
@@ -55,13 +52,13 @@ _BY_STATUS: dict[int, type[DeliveryError]] = {
 
 
 @contextmanager
-def delivery_errors() -> Iterator[None]:
+def translated() -> Iterator[None]:
     try:
         yield
     except HttpError as error:
         raise _from_reply(error) from None
     except RefreshError as error:
-        kind = RetryAfter if error.retryable else BadKey
+        kind = RetryAfter if error.retryable else TokenRefused
         raise kind(f"Google gave no token for the key: {error.args[0]!s:.200}") from None
     except (GoogleAuthError, ServerNotFoundError, ConnectionRefusedError) as error:
         raise RetryAfter(f"Google cannot be reached: {error}") from None
@@ -73,8 +70,7 @@ def _from_reply(error: HttpError) -> DeliveryError:
     status: int = error.status_code
     why = f"Google answered {status}: {error.reason:.400}"
     if status == HTTPStatus.TOO_MANY_REQUESTS:
-        seconds = error.resp.get("retry-after", "")
-        return RetryAfter(why, float(seconds) if seconds.isdecimal() else None)
+        return RetryAfter(why, seconds_in(error.resp.get("retry-after")))
     if _ABOUT_THE_PROJECT.search(f"{error.reason} {error.error_details}"):
         return ProjectNotSetUp(why)
     if status == HTTPStatus.CONFLICT and b"ABORTED" in error.content:

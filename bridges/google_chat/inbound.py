@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from functools import cache
 from zoneinfo import available_timezones
 
-from bridges.google_chat.events import Attachment, Event, Message
 from bridges.google_chat.places import place_in, thread_of
+from bridges.google_chat.wire import Attachment, Event, Message
 from core.seams.bridge import (
     BadRequest,
     Commanded,

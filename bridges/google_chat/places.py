@@ -1,6 +1,6 @@
 """Addresses: `spaces/S/threads/T` is a thread, and `spaces/S` a chat that has no threads."""
 
-from bridges.google_chat.events import Space
+from bridges.google_chat.wire import Space
 from core.seams.bridge import Place
 
 _NEW_THREAD = "/new-thread"

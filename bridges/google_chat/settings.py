@@ -1,6 +1,7 @@
-"""The GOOGLE_CHAT_* variables."""
+"""The `GOOGLE_CHAT_*` variables."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
@@ -8,24 +9,30 @@ from pydantic import field_validator, model_validator
 from pydantic_settings import SettingsConfigDict
 
 from bridges.platform import PlatformSettings
+from bridges.validation import is_url
 
-EVENTS_PATH = "/google-chat/events"
+WEBHOOK_PATH = "/google-chat/events"
 
-_URL = r"https?://[^\s/]+\S*"
-_SHAPES = {
-    "audience": (rf"[0-9]+|{_URL}", "the Cloud project's number (not its id) or the endpoint URL"),
-    "add_on_account": (r"[^\s@]+@[^\s@]+\.gserviceaccount\.com", "a service account's address"),
+_SHAPES: dict[str, tuple[Callable[[str], object], str]] = {
+    "audience": (
+        lambda text: re.fullmatch("[0-9]+", text) or is_url(text),
+        "the Cloud project's number (not its id) or the endpoint URL",
+    ),
+    "add_on_account": (
+        re.compile(r"[^\s@]+@[^\s@]+\.gserviceaccount\.com").fullmatch,
+        "a service account's address",
+    ),
     "subscription": (
-        r"projects/[^\s/]+/subscriptions/[^\s/]+",
+        re.compile(r"projects/[^\s/]+/subscriptions/[^\s/]+").fullmatch,
         "a full name: projects/PROJECT/subscriptions/NAME",
     ),
-    "api_url": (_URL, "an http(s) URL"),
-    "certs_url": (_URL, "an http(s) URL"),
+    "api_url": (is_url, "an http(s) URL"),
+    "certs_url": (is_url, "an http(s) URL"),
 }
 
 
 class GoogleChatSettings(PlatformSettings):
-    model_config = SettingsConfigDict(env_prefix="GOOGLE_CHAT_", hide_input_in_errors=True)
+    model_config = SettingsConfigDict(env_prefix="GOOGLE_CHAT_")
 
     credentials: Path | None = None
     audience: str = ""
@@ -55,8 +62,8 @@ class GoogleChatSettings(PlatformSettings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for field, (pattern, wanted) in _SHAPES.items():
-            if (value := getattr(self, field)) and not re.fullmatch(pattern, value):
+        for field, (fits, wanted) in _SHAPES.items():
+            if (value := getattr(self, field)) and not fits(value):
                 raise ValueError(f"GOOGLE_CHAT_{field.upper()} must be {wanted}")
         if self.credentials is None:
             if self.audience or self.subscription or self.add_on_account:

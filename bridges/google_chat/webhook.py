@@ -6,9 +6,10 @@ import logging
 from aiohttp import web
 from pydantic import ValidationError
 
-from bridges.google_chat.events import Event, Take
+from bridges.google_chat.intake import Intake
 from bridges.google_chat.settings import GoogleChatSettings
 from bridges.google_chat.tokens import Misaddressed, Untrusted, Verifier
+from bridges.google_chat.wire import Event
 from core.clock import Clock
 from core.seams.bridge import Inbox, RetryAfter
 
@@ -19,9 +20,9 @@ _STARTING_SECONDS = 5.0
 
 
 class Webhook:
-    def __init__(self, settings: GoogleChatSettings, clock: Clock, take: Take) -> None:
+    def __init__(self, settings: GoogleChatSettings, clock: Clock, intake: Intake) -> None:
         self._verifier = Verifier(settings, clock)
-        self._take = take
+        self._intake = intake
         self._inbox: Inbox | None = None
         self._opened = asyncio.Event()
         self._proven = False  # a token has passed, so the settings are right
@@ -54,7 +55,7 @@ class Webhook:
             inbox.ready()
         self._proven, self._in_doubt = True, False
         try:
-            await self._take(inbox, event)
+            await self._intake.take(event, inbox)
         except Exception:
             log.exception("A Google Chat event could not be stored")
             return web.Response(status=503)

@@ -1,11 +1,11 @@
 """Markdown, parsed once and written in each platform's dialect.
 
-`compose(post)` gives blocks with the pings placed, and a `Dialect` writes them:
+`compose(post)` gives blocks with the pings placed, `split` deals them out into runs that each pass
+a platform's own test of size, and a `Dialect` writes a run:
 
-    texts = dialect.parts(compose(post), lambda text: len(text) <= 2000)
+    runs = split(compose(post), lambda run: len(dialect.write(run)) <= 2000)
 
-A platform whose messages have several fields calls `split` with a test of its own, and sorts
-each part's blocks into those fields by their `role`.
+A platform whose messages have several fields sorts each run's blocks into them by their `role`.
 """
 
 from bridges.markup.compose import compose

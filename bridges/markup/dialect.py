@@ -1,11 +1,10 @@
 """Writing blocks as one platform's markup."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from bridges.markup.split import split
 from bridges.markup.tree import Block, Code, Fence, Link, Moment, Ping, Prose, Role, Span, Style
 
 _INDENT = "\N{EM SPACE}"  # ordinary spaces would be trimmed, or read as the start of code
@@ -52,10 +51,6 @@ class Dialect(ABC):
 
     def footer(self, markup: str) -> str:
         return markup
-
-    def parts(self, blocks: Sequence[Block], fits: Callable[[str], bool]) -> list[str]:
-        """The blocks as one or more texts that each pass `fits`."""
-        return [self.write(part) for part in split(blocks, lambda part: fits(self.write(part)))]
 
     def write(self, blocks: Sequence[Block]) -> str:
         """The blocks as one text, however long."""

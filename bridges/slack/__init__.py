@@ -1,34 +1,16 @@
 """Slack, by Socket Mode or signed HTTP."""
 
-from collections.abc import Sequence
-from typing import Any
-
-from bridges.platform import ChatBridge, Finding, Platform
-from bridges.slack import setup
-from bridges.slack.settings import SlackSettings
-from core.clock import Clock
-
-
-def _bridge(settings: SlackSettings, clock: Clock) -> ChatBridge[Any]:
-    from bridges.slack.bridge import SlackBridge
-
-    return SlackBridge(settings, clock)
-
-
-async def _diagnose(settings: SlackSettings, _running: bool) -> Sequence[Finding]:
-    from bridges.slack.doctor import diagnose
-
-    return await diagnose(settings)
-
+from bridges.platform import Platform, lazy
+from bridges.slack import settings, setup
 
 PLATFORM = Platform(
     name="slack",
     title="Slack",
-    settings=SlackSettings,
-    bridge=_bridge,
-    diagnose=_diagnose,
+    settings=settings.SlackSettings,
+    bridge=lazy("bridges.slack.bridge:SlackBridge"),
+    diagnose=lazy("bridges.slack.doctor:diagnose"),
     steps=setup.steps,
     questions=setup.QUESTIONS,
     last_steps=setup.last_steps,
-    webhook_path=setup.WEBHOOK_PATH,
+    webhook_path=settings.WEBHOOK_PATH,
 )

@@ -15,10 +15,10 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.request.async_request import AsyncBoltRequest
 from slack_sdk.socket_mode.request import SocketModeRequest
 
-from bridges.slack.api import SlackApi
+from bridges.slack.client import Client
 from bridges.slack.errors import translated
 from bridges.slack.intake import Intake
-from bridges.slack.tasks import Tasks
+from bridges.tasks import Tasks
 from core.clock import Clock
 from core.seams.bridge import Inbox, RetryAfter
 
@@ -27,18 +27,18 @@ _HELLO_SECONDS = 10.0
 _SHORTEST_LIFE = 1.0  # of a socket, before the next is opened
 
 
-class SocketMode:
+class Connection:
     def __init__(
-        self, api: SlackApi, app: AsyncApp, intake: Intake, inbox: Inbox, clock: Clock
+        self, client: Client, app: AsyncApp, intake: Intake, inbox: Inbox, clock: Clock
     ) -> None:
-        self._api = api
+        self._client = client
         self._app = app
         self._intake = intake
         self._inbox = inbox
         self._clock = clock
         self._tasks = Tasks()
 
-    async def run(self) -> NoReturn:
+    async def listen(self) -> NoReturn:
         """Replace each socket as it ends. Raises when no new one can be opened."""
         async with aclosing(self._tasks):
             while True:
@@ -54,10 +54,10 @@ class SocketMode:
                 await self._clock.sleep(began + _SHORTEST_LIFE - self._clock.steady())
 
     async def _open(self) -> aiohttp.ClientWebSocketResponse:
-        url = await self._api.socket_url()
+        url = await self._client.socket_url()
         with translated():
-            socket = await self._api.session.ws_connect(
-                url, heartbeat=HEARTBEAT_SECONDS, proxy=self._api.client.proxy
+            socket = await self._client.session.ws_connect(
+                url, heartbeat=HEARTBEAT_SECONDS, proxy=self._client.sdk.proxy
             )
             try:
                 first = await socket.receive(_HELLO_SECONDS)

@@ -1,12 +1,12 @@
-"""Checks the tokens and the app's scopes against Slack."""
+"""What `checkback doctor` asks of Slack."""
 
+from collections.abc import Sequence
 from contextlib import aclosing
 
+from bridges.errors import TokenRefused
 from bridges.platform import Finding
-from bridges.slack.api import SlackApi
-from bridges.slack.errors import TokenRefused
-from bridges.slack.settings import SlackSettings
-from bridges.slack.setup import WEBHOOK_PATH
+from bridges.slack.client import Client
+from bridges.slack.settings import WEBHOOK_PATH, SlackSettings
 from core.seams.bridge import DeliveryError
 
 SCOPES = {
@@ -34,18 +34,19 @@ _FIX_APP_TOKEN = (
 )
 
 
-async def diagnose(settings: SlackSettings) -> list[Finding]:
-    async with aclosing(SlackApi(settings)) as api:
+async def diagnose(settings: SlackSettings, running: bool) -> Sequence[Finding]:
+    """No check opens a socket, so none disturbs a running Checkback."""
+    async with aclosing(Client(settings)) as client:
         try:
-            return [*await _check_bot(api), await _check_events(api, settings)]
+            return [*await _check_bot(client), await _check_events(client, settings)]
         except DeliveryError as error:
             fix = f"Check the network, and that SLACK_API_URL ({settings.api_url}) is right."
             return [Finding(str(error), fix)]
 
 
-async def _check_bot(api: SlackApi) -> list[Finding]:
+async def _check_bot(client: Client) -> list[Finding]:
     try:
-        bot = await api.identity()
+        bot = await client.identity()
     except TokenRefused as error:
         return [Finding(str(error), _FIX_BOT_TOKEN)]
     return [
@@ -61,12 +62,12 @@ async def _check_bot(api: SlackApi) -> list[Finding]:
     ]
 
 
-async def _check_events(api: SlackApi, settings: SlackSettings) -> Finding:
+async def _check_events(client: Client, settings: SlackSettings) -> Finding:
     if not settings.app_token:
         return Finding(f"Events are taken at {WEBHOOK_PATH}; only Slack can try the signing secret")
     try:
         # The address is left unused: an open socket would take events from a running service.
-        await api.socket_url()
+        await client.socket_url()
     except TokenRefused as error:
         return Finding(str(error), _FIX_APP_TOKEN)
     return Finding("The app-level token can open a socket")

@@ -7,11 +7,8 @@ from http import HTTPStatus
 import aiohttp
 from slack_sdk.errors import SlackApiError
 
+from bridges.errors import TokenRefused, seconds_in, unanswered
 from core.seams.bridge import BadRequest, DeliveryError, Gone, OutcomeUnknown, RetryAfter
-
-
-class TokenRefused(RetryAfter):
-    """An operator can mend this, so what is waiting to be posted is kept."""
 
 
 class ThreadDeleted(Gone):
@@ -55,16 +52,13 @@ def translated(variable: str = "SLACK_BOT_TOKEN") -> Iterator[None]:
         yield
     except SlackApiError as error:
         raise _from_reply(error, variable) from None
-    except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-        raise RetryAfter(f"Slack cannot be reached ({type(error).__name__})") from None
     except (aiohttp.ClientError, OSError) as error:
-        raise OutcomeUnknown(f"Slack did not answer ({type(error).__name__})") from None
+        raise unanswered("Slack", error) from None
 
 
 def from_status(status: int, retry_after: str = "") -> DeliveryError:
     if status == HTTPStatus.TOO_MANY_REQUESTS:
-        seconds = float(retry_after) if retry_after.isdecimal() else None
-        return RetryAfter("Slack's rate limit was reached", seconds)
+        return RetryAfter("Slack's rate limit was reached", seconds_in(retry_after))
     return OutcomeUnknown(f"Slack gave no usable answer (HTTP {status})")
 
 

@@ -5,9 +5,10 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from bridges.slack.address import is_direct, new_place, place_at
-from bridges.slack.api import SlackApi
+from bridges.downloads import media_type_of
+from bridges.slack.client import Client
 from bridges.slack.people import People
+from bridges.slack.places import is_direct, new_place, place_at
 from bridges.slack.wire import Command, File, Message, Press
 from core.seams.bridge import Commanded, Inbox, Pressed, Reach, Said, Sender, Upload
 
@@ -44,8 +45,8 @@ def _link(url: str, label: str) -> str:
 
 
 class Translator:
-    def __init__(self, api: SlackApi, people: People, inbox: Inbox, bot_id: str) -> None:
-        self._api = api
+    def __init__(self, client: Client, people: People, inbox: Inbox, bot_id: str) -> None:
+        self._client = client
         self._people = people
         self._inbox = inbox
         self._bot_id = bot_id
@@ -97,9 +98,9 @@ class Translator:
     def _upload(self, file: File) -> Upload:
         return Upload(
             name=file.name or "file",
-            media_type=file.mimetype or "application/octet-stream",
+            media_type=media_type_of(file.name or "", file.mimetype),
             size=file.size,
-            fetch=partial(self._api.fetch, file.url_private),
+            fetch=partial(self._client.fetch, file.url_private),
             voice=file.subtype == "slack_audio",
         )
 

@@ -4,23 +4,24 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 from weakref import WeakValueDictionary
 
-from bridges.slack.address import Address, is_direct, place_at
-from bridges.slack.answers import Answers
-from bridges.slack.api import SlackApi
+from bridges.answers import Answers, Call
+from bridges.slack.client import Client
 from bridges.slack.inbound import Translator
 from bridges.slack.people import LOOKUP_SECONDS, People
-from bridges.slack.tasks import Tasks
+from bridges.slack.places import Address, is_direct, place_at
+from bridges.slack.render import Part, render
 from bridges.slack.wire import Command, Identity, Message, Press
 from bridges.slack.working import WorkingMarks
-from core.clock import Clock
-from core.seams.bridge import DeliveryError, Gone, Inbox, Place, Reach
+from core.seams.bridge import DeliveryError, Gone, Inbox, Place, Post, Reach
 
 log = logging.getLogger(__name__)
 
 MAX_PLACES = 40  # of Slack's 50 reads a minute; the rest are read when next spoken in
 _READERS = 8
+_RESPONSE_URL_USES = 5
 _NOT_A_MEMBER = (
     "I am not in this conversation, so I could not report back here. "
     "Add me with `/invite @{name}`, or send me a direct message."
@@ -34,19 +35,17 @@ class Intake:
         self,
         inbox: Inbox,
         bot: Identity,
-        api: SlackApi,
+        client: Client,
         people: People,
         marks: WorkingMarks,
-        tasks: Tasks,
-        clock: Clock,
+        answers: Answers,
     ) -> None:
         self._inbox = inbox
         self._bot = bot
-        self._api = api
+        self._client = client
         self._marks = marks
-        self._tasks = tasks
-        self._translator = Translator(api, people, inbox, bot.user_id)
-        self._answers = Answers(api, clock)
+        self._translator = Translator(client, people, inbox, bot.user_id)
+        self._answers = answers
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._behind: set[str] = set()
 
@@ -107,7 +106,7 @@ class Intake:
             return
         cursor = await self._inbox.recall(_cursor_key(place))
         try:
-            missed = await self._api.messages(Address.of(place), cursor or "0")
+            missed = await self._client.messages(Address.of(place), cursor or "0")
         except Gone as error:
             await self._inbox.closed(str(error), address=place.address)
         except DeliveryError as error:
@@ -146,13 +145,22 @@ class Intake:
         if not await self._inbox.admits(command.user_id):
             return True
         try:
-            return await asyncio.wait_for(self._api.is_member(command.channel_id), LOOKUP_SECONDS)
+            return await asyncio.wait_for(
+                self._client.is_member(command.channel_id), LOOKUP_SECONDS
+            )
         except (DeliveryError, TimeoutError):
             return True
 
     def _show(self, answer: str | None, user_id: str, at: Address, response_url: str = "") -> None:
+        def call(number: int, part: Part) -> Call:
+            if response_url and number < _RESPONSE_URL_USES:
+                return partial(self._client.respond, response_url, at.thread, part)
+            if is_direct(at.channel):  # private already, and a pairing code should stay
+                return partial(self._client.post, at, part)
+            return partial(self._client.whisper, at, user_id, part)
+
         if answer:
-            self._tasks.start(self._answers.show(answer, user_id, at, response_url))
+            self._answers.give([call(n, part) for n, part in enumerate(render(Post(answer)))])
 
 
 def _cursor_key(place: Place) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from bridges.slack.api import SlackApi
+from bridges.slack.client import Client
 from core.clock import Clock
 from core.seams.bridge import DeliveryError, Sender
 
@@ -15,8 +15,8 @@ LOOKUP_SECONDS = 2.0  # an event must be acknowledged within three
 
 
 class People:
-    def __init__(self, api: SlackApi, clock: Clock) -> None:
-        self._api = api
+    def __init__(self, client: Client, clock: Clock) -> None:
+        self._client = client
         self._clock = clock
         self._known: dict[str, Sender] = {}
         self._lookups: dict[str, tuple[asyncio.Task[None], float]] = {}  # and when it is stale
@@ -37,7 +37,7 @@ class People:
 
     async def _look_up(self, user_id: str) -> None:
         try:
-            user = await self._api.user(user_id)
+            user = await self._client.user(user_id)
         except DeliveryError as error:
             log.warning("The profile of %s could not be read: %s", user_id, error)
             lookup, _ = self._lookups[user_id]

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from bridges.markup import Block, Fence, Role, compose, split, utf16_length
-from bridges.slack.mrkdwn import Mrkdwn
-from bridges.slack.rich_text import Json, rich_text
+from bridges.slack.dialects import Json, Mrkdwn, rich_text
 from core.seams.bridge import Button, Post
 
 _MAX_TEXT = 3000  # of a section or of small print

@@ -1,37 +1,48 @@
 """The `SLACK_*` variables."""
 
-import re
 from typing import Self
 
 from pydantic import SecretStr, field_validator, model_validator
 from pydantic_settings import SettingsConfigDict
 
 from bridges.platform import PlatformSettings
+from bridges.validation import checked_secret, checked_url
+
+WEBHOOK_PATH = "/slack/events"
+_API_URL = "https://slack.com/api/"
 
 
 class SlackSettings(PlatformSettings):
-    model_config = SettingsConfigDict(env_prefix="SLACK_", hide_input_in_errors=True)
+    model_config = SettingsConfigDict(env_prefix="SLACK_")
 
     bot_token: SecretStr | None = None
     app_token: SecretStr | None = None  # chooses Socket Mode
     signing_secret: SecretStr | None = None  # opens the webhook
-    api_url: str = "https://slack.com/api/"
+    api_url: str = _API_URL
 
     @property
     def configured(self) -> bool:
         return self.bot_token is not None
 
+    @field_validator("bot_token")
+    @classmethod
+    def _a_bot_token(cls, token: SecretStr | None) -> SecretStr | None:
+        wanted = "the Bot User OAuth Token: one word that starts with xoxb-"
+        return checked_secret("SLACK_BOT_TOKEN", token, "xoxb-[!-~]+", wanted)
+
+    @field_validator("app_token")
+    @classmethod
+    def _an_app_token(cls, token: SecretStr | None) -> SecretStr | None:
+        wanted = "an app-level token: one word that starts with xapp-"
+        return checked_secret("SLACK_APP_TOKEN", token, "xapp-[!-~]+", wanted)
+
     @field_validator("api_url")
     @classmethod
-    def _end_in_a_slash(cls, url: str) -> str:
-        if not re.fullmatch(r"https?://[^/\s]+\S*", url):
-            raise ValueError("SLACK_API_URL must be a URL such as https://slack.com/api/")
-        return url.rstrip("/") + "/"
+    def _an_api(cls, url: str) -> str:
+        return checked_url("SLACK_API_URL", url, _API_URL).rstrip("/") + "/"
 
     @model_validator(mode="after")
-    def _check_tokens(self) -> Self:
-        _check_kind("SLACK_BOT_TOKEN", self.bot_token, "xoxb-", "the Bot User OAuth Token")
-        _check_kind("SLACK_APP_TOKEN", self.app_token, "xapp-", "an app-level token")
+    def _a_way_to_listen(self) -> Self:
         can_listen = self.app_token or self.signing_secret
         if can_listen and not self.bot_token:
             raise ValueError("SLACK_BOT_TOKEN is missing, though other Slack settings are there")
@@ -40,8 +51,3 @@ class SlackSettings(PlatformSettings):
                 "set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP"
             )
         return self
-
-
-def _check_kind(variable: str, token: SecretStr | None, prefix: str, kind: str) -> None:
-    if token and not re.fullmatch(prefix + "[!-~]+", token.get_secret_value()):
-        raise ValueError(f"{variable} must be {kind}: one word that starts with {prefix}")

@@ -5,9 +5,7 @@ from urllib.parse import quote
 
 from bridges.manifests import read_manifest
 from bridges.platform import Question
-from bridges.slack.settings import SlackSettings
-
-WEBHOOK_PATH = "/slack/events"
+from bridges.slack.settings import WEBHOOK_PATH, SlackSettings
 
 QUESTIONS = (
     Question("SLACK_BOT_TOKEN", "Bot User OAuth Token (xoxb-…)"),

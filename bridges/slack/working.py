@@ -2,8 +2,8 @@
 
 import asyncio
 
-from bridges.slack.api import SlackApi
-from bridges.slack.tasks import Tasks
+from bridges.slack.client import Client
+from bridges.tasks import Tasks
 from core.clock import Clock
 from core.seams.bridge import Place
 
@@ -12,8 +12,8 @@ LAPSE_SECONDS = 60  # a turn may end without a post
 
 
 class WorkingMarks:
-    def __init__(self, api: SlackApi, clock: Clock, tasks: Tasks) -> None:
-        self._api = api
+    def __init__(self, client: Client, clock: Clock, tasks: Tasks) -> None:
+        self._client = client
         self._clock = clock
         self._tasks = tasks
         self._unanswered: dict[str, str] = {}  # a message's `ts`, by address
@@ -35,8 +35,8 @@ class WorkingMarks:
 
     async def _mark(self, place: Place, ts: str) -> None:
         try:
-            await self._api.react(place.channel, ts, _EMOJI, on=True)
+            await self._client.react(place.channel, ts, _EMOJI, on=True)
             await self._clock.wait(self._shown[place.address], LAPSE_SECONDS)
         finally:
             del self._shown[place.address]
-        await self._api.react(place.channel, ts, _EMOJI, on=False)
+        await self._client.react(place.channel, ts, _EMOJI, on=False)

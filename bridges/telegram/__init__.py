@@ -1,34 +1,16 @@
 """Telegram, by long polling or a webhook."""
 
-from collections.abc import Sequence
-from typing import Any
-
-from bridges.platform import ChatBridge, Finding, Platform
-from bridges.telegram import setup
-from bridges.telegram.settings import WEBHOOK_PATH, TelegramSettings
-from core.clock import Clock
-
-
-def _bridge(settings: TelegramSettings, clock: Clock) -> ChatBridge[Any]:
-    from bridges.telegram.bridge import TelegramBridge
-
-    return TelegramBridge(settings, clock)
-
-
-async def _diagnose(settings: TelegramSettings, running: bool) -> Sequence[Finding]:
-    from bridges.telegram.doctor import diagnose
-
-    return await diagnose(settings, running)
-
+from bridges.platform import Platform, lazy
+from bridges.telegram import settings, setup
 
 PLATFORM = Platform(
     name="telegram",
     title="Telegram",
-    settings=TelegramSettings,
-    bridge=_bridge,
-    diagnose=_diagnose,
+    settings=settings.TelegramSettings,
+    bridge=lazy("bridges.telegram.bridge:TelegramBridge"),
+    diagnose=lazy("bridges.telegram.doctor:diagnose"),
     steps=setup.steps,
     questions=setup.QUESTIONS,
     last_steps=setup.last_steps,
-    webhook_path=WEBHOOK_PATH,
+    webhook_path=settings.WEBHOOK_PATH,
 )

@@ -3,17 +3,22 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import final
 
 from aiohttp import web
 from telegram.constants import ChatAction
 
-from bridges.telegram import posting
+from bridges.answers import Answers
+from bridges.platform import ChatBridge
 from bridges.telegram.client import Client
 from bridges.telegram.connection import Connection
 from bridges.telegram.errors import Migrated, translated
+from bridges.telegram.intake import Intake
 from bridges.telegram.places import Address
+from bridges.telegram.posting import Poster
 from bridges.telegram.render import Part, render
 from bridges.telegram.settings import TelegramSettings
+from bridges.telegram.webhook import Webhook
 from core.clock import Clock
 from core.seams.bridge import BadRequest, Gone, Inbox, Place, Post, Sent, Window
 
@@ -22,10 +27,15 @@ _GROUP = Window(20, 61.0)  # a second to spare, since Telegram counts on arrival
 _TARGET = re.compile(r"(?P<chat>-?[0-9]{1,19}|@[A-Za-z0-9_]+)(?::(?P<topic>[0-9]{1,10}))?")
 
 
-class TelegramBridge:
+@final
+class TelegramBridge(ChatBridge[Part]):
     def __init__(self, settings: TelegramSettings, clock: Clock) -> None:
         self._client = Client(settings)
-        self._connection = Connection(settings, self._client, clock)
+        self._poster = Poster(self._client)
+        self._answers = Answers(clock)
+        intake = Intake(self._client, self._poster, self._answers)
+        self._webhook = Webhook(settings, self._client, intake, clock)
+        self._connection = Connection(self._client, intake, self._webhook, clock)
 
     @property
     def address_hint(self) -> str:
@@ -40,20 +50,19 @@ class TelegramBridge:
         await self._connection.listen(inbox)
 
     async def webhook(self, request: web.Request) -> web.StreamResponse:
-        return await self._connection.webhook(request)
+        return await self._webhook.answer(request)
 
     def render(self, post: Post) -> Sequence[Part]:
         return render(post)
 
     async def send(self, place: Place, part: Part, key: str, unsure_since: float | None) -> Sent:
-        """Telegram takes no key and shows bots no history, so an unsure post is sent again."""
-        return await posting.send(self._client, Address.parse(place.address), part)
+        return await self._poster.send(place, part)
 
     async def edit(self, place: Place, ref: str, part: Part) -> None:
-        await posting.edit(self._client, ref, part)
+        await self._poster.edit(ref, part)
 
     async def delete(self, place: Place, ref: str) -> None:
-        await posting.delete(self._client, ref)
+        await self._poster.delete(ref)
 
     async def show_working(self, place: Place) -> None:
         to = Address.parse(place.address)
@@ -80,5 +89,6 @@ class TelegramBridge:
         return Address.of(chat.id, int(named["topic"] or 0)).place(chat.effective_name)
 
     async def close(self) -> None:
-        await self._connection.close()
+        self._webhook.close()
+        await self._answers.aclose()
         await self._client.disconnect()

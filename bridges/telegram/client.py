@@ -1,18 +1,24 @@
 """The SDK's `Bot`, set up so that it leaks no token and no one update can block the rest."""
 
+import json
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, cast
 
+import httpx
 from telegram import Bot
 from telegram.request import HTTPXRequest
 
+from bridges.manifests import read_manifest
 from bridges.telegram.errors import translated
-from bridges.telegram.manifest import ALLOWED_UPDATES
 from bridges.telegram.settings import TelegramSettings
 
 RawUpdate = dict[str, Any]
+
+_MANIFEST = json.loads(read_manifest("telegram.json"))
+COMMANDS: dict[str, str] = _MANIFEST["commands"]  # each with its description in the menu
+ALLOWED_UPDATES: list[str] = _MANIFEST["allowed_updates"]
 
 PATIENCE = 15.0  # seconds of silence, beyond a poll's own length, that mean a dead connection
 
@@ -26,9 +32,7 @@ class Client(Bot):
         # Both log addresses, which hold the token. What goes wrong in them is raised as well.
         logging.getLogger("httpx").setLevel(logging.WARNING)
         logging.getLogger("telegram").setLevel(logging.CRITICAL)
-        request = HTTPXRequest(
-            connect_timeout=PATIENCE, read_timeout=PATIENCE, write_timeout=PATIENCE
-        )
+        request = _request()
         super().__init__(
             settings.bot_token.get_secret_value(),
             base_url=f"{settings.api_url}/bot",
@@ -60,3 +64,18 @@ async def connected(settings: TelegramSettings) -> AsyncIterator[Client]:
             yield client
     finally:
         await client.disconnect()
+
+
+def _request() -> HTTPXRequest:
+    try:
+        return HTTPXRequest(connect_timeout=PATIENCE, read_timeout=PATIENCE, write_timeout=PATIENCE)
+    except (ValueError, RuntimeError, OSError, httpx.InvalidURL):
+        # Raised from here, it would keep the other bridges from starting.
+        return HTTPXRequest(httpx_kwargs={"transport": _Unusable()})
+
+
+class _Unusable(httpx.AsyncBaseTransport):
+    """Fails every call, where httpx will not take this machine's network settings."""
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        raise httpx.ProxyError("ALL_PROXY, HTTP_PROXY, HTTPS_PROXY or SSL_CERT_FILE is unusable")

@@ -8,6 +8,7 @@ from datetime import timedelta
 import httpx
 from telegram import error as sdk
 
+from bridges.errors import TokenRefused
 from core.seams.bridge import BadRequest, DeliveryError, Gone, OutcomeUnknown, RetryAfter
 
 # Telegram gives these as 400, like a malformed call.
@@ -21,10 +22,6 @@ _SETTLED = re.compile(
 )
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 _TOKEN_IN_URL = re.compile(r"bot\d+(:|%3A)[\w-]+", re.IGNORECASE)
-
-
-class TokenRefused(RetryAfter):
-    """Posts are kept, since they can go once the token is put right."""
 
 
 class Contested(RetryAfter):

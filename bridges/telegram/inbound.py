@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
-from telegram import CallbackQuery, Message, MessageEntity, User
+from telegram import Bot, CallbackQuery, Message, MessageEntity, User
 
-from bridges.telegram.manifest import COMMANDS
+from bridges.downloads import download, media_type_of, too_large
+from bridges.telegram.client import COMMANDS
+from bridges.telegram.errors import translated
 from bridges.telegram.places import place_of
-from bridges.telegram.uploads import uploads_of
-from core.seams.bridge import Commanded, Pressed, Reach, Said, Sender
+from core.seams.bridge import MAX_FILE_BYTES, Commanded, Pressed, Reach, Said, Sender, Upload
 
 _COMMAND = re.compile(r"/(?P<name>\w+)(?:@(?P<bot>\w+))?(?:\s+|\Z)", re.ASCII)
 # The apps turn these marks into formatting, even the bars in "a || b || c".
@@ -46,7 +48,7 @@ def read_message(message: Message, me: User) -> Said | Commanded | None:
         sender=_sender(author),
         text=_as_typed(message, me),
         reach=Reach.ADDRESSED if mentions_me or answered == me else _usual_reach(message),
-        uploads=uploads_of(message),
+        uploads=_uploads(message),
         mentions_person=answered not in (None, me, author)
         or not all(_is_me(entity, text, me) for entity, text in named),
     )
@@ -144,3 +146,31 @@ def _marks(entity: MessageEntity) -> tuple[str, str]:
         case MessageEntity.TEXT_MENTION:
             return "@", ""
     return _MARKS.get(entity.type, ("", ""))
+
+
+def _uploads(message: Message) -> tuple[Upload, ...]:
+    """One at most: each picture of an album is a message of its own."""
+    largest = max(message.photo, key=lambda size: size.width * size.height, default=None)
+    # With the name to use where Telegram gives none.
+    kinds = (
+        (message.voice, "voice.ogg"),
+        (largest, "photo.jpg"),
+        (message.document, "file"),
+        (message.audio, "audio.mp3"),
+        (message.video or message.video_note, "video.mp4"),
+    )
+    for file, unnamed in kinds:
+        if file:
+            name = getattr(file, "file_name", None) or unnamed
+            media_type = media_type_of(name, getattr(file, "mime_type", None))
+            fetch = partial(_fetch, message.get_bot(), file.file_id, file.file_size)
+            return (Upload(name, media_type, file.file_size, fetch, voice=file is message.voice),)
+    return ()
+
+
+async def _fetch(bot: Bot, file_id: str, size: int | None) -> bytes:
+    if size and size > MAX_FILE_BYTES:
+        raise too_large()
+    with translated():
+        file = await bot.get_file(file_id)
+    return await download(file.file_path or "")

@@ -4,64 +4,67 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
+from telegram import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
 from telegram.constants import ParseMode
 
+from bridges.telegram.client import Client
 from bridges.telegram.errors import MarkupRefused, Migrated, Settled, translated
 from bridges.telegram.places import Address
 from bridges.telegram.render import Part
-from core.seams.bridge import Sent
+from core.seams.bridge import Place, Sent
 
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
 T = TypeVar("T")
 
 
-async def send(bot: Bot, to: Address, part: Part) -> Sent:
-    try:
-        return Sent(await _send(bot, to, part))
-    except Migrated as moved:
-        to = Address(moved.chat)
-        return Sent(await _send(bot, to, part), address=str(to))
+class Poster:
+    def __init__(self, client: Client) -> None:
+        self._client = client
 
+    async def send(self, place: Place, part: Part) -> Sent:
+        """Telegram takes no key and shows bots no history, so an unsure post is sent again."""
+        try:
+            return Sent(await self._send(Address.parse(place.address), part))
+        except Migrated as moved:
+            to = Address(moved.chat)
+            return Sent(await self._send(to, part), address=str(to))
 
-async def edit(bot: Bot, ref: str, part: Part) -> None:
-    chat, message = map(int, ref.split(":"))
-    # What was posted before a group became a supergroup is out of a bot's reach.
-    with suppress(Settled, Migrated):
-        await _write(
+    async def edit(self, ref: str, part: Part) -> None:
+        chat, message = map(int, ref.split(":"))
+        # What was posted before a group became a supergroup is out of a bot's reach.
+        with suppress(Settled, Migrated):
+            await _write(
+                part,
+                lambda html: self._client.edit_message_text(
+                    html,
+                    chat,
+                    message,
+                    parse_mode=ParseMode.HTML,
+                    reply_markup=_keyboard(part),
+                    link_preview_options=_NO_PREVIEW,
+                ),
+            )
+
+    async def delete(self, ref: str) -> None:
+        chat, message = map(int, ref.split(":"))
+        with suppress(Settled, Migrated), translated():
+            await self._client.delete_message(chat, message)
+
+    async def _send(self, to: Address, part: Part) -> str:
+        message = await _write(
             part,
-            lambda html: bot.edit_message_text(
+            lambda html: self._client.send_message(
+                to.chat,
                 html,
-                chat,
-                message,
+                message_thread_id=to.topic,
                 parse_mode=ParseMode.HTML,
+                disable_notification=not part.pings,
                 reply_markup=_keyboard(part),
                 link_preview_options=_NO_PREVIEW,
             ),
         )
-
-
-async def delete(bot: Bot, ref: str) -> None:
-    chat, message = map(int, ref.split(":"))
-    with suppress(Settled, Migrated), translated():
-        await bot.delete_message(chat, message)
-
-
-async def _send(bot: Bot, to: Address, part: Part) -> str:
-    message = await _write(
-        part,
-        lambda html: bot.send_message(
-            to.chat,
-            html,
-            message_thread_id=to.topic,
-            parse_mode=ParseMode.HTML,
-            disable_notification=not part.pings,
-            reply_markup=_keyboard(part),
-            link_preview_options=_NO_PREVIEW,
-        ),
-    )
-    return f"{message.chat_id}:{message.message_id}"
+        return f"{message.chat_id}:{message.message_id}"
 
 
 async def _write(part: Part, call: Callable[[str], Awaitable[T]]) -> T:

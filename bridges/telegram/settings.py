@@ -1,6 +1,5 @@
-"""The TELEGRAM_ variables."""
+"""The `TELEGRAM_*` variables."""
 
-import re
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -8,15 +7,15 @@ from pydantic import SecretStr, field_validator, model_validator
 from pydantic_settings import SettingsConfigDict
 
 from bridges.platform import PlatformSettings
+from bridges.validation import checked_secret, checked_url
 
 WEBHOOK_PATH = "/telegram/webhook"
 _CLOUD = "https://api.telegram.org"
-_WEBHOOK_PORTS = ("", "443", "80", "88", "8443")
-_URL = re.compile(r"https?://(\[[\da-fA-F:]+\]|[\w.-]+)(:\d{1,5})?(/\S*)?")
+_WEBHOOK_PORTS = (None, 443, 80, 88, 8443)
 
 
 class TelegramSettings(PlatformSettings):
-    model_config = SettingsConfigDict(env_prefix="TELEGRAM_", hide_input_in_errors=True)
+    model_config = SettingsConfigDict(env_prefix="TELEGRAM_")
 
     bot_token: SecretStr | None = None
     api_url: str = _CLOUD
@@ -33,37 +32,29 @@ class TelegramSettings(PlatformSettings):
 
     @field_validator("bot_token")
     @classmethod
-    def _a_token(cls, token: SecretStr | None) -> SecretStr | None:
-        if token is None:
-            return None
+    def _a_bot_token(cls, token: SecretStr | None) -> SecretStr | None:
+        pattern, wanted = r"[0-9]+:[\w-]+", "the whole token, such as 123456:ABC-def"
         # A token copied out of an API address begins with "bot".
-        value = token.get_secret_value().strip().removeprefix("bot")
-        if not re.fullmatch(r"[0-9]+:[A-Za-z0-9_-]+", value):
-            raise ValueError("TELEGRAM_BOT_TOKEN must be the whole token, such as 123456:ABC-def")
-        return SecretStr(value)
+        return checked_secret("TELEGRAM_BOT_TOKEN", token, pattern, wanted, pasted_after="bot")
 
     @field_validator("api_url")
     @classmethod
     def _a_server_root(cls, url: str) -> str:
-        if not _URL.fullmatch(url):
-            raise ValueError(f"TELEGRAM_API_URL must be a server's root, such as {_CLOUD}")
-        return url.rstrip("/").removesuffix("/bot")
+        return checked_url("TELEGRAM_API_URL", url, _CLOUD).rstrip("/").removesuffix("/bot")
 
     @field_validator("webhook_url")
     @classmethod
     def _a_webhook(cls, url: str | None) -> str | None:
         if url is None:
             return None
-        if not _URL.fullmatch(url):
-            raise ValueError("TELEGRAM_WEBHOOK_URL must be an address such as https://example.com")
+        checked_url("TELEGRAM_WEBHOOK_URL", url, "https://example.com")
         return url if urlsplit(url).path.strip("/") else url.rstrip("/") + WEBHOOK_PATH
 
     @field_validator("webhook_secret")
     @classmethod
     def _a_secret(cls, secret: SecretStr | None) -> SecretStr | None:
-        if secret and not re.fullmatch(r"[A-Za-z0-9_-]{16,256}", secret.get_secret_value()):
-            raise ValueError("TELEGRAM_WEBHOOK_SECRET must be 16 to 256 letters, digits, _ or -")
-        return secret
+        wanted = "16 to 256 letters, digits, _ or -"
+        return checked_secret("TELEGRAM_WEBHOOK_SECRET", secret, r"[\w-]{16,256}", wanted)
 
     @model_validator(mode="after")
     def _a_whole_webhook(self) -> Self:
@@ -77,7 +68,6 @@ class TelegramSettings(PlatformSettings):
             raise ValueError("TELEGRAM_WEBHOOK_URL needs TELEGRAM_WEBHOOK_SECRET as well")
         # A Bot API server of one's own calls any address.
         url = urlsplit(self.webhook_url)
-        port = url.netloc.rpartition("]")[2].partition(":")[2]
-        if self.api_url == _CLOUD and (url.scheme != "https" or port not in _WEBHOOK_PORTS):
+        if self.api_url == _CLOUD and (url.scheme != "https" or url.port not in _WEBHOOK_PORTS):
             raise ValueError("TELEGRAM_WEBHOOK_URL must be https, on port 443, 80, 88 or 8443")
         return self

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bridges.markup import Dialect, Link, compose, parse
+from bridges.markup import Dialect, Link, compose, parse, split
 from core.seams.bridge import Mention, Post, Section
 
 ADA, LOVELACE = Mention("1", "Ada"), Mention("2", "Ada Lovelace")
@@ -32,7 +32,9 @@ class Tagged(Dialect):
 
 
 def parts(text, limit=10_000, **more):
-    return Tagged().parts(compose(Post(text, **more)), lambda part: len(part) <= limit)
+    write = Tagged().write
+    runs = split(compose(Post(text, **more)), lambda run: len(write(run)) <= limit)
+    return [write(run) for run in runs]
 
 
 @pytest.mark.parametrize(

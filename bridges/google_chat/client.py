@@ -15,7 +15,8 @@ from google_auth_httplib2 import AuthorizedHttp, Request
 from googleapiclient.discovery import build
 
 from bridges.downloads import download
-from bridges.google_chat.errors import BadKey, delivery_errors
+from bridges.errors import TokenRefused
+from bridges.google_chat.errors import translated
 from bridges.google_chat.settings import GoogleChatSettings
 
 SCOPES = {
@@ -28,7 +29,7 @@ Json = dict[str, Any]
 T = TypeVar("T")
 
 
-class GoogleApi:
+class Client:
     """One of the APIs in `SCOPES`, used as the service account in the key file and nobody else."""
 
     def __init__(self, name: str, settings: GoogleChatSettings) -> None:
@@ -79,15 +80,17 @@ class GoogleApi:
     def _read_key(self) -> Any:
         path = self._settings.credentials
         if path is None:
-            raise BadKey("GOOGLE_CHAT_CREDENTIALS is not set")
+            raise TokenRefused("GOOGLE_CHAT_CREDENTIALS is not set")
         try:
             return Credentials.from_service_account_info(  # type: ignore[no-untyped-call]
                 json.loads(path.read_bytes()), scopes=[SCOPES[self._name]]
             )
         except OSError as error:
-            raise BadKey(f"GOOGLE_CHAT_CREDENTIALS: cannot read {path}: {error.strerror}") from None
+            raise TokenRefused(
+                f"GOOGLE_CHAT_CREDENTIALS: cannot read {path}: {error.strerror}"
+            ) from None
         except (ValueError, AttributeError, TypeError):
-            raise BadKey(
+            raise TokenRefused(
                 f"GOOGLE_CHAT_CREDENTIALS: {path} is not a service account's JSON key"
             ) from None
 
@@ -118,7 +121,7 @@ async def _in_thread(work: Callable[[], T]) -> T:
     def run() -> None:
         if outcome.set_running_or_notify_cancel():
             try:
-                with delivery_errors():
+                with translated():
                     result = work()
             except Exception as error:
                 outcome.set_exception(error)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bridges.discord import client
+from bridges.discord import client, sessions
 from core.seams.bridge import Reach, RetryAfter
 from tests.support.bridge import Bot
 from tests.support.discord_gateway import MESSAGE_CONTENT
@@ -119,6 +119,7 @@ async def test_without_the_intent_mentions_work_and_it_says_so_once(chat, clock,
         for mention in (False, False, True):
             await chat.say(room, ada, "stop checking", mention=mention)
         assert (await bot.inbox.event(2)).reach is Reach.ADDRESSED
+        await chat.expect(room)
         (notice,) = chat.posts
         assert "@Checkback stop checking" in notice.text
 
@@ -144,3 +145,38 @@ async def test_losing_a_channel_or_the_server_is_reported(chat, bot):
     await until(lambda: len(bot.inbox.closures) == 2)
     lost = [channel for _, channel, _ in bot.inbox.closures]
     assert lost == [chat.general.channel, chat.forum.channel]
+
+
+async def test_sessions_that_end_at_once_stay_under_a_thousand_a_day(clock):
+    budget, started = sessions.SessionBudget(clock), 0
+    clock.advance(7 * 86400)  # a quiet week saves nothing up
+    end = clock.steady() + 86400
+    while clock.steady() < end:
+        clock.advance(budget.pause)
+        await budget.spend()
+        started += 1
+    assert 700 < started < 800
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+async def test_a_new_session_waits_for_the_budget(chat, clock, room, ada, monkeypatch, restarted):
+    monkeypatch.setattr(sessions, "BURST", 1)
+    async with Bot(chat, clock=clock) as bot:
+        chat.gateway.sessions.clear()
+        chat.gateway.reachable = not restarted
+        await chat.drop_connection()
+        if restarted:
+            clock.advance(await until(clock.next_alarm))
+            await until(lambda: "within its limit" in bot.inbox.troubles[-1])
+            chat.gateway.reachable = True
+        else:
+            await passing_time(clock, lambda: clock.steady() > 0 and clock.next_alarm())
+        assert len(chat.gateway.identified) == 1
+        await chat.say(room, ada, "meanwhile")
+        bot.inbox.troubles.clear()
+        # A bridge that is still waiting gives up at this same moment, and must not end up deaf.
+        clock.advance(sessions.SECONDS_EACH)
+        await until(lambda: bot.inbox.texts or "within its limit" in str(bot.inbox.troubles))
+        if not bot.inbox.texts:
+            clock.advance(sessions.SECONDS_EACH)
+        await passing_time(clock, lambda: bot.inbox.texts == ["meanwhile"])

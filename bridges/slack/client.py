@@ -6,24 +6,24 @@ from http import HTTPStatus
 from typing import Any
 
 import aiohttp
-from pydantic import SecretStr
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 from yarl import URL
 
 from bridges.downloads import download
-from bridges.slack.address import Address
 from bridges.slack.errors import from_status, translated
+from bridges.slack.places import Address
 from bridges.slack.render import Part
 from bridges.slack.settings import SlackSettings
 from bridges.slack.wire import Identity, Message, User
+from bridges.validation import revealed
 from core.seams.bridge import BadRequest, Gone
 
 _TIMEOUT = aiohttp.ClientTimeout(total=20, sock_connect=10)
 _MAX_PAGES = 10
 
 
-class SlackApi:
+class Client:
     def __init__(self, settings: SlackSettings) -> None:
         self._settings = settings
 
@@ -32,9 +32,9 @@ class SlackApi:
         return aiohttp.ClientSession(timeout=_TIMEOUT)
 
     @cached_property
-    def client(self) -> AsyncWebClient:
+    def sdk(self) -> AsyncWebClient:
         return AsyncWebClient(
-            _reveal(self._settings.bot_token),
+            revealed(self._settings.bot_token),
             base_url=self._settings.api_url,
             session=self.session,
             # The default handler sends again after a cut connection, which posts twice.
@@ -46,7 +46,7 @@ class SlackApi:
 
     async def identity(self) -> Identity:
         with translated():
-            reply = await self.client.auth_test()
+            reply = await self.sdk.auth_test()
         listed = reply.headers.get("x-oauth-scopes")
         return Identity(
             user_id=reply["user_id"],
@@ -58,21 +58,21 @@ class SlackApi:
 
     async def socket_url(self) -> str:
         with translated("SLACK_APP_TOKEN"):
-            token = _reveal(self._settings.app_token)
-            return str((await self.client.apps_connections_open(app_token=token))["url"])
+            token = revealed(self._settings.app_token)
+            return str((await self.sdk.apps_connections_open(app_token=token))["url"])
 
     async def user(self, user_id: str) -> User:
         with translated():
-            return User.model_validate((await self.client.users_info(user=user_id))["user"])
+            return User.model_validate((await self.sdk.users_info(user=user_id))["user"])
 
     async def open_direct(self, user_id: str) -> str:
         with translated():
-            return str((await self.client.conversations_open(users=user_id))["channel"]["id"])
+            return str((await self.sdk.conversations_open(users=user_id))["channel"]["id"])
 
     async def is_member(self, channel: str) -> bool:
         try:
             with translated():
-                reply = await self.client.conversations_info(channel=channel)
+                reply = await self.sdk.conversations_info(channel=channel)
         except Gone:
             return False
         return bool(reply["channel"].get("is_member", True))  # a direct chat does not say
@@ -84,9 +84,9 @@ class SlackApi:
         for _ in range(_MAX_PAGES):
             with translated():
                 page = await (
-                    self.client.conversations_replies(channel=at.channel, ts=at.thread, **query)
+                    self.sdk.conversations_replies(channel=at.channel, ts=at.thread, **query)
                     if at.thread
-                    else self.client.conversations_history(channel=at.channel, **query)
+                    else self.sdk.conversations_history(channel=at.channel, **query)
                 )
             found |= {each["ts"]: Message.model_validate(each) for each in page["messages"]}
             query["cursor"] = (page.get("response_metadata") or {}).get("next_cursor")
@@ -100,7 +100,7 @@ class SlackApi:
         """`key` is stored with the message, where `messages` shows it."""
         metadata = {"event_type": "checkback_post", "event_payload": {"key": key}} if key else None
         with translated():
-            reply = await self.client.chat_postMessage(
+            reply = await self.sdk.chat_postMessage(
                 channel=at.channel,
                 thread_ts=at.thread,
                 metadata=metadata,
@@ -112,15 +112,15 @@ class SlackApi:
 
     async def update(self, channel: str, ts: str, part: Part) -> None:
         with translated():
-            await self.client.chat_update(channel=channel, ts=ts, **_content(part))
+            await self.sdk.chat_update(channel=channel, ts=ts, **_content(part))
 
     async def delete(self, channel: str, ts: str) -> None:
         with translated():
-            await self.client.chat_delete(channel=channel, ts=ts)
+            await self.sdk.chat_delete(channel=channel, ts=ts)
 
     async def whisper(self, at: Address, user_id: str, part: Part) -> None:
         with translated():
-            await self.client.chat_postEphemeral(
+            await self.sdk.chat_postEphemeral(
                 channel=at.channel, thread_ts=at.thread, user=user_id, **_content(part)
             )
 
@@ -134,7 +134,7 @@ class SlackApi:
             raise from_status(reply.status_code, reply.headers.get("Retry-After", ""))
 
     async def react(self, channel: str, ts: str, emoji: str, *, on: bool) -> None:
-        call = self.client.reactions_add if on else self.client.reactions_remove
+        call = self.sdk.reactions_add if on else self.sdk.reactions_remove
         with translated():
             await call(channel=channel, timestamp=ts, name=emoji)
 
@@ -147,12 +147,8 @@ class SlackApi:
         )
         if not is_slacks:
             raise BadRequest("the file is not stored in Slack")
-        return await download(url, {"Authorization": f"Bearer {self.client.token}"})
+        return await download(url, {"Authorization": f"Bearer {self.sdk.token}"})
 
 
 def _content(part: Part) -> Mapping[str, Any]:
     return {"text": part.text, "blocks": list(part.blocks)}
-
-
-def _reveal(secret: SecretStr | None) -> str:
-    return secret.get_secret_value() if secret else ""

@@ -1,8 +1,5 @@
 """Slack's settings, manifest and doctor."""
 
-import subprocess
-import sys
-from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -14,20 +11,13 @@ from bridges.slack import PLATFORM
 from bridges.slack.app import LOSSES
 from bridges.slack.doctor import SCOPES
 from tests.support.bridge import settings_from
-from tests.support.slack import StandIn
 
 MANIFEST = yaml.safe_load(read_manifest("slack.yaml"))
 TOKENS = {"SLACK_BOT_TOKEN": "xoxb-hidden", "SLACK_APP_TOKEN": "xapp-hidden"}
 
 
-@pytest.fixture
-async def slack():
-    async with StandIn() as slack:
-        yield slack
-
-
-async def faults(slack, **env):
-    findings = await PLATFORM.diagnose(settings_from(PLATFORM, slack.env("") | env), False)
+async def faults(chat, **env):
+    findings = await PLATFORM.diagnose(settings_from(PLATFORM, chat.env("") | env), False)
     return [f"{finding.text} / {finding.fix}" for finding in findings if finding.fix]
 
 
@@ -53,14 +43,6 @@ def test_blank_settings_are_unset_and_pasted_ones_are_trimmed():
     assert pasted.bot_token.get_secret_value() == "xoxb-hidden"
 
 
-def test_the_platform_loads_without_the_sdk():
-    root = str(Path(__file__).parents[2])
-    code = f"import sys; sys.path.insert(0, {root!r}); import bridges.slack; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-I", "-c", code], text=True).split()
-    assert "bridges.slack" in loaded
-    assert "slack_sdk" not in loaded
-
-
 def test_the_manifest_asks_for_what_the_code_uses():
     messages = {f"message.{kind}" for kind in ("channels", "groups", "im", "mpim")}
     events = MANIFEST["settings"]["event_subscriptions"]["bot_events"]
@@ -75,27 +57,27 @@ def test_the_first_step_links_to_the_whole_manifest():
     assert yaml.safe_load(parse_qs(link.query)["manifest_yaml"][0]) == MANIFEST
 
 
-async def test_the_doctor_passes_a_sound_app_without_opening_a_socket(slack):
-    assert await faults(slack) == []
-    assert slack.link.opened == 0
+async def test_the_doctor_passes_a_sound_app_without_opening_a_socket(chat):
+    assert await faults(chat) == []
+    assert chat.link.opened == 0
 
 
-async def test_the_doctor_names_each_missing_scope(slack):
-    slack.scopes -= {"im:history", "users:read"}
-    direct, profiles = await faults(slack)
+async def test_the_doctor_names_each_missing_scope(chat):
+    chat.scopes -= {"im:history", "users:read"}
+    direct, profiles = await faults(chat)
     assert "Add im:history" in direct
     assert "Add users:read" in profiles
 
 
-async def test_the_doctor_names_each_refused_token(slack):
-    bot, app = await faults(slack, **TOKENS)
+async def test_the_doctor_names_each_refused_token(chat):
+    bot, app = await faults(chat, **TOKENS)
     assert "refused SLACK_BOT_TOKEN" in bot
     assert "refused SLACK_APP_TOKEN" in app
     assert "hidden" not in bot + app
 
 
-async def test_the_doctor_does_not_blame_a_token_for_an_outage(slack):
-    slack.down = True
-    (fault,) = await faults(slack)
+async def test_the_doctor_does_not_blame_a_token_for_an_outage(chat):
+    chat.down = True
+    (fault,) = await faults(chat)
     assert "HTTP 503" in fault
     assert "TOKEN" not in fault

@@ -6,24 +6,10 @@ import time
 import pytest
 
 from tests.support.bridge import Bot
-from tests.support.clock import FakeClock
-from tests.support.google_chat import StandIn
 from tests.support.google_chat_auth import ADD_ON_ACCOUNT, CHAT_ACCOUNT, PROJECT_NUMBER
 from tests.support.waiting import until
 
 OTHER_ADD_ON = ADD_ON_ACCOUNT.replace(PROJECT_NUMBER, "999")
-
-
-@pytest.fixture
-async def chat(request):
-    async with StandIn(**getattr(request, "param", {})) as chat:
-        yield chat
-
-
-@pytest.fixture
-async def bot(chat):
-    async with Bot(chat, clock=FakeClock()) as bot:
-        yield bot
 
 
 async def greet(chat, token):
@@ -32,7 +18,7 @@ async def greet(chat, token):
     return await chat.post_event(event, token)
 
 
-@pytest.mark.parametrize("chat", [{}, {"url_audience": True}, {"add_on": True}], indirect=True)
+@pytest.mark.parametrize("chat", ["classic", "classic by URL", "add-on"], indirect=True)
 async def test_each_bad_token_is_refused_and_the_reason_logged(chat, bot, caplog):
     now = int(time.time())
     reasons = {
@@ -58,7 +44,7 @@ async def test_each_bad_token_is_refused_and_the_reason_logged(chat, bot, caplog
     assert bot.inbox.texts == ["hello"]
 
 
-@pytest.mark.parametrize("chat", [{"add_on": True}], indirect=True)
+@pytest.mark.parametrize("chat", ["add-on"], indirect=True)
 async def test_an_add_on_takes_no_classic_apps_token(chat, bot):
     assert await greet(chat, chat.token(account=CHAT_ACCOUNT)) == 401
 
@@ -68,7 +54,7 @@ async def test_a_project_number_needs_chats_own_signature(chat, bot):
     assert await greet(chat, token) == 401
 
 
-@pytest.mark.parametrize("chat", [{"pull": True}], indirect=True)
+@pytest.mark.parametrize("chat", ["classic by Pub/Sub"], indirect=True)
 async def test_with_no_audience_nothing_is_taken_over_http(chat, bot, caplog):
     assert await greet(chat, chat.token()) == 401
     assert "GOOGLE_CHAT_AUDIENCE is not set" in caplog.text

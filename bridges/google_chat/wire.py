@@ -1,11 +1,7 @@
 """Google Chat's two event shapes, classic and add-on, read into one."""
 
-from collections.abc import Awaitable, Callable
-
 from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, JsonValue
 from pydantic.alias_generators import to_camel
-
-from core.seams.bridge import Inbox
 
 # Where an add-on's event keeps its details, and what a classic app's calls the same thing.
 ADD_ON_PAYLOADS = {
@@ -101,7 +97,3 @@ class Event(Wire):
         """The classic name for what happened."""
         kinds = (kind for payload, kind in ADD_ON_PAYLOADS.items() if payload in self.chat)
         return next(kinds, self.type)
-
-
-# Stores an event, whichever way it came. It may be acknowledged once this has returned.
-Take = Callable[[Inbox, Event], Awaitable[None]]

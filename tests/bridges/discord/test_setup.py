@@ -1,8 +1,6 @@
 """Discord's settings, the doctor's findings, and the manifest."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 from pydantic import ValidationError
@@ -44,11 +42,6 @@ def test_a_wrong_setting_is_named_and_no_secret_is_quoted(chat, variable, value)
 def test_a_token_may_be_pasted_with_its_prefix(chat):
     assert settings(chat, DISCORD_BOT_TOKEN=f" Bot {TOKEN}\n").token == TOKEN
     assert not settings_from(PLATFORM, {}).configured
-
-
-def test_the_platform_is_known_without_loading_the_sdk():
-    code = "import sys, bridges.discord; sys.exit('discord' in sys.modules)"
-    assert subprocess.run([sys.executable, "-I", "-c", code]).returncode == 0
 
 
 @pytest.mark.parametrize("invited", [True, False])

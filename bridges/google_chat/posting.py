@@ -1,15 +1,15 @@
-"""Creating, changing and deleting the app's messages."""
+"""Sending, editing and deleting messages. A ref is the message's name."""
 
 import logging
 import uuid
+from collections.abc import Awaitable, Callable
 from typing import Any
 
-from bridges.google_chat.api import GoogleApi, Json
-from bridges.google_chat.connection import Subscription
+from bridges.google_chat.client import Client, Json
 from bridges.google_chat.errors import AlreadyExists, Forbidden, NotFound
-from bridges.google_chat.events import Message
 from bridges.google_chat.places import opens_thread, thread_of
 from bridges.google_chat.render import Part
+from bridges.google_chat.wire import Message
 from core.seams.bridge import BadRequest, Gone, Place, Sent
 
 log = logging.getLogger(__name__)
@@ -18,15 +18,17 @@ _ANY_FUNCTION = "checkback"
 _SILENTLY = {"createMessageNotificationOptions_notificationType": "NOTIFICATION_TYPE_SILENT"}
 
 
-class Messages:
-    def __init__(self, api: GoogleApi, subscription: Subscription | None, url: str) -> None:
-        """Events arrive by `subscription`, or else at `url` if that is known."""
-        self._api = api
-        self._subscription = subscription
-        self._function = None if subscription else url or _ANY_FUNCTION
+class Poster:
+    def __init__(
+        self, client: Client, topic: Callable[[], Awaitable[str]] | None, url: str
+    ) -> None:
+        """Events arrive by the Pub/Sub `topic`, or else at `url` if that is known."""
+        self._client = client
+        self._topic = topic
+        self._function = None if topic else url or _ANY_FUNCTION
         self._never_silent: set[tuple[str, bool, bool]] = set()
 
-    async def create(self, place: Place, part: Part, key: str, viewer: str | None = None) -> Sent:
+    async def send(self, place: Place, part: Part, key: str, viewer: str | None = None) -> Sent:
         """Post `part` once, however often this is called with `key`; to `viewer` alone, if any."""
         unique = uuid.uuid5(uuid.NAMESPACE_URL, f"checkback:{place.channel}:{key}")
         # Google does not say how long it remembers a request's id. A message's id is for good.
@@ -46,11 +48,11 @@ class Messages:
         if not opens_thread(place):
             return Sent(message.name)
         if not message.thread:  # the answer to a repeat may be a bare name
-            found = await self._api.call("spaces.messages.get", name=message.name)
+            found = await self._client.call("spaces.messages.get", name=message.name)
             message = Message.model_validate(found)
         return Sent(message.name, message.thread)
 
-    async def replace(self, place: Place, name: str, part: Part) -> None:
+    async def edit(self, place: Place, name: str, part: Part) -> None:
         # A field that is in the mask and not in the body is cleared: that is how buttons go.
         body = await self._body(part)
         await self._change(place, "patch", name=name, body=body, updateMask="text,cards_v2")
@@ -60,7 +62,7 @@ class Messages:
 
     async def _post(self, place: Place, request: Json, silent: bool) -> Json:
         async def create(**options: Any) -> Json:
-            return await self._api.call(
+            return await self._client.call(
                 "spaces.messages.create", parent=place.channel, **request, **options
             )
 
@@ -81,12 +83,12 @@ class Messages:
 
     async def _change(self, place: Place, verb: str, **arguments: Any) -> None:
         try:
-            await self._api.call(f"spaces.messages.{verb}", **arguments)
+            await self._client.call(f"spaces.messages.{verb}", **arguments)
         except NotFound:
             pass
         except Forbidden:
             # Either the message is deleted, which is no error, or this raises as well.
-            await self._api.call("spaces.get", name=place.channel)
+            await self._client.call("spaces.get", name=place.channel)
 
     async def _body(self, part: Part) -> Json:
         return part.message(await self._button_function() if part.buttons else "")
@@ -97,9 +99,9 @@ class Messages:
         A classic app's may name anything. It is never learnt from an event, since a post may be
         due before the first one arrives.
         """
-        if self._function is None and self._subscription:
+        if self._function is None and self._topic:
             try:
-                self._function = await self._subscription.topic()
+                self._function = await self._topic()
             except Gone as refusal:
                 log.warning("An add-on's buttons will not work; see checkback doctor: %s", refusal)
                 self._function = _ANY_FUNCTION

@@ -1,17 +1,15 @@
 """Google Chat's settings, its doctor, and its manifest."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 from pydantic import ValidationError
 
 from bridges.google_chat import PLATFORM
-from bridges.google_chat.api import SCOPES
 from bridges.google_chat.bridge import GoogleChatBridge
-from bridges.google_chat.events import ADD_ON_PAYLOADS
+from bridges.google_chat.client import SCOPES
 from bridges.google_chat.inbound import COMMAND
+from bridges.google_chat.wire import ADD_ON_PAYLOADS
 from bridges.manifests import read_manifest
 from tests.support.bridge import Bot, settings_from
 from tests.support.google_chat import StandIn
@@ -102,9 +100,3 @@ def test_the_manifest_and_the_steps_match_the_code():
     assert all(each in steps for each in (COMMAND, *app["pubsub"]["subscriptionRoles"]))
     asked = {each.variable.removeprefix("GOOGLE_CHAT_").lower() for each in PLATFORM.questions}
     assert asked == set(PLATFORM.settings.model_fields) - {"api_url", "certs_url"}
-
-
-def test_the_platform_loads_without_googles_libraries():
-    code = "import sys, bridges.google_chat; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-I", "-c", code], text=True).split()
-    assert not {"google.auth", "googleapiclient", "httplib2"}.intersection(loaded)

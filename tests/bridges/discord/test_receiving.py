@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from core.seams.bridge import Post, Reach
-from tests.support.chat import File
+from tests.support.chat import Fault, File
 from tests.support.discord import VOICE_NOTE
 from tests.support.discord_api import CREATE_THREADS
 from tests.support.waiting import until
@@ -145,3 +145,13 @@ async def test_a_command_that_could_not_be_stored_says_so(chat, bot, room, ada):
     bot.inbox.failures = 1
     await chat.slash(room, ada, "stop")
     assert (await chat.expect(room, "did not go through")).private
+
+
+@pytest.mark.parametrize("fault", Fault)
+async def test_an_answer_to_a_message_outlasts_a_fault_and_comes_once(chat, bot, clock, ada, fault):
+    bot.inbox.answer = "word " * 500 + "end"
+    chat.faults.append(fault)
+    await chat.say(await chat.direct(ada), ada, "let me in")
+    clock.advance(await until(clock.next_alarm))
+    await chat.expect(containing="end")
+    assert sum(post.text.count("word") for post in chat.posts) == 500

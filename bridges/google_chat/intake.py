@@ -1,0 +1,35 @@
+"""Handing one event to the inbox, however it arrived, and showing the answer."""
+
+from functools import partial
+
+from bridges.answers import Answers
+from bridges.google_chat.client import Client
+from bridges.google_chat.inbound import translate
+from bridges.google_chat.posting import Poster
+from bridges.google_chat.render import render
+from bridges.google_chat.wire import Event
+from core.seams.bridge import Inbox, Incoming, Place, Post
+
+
+class Intake:
+    def __init__(self, client: Client, poster: Poster, answers: Answers) -> None:
+        self._client = client
+        self._poster = poster
+        self._answers = answers
+
+    async def take(self, event: Event, inbox: Inbox) -> None:
+        """Return once the event is stored, or is known to be of no use."""
+        if event.kind == "REMOVED_FROM_SPACE" and event.space and event.space.name:
+            await inbox.closed("Checkback was removed from the space", channel=event.space.name)
+        elif heard := translate(event, self._client.download):
+            incoming, place = heard
+            if answer := await inbox.receive(incoming):
+                self._show(answer, incoming, place)
+
+    def _show(self, answer: str, incoming: Incoming, place: Place) -> None:
+        """Posted, not put in the HTTP reply: Pub/Sub has none, and a reply has no request id."""
+        send = partial(self._poster.send, place, viewer=incoming.sender.id)
+        parts = enumerate(render(Post(answer)))
+        self._answers.give(
+            [partial(send, part, f"answer {n} to {incoming.key}") for n, part in parts]
+        )
