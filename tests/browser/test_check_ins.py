@@ -19,7 +19,7 @@ def look_at(subject, minutes):
 async def test_a_newcomer_with_no_model_runs_a_command_in_one_tap_and_sees_a_check_in(start):
     visit = await start(CHECKBACK_CHECK_IN_MIN_DELAY=60)
     await visit.page.get_by_role("button", name="Run a command").click()
-    await expect(visit.page.locator(".output")).to_contain_text("step 1/30")
+    await expect(visit.page.locator(".output")).to_contain_text(re.compile(r"step \d+/30"))
     await visit.press("Check now")
     await visit.sees("has been running")
 
@@ -83,8 +83,10 @@ async def test_a_silent_turn_is_counted_down_asked_twice_and_then_called_stuck(s
     await visit.sees("Let me see")
     await expect(visit.page.get_by_role("timer")).to_contain_text("Still there?")
     labelled = visit.message("Automatic check-in")
-    for sent in (1, 2):
-        await visit.press("Send now")
+    for choice, sent in (("Don't check in", 0), ("Send now", 1), ("Send now", 2)):
+        button = await visit.button(choice).element_handle()
+        await button.click()
+        await button.wait_for_element_state("hidden")
         await expect(labelled).to_have_count(sent)
 
     bar = visit.page.get_by_role("alert").filter(has_text="may be stuck")

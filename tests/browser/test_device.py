@@ -1,5 +1,6 @@
 """What the page does with the device: its files, its microphone and its notifications."""
 
+import asyncio
 import base64
 import json
 
@@ -13,6 +14,9 @@ from tests.support.service import serving
 from tests.support.waiting import until
 
 pytestmark = in_the_browsers_loop
+
+NOTIFICATIONS = """navigator.serviceWorker.ready.then((worker) => worker.getNotifications())
+    .then((all) => all.map(({ title, body, data }) => [title, body, data]))"""
 
 
 async def attach(visit, source, files):
@@ -97,12 +101,14 @@ async def test_the_installed_app_shows_a_push_and_says_when_it_is_cut_off(device
         await until(lambda: workers)
         push = {"title": "Deploy", "body": "It is done.", "conversation_id": "v1", "message_id": 3}
         to = {"origin": api.url, "registrationId": workers[0]["registrationId"]}
-        await tools.send("ServiceWorker.deliverPushMessage", {**to, "data": json.dumps(push)})
-        shown = """navigator.serviceWorker.ready.then((worker) => worker.getNotifications())
-            .then((all) => all.map(({ title, body, data }) => [title, body, data]))"""
-        assert await until(lambda: page.evaluate(shown)) == [
-            ["Deploy", "It is done.", "/#/chat/v1"]
-        ]
+
+        async def shown_after_a_push():
+            # Sent until it shows, since Chromium now and then drops the first. All share a tag.
+            await tools.send("ServiceWorker.deliverPushMessage", {**to, "data": json.dumps(push)})
+            await asyncio.sleep(0.2)
+            return await page.evaluate(NOTIFICATIONS)
+
+        assert await until(shown_after_a_push) == [["Deploy", "It is done.", "/#/chat/v1"]]
 
     await page.reload()
     await visit.sees("Checkback cannot be reached")

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 from playwright.async_api import async_playwright, expect
+from sqlalchemy import insert
 
 from core.room import in_room
 from storage.tables import Message
@@ -45,10 +46,9 @@ async def fill_with_notes(api, count):
 
     def write(room):
         room.conversation.last_message = count
-        same = {"conversation_id": room.id, "kind": "reply", "created_at": room.now}
-        room.tx.session.add_all(
-            Message(number=n, text=f"This is **note {n}.**", **same) for n in range(1, count + 1)
-        )
+        same = Message(conversation_id=room.id, kind="reply", created_at=room.now).model_dump()
+        rows = [same | {"number": n, "text": f"It is **note {n}.**"} for n in range(1, count + 1)]
+        room.tx.session.connection().execute(insert(Message), rows)
 
     await in_room(api.service.engine.ctx, chat.rpartition("/")[2], write)
     return chat
@@ -115,7 +115,8 @@ class Visit:
         return self.messages.filter(has_text=words)
 
     async def sees(self, words, within=None):
-        await expect((within or self.main).get_by_text(words).first).to_be_visible()
+        found = (within or self.main).get_by_text(words).filter(visible=True)
+        await expect(found.first).to_be_visible()
 
     async def spills_sideways(self):
         return await self.page.evaluate(

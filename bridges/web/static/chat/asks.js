@@ -10,7 +10,7 @@ import { icon } from "../ui/icon.js";
 
 /** @param {Ask} ask */
 export function askHeading({ kind, expires_at }) {
-  if (kind !== "approval") return h("h3", "caption row", icon("circle-question-mark"), "Question");
+  if (kind !== "approval") return h("h2", "caption row", icon("circle-question-mark"), "Question");
   const left = h(
     "span",
     "hint",
@@ -19,7 +19,7 @@ export function askHeading({ kind, expires_at }) {
   return h(
     "div",
     "row",
-    h("h3", "caption row grow", icon("shield-check"), "Approval needed"),
+    h("h2", "caption row grow", icon("shield-check"), "Approval needed"),
     left,
   );
 }

@@ -4,7 +4,7 @@ import { h, show } from "../lib/dom.js";
 import { recall, remember } from "../lib/local.js";
 import { hasKeyboard } from "../lib/places.js";
 import { reason } from "../lib/words.js";
-import { inlineMarkdown } from "../markdown/render.js";
+
 import { iconButton } from "../ui/controls.js";
 import { icon } from "../ui/icon.js";
 import { attachments } from "./attachments.js";
@@ -130,7 +130,7 @@ function sendKeys() {
  * @param {() => void} dismiss
  */
 function problemBar(why, dismiss) {
-  const words = h("span", "grow", inlineMarkdown(why));
+  const words = h("span", "grow", why);
   return h(
     "div",
     { class: "bar bad", role: "alert" },

@@ -13,7 +13,7 @@ export function glanceCard(detailsOpen) {
   const parts = { summary: prose(), details: prose(), notes: prose() };
   const details = fold("details", "Details", parts.details, detailsOpen);
   const notes = fold("notes", "Progress notes", parts.notes);
-  const heading = h("h3", "caption row", icon("sparkles"), "At a glance");
+  const heading = h("h2", "caption row", icon("sparkles"), "At a glance");
   const element = h(
     "div",
     "glance card",

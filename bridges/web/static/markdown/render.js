@@ -70,7 +70,7 @@ function container(token) {
     case "ordered_list_open":
       return [h("ol", { start: attribute(token, "start") || null })];
     case "heading_open": // below the page's own headings
-      return [h(token.tag <= "h2" ? "h3" : "h4")];
+      return [h(token.tag <= "h2" ? "h2" : "h3")];
     case "table_open": {
       const table = h("table");
       return [h("div", { class: "table", tabindex: 0 }, table), table];

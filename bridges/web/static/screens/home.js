@@ -29,7 +29,7 @@ export function homeScreen(signal) {
   const waiting = section("Waiting on", timeline, note);
   const { element } = following(
     {
-      content: h("div", "sections", waiting, recent),
+      content: h("div", "sections", waiting, recent, section("Bridges", health(signal))),
       load: () => Promise.all([api.waits(), api.conversations()]),
       draw([waits, { conversations }]) {
         const all = entries(waits);
@@ -44,7 +44,7 @@ export function homeScreen(signal) {
     },
     signal,
   );
-  return page("Home", signal, element, section("Bridges", health(signal)));
+  return page("Home", signal, element);
 }
 
 /** @param {{first: boolean}} visit */
