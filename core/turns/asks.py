@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from core import wording
@@ -15,12 +16,15 @@ from storage.tables import Ask, AskKind, Person, Turn
 APPROVE, REJECT = "Approve", "Reject"
 SEND_NOW, SKIP = "Send now", "Don't check in"
 
+_OPEN = (
+    select(Ask)
+    .where(Ask.conversation_id == bindparam("here"), Ask.status == "open")
+    .order_by(col(Ask.message_number))
+)
+
 
 def open_asks(room: Room, *kinds: AskKind) -> Sequence[Ask]:
-    query = select(Ask).where(Ask.conversation_id == room.id, Ask.status == "open")
-    if kinds:
-        query = query.where(col(Ask.kind).in_(kinds))
-    return room.tx.all(query.order_by(col(Ask.message_number)))
+    return [asked for asked in room.tx.all(_OPEN, here=room.id) if not kinds or asked.kind in kinds]
 
 
 def of_turn(room: Room, turn: Turn) -> Sequence[Ask]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+from sqlalchemy import bindparam
 from sqlmodel import select
 
 from core.room import Room
@@ -11,6 +12,9 @@ from storage.transaction import Transaction, fixed
 
 _RANK: dict[Cause, int] = {"person": 0, "nudge": 1, "job": 1, "watch": 1, "check_in": 3}
 _ORDINARY_RANK = 2
+_HERE = select(Turn).where(Turn.conversation_id == bindparam("here"))
+_QUEUED = _HERE.where(Turn.status == fixed("queued"))
+_RUNNING = _HERE.where(Turn.status == fixed("running"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,16 +49,12 @@ def enqueue(room: Room, cause: Cause, mandate: Mandate, **columns: Any) -> Turn:
 
 def queued(tx: Transaction, conversation_id: str) -> list[Turn]:
     """In the order in which they will run. One that a crash cut off goes first."""
-    turns = tx.all(
-        select(Turn).where(Turn.conversation_id == conversation_id, Turn.status == fixed("queued"))
-    )
+    turns = tx.all(_QUEUED, here=conversation_id)
     return sorted(turns, key=lambda t: (not t.claims, _RANK.get(t.cause, _ORDINARY_RANK), t.id))
 
 
 def running(tx: Transaction, conversation_id: str) -> Turn | None:
-    return tx.first(
-        select(Turn).where(Turn.conversation_id == conversation_id, Turn.status == fixed("running"))
-    )
+    return next(iter(tx.all(_RUNNING, here=conversation_id)), None)
 
 
 def unfinished(room: Room) -> list[Turn]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from core.room import Room
@@ -19,16 +20,19 @@ LIVE: Sequence[CheckInStatus] = (*OPEN, "looking")
 CANCELLED_BY_AGENT = "cancelled by the agent"
 SNOOZE = 600.0
 
+_LISTED = (
+    select(CheckIn)
+    .where(CheckIn.conversation_id == bindparam("here"))
+    .where(col(CheckIn.status).in_(bindparam("statuses")))
+    .order_by(col(CheckIn.due_at), col(CheckIn.created_at))
+)
+
 
 def listed(
     tx: Transaction, conversation_id: str, statuses: Sequence[CheckInStatus] = OPEN
 ) -> Sequence[CheckIn]:
     """Soonest first."""
-    return tx.all(
-        select(CheckIn)
-        .where(CheckIn.conversation_id == conversation_id, col(CheckIn.status).in_(statuses))
-        .order_by(col(CheckIn.due_at), col(CheckIn.created_at))
-    )
+    return tx.all(_LISTED, here=conversation_id, statuses=statuses)
 
 
 def live(room: Room) -> Sequence[CheckIn]:
