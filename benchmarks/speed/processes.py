@@ -17,13 +17,19 @@ _PYTHON = (sys.executable, "-I")
 _SERVE = "from checkback.cli import main; main()"
 _IMPORTS = "import aiohttp, sqlmodel, typer, signal; print('running', flush=True); signal.pause()"
 _IDLE = 2.0
+_TRIES = 3
 
 
 def measure(trial: str, contestant: str) -> Figures:
     if trial == "start":
         return _start(["-c", _IMPORTS] if contestant == "imports" else ["-c", _SERVE, "serve"])
     command = [*_PYTHON, "-m", "benchmarks.speed.trials", trial, contestant]
-    done = subprocess.run(command, env=_environment(), stdout=subprocess.PIPE, check=True)
+    for _ in range(_TRIES):
+        done = subprocess.run(command, env=_environment(), stdout=subprocess.PIPE, check=False)
+        if done.returncode != os.EX_TEMPFAIL:
+            break
+        print("The machine became busy, and spoiled a trial.", file=sys.stderr)
+    done.check_returncode()
     figures: Figures = json.loads(done.stdout)
     return figures
 

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import json
+import os
 import random
 import sys
 import time
@@ -27,6 +28,10 @@ _TIMED, _TIMED_OVER = 500, 5.0
 _TURNS = 30
 _TOMORROW = 86400
 _PATIENCE = 120
+
+
+class Overtaken(Exception):
+    """Arming ran into the first due time, as the machine had become busier."""
 
 
 @dataclass(slots=True)
@@ -110,7 +115,7 @@ async def _fire(
     moments = [start + offset for offset in offsets]
     await _arm(contestant, moments)
     if time.time() > start:
-        raise RuntimeError("arming ran into the first due time: the machine is too busy")
+        raise Overtaken
     arrived = await arrivals.take(len(moments))
     return [arrived[_text(number)] - moment for number, moment in enumerate(moments)]
 
@@ -141,4 +146,7 @@ async def run(trial: str, name: str, folder: Path) -> Figures:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        print(json.dumps(asyncio.run(run(sys.argv[1], sys.argv[2], Path(scratch)))))
+        try:
+            print(json.dumps(asyncio.run(run(sys.argv[1], sys.argv[2], Path(scratch)))))
+        except Overtaken:
+            sys.exit(os.EX_TEMPFAIL)
