@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, WithJsonSchema
 
 from core.language.replies import read_glance
+from core.language.recurrence import say_rule
 from storage.tables import CheckIn, Job, Message, Schedule, Step
 
 
@@ -143,10 +144,12 @@ class ScheduleView(View):
     rule: str | None
     zone: str | None
     status: str
+    repeats: str | None = None  # the rule, in words
 
     @classmethod
     def of(cls, schedule: Schedule) -> Self:
-        return cls.model_validate(schedule)
+        view = cls.model_validate(schedule)
+        return view.model_copy(update={"repeats": say_rule(view.rule)}) if view.rule else view
 
 
 class JobView(View):

@@ -58,13 +58,6 @@ class Watch(Arguments):
 
 
 async def _schedule(call: Call, asked: ScheduleCheckIn) -> str:
-    rules = call.live.ctx.rules
-    shortest, longest = rules.check_in_min_delay, rules.check_in_max_delay
-    if not shortest <= asked.delay_seconds <= longest:
-        raise Refused(
-            f"delay_seconds must be from {shortest:g} to {longest:g} ({say_duration(shortest)} to "
-            f"{longest / 3600:g} hours). For any other time, use a schedule (create_schedule)."
-        )
     try:
         return await call.commit(partial(_arm, asked, call.live.repeating))
     except OverLimit:
@@ -73,6 +66,12 @@ async def _schedule(call: Call, asked: ScheduleCheckIn) -> str:
 
 
 def _arm(asked: ScheduleCheckIn, repeating: bool, room: Room, turn: Turn) -> str:
+    shortest, longest = arming.delay_range(room, turn.agent_id)
+    if not shortest <= asked.delay_seconds <= longest:
+        raise Refused(
+            f"delay_seconds must be from {shortest:g} to {longest:g} ({say_duration(shortest)} to "
+            f"{longest / 3600:g} hours). For any other time, use a schedule (create_schedule)."
+        )
     job = records.find(room, asked.job_id)
     if asked.job_id and job is None:
         raise NotFound(f"There is no job {asked.job_id} in this conversation.")

@@ -10,7 +10,7 @@ from core.jobs import records, reports
 from core.room import Room
 from core.seams.runner import Agent, Exchange, File, Occasion
 from core.turns import history, prompts, seats
-from core.waits import check_ins
+from core.waits import arming, check_ins
 from storage.tables import Step, Turn
 
 
@@ -35,14 +35,13 @@ def brief(room: Room, turn: Turn, job_tail: str | None) -> Briefing:
     parts = [prompts.context_block(room, turn, agent), prompts.resumption(steps), turn.prompt]
 
     wait = check_ins.find(room, turn.check_in_id)
-    rules = room.ctx.rules
     occasion = Occasion(
         cause=turn.cause,
         text=turn.text or (wait.waiting_on if wait else ""),
         operator=turn.operator,
         job=job,
         failed=turn.bad_news,
-        delay_range=(rules.check_in_min_delay, rules.check_in_max_delay),
+        delay_range=arming.delay_range(room, turn.agent_id),
     )
     past = history.recall(room, turn)
     seat = seats.seat(room, turn.agent_id)

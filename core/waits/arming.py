@@ -11,7 +11,16 @@ from core.waits import check_ins, limits
 from storage.tables import CheckIn, Job, Turn
 
 TOOL = "schedule_check_in"
+_FREE_LOOK = 15.0
 _BACKUP_REASON = "no time was given"
+
+
+def delay_range(room: Room, agent_id: str) -> tuple[float, float]:
+    """On the page and in the terminal, a look that needs no model costs nobody anything."""
+    rules = room.ctx.rules
+    free = not (room.bridged or seats.has_model(room, agent_id))
+    shortest = min(rules.check_in_min_delay, _FREE_LOOK) if free else rules.check_in_min_delay
+    return shortest, rules.check_in_max_delay
 
 
 def schedule(

@@ -7,7 +7,11 @@ import signal
 import psutil
 import pytest
 
+from core import people
+from core.intake import messages
+from core.intake.caller import Caller
 from core.jobs import records
+from core.room import open_room
 from core.seams.runner import RunnerError
 from storage.tables import Job
 from tests.support.cast import Use, check_in, done, job, waiting
@@ -316,3 +320,16 @@ async def test_built_in_agent_times_its_first_look_by_earlier_runs(world, gate):
         return world.posts("about 18 min left")
 
     await until(card_shows_the_time_left)
+
+
+async def test_built_in_agent_looks_sooner_on_the_page(world, gate):
+    await world.start()
+
+    def say_on_the_page(tx):
+        room = open_room(world.ctx, tx, people.OWNER_PLATFORM)
+        owner = people.meet(tx, people.OWNER_PLATFORM, people.OWNER)
+        messages.hear(Caller.inside(room, owner), f"run {GATED}")
+
+    await world.ctx.db.write(say_on_the_page)
+    [wait] = await until(world.open_check_ins)
+    assert wait.due_at - world.clock.now() == 15

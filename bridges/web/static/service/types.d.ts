@@ -107,7 +107,7 @@ export interface Schedule {
   kind: "words" | "work";
   text: string;
   due_at: string;
-  rule: string | null;
+  repeats: string | null;
   status: string;
 }
 

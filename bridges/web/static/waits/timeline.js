@@ -78,10 +78,10 @@ function describe(subject) {
     const running = headed(command, () => `Running for ${span(-secondsUntil(started_at))}`);
     return ["terminal", h("div", "stack", running, tail && output(tail))];
   }
-  const { kind, text, due_at, rule, status } = subject.schedule;
+  const { kind, text, due_at, repeats, status } = subject.schedule;
   const what = kind === "words" ? "Reminder" : "Scheduled work";
   const when = () =>
-    `${what} ${status === "held" ? "on hold" : until(due_at)}${rule ? ", repeating" : ""}`;
+    `${what} ${status === "held" ? "on hold" : until(due_at)}${repeats ? `, ${repeats}` : ""}`;
   return [kind === "words" ? "bell" : "calendar-clock", headed(text, when)];
 }
 
