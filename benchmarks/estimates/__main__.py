@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import re
 import sys
 import time
 from bisect import bisect_right
@@ -13,9 +14,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.estimates.record import RECORDINGS, Run, load
+from benchmarks.speed.contestants import checkback as contestant
 from core.estimates.tracker import Tracker, next_look
 from core.seams.jobs import Outlook, Output
-from runners.jobs.host import LocalJobHost
 from runners.jobs.terminal import last_lines, render
 
 LENGTHS = {"20 min": 1200, "2 h": 7200}
@@ -79,16 +80,22 @@ def report(title: str, length: int) -> None:
 
 
 async def exit_delays() -> list[float]:
-    """Seconds from a real job's last act to the return of `wait`."""
-    command = f"sleep 0.1; exec '{sys.executable}' -ISc 'import time; print(time.time())'"
-    delays = []
+    """Seconds from a real job's last act until the engine hands a bridge the ping."""
+    command = f"sleep 0.5; exec '{sys.executable}' -ISc 'import time; print(time.time())'"
+    delays: asyncio.Queue[float] = asyncio.Queue()
+
+    def note(post: str) -> None:
+        if finished := re.search(r"(?m)^\d+\.\d+$", post):
+            delays.put_nowait(time.time() - float(finished[0]))
+
+    os.environ["CHECKBACK_OPERATORS"] = "slack:*"
     with TemporaryDirectory() as folder:
-        host = LocalJobHost(Path(folder))
-        for job in map(str, range(EXITS_TIMED)):
-            await host.launch(job, command, Path(folder), os.environ)
-            await host.wait(job)
-            delays.append(time.time() - float((await host.output(job, 100)).text))
-    return delays
+        async with contestant.enter(Path(folder), note) as checkback:
+            measured = []
+            for _ in range(EXITS_TIMED):
+                await checkback.say(f"/checkin run {command}")
+                measured.append(await delays.get())
+            return measured
 
 
 if __name__ == "__main__":
@@ -96,7 +103,7 @@ if __name__ == "__main__":
         report(title, length)
     delays = asyncio.run(exit_delays())
     print(
-        f"\nFrom a job's end to the host noticing, over {EXITS_TIMED} jobs: median "
+        f"\nFrom a job's end to the ping, over {EXITS_TIMED} jobs: median "
         f"{median(delays) * 1000:.0f} ms, worst {max(delays) * 1000:.0f} ms. "
         f"Looking every 5 min takes {POLL // 2} s on average."
     )
