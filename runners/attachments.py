@@ -1,6 +1,7 @@
 """How the files that came with a message reach a model."""
 
 import re
+from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -22,6 +23,10 @@ class Content:
     name: str
     media_type: str
     data: bytes
+
+    @property
+    def base64(self) -> str:
+        return b64encode(self.data).decode()
 
 
 def attach(

@@ -10,6 +10,10 @@ def one_line(text: object) -> str:
     return (line if len(line) <= 300 else f"{line[:299]}…").rstrip(".")
 
 
+def not_signed_in(who: str, sign_in: str) -> RunnerError:
+    return RunnerError(f"{who} is not signed in. {sign_in}", retryable=False)
+
+
 def model_failure(
     who: str, status: int | None, detail: object, *, sign_in: str, retry_after: float | None = None
 ) -> RunnerError:

@@ -71,10 +71,6 @@ def sign_in(program: Path) -> str:
     return f"Set ANTHROPIC_API_KEY in .env and restart, or run `{program} auth login`."
 
 
-def not_signed_in(program: Path) -> str:
-    return f"{NAME} is not signed in. {sign_in(program)}"
-
-
 def _deny_rules(guard: Guard) -> list[str]:
     """The guard sees only where a search starts. These keep secrets out of what it finds."""
     unruled = holding_attachments(guard)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from runners.claude.launch import holding_attachments
-from runners.native.guard import Guard
+from runners.native.guard import Guard, destinations
 
 
 async def refusal(guard: Guard, tool: str, arguments: Mapping[str, Any]) -> str | None:
@@ -38,7 +38,8 @@ async def _search(guard: Guard, tool: str, arguments: Mapping[str, Any]) -> str 
         root = _fixed_part(root / os.path.expanduser(arguments["pattern"]))  # noqa: PTH111
     if why := guard.may_read(root):
         return why
-    if any(folder.is_relative_to(root.resolve()) for folder in holding_attachments(guard)):
+    unruled = holding_attachments(guard)
+    if any(folder.is_relative_to(start) for folder in unruled for start in destinations(root)):
         return f"{root} holds Checkback's own data. Search a folder inside it."
     return await guard.approve_read(root)
 

@@ -5,8 +5,9 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from pathlib import Path
 
-from core.seams.runner import Agent, Run, RunEvent, RunnerError
+from core.seams.runner import Agent, Run, RunEvent
 from runners.claude import launch
+from runners.failures import not_signed_in
 from runners.native.base import NativeRunner
 from runners.native.guard import Guard
 from runners.native.process import started
@@ -31,18 +32,18 @@ class ClaudeRunner(NativeRunner):
         command = [str(program), "auth", "status", "--json"]
         async with started(self.name, command, agent.workdir, self._cli_environment) as cli:
             if not json.loads(await cli.output()).get("loggedIn"):
-                raise RunnerError(launch.not_signed_in(program), retryable=False)
+                raise not_signed_in(self.name, launch.sign_in(program))
 
     async def _play(
-        self, program: Path, run: Run, session: str | None
+        self, program: Path, run: Run, guard: Guard, session: str | None
     ) -> AsyncGenerator[RunEvent, None]:
         from runners.claude.turn import Turn
 
-        guard = Guard(run, self._protected)
         command = [str(program), *launch.arguments(run, guard, session)]
+        sign_in = launch.sign_in(program)
         async with (
             started(self.name, command, guard.workdir, self._cli_environment) as cli,
-            aclosing(Turn(program, cli, run, guard, resumed=bool(session)).play()) as events,
+            aclosing(Turn(cli, run, guard, sign_in, resumed=bool(session)).play()) as events,
         ):
             async for event in events:
                 yield event

@@ -5,11 +5,9 @@ is served by the turn's own task, so that tools run one at a time and end when t
 """
 
 import asyncio
-import base64
 import uuid
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import claude_agent_sdk as sdk
@@ -28,7 +26,7 @@ from runners.claude import launch
 from runners.claude.permissions import refusal
 from runners.claude.transcript import OURS, Transcript
 from runners.claude.transport import CliTransport
-from runners.failures import model_failure
+from runners.failures import model_failure, not_signed_in
 from runners.native.base import SessionLost
 from runners.native.guard import Guard
 from runners.native.opening import opening
@@ -44,8 +42,8 @@ class _Errand:
 
 
 class Turn:
-    def __init__(self, program: Path, cli: Cli, run: Run, guard: Guard, *, resumed: bool) -> None:
-        self._program, self._cli, self._run, self._guard = program, cli, run, guard
+    def __init__(self, cli: Cli, run: Run, guard: Guard, sign_in: str, *, resumed: bool) -> None:
+        self._cli, self._run, self._guard, self._sign_in = cli, run, guard, sign_in
         self._resumed = resumed
         self._inbox: asyncio.Queue[sdk.Message | _Errand | Exception] = asyncio.Queue()
         self._transcript = Transcript()
@@ -95,10 +93,9 @@ class Turn:
     def _failure(self, result: sdk.ResultMessage) -> RunnerError:
         status = result.api_error_status or self._transcript.implied_status
         if status == 401 and not result.api_error_status:
-            return RunnerError(launch.not_signed_in(self._program), retryable=False)
+            return not_signed_in(launch.NAME, self._sign_in)
         detail = result.result or "; ".join(result.errors or [result.subtype])
-        sign_in = launch.sign_in(self._program)
-        return model_failure(f"{launch.NAME}'s model", status, detail, sign_in=sign_in)
+        return model_failure(f"{launch.NAME}'s model", status, detail, sign_in=self._sign_in)
 
     async def _listen(self) -> None:
         try:
@@ -193,6 +190,5 @@ class Turn:
 
 
 def _block(content: Content) -> Json:
-    data = base64.b64encode(content.data).decode()
-    source = {"type": "base64", "media_type": content.media_type, "data": data}
+    source = {"type": "base64", "media_type": content.media_type, "data": content.base64}
     return {"type": "image" if content.media_type in IMAGES else "document", "source": source}

@@ -6,10 +6,11 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from pathlib import Path
 
-from core.seams.runner import Agent, Run, RunEvent, RunnerError
+from core.seams.runner import Agent, Run, RunEvent
 from runners.codex import launch
 from runners.codex.server import AppServer
 from runners.codex.turn import Turn
+from runners.failures import not_signed_in
 from runners.native.base import NativeRunner
 from runners.native.guard import Guard
 from runners.native.process import started
@@ -42,9 +43,8 @@ class CodexRunner(NativeRunner):
             return
 
     async def _play(
-        self, program: Path, run: Run, session: str | None
+        self, program: Path, run: Run, guard: Guard, session: str | None
     ) -> AsyncGenerator[RunEvent, None]:
-        guard = Guard(run, self._protected)
         async with (
             self._signed_in(program, run.agent) as server,
             aclosing(Turn(server, run, guard, launch.sign_in(program)).play(session)) as events,
@@ -68,6 +68,5 @@ class CodexRunner(NativeRunner):
                 server = AppServer(await stack.enter_async_context(cli))
                 await asyncio.wait_for(server.initialize(), _TIME_TO_START)
             if not (self._key or base_url or (await server.ask("account/read", {}))["account"]):
-                why = f"{self.name} is not signed in. {launch.sign_in(program)}"
-                raise RunnerError(why, retryable=False)
+                raise not_signed_in(self.name, launch.sign_in(program))
             yield server

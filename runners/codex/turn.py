@@ -1,6 +1,5 @@
 """One turn of Codex. Its requests are served in the order that they come, one at a time."""
 
-import base64
 import json
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import suppress
@@ -158,5 +157,4 @@ def _text(text: str) -> Json:
 
 
 def _image(image: Content) -> Json:
-    data = base64.b64encode(image.data).decode()
-    return {"type": "image", "url": f"data:{image.media_type};base64,{data}"}
+    return {"type": "image", "url": f"data:{image.media_type};base64,{image.base64}"}

@@ -41,6 +41,11 @@ def _prctl(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
+def adopt_orphans() -> None:
+    """On Linux, a process that leaves both its parent and the session then stays our descendant."""
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
 def _parents() -> dict[int, int]:
     """The parent of every process that is not a zombie."""
     rows = []
@@ -136,8 +141,7 @@ class Supervisor:
         self._sources = [self._signals, control, self._output]
 
     def run(self, shell: str) -> None:
-        # Orphans come to us, so that a child which left the session is still our descendant.
-        _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        adopt_orphans()
         try:
             self._command = self._start(shell)
         except OSError as error:
@@ -241,7 +245,7 @@ def main(shell: str, alive: int, control: int, max_log_bytes: int, grace: float)
     if os.fork():
         return
     os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # lets go of the service's pipe
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    adopt_orphans()
     if supervisor := os.fork():
         os.close(alive)
         os.close(control)

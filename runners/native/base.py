@@ -10,6 +10,7 @@ from typing import ClassVar
 
 from core.seams.runner import Agent, Run, RunEvent, RunnerError
 from runners.failures import one_line
+from runners.native.guard import Guard
 
 log = logging.getLogger(__name__)
 
@@ -55,10 +56,10 @@ class NativeRunner(ABC):
 
     async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
         try:
-            program = await self._loaded()
+            program, guard = await self._loaded(), Guard(run, self._protected)
             for session in (run.session, None):
                 try:
-                    async with aclosing(self._play(program, run, session)) as events:
+                    async with aclosing(self._play(program, run, guard, session)) as events:
                         async for event in events:
                             yield event
                     return
@@ -79,7 +80,9 @@ class NativeRunner(ABC):
     async def _require_login(self, program: Path, agent: Agent) -> None: ...
 
     @abstractmethod
-    def _play(self, program: Path, run: Run, session: str | None) -> AsyncGenerator[RunEvent, None]:
+    def _play(
+        self, program: Path, run: Run, guard: Guard, session: str | None
+    ) -> AsyncGenerator[RunEvent, None]:
         """Raises `SessionLost` only if given a session."""
 
     async def _loaded(self) -> Path:

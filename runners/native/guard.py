@@ -35,9 +35,8 @@ class Guard:
         return self.workdir / os.path.expanduser(written.strip())  # noqa: PTH111
 
     def is_secret(self, path: Path) -> bool:
-        """By its name and by where it leads, with `..` taken before symlinks and after."""
-        tidied = Path(os.path.normpath(path))
-        for form in {tidied, _real(tidied), _real(path)}:
+        """By its name, and by wherever it may lead."""
+        for form in (Path(os.path.normpath(path)), *destinations(path)):
             for each in (form, *form.parents):
                 # Identity sees through hard links, and through letter case on macOS.
                 if each in self.protected or _identity(each) in self._identities:
@@ -47,7 +46,7 @@ class Guard:
         return False
 
     def is_attachment(self, path: Path) -> bool:
-        return {_real(path), _real(Path(os.path.normpath(path)))} <= self.attachments
+        return self.attachments.issuperset(destinations(path))
 
     def may_read(self, path: Path) -> str | None:
         if self.is_attachment(path):
@@ -58,15 +57,20 @@ class Guard:
         """Reading is free inside the working folder, and needs an operator outside it."""
         if refusal := self.may_read(path):
             return refusal
-        if self.is_attachment(path) or _real(path).is_relative_to(self.workdir):
+        outside = [each for each in destinations(path) if not each.is_relative_to(self.workdir)]
+        if self.is_attachment(path) or not outside:
             return None
-        return await self._ask(f"Read {_real(path)}")
+        return await self._ask(f"Read {_either(outside)}")
 
     async def approve_command(self, command: str) -> str | None:
         return self._lacks("shell", "run commands") or await self._ask(command)
 
     async def approve_edit(self, paths: Sequence[Path], shown: str) -> str | None:
-        links = [f"\n({path} leads to {_real(path)})" for path in paths if _real(path) != path]
+        links = [
+            f"\n({path} leads to {_either(ends)})"
+            for path in paths
+            if (ends := destinations(path)) != [path]
+        ]
         return (
             self._lacks("edit", "edit files")
             or self._off_limits(paths)
@@ -88,6 +92,15 @@ class Guard:
                 "A job's log comes from job_output."
             )
         return None
+
+
+def destinations(path: Path) -> list[Path]:
+    """Where a path may lead. The kernel takes `..` after a symlink, and Claude Code before it."""
+    return sorted({_real(path), _real(Path(os.path.normpath(path)))})
+
+
+def _either(paths: Sequence[Path]) -> str:
+    return " or ".join(map(str, paths))
 
 
 def _real(path: Path) -> Path:

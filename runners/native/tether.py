@@ -6,7 +6,6 @@ LIFELINE is the reading end of a pipe. The service holds the other end, which th
 however the service dies. Start this as the leader of a new session.
 """
 
-import ctypes
 import os
 import signal
 import subprocess
@@ -15,15 +14,13 @@ import threading
 import time
 from collections.abc import Callable
 
-from runners.jobs.supervisor import signal_session
+from runners.jobs.supervisor import adopt_orphans, signal_session
 
-_PR_SET_CHILD_SUBREAPER = 36
 _GRACE = 1.0  # seconds in which a CLI can save its session
 
 
 def main(lifeline: int, command: list[str]) -> int:
-    if sys.platform == "linux":  # orphans become our children, so none can slip away
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans()
     child = subprocess.Popen(command)
     over = threading.Event()
 

@@ -108,6 +108,22 @@ async def test_file_tools_are_kept_from_secrets_by_any_route(bench):
     assert not (work / "new").exists() and not (bench.home / "agents.toml").exists()
 
 
+async def test_a_path_that_may_climb_out_through_a_link_needs_approval(bench):
+    (bench.workdir / "packages/app").mkdir(parents=True)
+    (bench.workdir / "app").symlink_to("packages/app")
+    outside = bench.folder / "notes.txt"
+    outside.write_text(SECRET)
+    bench.refusal = "No."
+    # By the link this stays inside. With `..` taken first, it does not.
+    path = bench.workdir / "app/../../notes.txt"
+    bench.model.queue(at_once(bench.read(path), bench.search("needle", "app/../..")), "Done.")
+
+    await bench.play()
+
+    assert SECRET not in bench.model.prompts[-1].text
+    assert f"Read {outside}" in bench.approvals
+
+
 @pytest.mark.parametrize("tools", [(), ("read",)])
 async def test_a_profile_holds_and_an_attachment_can_be_read_under_any(bench, tools):
     bench.allow_only(*tools)
