@@ -207,6 +207,10 @@ class Harness:
         record.posts = self._crowd.posts()
         record.runs = runs.read_text().split() if runs.exists() else []
         for chat in self._chats:
-            record.troubles += [f"refused by {chat.name}: {why}" for why in chat.violations]
+            for why in chat.violations:
+                if why.endswith("Too Many Requests"):  # a new life cannot know the last one's pace
+                    record.faults["over a real limit"] += 1
+                else:
+                    record.troubles.append(f"refused by {chat.name}: {why}")
         for line in re.findall(r"^(.*)\nTraceback", self._lives.log.read_text(), re.MULTILINE):
             record.troubles.append(f"logged a traceback: {line}")
