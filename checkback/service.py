@@ -46,7 +46,7 @@ async def running(
         parts = await stack.enter_async_context(assemble(config, clock))
         if mode is Mode.SERVE:
             await _check_agents(parts)
-        engine = Engine(_sending_only(parts.ctx) if mode is Mode.SEND else parts.ctx)
+        engine = Engine(_confined(parts.ctx, mode))
         webhooks = {
             path: bridge.webhook
             for name, bridge in parts.bridges.items()
@@ -84,9 +84,11 @@ class _SendOnly:
         return getattr(self._bridge, name)
 
 
-def _sending_only(ctx: Context) -> Context:
-    bridges = {name: _SendOnly(bridge) for name, bridge in ctx.bridges.items()}
-    return replace(ctx, bridges=bridges, single_connection=frozenset())
+def _confined(ctx: Context, mode: Mode) -> Context:
+    if mode is Mode.SEND:
+        bridges = {name: _SendOnly(bridge) for name, bridge in ctx.bridges.items()}
+        ctx = replace(ctx, bridges=bridges, single_connection=frozenset())
+    return ctx if mode is Mode.SERVE else replace(ctx, attended=set())
 
 
 async def _open_port(server: web.AppRunner, settings: Settings, mode: Mode) -> str:
@@ -101,9 +103,11 @@ async def _open_port(server: web.AppRunner, settings: Settings, mode: Mode) -> s
 async def _listen(server: web.AppRunner, host: str, port: int) -> str:
     try:
         await web.TCPSite(server, host, port).start()
+    except UnicodeError:
+        raise Refused(f"CHECKBACK_HOST: {host!r} is not a host's name or address") from None
     except OSError as error:
-        why = f"CHECKBACK_HOST, CHECKBACK_PORT: cannot listen on {host}:{port}: {error.strerror}"
-        raise Refused(why) from None
+        why = f"cannot listen on {host}:{port}: {error.strerror or error}"
+        raise Refused(f"CHECKBACK_HOST, CHECKBACK_PORT: {why}") from None
     return reachable_url(host, server.addresses[0][1])
 
 

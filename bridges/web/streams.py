@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
+from socket import SO_SNDBUF, SOL_SOCKET
 from typing import Any
 
 from aiohttp import web
@@ -24,6 +25,8 @@ from core.errors import NotAllowed, Refused
 HEARTBEAT = 15.0
 PATIENCE = 60.0  # how long a client may leave what was sent to it unread
 SIGNED_OUT = 4401
+# The kernel would take megabytes, behind which a slow reader looks like one that has stopped.
+_SEND_BUFFER = 2**16
 
 CLOSING = web.AppKey("closing", asyncio.Event)
 
@@ -40,6 +43,8 @@ async def socket(request: web.Request, asked: Following) -> web.StreamResponse:
         raise Rejected(426, "This route is a WebSocket. /api/events needs no upgrade.")
     start = await events.begin(request.app[SITE].ctx, asked.after)
     await ws.prepare(request)
+    if asked.conversation_id:  # as `checkback run` and `checkback chat` follow theirs
+        request.app[SITE].ctx.attend(asked.conversation_id)
 
     async def until_closed() -> None:
         async for _ in ws:
@@ -95,7 +100,7 @@ class _Feed:
     async def run(self, start: Batch, *also_until: Coroutine[Any, Any, None]) -> bool:
         """Until the client or the service goes. True if its device was signed out."""
         closing = self.request.app[CLOSING].wait()
-        works = (self._follow(start), self._drop_if_stalled(), closing, *also_until)
+        works = (self._drop_if_stalled(), self._follow(start), closing, *also_until)
         tasks = [asyncio.create_task(work) for work in works]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -128,7 +133,10 @@ class _Feed:
 
     async def _drop_if_stalled(self) -> None:
         clock, transport = self.request.app[SITE].ctx.clock, self.request.transport
-        while transport and not transport.is_closing():
+        if transport is None or transport.is_closing():
+            return
+        transport.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_SNDBUF, _SEND_BUFFER)
+        while not transport.is_closing():
             sent, unread = self.sent, transport.get_write_buffer_size()
             await clock.sleep(PATIENCE)
             if sent == self.sent and 0 < unread <= transport.get_write_buffer_size():

@@ -1,6 +1,8 @@
 """Runs each conversation's queue, one turn at a time."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from sqlmodel import select
@@ -36,7 +38,7 @@ class Dispatcher:
 
     async def _drain(self, conversation_id: str) -> None:
         ctx = self._ctx
-        while True:
+        while ctx.attends(conversation_id):
             if ctx.db.shared and await ctx.db.read(partial(self._lacks_files, conversation_id)):
                 await ctx.clock.sleep(_HEAD_START)
             async with self._slots:
@@ -56,4 +58,17 @@ class Dispatcher:
         dropped = queue.running(room.tx, room.id)
         if dropped and dropped.node == self._ctx.node:
             dropped.status = "queued"
-        return claiming.claim(room, people_only=people_only), room.conversation
+        with _only_known_agents(room):
+            return claiming.claim(room, people_only=people_only), room.conversation
+
+
+@contextmanager
+def _only_known_agents(room: Room) -> Iterator[None]:
+    """An embedded service passes over the turns of agents that only `checkback serve` has."""
+    waiting = [] if room.ctx.attended is None else queue.queued(room.tx, room.id)
+    foreign = [turn for turn in waiting if turn.agent_id not in room.ctx.agents]
+    for turn in foreign:
+        turn.status = "noted"
+    yield
+    for turn in foreign:
+        turn.status = "queued"

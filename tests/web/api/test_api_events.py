@@ -3,6 +3,7 @@
 import asyncio
 import json
 import socket
+from contextlib import asynccontextmanager
 
 import pytest
 from sqlmodel import col, delete
@@ -20,6 +21,20 @@ async def emit(api, count, text=""):
             tx.emit("test", {"number": number, "text": text}, 0)
 
     await api.service.engine.ctx.db.write(work)
+
+
+@asynccontextmanager
+async def raw_stream(api, query=""):
+    """A socket that takes only what the test reads from it."""
+    loop = asyncio.get_running_loop()
+    with socket.socket() as client:
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        client.setblocking(False)
+        await loop.sock_connect(client, ("127.0.0.1", int(api.url.rpartition(":")[2])))
+        headers = f"Host: x\r\nAuthorization: Bearer {TOKEN}\r\n\r\n"
+        await loop.sock_sendall(client, f"GET /api/events{query} HTTP/1.1\r\n{headers}".encode())
+        assert b"200" in await loop.sock_recv(client, 20)
+        yield client
 
 
 async def frame(response):
@@ -82,27 +97,35 @@ async def test_half_an_emoji_does_not_break_the_stream(api):
 
 
 async def test_a_client_that_stops_reading_holds_up_nobody_and_is_dropped(tmp_path):
-    clock, loop = FakeClock(), asyncio.get_running_loop()
+    clock = FakeClock()
     async with serving(tmp_path, clock=clock) as api:
         listeners = api.service.engine.ctx.db.signals._listeners["events"]
-        with socket.socket() as stalled:
-            stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-            stalled.setblocking(False)
-            await loop.sock_connect(stalled, ("127.0.0.1", int(api.url.rpartition(":")[2])))
-            head = f"GET /api/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {TOKEN}\r\n\r\n"
-            await loop.sock_sendall(stalled, head.encode())
-            assert b"200" in await loop.sock_recv(stalled, 20)
+        async with raw_stream(api), api.http.ws_connect("/ws/events") as reading:
+            await emit(api, 300, "x" * 40_000)
+            for number in range(300):
+                assert (await reading.receive_json())["payload"]["number"] == number
+            following = len(listeners)
 
-            async with api.http.ws_connect("/ws/events") as reading:
-                await emit(api, 300, "x" * 40_000)
-                for number in range(300):
-                    assert (await reading.receive_json())["payload"]["number"] == number
-                following = len(listeners)
+            def one_is_dropped():
+                clock.advance(streams.PATIENCE)
+                return len(listeners) < following
 
-                def one_is_dropped():
+            await until(one_is_dropped)
+            await emit(api, 1, "still here")
+            assert (await reading.receive_json())["payload"]["text"] == "still here"
+
+
+async def test_a_client_that_reads_slowly_is_kept(tmp_path):
+    clock, loop = FakeClock(), asyncio.get_running_loop()
+    async with serving(tmp_path, clock=clock) as api:
+        await emit(api, 200, "x" * 40_000)
+        async with raw_stream(api, "?after=0") as slow:
+            tail, taken = b"", 0
+            while b'"number": 199' not in tail:
+                await asyncio.sleep(0)
+                chunk = await loop.sock_recv(slow, 2**16)
+                assert chunk
+                tail, taken = tail[-20:] + chunk, taken + len(chunk)
+                if taken > 400_000:
+                    taken = 0
                     clock.advance(streams.PATIENCE)
-                    return len(listeners) < following
-
-                await until(one_is_dropped)
-                await emit(api, 1, "still here")
-                assert (await reading.receive_json())["payload"]["text"] == "still here"
