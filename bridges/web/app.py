@@ -19,6 +19,8 @@ def build_app(site: Site, webhooks: Mapping[str, Handler]) -> web.Application:
     app.on_shutdown.append(_end_streams)
     for route in ROUTES:
         app.router.add_route(route.method, route.path, route.handle)
+        if route.open and route.method == "GET":  # uptime monitors ask so
+            app.router.add_head(route.path, route.handle)
     page.add_routes(app)
     app.add_routes(web.post(path, handler) for path, handler in webhooks.items())
     return app

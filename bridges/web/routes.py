@@ -10,7 +10,6 @@ from bridges.web.routing import Route
 from bridges.web.site import SITE
 from core.context import Context
 from core.desk import (
-    StorageError,
     agents,
     choices,
     conversations,
@@ -36,10 +35,8 @@ class Health(View):
 
 async def health(ctx: Context) -> Health:
     """Tell anybody whether the service can work, and nothing more."""
-    try:
-        await overview.check_database(ctx)
-    except StorageError:
-        raise Rejected(503, "The service cannot work just now.") from None
+    if not await overview.can_work(ctx):
+        raise Rejected(503, "The service cannot work just now.")
     return Health(ok=True)
 
 

@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,8 +85,10 @@ class Route:
         try:
             if self.takes_json:
                 body = await read_body(request, MAX_JSON_BYTES)
-                return form.model_validate_json(body or "{}", strict=True)
-            return form.model_validate(dict(request.query))
+                document = body.removeprefix(BOM_UTF8).strip() or b"{}"
+                return form.model_validate_json(document, strict=True)
+            given = {name: value for name, value in request.query.items() if value}
+            return form.model_validate(given, extra="ignore")
         except ValidationError as error:
             raise Refused(str(Refused.because(error)).replace("Value error, ", "")) from None
 

@@ -10,7 +10,7 @@ from sqlmodel import col, func, or_, select
 
 from core import conversations, people
 from core.context import Context
-from core.desk.forms import Form, Name, Number, Outcome, PageSize
+from core.desk.forms import Form, Name, Number, OpenForm, Outcome, PageSize
 from core.desk.operations import reads, reads_room, writes, writes_room
 from core.room import Room, open_room
 from core.schedules import timetable
@@ -47,11 +47,11 @@ class Conversations(View):
 class Search(Form):
     view: Literal["chats", "scheduled", "archived"] = "chats"
     q: str = Field("", max_length=200, description="Words of the title, an agent or a model.")
-    limit: PageSize = 500
+    limit: PageSize = 1000
     offset: Number = 0
 
 
-class NewConversation(Form):
+class NewConversation(OpenForm):
     title: str = Field("", max_length=200)
     agent: Name | None = None
     model: Name | None = None

@@ -45,6 +45,12 @@ class Form(BaseModel):
         return self
 
 
+class OpenForm(Form):
+    """For what other programs send, with fields of their own beside ours."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
 class ForPerson(Form):
     person_id: Name | None = Field(None, description="Who is pinged. By default, the owner.")
 

@@ -10,7 +10,7 @@ from sqlmodel import col, select
 from core.context import Context
 from core.desk import events, files
 from core.desk.files import Attachment
-from core.desk.forms import Form, ForPerson, Name, Number, Outcome, PageSize, Words
+from core.desk.forms import Form, ForPerson, Name, Number, OpenForm, Outcome, PageSize, Words
 from core.desk.operations import owner, owner_in, reads_room, requester, writes, writes_room
 from core.errors import NotFound, Refused
 from core.intake import buttons, messages
@@ -34,10 +34,10 @@ class Messages(View):
 
 class Paging(Form):
     before: Number | None = Field(None, description="Only messages with a lower id.")
-    limit: PageSize = 200
+    limit: PageSize = 1000
 
 
-class NewMessage(Form):
+class NewMessage(OpenForm):
     text: str = ""
     files: list[Attachment] = Field([], max_length=MAX_FILES)
     steer: bool | None = Field(None, description="Into the running reply, or after it.")

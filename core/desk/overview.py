@@ -1,5 +1,6 @@
 """Everything that is waited on, and how the service is doing, across platforms."""
 
+import shutil
 from functools import cache
 from importlib import metadata
 
@@ -15,10 +16,12 @@ from core.errors import NotFound
 from core.schedules import timetable
 from core.views import CheckInView, JobView, Moment, ScheduleView, View
 from core.waits import check_ins
+from storage.errors import StorageError
 from storage.tables import CheckIn, Conversation, Job, Message, Schedule
 from storage.transaction import Transaction, fixed
 
 _MOST_GONE = 100
+_LEAST_FREE_BYTES = 2**20
 
 
 class Overview(View):
@@ -121,9 +124,13 @@ async def status(engine: Engine) -> Status:
     )
 
 
-async def check_database(ctx: Context) -> None:
-    """Raises `StorageError`."""
-    await ctx.db.read(events.latest_seq)
+async def can_work(ctx: Context) -> bool:
+    """Not if the database fails, for writes alone even, or the home's disk is full."""
+    try:
+        await ctx.db.read(events.latest_seq)
+        return not ctx.db.fault and shutil.disk_usage(ctx.uploads).free >= _LEAST_FREE_BYTES
+    except (StorageError, OSError):
+        return False
 
 
 def outbox_of(ctx: Context, tx: Transaction, platform: str | None = None) -> OutboxView:

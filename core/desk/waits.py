@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from core import conversations, people
-from core.desk.forms import Form, ForPerson, Instant, Name, Outcome, PageSize, Words
+from core.desk.forms import Form, ForPerson, Instant, Name, OpenForm, Outcome, PageSize, Words
 from core.desk.operations import owner_in, reads_room, requester, writes_room
 from core.errors import NotFound, Refused
 from core.language.times import NeedsZone, When, read_when
@@ -17,6 +17,8 @@ from core.turns import queue, seats
 from core.turns.queue import Mandate
 from core.views import CheckInView, ScheduleView, View
 from core.waits import cards, check_ins, stopping, watches
+
+_JUST_PAST = 60.0  # a due time can pass on its way here, or by a clock that is a little behind
 
 ScheduleText = Annotated[Words, Field(max_length=10_000)]
 
@@ -45,7 +47,7 @@ class Timing(Form):
         return self
 
 
-class NewSchedule(Timing, ForPerson):
+class NewSchedule(Timing, ForPerson, OpenForm):
     text: ScheduleText
     kind: Literal["words", "work"] = "words"
 
@@ -154,7 +156,7 @@ def _resolve(room: Room, asked: Timing, person_id: str) -> When | None:
         zone = people.zone_of(room.tx, person_id)
     field = "when" if asked.when else "due_at"
     try:
-        when = read_when(phrase, room.now, zone)
+        when = read_when(phrase, room.now - _JUST_PAST if asked.due_at else room.now, zone)
     except NeedsZone:
         raise Refused("zone: that time needs a zone, such as Europe/Berlin.") from None
     except Refused as refusal:

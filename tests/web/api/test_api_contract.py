@@ -3,16 +3,22 @@
 import gzip
 import io
 import re
+import time
 from pathlib import Path
+from unittest import mock
 
 import aiohttp
 import pytest
 from jsonschema import Draft202012Validator
+from sqlalchemy import text
 
 from bridges.web.routes import ROUTES
+from core.desk.forms import OpenForm
+from core.views import iso
 from storage.database import StorageError
 from tests.support.clock import FakeClock
 from tests.support.service import CHATS, TOKEN, serving
+from tests.support.waiting import until
 
 FUTURE = "2999-01-01T09:00:00+01:00"
 ONE = CHATS + "/{conversation_id}"
@@ -80,11 +86,12 @@ async def test_all_but_two_routes_need_the_token(api, chat):
 
 
 async def test_any_bad_body_gets_a_json_refusal(api, chat):
-    bodies = [b"not json", b"[]", b"null", b"\xff\xfe", b'{"nonsense": 1}', b"[" * 100_000]
+    bodies = [b"not json", b"[]", b"null", b"\xff\xfe", b"[" * 100_000]
     odd = ["1e999", "9" * 5000, "-1", r'"a\u0000b"', r'"\ud800"', "[[1]]", '{"a": {"b": 1}}']
     for route in (route for route in ROUTES if route.takes_json and route.asked):
         fields = [f'{{"{name}": {value}}}' for name in route.asked.model_fields for value in odd]
-        for body in [*bodies, *fields]:
+        unknown = [] if issubclass(route.asked, OpenForm) else [b'{"nonsense": 1}']
+        for body in [*bodies, *fields, *unknown]:
             status, answer = await api.request(route.method, filled(route.path, chat), data=body)
             assert status == 400, (route.path, body[:50])
             assert 0 < len(answer["error"]) <= 1000
@@ -106,6 +113,20 @@ async def test_any_bad_query_or_id_gets_a_json_refusal(api, chat):
                     status, answer = await api.request(route.method, path)
                     assert status == 404, (route.method, path)
                     assert answer["error"]
+
+
+async def test_what_clients_really_send_is_taken_like_the_clean_form(api, chat):
+    for body in (b"", b"\r\n", b"\xef\xbb\xbf{}", b'{"client": "mine"}'):
+        assert (await api.request("POST", CHATS, data=body))[0] == 201
+    await api.post(f"{chat}/messages", text="hello", client="mine")
+    await api.post(f"{chat}/schedules", text="later", due_at="2999-01-01t09:00:00z", client="mine")
+    assert await api.get(f"{chat}/schedules", _=1, limit="") == await api.get(f"{chat}/schedules")
+    assert (await api.http.head("/healthz")).status == 200
+
+
+async def test_a_reminder_that_came_due_on_its_way_fires_at_once(api, chat):
+    await api.post(f"{chat}/schedules", text="now", due_at=iso(time.time() - 1))
+    assert (await api.message(chat, "⏰ now"))["pings"] == ["web:owner"]
 
 
 async def test_a_refusal_names_its_cause(api, chat):
@@ -164,6 +185,27 @@ async def test_a_database_that_is_away_gets_503(api, monkeypatch):
         status, answer = await api.request("GET", "/healthz")
         assert (status, "db.internal" in answer["error"]) == (503, False)
     assert await api.get("/healthz") == {"ok": True}
+
+
+async def test_the_service_is_not_healthy_while_its_disk_is_full(tmp_path):
+    def limit_disk(pages):
+        limit = text(f"PRAGMA max_page_count = {pages}")
+        return api.service.engine.ctx.db.write(lambda tx: tx.session.exec(limit).all())
+
+    async with serving(tmp_path, clock=FakeClock()) as api:
+        chat, long = await api.new_chat(), {"text": "long " * 10_000}
+        await limit_disk(1)
+
+        async def shows_it():  # a write of the engine's that still fits ends the fault
+            assert (await api.request("POST", f"{chat}/posts", json=long))[0] == 503
+            return (await api.request("GET", "/healthz"))[0] == 503
+
+        await until(shows_it)
+        await limit_disk(10**6)
+        assert await api.get("/healthz") == {"ok": True}
+
+        with mock.patch("shutil.disk_usage", return_value=mock.Mock(free=0)):
+            assert (await api.request("GET", "/healthz"))[0] == 503  # before any write has failed
 
 
 async def test_the_request_rate_is_limited_and_comes_back(tmp_path):
