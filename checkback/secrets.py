@@ -2,8 +2,10 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
-from urllib.parse import unquote, urlsplit
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
 
 from pydantic import SecretStr
 from pydantic_settings import BaseSettings
@@ -11,26 +13,54 @@ from pydantic_settings import BaseSettings
 from checkback.settings import Settings
 from core.secrets import Secrets
 
-_SECRET_LOOKING = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+_SECRET_LOOKING = re.compile(
+    r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|_PASS)$|(^|_)(TOKEN|SECRET|PASSWORD)_", re.IGNORECASE
+)
 # The model SDKs and the GitHub probe read these for themselves.
 _OURS = re.compile(r"(CHECKBACK|ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|GITHUB)_|\w+_API_KEY$")
+_LOGIN = re.compile(r"://([^:/@]*:([^@]+))@")
+_PASSWORD_PARAMETER = re.compile(r"[?&]password=([^&]+)")
+_KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{40,}")
+# Common as the password of a local database. Hiding one would garble our own hints, and PATH.
+_ORDINARY_WORDS = {"checkback", "postgres", "postgresql", "password"}
 
 
 def find_secrets(
     settings: Settings, others: Iterable[BaseSettings], env_file_names: Collection[str]
 ) -> Secrets:
     """Other tokens in the environment are the user's, and their commands may need them."""
-    names = {
-        name
-        for name in os.environ
-        if _SECRET_LOOKING.search(name) and (_OURS.match(name) or name in env_file_names)
+    ours = {
+        name: value.strip()
+        for name, value in os.environ.items()
+        if _OURS.match(name)
+        or name in env_file_names
+        or (name == "PGPASSWORD" and not settings.on_sqlite)
     }
-    values = [settings.token, settings.local_key, *(os.environ[name].strip() for name in names)]
+    names = set(filter(_SECRET_LOOKING.search, ours))
+    values = [settings.token, settings.local_key, *(ours[name] for name in names)]
+    for value in ours.values():
+        values += _passwords_in(value)
     for group in (settings, *others):
         for field, value in group:
+            name = f"{group.model_config.get('env_prefix', '')}{field}".upper()
             if isinstance(value, SecretStr):
-                names.add(f"{group.model_config.get('env_prefix', '')}{field}".upper())
+                names.add(name)
                 values.append(value.get_secret_value())
-    if password := urlsplit(settings.database).password:
-        values += [password, unquote(password)]
-    return Secrets(names, values)
+            elif isinstance(value, Path) and group is not settings:
+                names.add(name)
+                values += _key_in(value)
+    return Secrets(names, set(values) - _ORDINARY_WORDS)
+
+
+def _passwords_in(url: str) -> Iterator[str]:
+    """With its user too, since a password alone may be too short or ordinary to hide."""
+    logins = (part for login in _LOGIN.findall(url) for part in login)
+    for written in (*logins, *_PASSWORD_PARAMETER.findall(url)):
+        yield from (written, unquote(written))
+
+
+def _key_in(path: Path) -> list[str]:
+    """Line by line, so that it is found as JSON holds it and as PEM does."""
+    with suppress(OSError):  # its bridge says so
+        return _KEY_LINE.findall(path.read_text("utf-8", "replace").replace("\\n", "\n"))
+    return []

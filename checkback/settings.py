@@ -8,7 +8,15 @@ from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 from platformdirs import user_data_path
-from pydantic import AnyHttpUrl, DirectoryPath, Field, SecretStr, ValidationError, field_validator
+from pydantic import (
+    AnyHttpUrl,
+    DirectoryPath,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bridges.platform import PlatformSettings
@@ -42,6 +50,13 @@ class Settings(BaseSettings, Rules):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
 
+    @model_validator(mode="before")
+    @classmethod
+    def _trimmed(cls, given: dict[str, object]) -> dict[str, object]:
+        """A shell or Docker that reads a file with CRLF leaves the CR on each value."""
+        trimmed = {name: v.strip() if isinstance(v, str) else v for name, v in given.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
+
     @field_validator("home", "workdir", mode="before")
     @classmethod
     def _absolute(cls, path: str | Path) -> Path:
@@ -53,7 +68,7 @@ class Settings(BaseSettings, Rules):
     @field_validator("approvals", "log_level", "log_format", mode="before")
     @classmethod
     def _any_case(cls, word: str) -> str:
-        return word.strip().lower()
+        return word.lower()
 
     @field_validator("allow", "operators", mode="before")
     @classmethod
@@ -69,6 +84,8 @@ class Settings(BaseSettings, Rules):
         known = r"sqlite:///.+|postgres(ql)?(\+psycopg)?://.*"
         if url and not re.fullmatch(known, url.get_secret_value()):
             raise ValueError("it must begin with postgresql:// or sqlite:///")
+        if url and ":memory:" in url.get_secret_value():
+            raise ValueError("a database in memory would keep no promise; name a file")
         return url
 
     @field_validator("public_url")
@@ -82,6 +99,10 @@ class Settings(BaseSettings, Rules):
     def database(self) -> str:
         default = f"sqlite:///{self.home / 'checkback.db'}"
         return self.database_url.get_secret_value() if self.database_url else default
+
+    @property
+    def on_sqlite(self) -> bool:
+        return self.database.startswith("sqlite")
 
     @property
     def backups(self) -> Path:

@@ -70,7 +70,7 @@ def _explains_itself(error: Exception) -> bool:
     from core.errors import Refused
     from storage.errors import StorageError
 
-    return isinstance(error, Refused | StorageError)
+    return isinstance(error, Refused | StorageError | OSError)
 
 
 def _app(asked_for: list[str]) -> typer.Typer:

@@ -1,8 +1,6 @@
 """`checkback backup`, `restore` and `why`. They go straight to the database."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -21,25 +19,17 @@ from storage.errors import NoDatabase, StorageError
 from storage.transaction import Transaction
 
 
-@contextmanager
-def _in_one_line() -> Iterator[None]:
-    try:
-        yield
-    except StorageError as error:
-        raise Refused(str(error)) from None
-
-
 def backup(
     path: Annotated[
-        Path | None, typer.Argument(help="A new file, or a folder. By default, backups/ at home.")
+        str | None, typer.Argument(help="A new file, or a folder. By default, backups/ at home.")
     ] = None,
 ) -> None:
     """Copy the database into one file, and print its path. The service can be running."""
     settings = configure().settings
-    place = path.expanduser() if path else settings.backups
-    destination = place if path and not place.is_dir() else backups.dated(place, "checkback")
-    with _in_one_line():
-        backups.back_up(settings.database, destination)
+    place = Path(path).expanduser() if path else settings.backups
+    is_folder = not path or path.endswith("/") or place.is_dir()
+    destination = backups.dated(place, "checkback") if is_folder else place
+    backups.back_up(settings.database, destination)
     say(str(destination))
 
 
@@ -64,8 +54,7 @@ def restore(
         else:
             note(f"What it held until now is in {saved}")
 
-    with _in_one_line():
-        backups.restore(settings.database, path.expanduser(), save_first)
+    backups.restore(settings.database, path.expanduser(), save_first)
     say(f"Restored {path}")
 
 
@@ -73,7 +62,7 @@ def why(subject_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
     """Print the life of a check-in, a job or a schedule. The service need not be running."""
     config = configure()
     redact = config.secrets.redact
-    with _in_one_line(), connected(config.settings.database, writer=False) as connection:
+    with connected(config.settings.database, writer=False) as connection:
         if schema.require_revision(connection) != schema.revisions()[-1]:
             raise Refused("The database is from an older version. `checkback serve` migrates it.")
         life = life_of(Transaction(Session(connection)), subject_id.strip().lower(), time.time())

@@ -82,7 +82,7 @@ async def _examine() -> Findings:
         fix = "Start the database or correct CHECKBACK_DATABASE_URL; see that its disk has room."
         found["Database"] = [Finding(str(refusal), fix)]
     else:
-        kind = "SQLite" if config.settings.database.startswith("sqlite") else "PostgreSQL"
+        kind = "SQLite" if config.settings.on_sqlite else "PostgreSQL"
         found["Database"] = [Finding(f"{kind} answers, and its schema is current")]
         found["Service"] = [Finding("not running; `checkback serve` starts it")]
         if service and service.lasting:

@@ -24,6 +24,7 @@ from checkback.secrets import find_secrets
 from checkback.settings import configured_platforms
 from core.clock import Clock
 from core.secrets import Secrets
+from runners.jobs.host import LocalJobHost
 
 LOST = 125  # as `timeout` and `docker run` exit when the fault is not the command's
 
@@ -97,7 +98,7 @@ class _Following:
         self.job = job
         self._client = client
         self._clock = Clock()
-        self._log = JobLog(client.settings.jobs_folder / f"job-{job.id}")
+        self._log = JobLog(LocalJobHost(client.settings.jobs_folder).folder_of(job.id))
         self._secrets = secrets
         self._changed = asyncio.Event()
         self._last_shown = 0

@@ -38,7 +38,7 @@ async def _serve(config: Configuration) -> None:
     async with AsyncExitStack() as stack:
         if first := await stack.enter_async_context(presence.wanting()):
             await stack.enter_async_context(_taking_over(presence))
-        elif settings.database.startswith("sqlite"):
+        elif settings.on_sqlite:
             other = await presence.find()
             where = f" at {other.url} (process {other.pid})" if other else ""
             raise Refused(f"CHECKBACK_HOME: Checkback is already running{where} on {settings.home}")

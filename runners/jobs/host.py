@@ -42,7 +42,7 @@ class LocalJobHost:
             if job_id in self._unstarted:
                 return
             try:
-                await asyncio.to_thread(self._spawn, self._home(job_id), job)
+                await asyncio.to_thread(self._spawn, self.folder_of(job_id), job)
             except (OSError, ValueError) as error:
                 self._unstarted[job_id] = Output(f"Could not start: {error}", time.time())
 
@@ -50,7 +50,7 @@ class LocalJobHost:
         await self._launches_done()
         if failure := self._unstarted.get(job_id):
             return Exit(failure.written_at or time.time(), code=supervisor.CANNOT_START)
-        home = self._home(job_id)
+        home = self.folder_of(job_id)
         if ended := _recorded_exit(home):
             return ended
         await _released(home / supervisor.ALIVE)
@@ -59,20 +59,22 @@ class LocalJobHost:
     async def output(self, job_id: str, max_chars: int) -> Output:
         if failure := self._unstarted.get(job_id):
             return Output(last_lines(failure.text, max_chars), failure.written_at)
-        return await asyncio.to_thread(read_tail, self._home(job_id), max_chars)
+        return await asyncio.to_thread(read_tail, self.folder_of(job_id), max_chars)
 
     async def stop(self, job_id: str) -> None:
         await self._launches_done()
         with suppress(OSError), ExitStack() as stack:  # with no reader, nothing is left to stop
-            control = os.open(self._home(job_id) / supervisor.CONTROL, os.O_WRONLY | os.O_NONBLOCK)
+            control = os.open(
+                self.folder_of(job_id) / supervisor.CONTROL, os.O_WRONLY | os.O_NONBLOCK
+            )
             stack.callback(os.close, control)
             os.write(control, b"x")
 
     async def discard(self, job_id: str) -> None:
         self._unstarted.pop(job_id, None)
-        await asyncio.to_thread(shutil.rmtree, self._home(job_id), ignore_errors=True)
+        await asyncio.to_thread(shutil.rmtree, self.folder_of(job_id), ignore_errors=True)
 
-    def _home(self, job_id: str) -> Path:
+    def folder_of(self, job_id: str) -> Path:
         return self._folder / f"job-{quote(job_id, safe='')}"
 
     async def _launches_done(self) -> None:

@@ -5,8 +5,11 @@ import json
 import os
 import re
 import signal
+import subprocess
 from contextlib import suppress
+from multiprocessing import Pipe
 
+from tests.cli.forking import fork
 from tests.support.service import CHECKBACK, environment
 from tests.support.waiting import until
 
@@ -14,38 +17,53 @@ WAITS_FOR_GO = "while [ ! -e go ]; do sleep 0.05; done"
 
 
 class Command:
-    def __init__(self, process):
-        self.process = process
+    def __init__(self, words, cwd, env, installed):
+        """With `installed` it is the script itself, started from nothing."""
+        (stdin, self._keys), (out, stdout), (err, stderr) = (Pipe(duplex=False) for _ in range(3))
+        with stdin, stdout, stderr:
+            if installed:
+                streams = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+                process = subprocess.Popen([CHECKBACK, *words], cwd=cwd, env=env, **streams)
+                self._poll = process.poll
+            else:
+                process = fork(words, cwd, env, [stdin, stdout, stderr])
+                self._poll = lambda: process.exitcode
+        self._pid = process.pid
         self.out = self.err = ""
-        self._reading = asyncio.gather(
-            self._read("out", process.stdout), self._read("err", process.stderr)
-        )
+        self._reading = asyncio.gather(self._read("out", out), self._read("err", err))
 
     @property
     def code(self):
-        return self.process.returncode
+        return self._poll()
 
     async def expect(self, pattern):
         """The match, once either stream holds one."""
-        try:
-            return await until(lambda: re.search(pattern, f"{self.out}\n{self.err}"), within=60)
-        except TimeoutError:
-            raise AssertionError(f"no {pattern!r} in:\n{self.out}\n{self.err}") from None
 
-    def type(self, line):
-        self.process.stdin.write(f"{line}\n".encode())
+        def match():
+            return re.search(pattern, f"{self.out}\n{self.err}")
+
+        with suppress(TimeoutError):
+            await until(lambda: match() or self._reading.done(), within=60)
+        assert match(), f"no {pattern!r} in:\n{self.out}\n{self.err}"
+        return match()
+
+    def type(self, text, end="\n"):
+        os.write(self._keys.fileno(), f"{text}{end}".encode())
 
     async def end(self, number=None):
-        if number:
-            self.process.send_signal(number)
-        self.process.stdin.close()
-        await self.process.wait()
+        if number and self.code is None:
+            with suppress(ProcessLookupError):
+                os.kill(self._pid, number)
+        self._keys.close()
         await self._reading
+        await until(lambda: self.code is not None)
         assert "Traceback" not in self.err, self.err
         return self
 
-    async def _read(self, name, stream):
-        raw = b""
+    async def _read(self, name, pipe):
+        stream, raw = asyncio.StreamReader(), b""
+        protocol = asyncio.StreamReaderProtocol(stream)
+        await asyncio.get_running_loop().connect_read_pipe(lambda: protocol, pipe)
         while chunk := await stream.read(2**20):
             raw += chunk
             setattr(self, name, raw.decode(errors="replace"))
@@ -59,31 +77,21 @@ class Terminal:
         self.home = folder / "home"
         self._started = []
 
-    async def start(self, *words, cwd=None, **env):
-        pipe = asyncio.subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(
-            CHECKBACK,
-            *words,
-            cwd=cwd or self.folder,
-            env=self.env | env,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            start_new_session=True,
-        )
-        self._started.append(Command(process))
+    def start(self, *words, cwd=None, installed=False, **env):
+        self._started.append(Command(words, cwd or self.folder, self.env | env, installed))
         return self._started[-1]
 
     async def run(self, *words, typing="", **options):
-        command = await self.start(*words, **options)
-        command.process.stdin.write(typing.encode())
+        command = self.start(*words, **options)
+        if typing:
+            command.type(typing, end="")
         return await command.end()
 
     async def json(self, *words):
         return json.loads((await self.run(*words, "--json")).out)
 
     async def serve(self, **env):
-        serve = await self.start("serve", **env)
+        serve = self.start("serve", **env)
         serve.url = (await serve.expect(r"running at (\S+)\n"))[1]
         await serve.expect("Try next")
         return serve
@@ -94,7 +102,4 @@ class Terminal:
     async def close(self):
         self.let_jobs_end()
         for command in self._started:
-            if command.code is None:
-                with suppress(ProcessLookupError):
-                    os.killpg(command.process.pid, signal.SIGKILL)
-            await command.end()
+            await command.end(signal.SIGKILL)

@@ -31,7 +31,7 @@ async def test_a_command_is_approved_by_typing_its_number(terminal):
     async with ScriptedModel() as model:
         model.queue(call("start_job", command="touch made"), "On it.", "It **is** made.")
         terminal.env |= model.env("anthropic") | {"CHECKBACK_MODEL": "anthropic:scripted"}
-        chat = await terminal.start("chat")
+        chat = terminal.start("chat")
         chat.type("make it")
         number = (await chat.expect(r"\[(\d+)\] Approve"))[1]
         assert not (terminal.folder / "made").exists()

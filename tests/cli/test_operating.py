@@ -33,7 +33,10 @@ def test_a_command_imports_only_what_it_uses(module, unneeded):
 
 async def test_help_and_version_need_no_settings(terminal):
     version, usage = await asyncio.gather(
-        terminal.run("--version", CHECKBACK_PORT="x"), terminal.run("--help", CHECKBACK_PORT="x")
+        *(
+            terminal.run(flag, installed=True, CHECKBACK_PORT="x")
+            for flag in ("--version", "--help")
+        )
     )
     assert re.fullmatch(r"checkback \d+\.\d+\.\d+\n", version.out)
     assert {"serve", "run", "chat", "doctor", "mcp"} <= set(usage.out.split())

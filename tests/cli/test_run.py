@@ -1,4 +1,3 @@
-import asyncio
 import json
 import signal
 import socket
@@ -27,9 +26,8 @@ async def test_with_no_service_a_job_runs_here_and_its_code_is_the_commands(term
         terminal.home.mkdir()
         left_by_a_crash = {"url": f"http://127.0.0.1:{port}", "key": "k", "pid": 1, "lasting": True}
         (terminal.home / "service.json").write_text(json.dumps(left_by_a_crash))
-        ran = await terminal.run(
-            "run", "--", f"{script}; tail -1 .env; exit 7", MINE="mine", CHECKBACK_PORT=str(port)
-        )
+        terminal.env |= {"MINE": "mine", "CHECKBACK_PORT": str(port)}
+        ran = await terminal.run("run", "--", f"{script}; tail -1 .env; exit 7", installed=True)
         with pytest.raises(BlockingIOError):
             stranger.accept()
     assert ran.code == 7
@@ -40,10 +38,8 @@ async def test_with_no_service_a_job_runs_here_and_its_code_is_the_commands(term
 
 
 async def test_two_runs_share_an_embedded_service_and_the_longer_inherits_it(terminal):
-    short, long = await asyncio.gather(
-        terminal.start("run", "echo up; until [ -e first ]; do sleep 0.05; done; kill -TERM $$"),
-        terminal.start("run", f"echo up; {WAITS_FOR_GO}; echo end"),
-    )
+    short = terminal.start("run", "echo up; until [ -e first ]; do sleep 0.05; done; kill -TERM $$")
+    long = terminal.start("run", f"echo up; {WAITS_FOR_GO}; echo end")
     for command in (short, long):
         await command.expect(r"(?m)^up$")
     await long.expect("has been running for")
@@ -56,7 +52,7 @@ async def test_two_runs_share_an_embedded_service_and_the_longer_inherits_it(ter
 
 
 async def test_a_run_follows_its_job_through_a_take_over_and_a_crash(terminal):
-    run = await terminal.start("run", f"echo up; {WAITS_FOR_GO}; exit 3")
+    run = terminal.start("run", f"echo up; {WAITS_FOR_GO}; exit 3")
     await run.expect(r"(?m)^up$")
     serve = await terminal.serve()
     await run.expect("takes over")
@@ -67,7 +63,7 @@ async def test_a_run_follows_its_job_through_a_take_over_and_a_crash(terminal):
 
 async def test_ctrl_c_leaves_the_job_running_and_says_how_to_kill_it(terminal):
     script = f"trap 'touch killed; exit' TERM; echo up; {WAITS_FOR_GO}"
-    run = await terminal.start("run", script)
+    run = terminal.start("run", script)
     await run.expect(r"(?m)^up$")
     assert (await run.end(signal.SIGINT)).code == 130
     job_id = (await run.expect(r"keeps running\. To kill it: checkback cancel (\S+)"))[1]

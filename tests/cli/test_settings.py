@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import socket
 import stat
@@ -89,6 +90,7 @@ def test_an_update_keeps_every_other_line_and_hides_the_file(env_file):
         ("CHECKBACK_WORKDIR", "~nobody-of-that-name/x"),
         ("CHECKBACK_HOME", "/dev/null/home"),
         ("CHECKBACK_DATABASE_URL", "mysql://me:hunter22@localhost/db"),
+        ("CHECKBACK_DATABASE_URL", "sqlite:///:memory:"),
         ("CHECKBACK_PUBLIC_URL", "example.com"),
         ("CHECKBACK_MODEL", "gpt-5"),
         ("CHECKBACK_MODEL", "anthropic:"),
@@ -105,11 +107,57 @@ def test_a_wrong_setting_is_named_in_one_line(env_file, variable, value):
     assert "hunter22" not in str(refusal.value)
 
 
+def test_space_around_a_setting_is_not_part_of_it(env_file):
+    os.environ.update(
+        CHECKBACK_API_TOKEN="my-token\r", CHECKBACK_HOST=" localhost ", CHECKBACK_PORT="\r"
+    )
+    settings = configure().settings
+    assert (settings.token, settings.host, settings.port) == ("my-token", "localhost", 8765)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "CHECKBACK_DATABASE_URL=postgresql://me:hunter22@db/x",
+        "CHECKBACK_DATABASE_URL=postgresql://me@db/x?sslmode=require&password=hunter%322",
+        "OPENAI_BASE_URL=https://me:hunter22@models.example.com/v1",
+        "SECRET_KEY_BASE=hunter22",
+        "db_pass=hunter22",
+    ],
+)
+def test_a_secret_in_the_file_reaches_no_job_and_no_text(env_file, line):
+    env_file.write_text(f"{line}\nCOLOUR=turquoise\n")
+    secrets = configure().secrets
+    assert secrets.redact("hunter22 turquoise") == "[secret] turquoise"
+    assert line.partition("=")[0] not in secrets.scrub(os.environ)
+
+
+@pytest.mark.parametrize("password", ["checkback", "pw", "a[b/c#d?e"])
+def test_any_database_password_is_hidden_in_its_url_and_garbles_nothing_else(env_file, password):
+    url = f"postgresql://checkback:{password}@db/x"
+    os.environ.update(PATH="/opt/checkback/bin", CHECKBACK_DATABASE_URL=url, PGPASSWORD="another")
+    secrets = configure().secrets
+    said = f"checkback pair, {url.removesuffix('/x')}"
+    assert secrets.redact(said) == "checkback pair, postgresql://[secret]@db"
+    assert secrets.scrub(os.environ).keys() & {"PATH", "PGPASSWORD"} == {"PATH"}
+
+
+def test_a_service_accounts_key_is_hidden_as_its_file_has_it_and_as_pem(env_file):
+    pem = f"-----BEGIN PRIVATE KEY-----\n{'Ab+/' * 16}\n{'Cd19' * 16}\n-----END PRIVATE KEY-----\n"
+    key_file = env_file.with_name("key.json")
+    key_file.write_text(json.dumps({"private_key": pem}))
+    os.environ.update(GOOGLE_CHAT_CREDENTIALS=str(key_file), GOOGLE_CHAT_AUDIENCE="1")
+    secrets = configure().secrets
+    assert secrets.redact(pem + key_file.read_text()).count("[secret]") == 4
+    assert "GOOGLE_CHAT_CREDENTIALS" not in secrets.scrub(os.environ)
+
+
 async def test_serve_stops_with_one_line_at_what_only_starting_can_show(terminal, tmp_path):
     (tmp_path / "not.db").write_text("This is no database. " * 100)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         wrong = {
             "CHECKBACK_PORT": str(taken.getsockname()[1]),
+            "CHECKBACK_HOST": "my..host",
             "CHECKBACK_DATABASE_URL": f"sqlite:///{tmp_path / 'not.db'}",
         }
         ended = await asyncio.gather(

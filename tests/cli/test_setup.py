@@ -47,7 +47,7 @@ async def test_a_refused_token_writes_nothing(terminal):
 async def test_setup_ends_by_pairing_on_a_service_of_its_own(terminal, telegram):
     telegram.me["can_read_all_group_messages"] = False  # a fault, but not the token's
     token = terminal.env.pop("TELEGRAM_BOT_TOKEN")
-    setup = await terminal.start("setup", "telegram")
+    setup = terminal.start("setup", "telegram")
     setup.type(f' "{token}" ')
     await setup.expect("It answers with a code")
     assert "/setprivacy" in setup.out.partition("Checking with")[2]
