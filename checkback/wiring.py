@@ -1,5 +1,6 @@
 """The one place where the parts are put together."""
 
+import gc
 import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -122,6 +123,8 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             host=f"{settings.host_name}:{settings.home}",  # jobs are kept in the home
             single_connection=[name for name, p in config.platforms.items() if p.single_connection],
         )
+        gc.freeze()  # or each full collection would stop everything to walk all that was imported
+        stack.callback(gc.unfreeze)
         yield Parts(ctx, bridges, runners)
 
 

@@ -41,12 +41,15 @@ class Room:
         deliver: bool = True,
         **columns: Any,
     ) -> Message:
-        """Store a message and put it in the outbox. `ping` holds the ids of who should look."""
-        self.conversation.last_message += 1
-        self.conversation.updated_at = self.now
+        """Store a message and put it in the outbox. `ping` holds the ids of who should look.
+
+        The result is a copy: change the message with `edit`.
+        """
+        number = self.conversation.last_message + 1
+        self.tx.session.update(self.conversation, last_message=number, updated_at=self.now)
         message = Message(
             conversation_id=self.id,
-            number=self.conversation.last_message,
+            number=number,
             kind=kind,
             text=self.ctx.secrets.redact(text),
             buttons=self._stored(buttons),
@@ -56,7 +59,8 @@ class Room:
         )
         if deliver and self.bridged and not self.conversation.gone:
             message.outbox = "send"
-        self._announce("chat.message.created", self.tx.add(message))
+        self.tx.session.insert(message)
+        self._announce("chat.message.created", message)
         return message
 
     def edit(

@@ -5,6 +5,7 @@ import re
 import secrets
 from typing import Any
 
+import pydantic_core
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -19,7 +20,7 @@ from sqlalchemy import (
 from sqlmodel import Field
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_STRICT_JSON = json.JSONEncoder(allow_nan=False)
+_DECODER = json.JSONDecoder()
 _ID_LETTERS = bytes.maketrans(bytes(range(256)), b"0123456789abcdefghjkmnpqrstvwxyz" * 8)
 
 # Only a column declared INTEGER numbers itself in SQLite, where it has 64 bits anyway.
@@ -39,9 +40,13 @@ class Prose(TypeDecorator[str]):
 def to_json(value: object) -> str:
     """NaN and Infinity, which a model can send but JSON does not have, become words."""
     try:
-        return _STRICT_JSON.encode(value)
-    except ValueError:
+        return pydantic_core.to_json(value, inf_nan_mode="strings").decode()
+    except ValueError:  # half a surrogate, which only an escape can hold
         return json.dumps(json.loads(json.dumps(value), parse_constant=str))
+
+
+def from_json(stored: str) -> Any:
+    return _DECODER.raw_decode(stored)[0]  # `loads` spends most of its time on white space
 
 
 def prose(default: str | None = "") -> Any:

@@ -6,8 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from sqlmodel import Session
-
+from storage.bulk import BulkSession
 from storage.columns import new_id
 from storage.engines import open_engine, sqlite_file
 from storage.errors import StorageError as StorageError
@@ -25,6 +24,7 @@ _MOST_TRIES = 5
 class _Write:
     work: Callable[[Transaction], Any]
     done: asyncio.Future[Any]
+    locks: str | None
     result: Any = None
     error: Exception | None = None
 
@@ -50,14 +50,15 @@ class Database:
         """Why the database failed, until a write has succeeded."""
         return self.membership.fault or self._outage
 
-    async def write(self, work: Callable[[Transaction], T]) -> T:
+    async def write(self, work: Callable[[Transaction], T], locks: str | None = None) -> T:
         """Run `work` and return once it is durable. If it raises, nothing of it is kept.
 
         `work` may be run more than once, so it must change nothing but the database. After a
         `StorageError` it may have been kept or not: a connection can break during the commit.
+        `locks` names a conversation that it will lock, so that one query can serve a whole batch.
         """
         done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Write(work, done))
+        self._waiting.append(_Write(work, done, locks))
         if self._committing is None:
             self._committing = asyncio.create_task(self._commit_waiting())
         return await done
@@ -118,11 +119,12 @@ class Database:
             self._outage = None
 
     def _commit(self, batch: Sequence[_Write], tries: int = 1) -> set[Signal]:
-        session = Session(self.engine, expire_on_commit=False)
+        session = BulkSession(self.engine, expire_on_commit=False)
         node = self.node if self.shared else None
         transaction = Transaction(session, node, batched=len(batch) > 1)
         try:
             with session:
+                transaction.lock_all({write.locks for write in batch if write.locks})
                 for write in batch:
                     write.result = write.work(transaction)
                 transaction.commit()
@@ -142,7 +144,7 @@ class Database:
 
     def _read(self, work: Callable[[Transaction], T]) -> T:
         try:
-            with Session(self._read_engine, autoflush=False) as session:
+            with BulkSession(self._read_engine, autoflush=False) as session:
                 return work(Transaction(session))
         except Exception as error:
             if is_outage(error) or lost_race(error):

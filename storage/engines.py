@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
-from storage.columns import to_json
+from storage.columns import from_json, to_json
 from storage.errors import NoDatabase, StorageError, explained
 
 LEASE = 8  # seconds for which a node may be silent before it loses all that it holds
@@ -89,7 +89,9 @@ def _open_sqlite(url: URL, path: Path, writer: bool) -> Engine:
             raise NoDatabase(f"There is no database at {path}.")
         with explained():
             path.touch(mode=0o600)  # SQLite gives its other files the same mode
-    engine = create_engine(url, hide_parameters=True, json_serializer=to_json)
+    engine = create_engine(
+        url, hide_parameters=True, json_serializer=to_json, json_deserializer=from_json
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:

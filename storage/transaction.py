@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 from sqlalchemy import ColumnElement, String, bindparam, func, insert, literal_column
 from sqlalchemy.orm.exc import StaleDataError
-from sqlmodel import Session, SQLModel, col, select
+from sqlmodel import SQLModel, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from storage.bulk import BulkSession
 from storage.postgres import notify, take_turns
 from storage.signals import Signal, Topic
 from storage.tables import Conversation, Event, Person, Setting, Transition
@@ -40,7 +41,9 @@ def _locking(several: bool, nowait: bool) -> SelectOfScalar[Conversation]:
 
 
 class Transaction:
-    def __init__(self, session: Session, node: str | None = None, *, batched: bool = False) -> None:
+    def __init__(
+        self, session: BulkSession, node: str | None = None, *, batched: bool = False
+    ) -> None:
         """`node` is this node, if others can write at the same time."""
         self.session = session
         self._node = node

@@ -1,5 +1,6 @@
 """The `checkback` command. Only the module of the command that was asked for is imported."""
 
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -96,7 +97,12 @@ def _app(asked_for: list[str]) -> typer.Typer:
 
 def _load(command: _Command) -> Callable[..., None]:
     module, _, name = command.function.partition(".")
+    # What an import leaves behind stays, so collecting it over and over only delays the start.
+    usual = gc.get_threshold()
+    gc.set_threshold(5000, 10**6)
     function: Callable[..., None] = getattr(import_module(f"{__name__}.{module}"), name)
+    gc.freeze()
+    gc.set_threshold(*usual)
     return function
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from sqlmodel import Session
 
 from checkback.cli.screen import BOLD, note, say, table
 from checkback.wiring import configure
@@ -14,6 +13,7 @@ from core.errors import Refused
 from core.lives import life_of
 from storage import backup as backups
 from storage import schema
+from storage.bulk import BulkSession
 from storage.engines import connected
 from storage.errors import NoDatabase, StorageError
 from storage.transaction import Transaction
@@ -65,7 +65,9 @@ def why(subject_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
     with connected(config.settings.database, writer=False) as connection:
         if schema.require_revision(connection) != schema.revisions()[-1]:
             raise Refused("The database is from an older version. `checkback serve` migrates it.")
-        life = life_of(Transaction(Session(connection)), subject_id.strip().lower(), time.time())
+        life = life_of(
+            Transaction(BulkSession(connection)), subject_id.strip().lower(), time.time()
+        )
     say(redact(life.what), BOLD)
     say(f"For  {life.whose}")
     say(f"Now  {redact(life.state)}")

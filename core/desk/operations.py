@@ -49,10 +49,13 @@ def reads_room(work: RoomWork[P, T]) -> RoomOperation[P, T]:
 
 def writes_room(work: RoomWork[P, T]) -> RoomOperation[P, T]:
     @wraps(work)
-    def act(ctx: Context, tx: Transaction, key: str, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return work(_listed(ctx, tx, key, tx.lock(key)), *args, **kwargs)
+    async def operation(ctx: Context, key: str, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        def act(tx: Transaction) -> T:
+            return work(_listed(ctx, tx, key, tx.lock(key)), *args, **kwargs)
 
-    return writes(act)
+        return await ctx.db.write(act, locks=key)
+
+    return operation
 
 
 def owner(tx: Transaction) -> Person:

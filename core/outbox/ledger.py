@@ -118,10 +118,9 @@ def record(
         return False
     if address:
         conversations.readdress(room, address)
-    message.receipts, message.failure = receipts, failure
-    if finished:
-        changed = message.revision != was.revision and bool(receipts)
-        message.outbox = "edit" if changed else None
+    changed = message.revision != was.revision and bool(receipts)
+    outbox = ("edit" if changed else None) if finished else message.outbox
+    room.tx.session.update(message, receipts=receipts, failure=failure, outbox=outbox)
     return True
 
 

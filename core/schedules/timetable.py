@@ -48,6 +48,7 @@ def require_open(room: Room, schedule_id: str) -> Schedule:
 
 
 def add(room: Room, mandate: Mandate, kind: Kind, text: str, when: When) -> Schedule:
+    """The result is a copy: to change the schedule, get it with `require_open`."""
     _require_pace(room, when)
     limits.require_room_for_wait(room, mandate.requester_id)
     schedule = Schedule(
@@ -61,7 +62,8 @@ def add(room: Room, mandate: Mandate, kind: Kind, text: str, when: When) -> Sche
         created_at=room.now,
         **mandate.columns(),
     )
-    _move(room, room.tx.add(schedule), "armed", "created")
+    room.tx.session.insert(schedule)
+    _announce(room, schedule, "created")
     return schedule
 
 
@@ -169,7 +171,12 @@ def _require_pace(room: Room, when: When) -> None:
 
 
 def _move(room: Room, schedule: Schedule, status: Status, why: str) -> None:
-    schedule.status = status
+    room.tx.session.update(schedule, status=status)
+    _announce(room, schedule, why)
+
+
+def _announce(room: Room, schedule: Schedule, why: str) -> None:
+    status = schedule.status
     room.tx.record(schedule.id, status, why, room.now)
     room.emit("chat.schedule.changed", schedule_id=schedule.id, status=status)
     if status == "armed":

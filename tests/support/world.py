@@ -61,8 +61,8 @@ class CountingDatabase(Database):
         finally:
             self.busy -= 1
 
-    async def write(self, work):
-        return await self._counted(super().write(work))
+    async def write(self, work, locks=None):
+        return await self._counted(super().write(work, locks))
 
     async def read(self, work):
         return await self._counted(super().read(work))
