@@ -1,11 +1,13 @@
 """Settings, from the environment and `.env`. `.env.example` describes each."""
 
+import json
 import re
 import secrets
 import socket
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
 from platformdirs import user_data_path
 from pydantic import (
@@ -26,6 +28,8 @@ from core.rules import Rules
 
 SettingsT = TypeVar("SettingsT", bound=BaseSettings)
 People = Annotated[tuple[str, ...], NoDecode]
+
+_PEOPLE = "people.json"
 
 
 class Settings(BaseSettings, Rules):
@@ -127,6 +131,18 @@ class Settings(BaseSettings, Rules):
     @property
     def jobs_folder(self) -> Path:
         return self.home / "jobs"
+
+    def leave_people(self) -> None:
+        """For a service in a command, which would end the waits of whomever it does not know."""
+        with suppress(OSError):  # a full disk must not keep the service from starting
+            (self.home / _PEOPLE).write_text(self.model_dump_json(include={"allow", "operators"}))
+
+    def with_people_left(self) -> Self:
+        """If these settings allow nobody, with whomever the last `checkback serve` allowed."""
+        if not (self.allow or self.operators):
+            with suppress(OSError, ValueError):
+                return self.model_copy(update=json.loads((self.home / _PEOPLE).read_text()))
+        return self
 
     def make_home(self) -> Path:
         try:

@@ -44,6 +44,7 @@ async def _serve(config: Configuration) -> None:
             raise Refused(f"CHECKBACK_HOME: Checkback is already running{where} on {settings.home}")
         service = await stack.enter_async_context(running(config, Clock()))
         if first:
+            settings.leave_people()
             address = Address(service.url, settings.local_key, os.getpid(), lasting=True)
             await stack.enter_async_context(presence.announcing(address))
         await _greet(config, service)

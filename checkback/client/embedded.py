@@ -22,5 +22,7 @@ async def embedded(mode: Mode) -> AsyncIterator[Address]:
     configure_logs(config.settings, config.secrets, log)  # the terminal is the command's
     if mode is Mode.DESK:
         config = replace(config, platforms={})  # which saves loading their SDKs
+    if mode is Mode.SEND:  # which hears nobody, so this lets nobody in
+        config = replace(config, settings=config.settings.with_people_left())
     async with running(config, Clock(), mode) as service:
         yield Address(service.url, config.settings.local_key, os.getpid(), lasting=False)

@@ -1,6 +1,7 @@
 """A service inside a command may lack the settings that `checkback serve` has."""
 
 import os
+import signal
 from contextlib import chdir
 from unittest import mock
 
@@ -49,3 +50,13 @@ async def test_it_leaves_other_conversations_and_other_agents_to_serve(tmp_path)
         async with serving(tmp_path, model, clock) as api:
             await api.message(followed, "It is through.")
             await api.message(other, "built-in agent")
+
+
+async def test_it_knows_the_people_whom_serve_allowed(terminal, telegram):
+    ada = telegram.person("Ada")
+    direct = await telegram.direct(ada)
+    serve = await terminal.serve(CHECKBACK_OPERATORS=f"telegram:{ada.id}")
+    await serve.end(signal.SIGTERM)
+    assert (await terminal.run("run", "--to", "me", "exit 4")).code == 4
+    (result,) = telegram.shown(direct, "exit 4 after")
+    assert result.pinged == [ada.id]
