@@ -111,7 +111,7 @@ async def _fire(
     contestant: Contestant, arrivals: Arrivals, pace: float, offsets: Sequence[float]
 ) -> list[float]:
     """How late each came. None is due until all have been armed."""
-    start = time.time() + 1.5 * pace * len(offsets) + 2
+    start = time.time() + 2.5 * pace * len(offsets) + 1.5
     moments = [start + offset for offset in offsets]
     await _arm(contestant, moments)
     if time.time() > start:
