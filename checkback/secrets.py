@@ -26,14 +26,14 @@ _ORDINARY_WORDS = {"checkback", "postgres", "postgresql", "password"}
 
 
 def find_secrets(
-    settings: Settings, others: Iterable[BaseSettings], env_file_names: Collection[str]
+    settings: Settings, others: Iterable[BaseSettings], also_ours: Collection[str]
 ) -> Secrets:
     """Other tokens in the environment are the user's, and their commands may need them."""
     ours = {
         name: value.strip()
         for name, value in os.environ.items()
         if _OURS.match(name)
-        or name in env_file_names
+        or name in also_ours
         or (name == "PGPASSWORD" and not settings.on_sqlite)
     }
     names = set(filter(_SECRET_LOOKING.search, ours))

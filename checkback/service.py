@@ -46,7 +46,7 @@ async def running(
         parts = await stack.enter_async_context(assemble(config, clock))
         if mode is Mode.SERVE:
             await _check_agents(parts)
-        engine = Engine(_confined(parts.ctx, mode))
+        engine = Engine(_confined(parts.ctx, mode), config.wrong_platforms)
         webhooks = {
             path: bridge.webhook
             for name, bridge in parts.bridges.items()

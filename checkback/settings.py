@@ -171,8 +171,21 @@ def read(settings: type[SettingsT]) -> SettingsT:
 
 
 def configured_platforms() -> dict[str, PlatformSettings]:
-    found = {name: read(platform.settings) for name, platform in PLATFORMS.items()}
-    return {name: settings for name, settings in found.items() if settings.configured}
+    return read_platforms()[0]
+
+
+def read_platforms() -> tuple[dict[str, PlatformSettings], dict[str, str]]:
+    """Those that are set up, and what is wrong with others. Raises if only wrong ones are left."""
+    usable, wrong = {}, {}
+    for name, platform in PLATFORMS.items():
+        try:
+            if (settings := read(platform.settings)).configured:
+                usable[name] = settings
+        except Refused as refusal:
+            wrong[name] = str(refusal)
+    if wrong and not usable:
+        raise Refused(next(iter(wrong.values())))
+    return usable, wrong
 
 
 def person_id(entry: str) -> str:

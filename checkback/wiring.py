@@ -13,7 +13,7 @@ from checkback.agents_file import backend_for, load_agents, require_possible_mod
 from checkback.env_file import ENV_FILE, load_env_file
 from checkback.platforms import PLATFORMS
 from checkback.secrets import find_secrets
-from checkback.settings import Settings, configured_platforms, read
+from checkback.settings import Settings, read, read_platforms
 from core.clock import Clock
 from core.context import Context
 from core.desk.jobs import UNBUFFERED
@@ -40,6 +40,7 @@ class Configuration:
     platforms: Mapping[str, PlatformSettings]
     agents: Mapping[str, Agent]
     secrets: Secrets
+    wrong_platforms: Mapping[str, str]  # left out, so that a typo in one stops no other
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,13 +54,15 @@ def configure() -> Configuration:
     """Read and check everything that can be wrong before anything starts."""
     env_file_names = load_env_file()
     settings = read(Settings)
-    platforms = configured_platforms()
+    platforms, wrong = read_platforms()
     agents = load_agents(
         settings.make_home() / "agents.toml", model=settings.model, workdir=settings.workdir
     )
     require_possible_models(agents)
-    secrets = find_secrets(settings, platforms.values(), env_file_names)
-    return Configuration(settings, platforms, {agent.id: agent for agent in agents}, secrets)
+    prefixes = tuple(PLATFORMS[name].settings.model_config["env_prefix"] for name in wrong)
+    unread = {name for name in os.environ if name.startswith(prefixes)}
+    secrets = find_secrets(settings, platforms.values(), env_file_names | unread)
+    return Configuration(settings, platforms, {a.id: a for a in agents}, secrets, wrong)
 
 
 def model_runners(config: Configuration) -> dict[str, ModelRunner]:

@@ -29,8 +29,10 @@ _Work = Coroutine[Any, Any, None]
 
 
 class Engine:
-    def __init__(self, ctx: Context) -> None:
+    def __init__(self, ctx: Context, left_out: Mapping[str, str] | None = None) -> None:
+        """`left_out` says why a platform has no bridge."""
         self.ctx = ctx
+        self._left_out = {f"{name} bridge": why for name, why in (left_out or {}).items()}
         self.inboxes = {platform: PlatformInbox(ctx, platform) for platform in ctx.bridges}
         self._couriers = {platform: Courier(ctx, platform) for platform in ctx.bridges}
         self._faults = Faults(ctx)
@@ -41,7 +43,7 @@ class Engine:
     @property
     def faults(self) -> Mapping[str, str]:
         """What is wrong: with the database, the clock, or a task that died in the last minute."""
-        return self._faults.current()
+        return {**self._left_out, **self._faults.current()}
 
     async def run(self) -> None:
         """Cancelling it stores nothing, like a crash. `drain` ends it in good order."""

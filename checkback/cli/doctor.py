@@ -11,6 +11,7 @@ import typer
 from pydantic_settings import BaseSettings
 
 from bridges.platform import Finding, PlatformSettings
+from checkback.agents_file import API
 from checkback.cli import Json
 from checkback.cli.screen import GREEN, RED, indented, say
 from checkback.client import Client
@@ -22,7 +23,7 @@ from checkback.settings import Settings
 from checkback.wiring import Configuration, configure, model_runners
 from core.errors import Refused
 from core.people import platform_of
-from core.seams.runner import Agent
+from core.seams.runner import Agent, Occasion, Run, Runner, RunnerError
 from core.turns.seats import model_name
 from core.wording import counted
 
@@ -106,6 +107,8 @@ def _settings(config: Configuration) -> list[Finding]:
         f"{ENV_FILE.absolute()} and the environment" if ENV_FILE.is_file() else "the environment"
     )
     findings = [Finding(f"read from {source}; the home is {config.settings.home}")]
+    fix = "Correct it and restart Checkback. Until then that platform is left out."
+    findings += [Finding(why, fix) for why in config.wrong_platforms.values()]
     groups: list[type[BaseSettings]] = [Settings, *(p.settings for p in PLATFORMS.values())]
     for group in groups:
         prefix = group.model_config["env_prefix"]
@@ -146,13 +149,38 @@ async def _agent(config: Configuration, agent: Agent) -> Sequence[Finding]:
         return [Finding("built in, and needs no model")]
     try:
         fault = await runner.check(agent)
+        if asks := fault is None and agent.backend == API:
+            fault = await _try_the_model(runner, agent)
     finally:
         await runner.close()
     if fault:
         return [
             Finding(fault, "Do that, or choose another model in CHECKBACK_MODEL or agents.toml.")
         ]
-    return [Finding(f"{model_name(agent)} is set up; no request was made to it")]
+    outcome = "answers" if asks else "is set up; no request was made to it"
+    return [Finding(f"{model_name(agent)} {outcome}")]
+
+
+async def _try_the_model(runner: Runner, agent: Agent) -> str | None:
+    """Only a request shows that a key is refused. This one costs a few tokens."""
+
+    async def nothing_said() -> Sequence[str]:
+        return ()
+
+    async def refuse(_: str) -> str:
+        return "This is only a test."
+
+    prompt = "Reply with the word OK."
+    run = Run(agent, "", (), prompt, Occasion("person", prompt, False), (), nothing_said, refuse)
+    try:
+        async with asyncio.timeout(_PATIENCE):
+            async for _ in runner.run(run):
+                pass
+    except RunnerError as error:
+        return str(error)
+    except TimeoutError:
+        return f"{model_name(agent)} gave no answer within {_PATIENCE} s"
+    return None
 
 
 async def _bridge(

@@ -73,7 +73,7 @@ async def _greet(config: Configuration, service: Service) -> None:
         thinks_with = "built-in: jobs, reminders and watches. CHECKBACK_MODEL sets a model."
     bridges = ", ".join(PLATFORMS[name].title for name in config.platforms)
     tries = [
-        ("run sleep 90; echo done", "say this on the page, or in `checkback chat`"),
+        ("run sleep 30; echo done", "say this on the page, or in `checkback chat`"),
         ("checkback run -- make test", "a job that outlives its terminal"),
         ("checkback doctor", "checks each bridge")
         if bridges
@@ -94,6 +94,8 @@ async def _greet(config: Configuration, service: Service) -> None:
 
 
 async def _warn_of_closed_doors(config: Configuration, service: Service) -> None:
+    for name, why in config.wrong_platforms.items():
+        log.error("Running without %s: %s", PLATFORMS[name].title, why)
     let_in = await members.listed(service.engine.ctx)
     for name in config.platforms.keys() - {platform_of(person.id) for person in let_in.people}:
         log.warning(

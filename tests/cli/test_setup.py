@@ -4,6 +4,7 @@ import stat
 import pytest
 
 from tests.support.chat import stand_in
+from tests.support.model import Reply, ScriptedModel
 
 ADDRESSES = ("_API_URL", "_GATEWAY_URL", "_CERTS_URL")
 
@@ -87,3 +88,23 @@ async def test_doctor_names_every_fault_with_its_fix(terminal, telegram):
     ):
         assert words in doctor.out
     assert "not-the-right-token" not in doctor.out
+
+
+async def test_doctor_finds_a_key_that_the_model_refuses(terminal):
+    async with ScriptedModel() as model:
+        model.queue("OK", Reply("invalid key", status=401))
+        terminal.env |= model.env("openai") | {"CHECKBACK_MODEL": "openai-chat:scripted"}
+        accepted, refused = [await terminal.run("doctor") for _ in range(2)]
+    assert (accepted.code, "openai-chat:scripted answers" in accepted.out) == (0, True)
+    assert (refused.code, "OPENAI_API_KEY" in refused.out) == (1, True), refused.out
+
+
+async def test_one_platforms_wrong_setting_leaves_the_others_running(terminal, telegram):
+    terminal.env["DISCORD_BOT_TOKEN"] = "half-a-token"
+    serve = await terminal.serve()
+    await serve.expect("telegram is connected")
+    status, doctor = await terminal.run("status"), await terminal.run("doctor")
+    for shown in (serve.err, status.out, doctor.out):
+        assert ("DISCORD_BOT_TOKEN" in shown, "half-a-token" in shown) == (True, False), shown
+    job = await terminal.run("run", "echo token=$DISCORD_BOT_TOKEN")
+    assert job.out == "token=\n"
