@@ -60,7 +60,6 @@ def _wind_up(room: Room, why: str) -> None:
         check_ins.end(room, wait, why)
     for turn in queue.unfinished(room):
         outcomes.cancel(room, turn)
-    for schedule in timetable.listed(room.tx, room.id):
-        timetable.cancel(room, schedule, why)
+    timetable.cancel_everything(room, why)
     asks.lapse_all(room, f"This has lapsed: {why}.")
     room.changed()

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, WithJsonSchema
 
-from core.language.replies import read_glance
 from core.language.recurrence import say_rule
+from core.language.replies import read_glance
 from storage.tables import CheckIn, Job, Message, Schedule, Step
 
 

@@ -27,7 +27,7 @@ def test_guarantees_name_tests_that_exist():
     tests = "\n".join(path.read_text() for path in (ROOT / "tests").rglob("test_*.py"))
     named = re.findall(r"`([Tt]est\w+)`", (ROOT / "docs/guarantees.md").read_text())
     assert len(named) >= 7
-    assert [name for name in named if not re.search(rf"def {name}\(|^{name} =", tests, re.M)] == []
+    assert [name for name in named if not re.search(rf"(def|class) {name}\b", tests)] == []
 
 
 @pytest.mark.parametrize(("page", "names"), [("chat.md", COMMANDS), ("check-ins.md", TOOLS)])

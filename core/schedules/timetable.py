@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from sqlmodel import col, select
+from sqlmodel import col, select, update
 
 from core import people, wording
 from core.errors import NotFound, Refused
@@ -90,6 +90,14 @@ def cancel_all(room: Room, schedules: Sequence[Schedule], by: str) -> str:
     noun = "reminder" if all(schedule.kind == "words" for schedule in schedules) else "schedule"
     names = ", ".join(map(subject, schedules))
     return f"Stopped the {noun}{'s' if len(schedules) > 1 else ''} {names}."
+
+
+def cancel_everything(room: Room, why: str) -> None:
+    """In one statement, as there may be very many. The caller announces the change."""
+    here = (col(Schedule.conversation_id) == room.id, col(Schedule.status).in_(OPEN))
+    for schedule_id in room.tx.all(select(Schedule.id).where(*here)):
+        room.tx.record(schedule_id, "cancelled", why, room.now)
+    room.tx.session.exec(update(Schedule).where(*here).values(status="cancelled"))
 
 
 def hold(room: Room, schedule: Schedule) -> None:

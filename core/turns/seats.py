@@ -52,6 +52,8 @@ def agent(room: Room, agent_id: str) -> Agent:
 
 def speaker(room: Room, agent_id: str) -> str:
     """Who takes up something that this agent set going: itself, or the lead once it has gone."""
+    if room.ctx.attended is not None and agent_id not in room.ctx.agents:
+        return agent_id  # an embedded service leaves it to the one that has that agent
     here = agent_id in (*present(room), room.ctx.built_in.id) and not seat(room, agent_id).muted
     return agent_id if here else lead(room)
 

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from core import conversations
 from storage.tables import Schedule
 from tests.support.cast import check_in, waiting
 from tests.support.world import ADA, BEN, CAL
@@ -166,3 +167,12 @@ async def test_check_again_with_a_model_is_the_agents_to_do(world):
     await world.start(check_in(3000), waiting("I will."))
     await world.say("check again in 50 minutes")
     assert (await world.waited_on(), await armed(world)) == (["the build"], [])
+
+
+@pytest.mark.parametrize("ending", [conversations.archive, conversations.remove])
+async def test_reminders_end_with_their_conversation(world, ending):
+    await world.start()
+    await world.say("remind me in 1 minute to stretch")
+    await world.in_room(ending)
+    await world.skip(60)
+    assert (await armed(world), world.pings) == ([], [])
