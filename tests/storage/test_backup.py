@@ -124,7 +124,7 @@ async def test_restore_command_saves_what_it_replaces(world, command_line, tmp_p
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_damaged_file_is_replaced_only_by_force(command_line, database_url, tmp_path):
-    data.backup(tmp_path / "backup.db")
+    data.backup(str(tmp_path / "backup.db"))
     (tmp_path / "checkback.db").write_text("damaged " * 1000)
     with pytest.raises(Refused, match="--force"):
         data.restore(tmp_path / "backup.db")
