@@ -12,6 +12,7 @@ class CliTransport(Transport):
     def __init__(self, cli: Cli) -> None:
         self._cli = cli
         self.failure: RunnerError | None = None  # kept, since the SDK passes on only its text
+        self._leaving = False
 
     async def connect(self) -> None:
         """The CLI is running already."""
@@ -26,6 +27,7 @@ class CliTransport(Transport):
         self._cli.send(data)
 
     async def end_input(self) -> None:
+        self._leaving = True
         await self._cli.finish()
 
     async def read_messages(self) -> AsyncIterator[Json]:
@@ -33,5 +35,6 @@ class CliTransport(Transport):
             while True:
                 yield await self._cli.receive()
         except RunnerError as error:
-            self.failure = error
-            raise
+            if not self._leaving:  # or the SDK would log the end of each turn as a fatal error
+                self.failure = error
+                raise

@@ -68,7 +68,7 @@ class Turn:
                 elif not isinstance(item, Exception):
                     for event in self._transcript.read(item):
                         yield event
-            await self._cli.finish()
+            await self._transport.end_input()
         finally:
             self._cli.stop()
             listener.cancel()

@@ -47,6 +47,12 @@ async def test_every_command_and_edit_is_approved_and_the_shell_holds_no_secret(
     assert KEY not in environment and CHAT_TOKEN not in environment
 
 
+async def test_a_turn_that_ends_well_logs_no_error(bench, caplog):
+    bench.model.queue("Done.")
+    assert await bench.play() == "Done."
+    assert [record.getMessage() for record in caplog.records if record.levelname == "ERROR"] == []
+
+
 async def test_what_is_rejected_does_not_happen_whatever_settings_files_allow(bench):
     for folder in (bench.workdir, bench.folder / "user"):
         (folder / ".claude").mkdir()
