@@ -152,9 +152,19 @@ def _fire(room: Room, schedule: Schedule, crowded: bool) -> None:
         about = {"text": schedule.text, "schedule_id": schedule.id, "due_at": schedule.due_at}
         mandate = replace(Mandate.of(schedule), agent_id=seats.speaker(room, schedule.agent_id))
         queue.enqueue(room, "schedule", mandate, **about)
-    if schedule.rule:
+    _move(room, schedule, "armed" if _advance(room, schedule) else "fired", "came due")
+
+
+def _advance(room: Room, schedule: Schedule) -> bool:
+    """False if it has no next run. One bad rule must not hold up the timers fired with it."""
+    if schedule.rule is None:
+        return False
+    try:
         schedule.due_at = next_run(schedule.rule, schedule.zone, schedule.due_at, room.now)
-    _move(room, schedule, "armed" if schedule.rule else "fired", "came due")
+    except Refused as refusal:
+        room.post("notice", f"{subject(schedule)} will not repeat: {wording.plain(str(refusal))}")
+        return False
+    return True
 
 
 def _remind(room: Room, schedule: Schedule, crowded: bool) -> None:

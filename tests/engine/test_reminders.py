@@ -4,6 +4,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+from sqlmodel import update
 
 from core import conversations
 from storage.tables import Schedule
@@ -176,3 +177,14 @@ async def test_reminders_end_with_their_conversation(world, ending):
     await world.in_room(ending)
     await world.skip(60)
     assert (await armed(world), world.pings) == ([], [])
+
+
+async def test_rule_with_no_next_run_ends_its_schedule_and_holds_up_no_other(world):
+    await world.start()
+    await world.say("remind me every 2 hours to drink")
+    await world.say("remind me in 2 hours to stretch")
+    never = update(Schedule).where(Schedule.text == "drink").values(rule="cron:0 0 31 2 *")
+    await world.ctx.db.write(lambda tx: tx.session.exec(never))
+    await world.skip(7200)
+    assert (world.pings, await armed(world)) == (["ada", "ada"], [])
+    assert len(world.posts("will not repeat")) == 1
