@@ -13,7 +13,7 @@ from core.jobs import reports
 from core.room import Room
 from core.seams.jobs import Exit
 from core.turns import asks, queue, seats
-from core.turns.queue import Mandate
+from core.turns.queue import EVERYTHING, Mandate
 from core.views import JobView
 from core.waits import check_ins
 from storage.columns import new_id
@@ -110,7 +110,7 @@ def finish(room: Room, job: Job, exit: Exit, tail: str) -> None:
     else:
         if asks.open_asks(room, "question"):  # the agent may not be free for hours
             post_exit(room, job, ping=False)
-        stops = [""] if job.unwatched else []
+        stops = [EVERYTHING] if job.unwatched else []
         queue.enqueue(room, "job", Mandate.of(job), job_id=job.id, stops=stops)
 
 

@@ -10,7 +10,7 @@ from core.jobs import keeper, records, reports
 from core.room import Room
 from core.tools import approvals
 from core.tools.calls import Arguments, Call, ToolSpec, in_one_step
-from core.turns.queue import Mandate
+from core.turns.queue import EVERYTHING, Mandate
 from storage.tables import Job, Turn
 
 
@@ -50,7 +50,7 @@ async def _start(call: Call, asked: StartJob) -> str:
         if job := already_started(room, turn):
             return f"Job {job.id} was already started in this turn, and was not started again."
         job = records.start(room, Mandate.of(turn), asked.command, call.agent.workdir, turn.id)
-        job.unwatched = "" in turn.stops
+        job.unwatched = EVERYTHING in turn.stops
         outlook = reports.report(job, room.now).outlook
         usual = f" From earlier runs: {outlook.reasoning}." if outlook else ""
         return f"Job {job.id} has started, and its exit will wake you.{usual}"

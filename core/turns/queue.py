@@ -10,6 +10,8 @@ from core.room import Room
 from storage.tables import Cause, CheckIn, Job, Schedule, Turn, TurnStatus
 from storage.transaction import Transaction, fixed
 
+EVERYTHING = ""  # in `Turn.stops`: the turn may arm nothing at all
+
 _RANK: dict[Cause, int] = {"person": 0, "nudge": 1, "job": 1, "watch": 1, "check_in": 3}
 _ORDINARY_RANK = 2
 _HERE = select(Turn).where(Turn.conversation_id == bindparam("here"))

@@ -9,7 +9,7 @@ from core.jobs import records
 from core.language.replies import Reply, State, addressed, named, read_reply
 from core.room import Room
 from core.turns import outcomes, queue, seats
-from core.turns.queue import Mandate
+from core.turns.queue import EVERYTHING, Mandate
 from core.waits import arming, cards, check_ins, limits
 from storage.tables import CheckIn, Message, Step, Turn
 
@@ -170,7 +170,7 @@ def _post_reply(room: Room, turn: Turn, reply: Reply, verdict: _Verdict, ping: l
 def _pass_on(room: Room, turn: Turn, reply: Reply) -> None:
     mandate = Mandate.of(turn)
     own = check_ins.find(room, turn.check_in_id)
-    if reply.state == State.CONTINUING and "" not in turn.stops:
+    if reply.state == State.CONTINUING and EVERYTHING not in turn.stops:
         if own and own.status == "looking":
             check_ins.wake(room, own, "continuing", "the agent is continuing", stops=turn.stops)
         else:

@@ -6,7 +6,7 @@ from core.jobs import records
 from core.language.subjects import matching, same_subject
 from core.room import Room
 from core.turns import queue, seats
-from core.turns.queue import Mandate
+from core.turns.queue import EVERYTHING, Mandate
 from core.waits import check_ins, limits
 from storage.tables import CheckIn, Job, Turn
 
@@ -61,12 +61,12 @@ def schedule(
 
 def require_not_stopped(turn: Turn, subject: str, *ids: str) -> None:
     for stopped in turn.stops:
-        if not stopped or stopped in ids or _alike(stopped, subject):
+        if stopped == EVERYTHING or stopped in ids or _alike(stopped, subject):
             raise Refused("Not scheduled: the person said to stop checking. Promise no follow-up.")
 
 
 def may_back_up(room: Room, turn: Turn, reply: str) -> bool:
-    if "" in turn.stops or not seats.agent(room, turn.agent_id).has(TOOL):
+    if EVERYTHING in turn.stops or not seats.agent(room, turn.agent_id).has(TOOL):
         return False
     if check_ins.find(room, turn.check_in_id):
         return True  # the wait that woke it was not the one that was stopped

@@ -6,10 +6,9 @@ from core import wording
 from core.jobs import records
 from core.room import Room
 from core.turns import asks, outcomes, queue
+from core.turns.queue import EVERYTHING
 from core.waits import cards, check_ins
 from storage.tables import CheckIn, Job
-
-EVERYTHING = ""
 
 
 def stop_waits(room: Room, waits: Sequence[CheckIn], by: str) -> str:
