@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from bridges.tasks import Tasks
 from core.clock import Clock
-from core.seams.bridge import DeliveryError, OutcomeUnknown, RetryAfter
+from core.ports.bridge import DeliveryError, OutcomeUnknown, RetryAfter
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from http import HTTPStatus
 
 import aiohttp
 
-from core.seams.bridge import MAX_FILE_BYTES, BadRequest, RetryAfter
+from core.ports.bridge import MAX_FILE_BYTES, BadRequest, RetryAfter
 
 _TIMEOUT = aiohttp.ClientTimeout(total=120, sock_connect=15, sock_read=30)
 

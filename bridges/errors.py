@@ -4,11 +4,7 @@ import re
 
 import aiohttp
 
-from core.seams.bridge import DeliveryError, OutcomeUnknown, RetryAfter
-
-
-class TokenRefused(RetryAfter):
-    """A token or key is no good. An operator can mend that, so what waits to be posted is kept."""
+from core.ports.bridge import DeliveryError, OutcomeUnknown, RetryAfter
 
 
 def seconds_in(retry_after: str | None) -> float | None:

@@ -9,7 +9,7 @@ from aiohttp import web
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from core.clock import Clock
-from core.seams.bridge import Bridge, PartT
+from core.ports.bridge import Bridge, PartT
 
 
 class PlatformSettings(BaseSettings):

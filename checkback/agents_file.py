@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from core.errors import Refused
-from core.seams.runner import BUILT_IN, Agent
+from core.ports.runner import BUILT_IN, Agent
 
 API = "api"
 NATIVE = ("claude-native", "codex-native")

@@ -4,8 +4,8 @@ import json
 import logging
 
 from checkback.settings import Settings
+from core.model.views import iso
 from core.secrets import Secrets
-from core.views import iso
 
 _OURS = ("checkback", "bridges", "runners", "core", "storage")
 

@@ -18,10 +18,10 @@ from checkback.presence import Mode
 from checkback.settings import Settings, reachable_url
 from checkback.wiring import Configuration, Parts, assemble
 from core.clock import Clock
-from core.context import Context
-from core.engine import Engine
 from core.errors import Refused
-from core.seams.bridge import Bridge, Inbox
+from core.model.context import Context
+from core.ports.bridge import Bridge, Inbox
+from core.runtime.engine import Engine
 
 log = logging.getLogger(__name__)
 

@@ -14,12 +14,12 @@ from checkback.env_file import ENV_FILE, load_env_file
 from checkback.platforms import PLATFORMS
 from checkback.secrets import find_secrets
 from checkback.settings import Settings, read, read_platforms
+from core.api.jobs import UNBUFFERED
 from core.clock import Clock
-from core.context import Context
-from core.desk.jobs import UNBUFFERED
 from core.errors import Refused
-from core.people import Access
-from core.seams.runner import BUILT_IN, Agent
+from core.model.context import Context
+from core.model.people import Access
+from core.ports.runner import BUILT_IN, Agent
 from core.secrets import Secrets
 from runners.api.runner import ApiRunner
 from runners.builtin import BuiltInRunner

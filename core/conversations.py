@@ -3,9 +3,10 @@
 from sqlmodel import col, delete, select
 
 from core.jobs import records
-from core.room import Room, find_room
+from core.model import asks
+from core.model.conversation import Room, find_room
 from core.schedules import timetable
-from core.turns import asks, outcomes, queue
+from core.turns import outcomes, queue
 from core.waits import check_ins
 from storage.tables import Ask, CheckIn, Event, Member, Message, Schedule, Seat, Step, Turn
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sqlmodel import col, select
 
-from core import people
 from core.errors import NotFound
 from core.jobs import reports
-from core.views import iso
+from core.model import people
+from core.model.views import iso
 from storage.tables import CheckIn, Conversation, Job, Schedule, Transition
 from storage.transaction import Transaction
 

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from core.seams.bridge import TIME_SCHEME
+from core.ports.bridge import TIME_SCHEME
 
 _MARKUP = re.compile(r"[\\`*\[\]<~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)")
 _URL = re.compile(r"(https?://[^\s<>`\[\]]+)")
@@ -16,7 +16,7 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def plain(text: str) -> str:
+def escape(text: str) -> str:
     """Markdown that reads exactly as `text` does."""
     pieces = _URL.split(text)
     pieces[::2] = [_MARKUP.sub(r"\\\g<0>", piece) for piece in pieces[::2]]

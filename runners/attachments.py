@@ -5,7 +5,7 @@ from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from core.seams.runner import File
+from core.ports.runner import File
 
 IMAGES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from core import wording
-from core.estimates.tracker import next_look
 from core.jobs import reports
-from core.seams.jobs import JobReport
-from core.seams.runner import (
+from core.model.estimates import next_look
+from core.ports.jobs import JobReport
+from core.ports.runner import (
     Occasion,
     Replied,
     Run,
@@ -59,7 +59,7 @@ async def _respond(hands: _Hands, occasion: Occasion) -> str:
     job = occasion.job
     if occasion.cause == "watch":
         mark, state = ("❌", "blocked") if occasion.failed else ("✅", "done")
-        return f"{mark} {wording.plain(occasion.text)}\n\nState: {state}"
+        return f"{mark} {wording.escape(occasion.text)}\n\nState: {state}"
     if occasion.cause == "person" and job:  # started from outside, and only to be followed
         return await _announce(hands, job)
     if job and job.exit:
@@ -74,7 +74,7 @@ async def _respond(hands: _Hands, occasion: Occasion) -> str:
         return await _start(hands, _command(match[1]))
     if occasion.cause == "person":
         return _HELP
-    unchecked = wording.plain(occasion.text)
+    unchecked = wording.escape(occasion.text)
     return f"It is time for {unchecked}, but with no model I cannot see to it.\n\nState: blocked"
 
 
@@ -87,7 +87,7 @@ def _command(typed: str) -> str:
 async def _start(hands: _Hands, command: str) -> str:
     started = await hands.use("start_job", {"command": command})
     if started.failed:
-        return wording.plain(started.text.removeprefix("Error: "))
+        return wording.escape(started.text.removeprefix("Error: "))
     return await _announce(hands, (await hands.run.started_jobs())[-1])
 
 
@@ -98,7 +98,7 @@ async def _announce(hands: _Hands, job: JobReport) -> str:
 
 async def _check_in(hands: _Hands, job: JobReport) -> str:
     await _schedule_look(hands, job)
-    state = wording.plain(reports.describe_state(job))
+    state = wording.escape(reports.describe_state(job))
     output = reports.quote_tail(job, 5)
     return f"{wording.code(job.command)} has been {state}.{output}\n\nState: waiting"
 

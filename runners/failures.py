@@ -1,6 +1,6 @@
 """What a model's failure means for the person, whichever back end met it."""
 
-from core.seams.runner import RunnerError
+from core.ports.runner import RunnerError
 
 CHOOSE_MODEL = "CHECKBACK_MODEL or agents.toml"
 

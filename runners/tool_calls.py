@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 
-from core.seams.runner import Tool, ToolResult
+from core.ports.runner import Tool, ToolResult
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from core import wording
 from core.errors import Refused
-from core.seams.runner import File
+from core.ports.runner import File
 
 _TIMEOUT = aiohttp.ClientTimeout(total=120)
 # OpenAI tells a format by the name's ending, and knows Telegram's voice notes only as .ogg.

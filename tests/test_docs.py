@@ -7,8 +7,8 @@ import pytest
 
 from checkback.platforms import PLATFORMS
 from checkback.settings import Settings
-from core.intake.commands.table import COMMANDS
-from core.tools.toolbox import TOOLS
+from core.inbound.commands.table import COMMANDS
+from core.turns.tools.toolbox import TOOLS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.estimates.record import RECORDINGS, Run, load
 from benchmarks.speed.contestants import checkback as contestant
-from core.estimates.tracker import Tracker, next_look
-from core.seams.jobs import Outlook, Output
+from core.model.estimates import Tracker, next_look
+from core.ports.jobs import Outlook, Output
 from runners.jobs.terminal import last_lines, render
 
 LENGTHS = {"20 min": 1200, "2 h": 7200}

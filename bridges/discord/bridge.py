@@ -20,7 +20,7 @@ from bridges.discord.sessions import SessionBudget
 from bridges.discord.settings import DiscordSettings
 from bridges.platform import ChatBridge
 from core.clock import Clock
-from core.seams.bridge import BadRequest, Gone, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import BadRequest, Gone, Inbox, Place, Post, Sent, Window
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from yarl import URL
 from bridges.discord.errors import calling, from_reply, rate_limited, token_refused
 from bridges.discord.settings import DiscordSettings
 from bridges.errors import seconds_in
-from core.seams.bridge import OutcomeUnknown, RetryAfter
+from core.ports.bridge import OutcomeUnknown, RetryAfter
 
 # A socket that carries nothing for this long is replaced. Heartbeats are answered every 41 s.
 SILENCE_SECONDS = 60.0

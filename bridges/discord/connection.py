@@ -15,7 +15,7 @@ from bridges.discord.sessions import SessionBudget
 from bridges.discord.settings import DiscordSettings
 from bridges.manifests import read_manifest
 from core.clock import Clock
-from core.seams.bridge import Inbox, RetryAfter
+from core.ports.bridge import Gone, Inbox, RetryAfter
 
 MENTIONS_ONLY = (
     "the Message Content intent is off, so in servers the bot reads only messages that mention it"
@@ -117,10 +117,10 @@ class Connection(Client):
             self._lose_channel(channel.id, REMOVED)
 
     def _lose_thread(self, id: int, why: str) -> None:
-        self._lanes.add(id, partial(self._inbox.closed, why, address=str(id)))
+        self._lanes.add(id, partial(self._inbox.closed, Gone(why), address=str(id)))
 
     def _lose_channel(self, id: int, why: str) -> None:
-        self._lanes.add(id, partial(self._inbox.closed, why, channel=str(id)))
+        self._lanes.add(id, partial(self._inbox.closed, Gone(why), channel=str(id)))
 
     async def _register_commands(self) -> None:
         # One at a time: overwriting the list would delete any other command of the application.

@@ -9,9 +9,8 @@ import discord
 from bridges.discord.client import PERMISSIONS, Client
 from bridges.discord.connection import MENTIONS_ONLY
 from bridges.discord.settings import DiscordSettings
-from bridges.errors import TokenRefused
 from bridges.platform import Finding
-from core.seams.bridge import DeliveryError, RetryAfter
+from core.ports.bridge import DeliveryError, RetryAfter, TokenRefused
 
 _GATEWAY_SECONDS = 20
 _SERVER_SECONDS = 2

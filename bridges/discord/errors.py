@@ -9,8 +9,15 @@ from http import HTTPStatus
 import aiohttp
 import discord
 
-from bridges.errors import TokenRefused, unanswered
-from core.seams.bridge import BadRequest, DeliveryError, Gone, OutcomeUnknown, RetryAfter
+from bridges.errors import unanswered
+from core.ports.bridge import (
+    BadRequest,
+    DeliveryError,
+    Gone,
+    OutcomeUnknown,
+    RetryAfter,
+    TokenRefused,
+)
 
 # Room for the 30 seconds that the SDK may wait for a rate limit it sees coming.
 _CALL_SECONDS = 45

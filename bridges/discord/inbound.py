@@ -9,7 +9,7 @@ import discord
 
 from bridges.discord.places import Address, Channel, place_of, thread_name
 from bridges.downloads import download, media_type_of
-from core.seams.bridge import Commanded, Place, Pressed, Reach, Said, Sender, Upload
+from core.ports.bridge import Commanded, Place, Pressed, Reach, Said, Sender, Upload
 
 if TYPE_CHECKING:
     from discord.types.interactions import (

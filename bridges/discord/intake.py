@@ -16,7 +16,7 @@ from bridges.discord.errors import LOCKED, calling
 from bridges.discord.lanes import Lanes
 from bridges.discord.places import Address, Channel, open_thread, place_of, thread_name
 from core.clock import Clock
-from core.seams.bridge import BadRequest, Gone, Inbox, Place, Reach, Said
+from core.ports.bridge import BadRequest, Gone, Inbox, Place, Reach, Said
 
 log = logging.getLogger(__name__)
 
@@ -71,12 +71,12 @@ class Intake:
         try:
             channel = await self._channel(id)
         except Gone as why:
-            await self._inbox.closed(str(why), address=str(id))
+            await self._inbox.closed(why, address=str(id))
             return
         after = max(await self._cursor(channel), floor)
         last = getattr(channel, "last_message_id", None)
         if isinstance(channel, discord.Thread) and channel.locked:
-            await self._inbox.closed(LOCKED, address=str(id))
+            await self._inbox.closed(Gone(LOCKED), address=str(id))
         elif isinstance(channel, discord.abc.Messageable) and (last is None or last > after):
             # Without the right to read history there is nothing to catch up on.
             with suppress(Gone):

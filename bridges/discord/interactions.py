@@ -9,7 +9,7 @@ from bridges.discord.errors import calling
 from bridges.discord.inbound import interacted
 from bridges.discord.render import render
 from core.clock import Clock
-from core.seams.bridge import Commanded, DeliveryError, Inbox, Post, Pressed
+from core.ports.bridge import Commanded, DeliveryError, Inbox, Post, Pressed
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import discord
 
 from bridges.discord.errors import Code, ignoring
-from core.seams.bridge import Place
+from core.ports.bridge import Place
 
 _NAME_LENGTH = 48  # of the 100 UTF-16 units allowed, even if every character takes two
 

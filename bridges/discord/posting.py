@@ -12,7 +12,7 @@ from bridges.discord.errors import Code, ignoring
 from bridges.discord.places import Address, open_thread, thread_name
 from bridges.discord.render import Part, thread_starter
 from core.clock import Clock
-from core.seams.bridge import (
+from core.ports.bridge import (
     Place,
     Sent,
 )

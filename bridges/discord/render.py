@@ -10,7 +10,7 @@ from bridges.markup import (
     split,
     utf16_length,
 )
-from core.seams.bridge import Button, Post
+from core.ports.bridge import Button, Post
 
 MAX_CONTENT = 2000
 

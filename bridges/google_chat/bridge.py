@@ -19,7 +19,7 @@ from bridges.google_chat.webhook import Webhook
 from bridges.google_chat.wire import Space
 from bridges.platform import ChatBridge
 from core.clock import Clock
-from core.seams.bridge import BadRequest, DeliveryError, Gone, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import BadRequest, DeliveryError, Gone, Inbox, Place, Post, Sent, Window
 
 # A space takes a write a second. Some are left over for the answers to presses and commands.
 _WINDOWS = (Window(3, 3), Window(50, 60), Window(2900, 60, per_channel=False))

@@ -15,9 +15,9 @@ from google_auth_httplib2 import AuthorizedHttp, Request
 from googleapiclient.discovery import build
 
 from bridges.downloads import download
-from bridges.errors import TokenRefused
 from bridges.google_chat.errors import translated
 from bridges.google_chat.settings import GoogleChatSettings
+from core.ports.bridge import TokenRefused
 
 SCOPES = {
     "chat": "https://www.googleapis.com/auth/chat.bot",

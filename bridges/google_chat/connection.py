@@ -14,7 +14,7 @@ from bridges.google_chat.errors import DeadlineExceeded
 from bridges.google_chat.intake import Intake
 from bridges.google_chat.wire import Event, Wire
 from core.clock import Clock
-from core.seams.bridge import DeliveryError, Gone, Inbox, RetryAfter
+from core.ports.bridge import DeliveryError, Gone, Inbox, RetryAfter
 
 log = logging.getLogger(__name__)
 

@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
-from bridges.errors import TokenRefused
 from bridges.google_chat.client import Client
 from bridges.google_chat.connection import Subscription
 from bridges.google_chat.errors import ProjectNotSetUp
@@ -14,7 +13,7 @@ from bridges.google_chat.setup import CONSOLE
 from bridges.google_chat.webhook import CHALLENGE
 from bridges.platform import Finding
 from core.clock import Clock
-from core.seams.bridge import DeliveryError, Gone
+from core.ports.bridge import DeliveryError, Gone, TokenRefused
 
 _NEW_KEY = "Make a JSON key for the service account, and set GOOGLE_CHAT_CREDENTIALS to its path."
 _NETWORK = "Check this machine's network and GOOGLE_CHAT_API_URL, then try again."

@@ -10,8 +10,15 @@ from google.auth.exceptions import GoogleAuthError, RefreshError
 from googleapiclient.errors import HttpError
 from httplib2 import HttpLib2Error, ServerNotFoundError
 
-from bridges.errors import TokenRefused, seconds_in
-from core.seams.bridge import BadRequest, DeliveryError, Gone, OutcomeUnknown, RetryAfter
+from bridges.errors import seconds_in
+from core.ports.bridge import (
+    BadRequest,
+    DeliveryError,
+    Gone,
+    OutcomeUnknown,
+    RetryAfter,
+    TokenRefused,
+)
 
 # These come as 403 or 404, like a lost space, but an operator can mend them: no wait should end.
 _ABOUT_THE_PROJECT = re.compile(

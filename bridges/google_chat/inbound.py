@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 
 from bridges.google_chat.places import place_in, thread_of
 from bridges.google_chat.wire import Attachment, Event, Message
-from core.seams.bridge import (
+from core.ports.bridge import (
     BadRequest,
     Commanded,
     Incoming,

@@ -1,7 +1,7 @@
 """Addresses: `spaces/S/threads/T` is a thread, and `spaces/S` a chat that has no threads."""
 
 from bridges.google_chat.wire import Space
-from core.seams.bridge import Place
+from core.ports.bridge import Place
 
 _NEW_THREAD = "/new-thread"
 

@@ -10,7 +10,7 @@ from bridges.google_chat.errors import AlreadyExists, Forbidden, NotFound
 from bridges.google_chat.places import opens_thread, thread_of
 from bridges.google_chat.render import Part
 from bridges.google_chat.wire import Message
-from core.seams.bridge import BadRequest, Gone, Place, Sent
+from core.ports.bridge import BadRequest, Gone, Place, Sent
 
 log = logging.getLogger(__name__)
 

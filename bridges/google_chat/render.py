@@ -9,7 +9,7 @@ from typing import Any
 from bridges.google_chat.dialects import CardHtml, MessageMarkdown
 from bridges.google_chat.inbound import ACTION_PARAMETER
 from bridges.markup import Block, Role, compose, pinged, split
-from core.seams.bridge import Button, Post
+from core.ports.bridge import Button, Post
 
 MAX_BYTES = 31_000  # of 32,000: the thread's name and the like are added on sending
 MAX_SECTIONS = 99  # each is a widget, as are the buttons; past 100 Google drops them unannounced

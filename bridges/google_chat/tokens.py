@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from bridges.downloads import download
 from bridges.google_chat.settings import GoogleChatSettings
 from core.clock import Clock
-from core.seams.bridge import DeliveryError, RetryAfter
+from core.ports.bridge import DeliveryError, RetryAfter
 
 CHAT_ACCOUNT = "chat@system.gserviceaccount.com"
 _CHAT_CERTS = f"https://www.googleapis.com/service_accounts/v1/metadata/x509/{CHAT_ACCOUNT}"

@@ -11,7 +11,7 @@ from bridges.google_chat.settings import GoogleChatSettings
 from bridges.google_chat.tokens import Misaddressed, Untrusted, Verifier
 from bridges.google_chat.wire import Event
 from core.clock import Clock
-from core.seams.bridge import Inbox, RetryAfter
+from core.ports.bridge import Inbox, RetryAfter
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bridges.markup.inline import joined
 from bridges.markup.parse import parse
 from bridges.markup.tree import Block, Ping, Prose, Role, Span, Text
-from core.seams.bridge import Post
+from core.ports.bridge import Post
 
 
 def compose(post: Post) -> list[Block]:

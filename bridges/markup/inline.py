@@ -10,7 +10,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from bridges.markup.tree import Code, Link, Moment, Span, Style, Text
-from core.seams.bridge import TIME_SCHEME
+from core.ports.bridge import TIME_SCHEME
 
 _STYLES = {"strong": Style.BOLD, "em": Style.ITALIC, "s": Style.STRIKE}
 _MOMENT = re.compile(rf"{TIME_SCHEME}([1-9][0-9]{{0,9}})(?:\.[0-9]+)?")

@@ -22,7 +22,7 @@ from bridges.slack.webhook import Webhook
 from bridges.slack.working import WorkingMarks
 from bridges.tasks import Tasks
 from core.clock import Clock
-from core.seams.bridge import BadRequest, DeliveryError, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import BadRequest, DeliveryError, Inbox, Place, Post, Sent, Window
 
 # Slack takes about one post a second in a channel, and lets short bursts pass.
 _WINDOWS = (Window(10, 5.0), Window(60, 60.0))

@@ -17,7 +17,7 @@ from bridges.slack.render import Part
 from bridges.slack.settings import SlackSettings
 from bridges.slack.wire import Identity, Message, User
 from bridges.validation import revealed
-from core.seams.bridge import BadRequest, Gone
+from core.ports.bridge import BadRequest, Gone
 
 _TIMEOUT = aiohttp.ClientTimeout(total=20, sock_connect=10)
 _MAX_PAGES = 10

@@ -20,7 +20,7 @@ from bridges.slack.errors import translated
 from bridges.slack.intake import Intake
 from bridges.tasks import Tasks
 from core.clock import Clock
-from core.seams.bridge import Inbox, RetryAfter
+from core.ports.bridge import Inbox, RetryAfter
 
 HEARTBEAT_SECONDS = 10.0  # a ping that is not answered in half of this ends the socket
 _HELLO_SECONDS = 10.0

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from contextlib import aclosing
 
-from bridges.errors import TokenRefused
 from bridges.platform import Finding
 from bridges.slack.client import Client
 from bridges.slack.settings import WEBHOOK_PATH, SlackSettings
-from core.seams.bridge import DeliveryError
+from core.ports.bridge import DeliveryError, TokenRefused
 
 SCOPES = {
     "app_mentions:read": "hear mentions",

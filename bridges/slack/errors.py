@@ -7,8 +7,15 @@ from http import HTTPStatus
 import aiohttp
 from slack_sdk.errors import SlackApiError
 
-from bridges.errors import TokenRefused, seconds_in, unanswered
-from core.seams.bridge import BadRequest, DeliveryError, Gone, OutcomeUnknown, RetryAfter
+from bridges.errors import seconds_in, unanswered
+from core.ports.bridge import (
+    BadRequest,
+    DeliveryError,
+    Gone,
+    OutcomeUnknown,
+    RetryAfter,
+    TokenRefused,
+)
 
 
 class ThreadDeleted(Gone):

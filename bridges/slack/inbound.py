@@ -10,7 +10,7 @@ from bridges.slack.client import Client
 from bridges.slack.people import People
 from bridges.slack.places import is_direct, new_place, place_at
 from bridges.slack.wire import Command, File, Message, Press
-from core.seams.bridge import Commanded, Inbox, Pressed, Reach, Said, Sender, Upload
+from core.ports.bridge import Commanded, Inbox, Pressed, Reach, Said, Sender, Upload
 
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>|&(amp|lt|gt);")
 _MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")

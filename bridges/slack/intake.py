@@ -15,7 +15,7 @@ from bridges.slack.places import Address, is_direct, place_at
 from bridges.slack.render import Part, render
 from bridges.slack.wire import Command, Identity, Message, Press
 from bridges.slack.working import WorkingMarks
-from core.seams.bridge import DeliveryError, Gone, Inbox, Place, Post, Reach
+from core.ports.bridge import DeliveryError, Gone, Inbox, Place, Post, Reach
 
 log = logging.getLogger(__name__)
 
@@ -74,10 +74,10 @@ class Intake:
     async def deleted(self, channel: str, message: Message) -> None:
         if message.root == message.ts and not is_direct(channel):
             address = place_at(channel, message.ts).address
-            await self._inbox.closed("the thread was deleted", address=address)
+            await self._inbox.closed(Gone("the thread was deleted"), address=address)
 
     async def lost(self, channel: str, why: str) -> None:
-        await self._inbox.closed(why, channel=channel)
+        await self._inbox.closed(Gone(why), channel=channel)
 
     async def fall_behind(self) -> Sequence[Place]:
         """Call before connecting, so that no new message overtakes a missed one in its place."""
@@ -108,7 +108,7 @@ class Intake:
         try:
             missed = await self._client.messages(Address.of(place), cursor or "0")
         except Gone as error:
-            await self._inbox.closed(str(error), address=place.address)
+            await self._inbox.closed(error, address=place.address)
         except DeliveryError as error:
             log.warning("Could not catch up on %s: %s", place.address, error)
             return

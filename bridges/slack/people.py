@@ -5,7 +5,7 @@ import logging
 
 from bridges.slack.client import Client
 from core.clock import Clock
-from core.seams.bridge import DeliveryError, Sender
+from core.ports.bridge import DeliveryError, Sender
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from core.seams.bridge import Place
+from core.ports.bridge import Place
 
 _UNOPENED = "new-"
 

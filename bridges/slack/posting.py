@@ -8,7 +8,7 @@ from bridges.slack.errors import MessageDeleted, ThreadDeleted
 from bridges.slack.places import Address, place_at
 from bridges.slack.render import Part, render
 from bridges.slack.wire import Message
-from core.seams.bridge import (
+from core.ports.bridge import (
     OutcomeUnknown,
     Place,
     Post,

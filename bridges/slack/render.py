@@ -7,7 +7,7 @@ from itertools import groupby
 
 from bridges.markup import Block, Fence, Role, compose, split, utf16_length
 from bridges.slack.dialects import Json, Mrkdwn, rich_text
-from core.seams.bridge import Button, Post
+from core.ports.bridge import Button, Post
 
 _MAX_TEXT = 3000  # of a section or of small print
 _MAX_TEXT_BYTES = 4000  # `chat.update` refuses more

@@ -10,7 +10,7 @@ from slack_sdk.signature import SignatureVerifier
 
 from bridges.slack.intake import Intake
 from bridges.slack.settings import SlackSettings
-from core.seams.bridge import (
+from core.ports.bridge import (
     Inbox,
 )
 

@@ -5,7 +5,7 @@ import asyncio
 from bridges.slack.client import Client
 from bridges.tasks import Tasks
 from core.clock import Clock
-from core.seams.bridge import Place
+from core.ports.bridge import Place
 
 _EMOJI = "eyes"
 LAPSE_SECONDS = 60  # a turn may end without a post

@@ -20,7 +20,7 @@ from bridges.telegram.render import Part, render
 from bridges.telegram.settings import TelegramSettings
 from bridges.telegram.webhook import Webhook
 from core.clock import Clock
-from core.seams.bridge import BadRequest, Gone, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import BadRequest, Gone, Inbox, Place, Post, Sent, Window
 
 _ANY_CHAT = (Window(3, 3.0), Window(30, 1.0, per_channel=False))
 _GROUP = Window(20, 61.0)  # a second to spare, since Telegram counts on arrival

@@ -12,7 +12,7 @@ from bridges.telegram.errors import Contested, translated
 from bridges.telegram.intake import Intake
 from bridges.telegram.webhook import Webhook
 from core.clock import Clock
-from core.seams.bridge import DeliveryError, Inbox, RetryAfter
+from core.ports.bridge import DeliveryError, Inbox, RetryAfter
 
 log = logging.getLogger(__name__)
 

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from telegram import User, WebhookInfo
 
-from bridges.errors import TokenRefused
 from bridges.platform import Finding
 from bridges.telegram.client import connected
 from bridges.telegram.connection import PRIVACY_MODE
 from bridges.telegram.errors import Contested
 from bridges.telegram.settings import WEBHOOK_PATH, TelegramSettings
 from bridges.telegram.webhook import webhook_failure
-from core.seams.bridge import DeliveryError
+from core.ports.bridge import DeliveryError, TokenRefused
 
 PROBE_SECONDS = 3  # time for a poller that ours has displaced to come back
 

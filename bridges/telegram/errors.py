@@ -8,8 +8,14 @@ from datetime import timedelta
 import httpx
 from telegram import error as sdk
 
-from bridges.errors import TokenRefused
-from core.seams.bridge import BadRequest, DeliveryError, Gone, OutcomeUnknown, RetryAfter
+from core.ports.bridge import (
+    BadRequest,
+    DeliveryError,
+    Gone,
+    OutcomeUnknown,
+    RetryAfter,
+    TokenRefused,
+)
 
 # Telegram gives these as 400, like a malformed call.
 _GONE = re.compile(

@@ -11,7 +11,7 @@ from bridges.downloads import download, media_type_of, too_large
 from bridges.telegram.client import COMMANDS
 from bridges.telegram.errors import translated
 from bridges.telegram.places import place_of
-from core.seams.bridge import MAX_FILE_BYTES, Commanded, Pressed, Reach, Said, Sender, Upload
+from core.ports.bridge import MAX_FILE_BYTES, Commanded, Pressed, Reach, Said, Sender, Upload
 
 _COMMAND = re.compile(r"/(?P<name>\w+)(?:@(?P<bot>\w+))?(?:\s+|\Z)", re.ASCII)
 # The apps turn these marks into formatting, even the bars in "a || b || c".

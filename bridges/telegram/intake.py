@@ -12,7 +12,7 @@ from bridges.telegram.inbound import read_message, read_press
 from bridges.telegram.places import Address
 from bridges.telegram.posting import Poster
 from bridges.telegram.render import render, toast
-from core.seams.bridge import Inbox, Post
+from core.ports.bridge import Gone, Inbox, Post
 
 log = logging.getLogger(__name__)
 
@@ -65,4 +65,4 @@ async def _membership(change: ChatMemberUpdated, inbox: Inbox) -> None:
     if change.new_chat_member.status in (ChatMember.LEFT, ChatMember.BANNED):
         private = change.chat.type == change.chat.PRIVATE
         why = "the bot was blocked" if private else "the bot was removed from the group"
-        await inbox.closed(why, channel=str(change.chat.id))
+        await inbox.closed(Gone(why), channel=str(change.chat.id))

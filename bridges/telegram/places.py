@@ -5,7 +5,7 @@ from typing import Self
 
 from telegram import Message
 
-from core.seams.bridge import Place
+from core.ports.bridge import Place
 
 _GENERAL = 1  # Telegram numbers it so, but refuses that number in a send
 

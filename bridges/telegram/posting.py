@@ -11,7 +11,7 @@ from bridges.telegram.client import Client
 from bridges.telegram.errors import MarkupRefused, Migrated, Settled, translated
 from bridges.telegram.places import Address
 from bridges.telegram.render import Part
-from core.seams.bridge import Place, Sent
+from core.ports.bridge import Place, Sent
 
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 

@@ -15,7 +15,7 @@ from bridges.markup import (
     utf16_length,
 )
 from bridges.telegram.dialects import TelegramHtml
-from core.seams.bridge import Button, Post
+from core.ports.bridge import Button, Post
 
 MAX_TEXT = 4096  # once the tags are gone
 MAX_BYTES = 32_768  # with the tags

@@ -16,7 +16,7 @@ from bridges.telegram.intake import Intake
 from bridges.telegram.settings import TelegramSettings
 from bridges.validation import revealed
 from core.clock import Clock
-from core.seams.bridge import Inbox
+from core.ports.bridge import Inbox
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from yarl import URL
 from bridges.web.allowance import Allowance
 from bridges.web.errors import Rejected
 from bridges.web.site import SITE
-from core.desk import devices
+from core.api import devices
 
 COOKIE = "checkback_device"
 DEVICE: web.RequestKey[str | None] = web.RequestKey("device")  # None for the token's holder

@@ -7,10 +7,10 @@ from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
 from bridges.web.site import SITE
-from core.desk import StorageError
+from core.api import StorageError
 from core.errors import NotAllowed, NotFound, OverLimit, Refused
-from core.seams.bridge import DeliveryError
-from core.views import View
+from core.model.views import View
+from core.ports.bridge import DeliveryError
 
 log = logging.getLogger(__name__)
 

@@ -13,9 +13,9 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
-from core.desk.backlog import Backlog
-from core.engine import Engine
-from core.metrics import LATENESS_BOUNDS, Metrics
+from core.api.backlog import Backlog
+from core.model.metrics import LATENESS_BOUNDS, Metrics
+from core.runtime.engine import Engine
 
 
 def expose(engine: Engine, faults: Collection[str], backlog: Backlog | None) -> tuple[bytes, str]:

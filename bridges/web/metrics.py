@@ -6,8 +6,8 @@ from contextlib import suppress
 from aiohttp import hdrs, web
 
 from bridges.web.site import SITE
-from core.desk import StorageError, backlog
-from core.engine import Engine
+from core.api import StorageError, backlog
+from core.runtime.engine import Engine
 
 
 async def scrape(request: web.Request) -> web.StreamResponse:

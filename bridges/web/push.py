@@ -15,14 +15,14 @@ from yarl import URL
 from bridges.web.access import DEVICE
 from bridges.web.site import SITE, Site
 from core import wording
-from core.context import Context
-from core.desk import StorageError, pushes
-from core.desk.forms import Form, Outcome
-from core.desk.pushes import Owed, Subscription
+from core.api import StorageError, pushes
+from core.api.forms import Form, Outcome
+from core.api.pushes import Owed, Subscription
 from core.errors import Refused
-from core.lanes import Lanes, log_failure
-from core.seams.bridge import RetryAfter
-from core.views import MessageView, View
+from core.model.context import Context
+from core.model.views import MessageView, View
+from core.ports.bridge import RetryAfter
+from core.workers import Workers, log_failure
 
 log = logging.getLogger(__name__)
 
@@ -96,11 +96,11 @@ class Pusher:
 
     async def run(self) -> None:
         ctx, signals = self._ctx, self._ctx.db.signals
-        async with Lanes("Push to", ctx.clock, self._catch_up) as lanes:
+        async with Workers("Push to", ctx.clock, self._catch_up) as workers:
 
             def wake_all(_: str) -> None:
                 for device_id in self._devices:
-                    lanes.wake(device_id)
+                    workers.wake(device_id)
 
             with signals.calling("events", wake_all), signals.watching("preferences") as changed:
                 while True:

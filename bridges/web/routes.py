@@ -8,8 +8,7 @@ from bridges.web import metrics, openapi, push, sessions, streams, uploads
 from bridges.web.errors import Rejected
 from bridges.web.routing import Route
 from bridges.web.site import SITE
-from core.context import Context
-from core.desk import (
+from core.api import (
     agents,
     choices,
     conversations,
@@ -23,7 +22,8 @@ from core.desk import (
     turns,
     waits,
 )
-from core.views import View
+from core.model.context import Context
+from core.model.views import View
 
 _ALL = "/api/chat/conversations"
 _ONE = _ALL + "/{conversation_id}"

@@ -7,10 +7,10 @@ from bridges.web import access
 from bridges.web.access import COOKIE, DEVICE
 from bridges.web.routing import FINISH
 from bridges.web.site import SITE, Link
-from core.desk import devices
-from core.desk.devices import SignIn
-from core.desk.forms import Outcome
-from core.views import View
+from core.api import devices
+from core.api.devices import SignIn
+from core.api.forms import Outcome
+from core.model.views import View
 
 _COOKIE_LASTS = 400 * 86400  # the most that browsers allow
 

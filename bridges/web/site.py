@@ -6,9 +6,9 @@ from aiohttp import web
 from yarl import URL
 
 from bridges.web.allowance import Allowance
-from core.desk import devices
-from core.engine import Engine
-from core.views import Moment, View
+from core.api import devices
+from core.model.views import Moment, View
+from core.runtime.engine import Engine
 
 _FAILED_SIGN_INS_PER_MINUTE = 10
 

@@ -17,9 +17,9 @@ from bridges.web.access import DEVICE
 from bridges.web.errors import Rejected
 from bridges.web.routing import to_json
 from bridges.web.site import SITE
-from core.desk import StorageError, events
-from core.desk.events import Batch, EventView
-from core.desk.forms import Form, Name, Serial
+from core.api import StorageError, events
+from core.api.events import Batch, EventView
+from core.api.forms import Form, Name, Serial
 from core.errors import NotAllowed, Refused
 
 HEARTBEAT = 15.0

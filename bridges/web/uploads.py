@@ -6,12 +6,12 @@ from aiohttp import hdrs, web
 
 from bridges.web.routing import read_body
 from bridges.web.site import SITE
-from core.desk import files
-from core.desk.files import Transcript
-from core.desk.forms import Form, Name
+from core.api import files
+from core.api.files import Transcript
+from core.api.forms import Form, Name
 from core.errors import Refused
-from core.seams.bridge import MAX_FILE_BYTES
-from core.views import FileView
+from core.model.views import FileView
+from core.ports.bridge import MAX_FILE_BYTES
 
 _RASTER = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif")
 _OPAQUE = "application/octet-stream"

@@ -22,9 +22,9 @@ from checkback.presence import Mode
 from checkback.settings import Settings
 from checkback.wiring import Configuration, configure, model_runners
 from core.errors import Refused
-from core.people import platform_of
-from core.seams.runner import Agent, Occasion, Run, Runner, RunnerError
-from core.turns.seats import model_name
+from core.model.agents import model_name
+from core.model.people import platform_of
+from core.ports.runner import Agent, Occasion, Run, Runner, RunnerError
 from core.wording import counted
 
 Findings = Mapping[str, Sequence[Finding]]  # by subject

@@ -12,7 +12,7 @@ from rich.segment import Segment, Segments
 from rich.theme import Theme
 
 from checkback.cli.screen import harmless, has_colour, local_time
-from core.seams.bridge import TIME_SCHEME
+from core.ports.bridge import TIME_SCHEME
 
 # Rich's own parser takes <this> for HTML and drops it.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])

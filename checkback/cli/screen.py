@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TextIO
 
-from core.language.durations import say_duration
+from core.parsing.durations import say_duration
 from core.wording import shorten
 from runners.jobs.terminal import render
 

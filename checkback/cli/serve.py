@@ -13,12 +13,12 @@ from checkback.platforms import PLATFORMS
 from checkback.presence import GLANCE, Address, Presence
 from checkback.service import Service, running
 from checkback.wiring import Configuration, configure
+from core.api import members
 from core.clock import Clock
-from core.desk import members
 from core.errors import Refused
-from core.people import platform_of
-from core.seams.runner import BUILT_IN
-from core.turns.seats import model_name
+from core.model.agents import model_name
+from core.model.people import platform_of
+from core.ports.runner import BUILT_IN
 
 log = logging.getLogger(__name__)
 

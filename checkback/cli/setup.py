@@ -27,7 +27,7 @@ from checkback.platforms import PLATFORMS
 from checkback.presence import Mode
 from checkback.settings import read
 from core.errors import Refused
-from core.seams.bridge import DeliveryError
+from core.ports.bridge import DeliveryError
 
 _NAMES = ", ".join(name.replace("_", "-") for name in PLATFORMS)
 _TIME_TO_CONFIRM = 10

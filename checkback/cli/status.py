@@ -11,7 +11,7 @@ from checkback.client import Client
 from checkback.client.answers import Reports, Status
 from checkback.presence import Address, Mode
 from checkback.settings import configured_platforms
-from core.language.durations import say_duration
+from core.parsing.durations import say_duration
 from core.wording import counted, shorten
 
 NOT_RUNNING = 3  # as for init scripts and systemctl

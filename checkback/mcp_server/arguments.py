@@ -8,8 +8,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from core.tools import check_ins, jobs, schedules
-from core.tools.calls import Arguments
+from core.turns.tools import check_ins, jobs, schedules
+from core.turns.tools.calls import Arguments
 
 To = Annotated[
     str | None,

@@ -16,10 +16,10 @@ from checkback.client.here import job_environment, local_zone, working_folder
 from checkback.mcp_server import arguments
 from core import wording
 from core.errors import NotFound, Refused
-from core.tools.calls import Arguments
-from core.tools.check_ins import CancelCheckIn
-from core.tools.jobs import JobOutput, StopJob
-from core.tools.schedules import CancelSchedule
+from core.turns.tools.calls import Arguments
+from core.turns.tools.check_ins import CancelCheckIn
+from core.turns.tools.jobs import JobOutput, StopJob
+from core.turns.tools.schedules import CancelSchedule
 
 _JOBS = "/api/jobs"
 

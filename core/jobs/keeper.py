@@ -8,14 +8,14 @@ from pathlib import Path
 from sqlmodel import col, select
 
 from core import wording
-from core.context import Context
-from core.estimates.tracker import Tracker
 from core.jobs import records, reports
-from core.lanes import Lanes
-from core.language.durations import say_duration
-from core.room import Room
-from core.seams.jobs import Exit, Outlook
+from core.model.context import Context
+from core.model.conversation import Room
+from core.model.estimates import Tracker
+from core.parsing.durations import say_duration
+from core.ports.jobs import Exit, Outlook
 from core.waits import check_ins
+from core.workers import Workers
 from storage.tables import Job
 from storage.transaction import Transaction
 
@@ -24,8 +24,8 @@ _LOOK_EVERY = 2.0
 
 async def keep_jobs(ctx: Context) -> None:
     ours = select(Job.id).where(Job.host == ctx.host, col(Job.ended_at).is_(None))
-    async with Lanes("job", ctx.clock, partial(_keep, ctx)) as lanes:
-        await lanes.follow(ctx.db.signals, "jobs", lambda: ctx.db.read(lambda tx: tx.all(ours)))
+    async with Workers("job", ctx.clock, partial(_keep, ctx)) as workers:
+        await workers.follow(ctx.db.signals, "jobs", lambda: ctx.db.read(lambda tx: tx.all(ours)))
 
 
 async def fresh_tail(ctx: Context, job: Job, max_chars: int = reports.TAIL_CHARS) -> str:

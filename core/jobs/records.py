@@ -8,13 +8,14 @@ from pathlib import Path
 from sqlmodel import col, select
 
 from core.errors import OverLimit, Refused
-from core.estimates.tracker import outlook_from
 from core.jobs import reports
-from core.room import Room
-from core.seams.jobs import Exit
-from core.turns import asks, queue, seats
+from core.model import agents, asks
+from core.model.conversation import Room
+from core.model.estimates import outlook_from
+from core.model.views import JobView
+from core.ports.jobs import Exit
+from core.turns import queue
 from core.turns.queue import EVERYTHING, Mandate
-from core.views import JobView
 from core.waits import check_ins
 from storage.columns import new_id
 from storage.tables import CheckIn, Duration, Job, Turn
@@ -105,7 +106,7 @@ def finish(room: Room, job: Job, exit: Exit, tail: str) -> None:
     end_backstops(room, job)
     if room.conversation.archived or room.conversation.gone or job.stopping:
         post_exit(room, job, ping=False)
-    elif seats.speaker(room, job.agent_id) != job.agent_id:
+    elif agents.speaker(room, job.agent_id) != job.agent_id:
         post_exit(room, job, ping=True)
     else:
         if asks.open_asks(room, "question"):  # the agent may not be free for hours
@@ -126,7 +127,7 @@ def post_exit(room: Room, job: Job, *, ping: bool) -> None:
         reports.describe_exit(reports.report(job, room.now)),
         ping=[job.requester_id] if ping else [],
         subject_id=job.id,
-        **seats.byline(room, job.agent_id),
+        **agents.byline(room, job.agent_id),
     )
 
 

@@ -3,8 +3,8 @@
 import signal
 
 from core import wording
-from core.language.durations import say_duration
-from core.seams.jobs import Exit, JobReport, Outlook
+from core.parsing.durations import say_duration
+from core.ports.jobs import Exit, JobReport, Outlook
 from storage.tables import Job
 
 TAIL_CHARS = 4000

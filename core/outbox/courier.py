@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from core import conversations
-from core.context import Context
-from core.lanes import Lanes, back_off
+from core.model.context import Context
+from core.model.conversation import in_room
 from core.outbox import ledger
 from core.outbox.delivery import Delivery, Trouble
 from core.outbox.ledger import Owed, Progress
 from core.outbox.pacing import Pacer
-from core.room import in_room
-from core.seams.bridge import DeliveryError, Gone, RetryAfter
+from core.ports.bridge import Closed, DeliveryError, RetryAfter
+from core.workers import Workers, back_off
 from storage.gathering import Gathered
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ class Courier:
         self._platform = platform
         self._pacer = Pacer(ctx.clock)
         self._troubles: dict[str, Trouble] = {}
-        self._lanes = Lanes("outbox", ctx.clock, self._drain)
+        self._workers = Workers("outbox", ctx.clock, self._drain)
         self._next_owed = Gathered(self._read_owed)
         self._keep = Gathered(self._record)
 
@@ -34,11 +34,11 @@ class Courier:
         # Whoever ran the outbox before may have been cut off between a send and its record.
         for conversation_id in await owed():
             self._troubles.setdefault(conversation_id, Trouble()).unsure = True
-        async with self._lanes as lanes:
-            await lanes.follow(db.signals, "outbox", owed, prefix=f"{self._platform} ")
+        async with self._workers as workers:
+            await workers.follow(db.signals, "outbox", owed, prefix=f"{self._platform} ")
 
     async def idle(self) -> None:
-        await self._lanes.idle()
+        await self._workers.idle()
 
     async def _drain(self, conversation_id: str) -> None:
         ctx = self._ctx
@@ -47,7 +47,7 @@ class Courier:
             try:
                 await Delivery(ctx, self._platform, self._pacer, self._keep, owed, trouble).make()
                 trouble.failures = 0
-            except Gone as error:
+            except Closed as error:
                 log.warning("Conversation %s is gone: %s", conversation_id, error)
                 await in_room(ctx, conversation_id, partial(conversations.lose, why=str(error)))
             except DeliveryError as error:

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
-from core.context import Context
+from core.model.context import Context
+from core.model.conversation import in_room
 from core.outbox import ledger
 from core.outbox.ledger import Owed, Progress
 from core.outbox.pacing import Pacer
 from core.outbox.posts import post_of
-from core.room import in_room
+from core.ports.bridge import BadRequest, OutcomeUnknown, Post, RetryAfter, Sent
 from core.schedules.timetable import HEAD_START
-from core.seams.bridge import BadRequest, OutcomeUnknown, Post, RetryAfter, Sent
 
 log = logging.getLogger(__name__)
 

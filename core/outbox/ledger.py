@@ -8,9 +8,9 @@ from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
 from core import conversations
-from core.context import Context
-from core.room import Room
-from core.seams.bridge import Place
+from core.model.context import Context
+from core.model.conversation import Room
+from core.ports.bridge import Place
 from storage.tables import Conversation, Message
 from storage.transaction import Transaction, fixed
 

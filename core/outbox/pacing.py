@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from core.clock import Clock
-from core.seams.bridge import Window
+from core.ports.bridge import Window
 
 
 class Pacer:

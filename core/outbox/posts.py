@@ -1,8 +1,9 @@
 """A stored message, as the post that a bridge is given."""
 
-from core import people, wording
-from core.language.replies import State, read_glance
-from core.seams.bridge import Button, Mention, Post, Section
+from core import wording
+from core.model import people
+from core.parsing.replies import State, read_glance
+from core.ports.bridge import Button, Mention, Post, Section
 from storage.tables import Message
 
 CHIPS: dict[str | None, str] = {
@@ -20,8 +21,8 @@ def post_of(message: Message, platform: str) -> Post:
         text = f"**At a glance**\n\n{glance.summary}"
         folded = [Section("Details", glance.details), Section("Progress notes", glance.notes)]
     if message.author_name:
-        text = f"**{wording.plain(message.author_name)}:**\n\n{text}"
-    files = [f"📎 {wording.plain(file['name'])}" for file in message.files]
+        text = f"**{wording.escape(message.author_name)}:**\n\n{text}"
+    files = [f"📎 {wording.escape(file['name'])}" for file in message.files]
     small_print = " · ".join(filter(None, [CHIPS.get(message.state), message.label, *files]))
     return Post(
         text=text,

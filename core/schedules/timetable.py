@@ -6,15 +6,16 @@ from typing import Literal
 
 from sqlmodel import col, select, update
 
-from core import people, wording
+from core import wording
 from core.errors import NotFound, Refused
-from core.language.durations import say_duration
-from core.language.recurrence import next_run, say_rule, shortest_gap
-from core.language.times import When
-from core.language.zones import say_moment
-from core.room import Room
-from core.seams.bridge import Button
-from core.turns import queue, seats
+from core.model import agents, people
+from core.model.conversation import Room
+from core.parsing.durations import say_duration
+from core.parsing.recurrence import next_run, say_rule, shortest_gap
+from core.parsing.times import When
+from core.parsing.zones import say_moment
+from core.ports.bridge import Button
+from core.turns import queue
 from core.turns.queue import Mandate
 from core.waits import limits
 from storage.columns import new_id
@@ -120,7 +121,7 @@ def may_fire(room: Room, schedule: Schedule) -> bool:
 
 def fire_all(tx: Transaction, due: Sequence[tuple[Room, Schedule]]) -> None:
     """All that reminders need is read first, so that they are written in one statement."""
-    crowded = seats.crowded([room for room, _ in due])
+    crowded = agents.crowded([room for room, _ in due])
     with tx.knowing({schedule.requester_id for _, schedule in due}):
         for room, schedule in due:
             room.now = max(room.now, schedule.due_at)
@@ -128,7 +129,7 @@ def fire_all(tx: Transaction, due: Sequence[tuple[Room, Schedule]]) -> None:
 
 
 def subject(schedule: Schedule) -> str:
-    return f"“{wording.plain(wording.shorten(schedule.text, 200))}”"
+    return f"“{wording.escape(wording.shorten(schedule.text, 200))}”"
 
 
 def say_when(room: Room, schedule: Schedule) -> str:
@@ -150,7 +151,7 @@ def _fire(room: Room, schedule: Schedule, crowded: bool) -> None:
         return
     elif not any(turn.schedule_id == schedule.id for turn in queue.unfinished(room)):
         about = {"text": schedule.text, "schedule_id": schedule.id, "due_at": schedule.due_at}
-        mandate = replace(Mandate.of(schedule), agent_id=seats.speaker(room, schedule.agent_id))
+        mandate = replace(Mandate.of(schedule), agent_id=agents.speaker(room, schedule.agent_id))
         queue.enqueue(room, "schedule", mandate, **about)
     _move(room, schedule, "armed" if _advance(room, schedule) else "fired", "came due")
 
@@ -162,7 +163,7 @@ def _advance(room: Room, schedule: Schedule) -> bool:
     try:
         schedule.due_at = next_run(schedule.rule, schedule.zone, schedule.due_at, room.now)
     except Refused as refusal:
-        room.post("notice", f"{subject(schedule)} will not repeat: {wording.plain(str(refusal))}")
+        room.post("notice", f"{subject(schedule)} will not repeat: {wording.escape(str(refusal))}")
         return False
     return True
 
@@ -170,7 +171,7 @@ def _advance(room: Room, schedule: Schedule) -> bool:
 def _remind(room: Room, schedule: Schedule, crowded: bool) -> None:
     room.post(
         "reminder",
-        f"⏰ {wording.plain(schedule.text)}",
+        f"⏰ {wording.escape(schedule.text)}",
         ping=[schedule.requester_id],
         buttons=[
             Button("Snooze", f"again:{schedule.id}:{room.conversation.last_message + 1}"),
@@ -178,7 +179,7 @@ def _remind(room: Room, schedule: Schedule, crowded: bool) -> None:
         ],
         label=room.late_label(schedule.due_at, schedule.requester_id),
         subject_id=schedule.id,
-        **seats.author(schedule.agent_id, named=crowded),
+        **agents.author(schedule.agent_id, named=crowded),
     )
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from sqlmodel import col, select
 
-from core.context import Context
 from core.jobs import records, reports
-from core.room import Room
-from core.seams.runner import Agent, Exchange, File, Occasion
-from core.turns import history, prompts, seats
+from core.model import agents
+from core.model.context import Context
+from core.model.conversation import Room
+from core.ports.runner import Agent, Exchange, File, Occasion
+from core.turns import history, prompts
 from core.waits import arming, check_ins
 from storage.tables import Step, Turn
 
@@ -26,7 +27,7 @@ class Briefing:
 
 
 def brief(room: Room, turn: Turn, job_tail: str | None) -> Briefing:
-    agent = seats.agent(room, turn.agent_id)
+    agent = agents.agent(room, turn.agent_id)
     row = records.find(room, turn.job_id)
     job = replace(reports.report(row, room.now), tail=job_tail or row.tail) if row else None
     redact = room.ctx.secrets.redact
@@ -44,7 +45,7 @@ def brief(room: Room, turn: Turn, job_tail: str | None) -> Briefing:
         delay_range=arming.delay_range(room, turn.agent_id),
     )
     past = history.recall(room, turn)
-    seat = seats.seat(room, turn.agent_id)
+    seat = agents.seat(room, turn.agent_id)
     backend, _, session = (seat.session or "").partition(":")
     return Briefing(
         agent=agent,

@@ -2,11 +2,12 @@
 
 from sqlmodel import col, select
 
-from core.context import Context
 from core.jobs import records
-from core.room import Room
+from core.model import asks
+from core.model.context import Context
+from core.model.conversation import Room
 from core.schedules import timetable
-from core.turns import asks, outcomes, queue
+from core.turns import outcomes, queue
 from core.waits import cards, check_ins, limits
 from storage.tables import Node, Schedule, Turn
 from storage.transaction import Transaction, fixed

@@ -7,11 +7,11 @@ from functools import partial
 
 from sqlmodel import select
 
-from core.context import Context
-from core.lanes import Lanes
-from core.room import Room, in_room
+from core.model.context import Context
+from core.model.conversation import Room, in_room
 from core.turns import claiming, playing, queue
 from core.turns.briefing import stored_file
+from core.workers import Workers
 from storage.tables import Conversation, Turn
 from storage.transaction import Transaction, fixed
 
@@ -26,8 +26,8 @@ class Dispatcher:
 
     async def run(self) -> None:
         db = self._ctx.db
-        async with Lanes("conversation", self._ctx.clock, self._drain) as lanes:
-            await lanes.follow(db.signals, "queue", partial(db.read, self._with_work))
+        async with Workers("conversation", self._ctx.clock, self._drain) as workers:
+            await workers.follow(db.signals, "queue", partial(db.read, self._with_work))
 
     def _with_work(self, tx: Transaction) -> list[str]:
         waiting = select(Turn.conversation_id).where(Turn.status == fixed("queued")).distinct()

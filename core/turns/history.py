@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from sqlmodel import col, select
 
-from core.room import Room
-from core.seams.runner import Exchange, ToolUse
+from core.model.conversation import Room
+from core.ports.runner import Exchange, ToolUse
 from storage.tables import Message, Step, Turn
 
 _MOST_TURNS = 40

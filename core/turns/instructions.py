@@ -1,8 +1,8 @@
 """What an agent is told once, whatever the turn."""
 
-from core.language.durations import say_duration
+from core.parsing.durations import say_duration
+from core.ports.runner import Agent
 from core.rules import Rules
-from core.seams.runner import Agent
 
 _CHAT = """\
 You are {name}, an agent that people talk to in chat through Checkback. Write Markdown, and be \

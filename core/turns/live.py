@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from core.context import Context
-from core.room import Room, in_room
-from core.turns import asks
+from core.model import asks
+from core.model.context import Context
+from core.model.conversation import Room, in_room
 from storage.tables import Ask, Turn
 
 T = TypeVar("T")

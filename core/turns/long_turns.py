@@ -4,11 +4,12 @@ import asyncio
 import math
 from functools import partial
 
-from core import people, preferences, wording
-from core.language.durations import say_duration
-from core.preferences import Preferences
-from core.room import Room
-from core.turns import asks, progress, queue
+from core import wording
+from core.model import asks, people, preferences
+from core.model.conversation import Room
+from core.model.preferences import Preferences
+from core.parsing.durations import say_duration
+from core.turns import progress, queue
 from core.turns.live import LiveTurn
 from core.turns.queue import Mandate
 from storage.tables import Ask, Conversation, Turn
@@ -95,7 +96,7 @@ def _show_countdown(chosen: Preferences, room: Room, turn: Turn) -> str:
         "countdown",
         turn.requester_id,
         f"This is taking a while. In {say_duration(seconds)} I will ask the agent:\n\n"
-        f"> {wording.plain(' '.join(chosen.message.split()))}",
+        f"> {wording.escape(' '.join(chosen.message.split()))}",
         lasts=seconds,
         options=[asks.SEND_NOW, asks.SKIP],
         text=chosen.message,

@@ -2,9 +2,10 @@
 
 from core import wording
 from core.jobs import records
-from core.room import Room
-from core.seams.bridge import Button
-from core.turns import asks, queue, seats
+from core.model import agents, asks
+from core.model.conversation import Room
+from core.ports.bridge import Button
+from core.turns import queue
 from core.waits import cards, check_ins
 from storage.tables import CheckIn, Turn, TurnStatus
 
@@ -52,7 +53,7 @@ def fail(room: Room, turn: Turn, why: str) -> None:
     doing = f"check on {cards.subject(wait)}" if wait else "answer"
     room.post(
         "notice",
-        f"⚠️ I could not {doing}: {wording.plain(why)}\n\n"
+        f"⚠️ I could not {doing}: {wording.escape(why)}\n\n"
         f"Press Retry, or say {room.hint('checkin retry')}.",
         ping=[] if pinged or unwanted else [turn.requester_id],
         buttons=[Button("Retry", f"retry:{turn.id}")],
@@ -75,9 +76,9 @@ def post_news(room: Room, turn: Turn, *, ping: bool) -> bool:
     elif turn.cause == "watch":
         room.post(
             "reply",
-            f"{'❌' if turn.bad_news else '✅'} {wording.plain(turn.text)}",
+            f"{'❌' if turn.bad_news else '✅'} {wording.escape(turn.text)}",
             ping=[turn.requester_id] if ping else [],
-            **seats.byline(room, turn.agent_id),
+            **agents.byline(room, turn.agent_id),
         )
     else:
         return False

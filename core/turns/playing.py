@@ -7,16 +7,17 @@ from contextlib import aclosing
 from functools import partial
 from typing import Any
 
-from core.context import Context
 from core.jobs import keeper, records, reports
-from core.room import Room, place_of
-from core.seams.jobs import JobReport
-from core.seams.runner import Replied, Run, RunnerError
-from core.tools import approvals, toolbox
-from core.turns import briefing, long_turns, outcomes, progress, prompts, queue, seats, settling
+from core.model import agents
+from core.model.context import Context
+from core.model.conversation import Room, place_of
+from core.ports.jobs import JobReport
+from core.ports.runner import Replied, Run, RunnerError
+from core.turns import briefing, long_turns, outcomes, progress, prompts, queue, settling
 from core.turns.instructions import instructions_for
 from core.turns.live import LiveTurn, TurnOver
 from core.turns.stream import Stream
+from core.turns.tools import approvals, toolbox
 from storage.database import StorageError
 from storage.tables import Conversation, Job, Turn
 
@@ -137,7 +138,7 @@ def _started_jobs(room: Room, turn: Turn) -> list[JobReport]:
 
 
 def _settle(reply: str, room: Room, turn: Turn) -> None:
-    seat = seats.seat(room, turn.agent_id)
-    if (seat.session or "").startswith(f"{seats.agent(room, turn.agent_id).backend}:"):
+    seat = agents.seat(room, turn.agent_id)
+    if (seat.session or "").startswith(f"{agents.agent(room, turn.agent_id).backend}:"):
         seat.session_turn = turn.id
     settling.settle(room, turn, reply)

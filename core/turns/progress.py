@@ -6,9 +6,9 @@ from collections import Counter
 from functools import partial
 
 from core import wording
-from core.language.replies import read_reply
-from core.room import Room
-from core.seams.bridge import Bridge, Button, DeliveryError, Place
+from core.model.conversation import Room
+from core.parsing.replies import read_reply
+from core.ports.bridge import Bridge, Button, DeliveryError, Place
 from core.turns.live import LiveTurn
 from storage.tables import Turn
 
@@ -51,7 +51,7 @@ def _text(live: LiveTurn) -> str:
     if len(text) <= _MOST_CHARS:
         return text
     # Its end, as plain text: a cut through Markdown could open a fence that never closes.
-    return "…" + wording.plain(text[-_MOST_CHARS:])
+    return "…" + wording.escape(text[-_MOST_CHARS:])
 
 
 def _label(live: LiveTurn) -> str:

@@ -3,15 +3,14 @@
 import json
 from collections.abc import Sequence
 
-from core import people
 from core.jobs import records, reports
-from core.language.durations import say_duration
-from core.language.zones import say_now
-from core.room import Room
-from core.seams.jobs import JobReport
-from core.seams.runner import Agent
-from core.turns import seats
-from core.views import iso
+from core.model import agents, people
+from core.model.conversation import Room
+from core.model.views import iso
+from core.parsing.durations import say_duration
+from core.parsing.zones import say_now
+from core.ports.jobs import JobReport
+from core.ports.runner import Agent
 from core.waits import arming, check_ins, limits
 from storage.tables import CheckIn, Step, Turn
 
@@ -24,7 +23,7 @@ def context_block(room: Room, turn: Turn, agent: Agent) -> str:
         local = say_now(room.now, person.zone) if person.zone else "time zone not known"
         asker = " (who asked)" if person.id == turn.requester_id else ""
         lines.append(f"Member {person.name}{asker}: {local}")
-    if others := [name for name in seats.present(room) if name != agent.id]:
+    if others := [name for name in agents.present(room) if name != agent.id]:
         lines.append(f"Other agents here, who take a turn if you write @name: {', '.join(others)}")
     if agent.has(arming.TOOL):
         held = check_ins.held_by(room, turn.agent_id)[:_MOST_LISTED]

@@ -6,7 +6,7 @@ from typing import Any, Self
 from sqlalchemy import bindparam
 from sqlmodel import select
 
-from core.room import Room
+from core.model.conversation import Room
 from storage.tables import Cause, CheckIn, Job, Schedule, Turn, TurnStatus
 from storage.transaction import Transaction, fixed
 

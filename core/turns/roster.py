@@ -2,22 +2,23 @@
 
 from core import wording
 from core.errors import Refused
-from core.room import Room
-from core.turns import outcomes, queue, seats
+from core.model import agents
+from core.model.conversation import Room
+from core.turns import outcomes, queue
 from core.waits import cards, check_ins
 
 
 def make_lead(room: Room, agent_id: str) -> str:
     """The earlier lead leaves, unless it had joined in its own right. Returns what it lost."""
-    earlier = seats.lead(room)
+    earlier = agents.lead(room)
     room.conversation.lead = agent_id
-    seats.seat(room, agent_id).muted = False
+    agents.seat(room, agent_id).muted = False
     room.changed()
-    return "" if earlier in seats.present(room) else _silence(room, earlier, "left")
+    return "" if earlier in agents.present(room) else _silence(room, earlier, "left")
 
 
 def add(room: Room, agent_id: str) -> str:
-    seat = seats.seat(room, agent_id)
+    seat = agents.seat(room, agent_id)
     seat.joined, seat.muted = True, False
     room.changed()
     return ""
@@ -25,28 +26,28 @@ def add(room: Room, agent_id: str) -> str:
 
 def remove(room: Room, agent_id: str) -> str:
     _require_guest(room, agent_id)
-    seat = seats.seat(room, agent_id)
+    seat = agents.seat(room, agent_id)
     seat.joined = seat.muted = False
     return _silence(room, agent_id, "left")
 
 
 def mute(room: Room, agent_id: str) -> str:
     _require_guest(room, agent_id)
-    seats.seat(room, agent_id).muted = True
+    agents.seat(room, agent_id).muted = True
     return _silence(room, agent_id, "was muted")
 
 
 def set_model(room: Room, agent_id: str, model: str | None) -> None:
     if model:
         room.ctx.backend_for(model)
-    seats.seat(room, agent_id).model = model
+    agents.seat(room, agent_id).model = model
     room.changed()
 
 
 def _require_guest(room: Room, agent_id: str) -> None:
-    if agent_id == seats.lead(room):
+    if agent_id == agents.lead(room):
         raise Refused(f"{agent_id} is the lead, which always stays. Make another the lead first.")
-    if agent_id not in seats.present(room):
+    if agent_id not in agents.present(room):
         raise Refused(f"{agent_id} is not in this conversation.")
 
 
@@ -58,7 +59,7 @@ def _silence(room: Room, agent_id: str, what_happened: str) -> str:
         if turn.agent_id != agent_id:
             continue
         if turn.cause == "person" and not turn.claims:
-            turn.agent_id = seats.lead(room)  # somebody still has to answer
+            turn.agent_id = agents.lead(room)  # somebody still has to answer
         else:
             outcomes.cancel(room, turn)
     room.changed()

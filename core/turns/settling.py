@@ -6,9 +6,10 @@ from typing import Any
 from sqlmodel import col, false, select
 
 from core.jobs import records
-from core.language.replies import Reply, State, addressed, named, read_reply
-from core.room import Room
-from core.turns import outcomes, queue, seats
+from core.model import agents
+from core.model.conversation import Room
+from core.parsing.replies import Reply, State, addressed, named, read_reply
+from core.turns import outcomes, queue
 from core.turns.queue import EVERYTHING, Mandate
 from core.waits import arming, cards, check_ins, limits
 from storage.tables import CheckIn, Message, Step, Turn
@@ -161,7 +162,7 @@ def _post_reply(room: Room, turn: Turn, reply: Reply, verdict: _Verdict, ping: l
     if carried and len(reply.text) <= cards.LONGEST_CARRIER:
         cards.post(room, carried, reply.text, **columns)
         return
-    byline = seats.byline(room, turn.agent_id)
+    byline = agents.byline(room, turn.agent_id)
     room.post(text=reply.text, subject_id=turn.check_in_id, **columns, **byline)
     if carried:
         cards.retire(room, carried)  # so that it is shown again, below the reply
@@ -183,9 +184,9 @@ def _pass_on(room: Room, turn: Turn, reply: Reply) -> None:
                 job_id=turn.job_id if turn.cause != "person" else None,
                 stops=turn.stops,
             )
-    others = [a for a in seats.present(room) if a != turn.agent_id]
+    others = [a for a in agents.present(room) if a != turn.agent_id]
     for agent_id in addressed(reply.text, others) if others else ():
-        if not seats.seat(room, agent_id).muted:
+        if not agents.seat(room, agent_id).muted:
             theirs = Mandate(agent_id, turn.requester_id, turn.operator)
             text = f"{turn.agent_id} says: {reply.text}"
             queue.enqueue(room, "handoff", theirs, text=text, stops=turn.stops)

@@ -4,10 +4,11 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from core.language.replies import read_reply
-from core.room import Room
-from core.seams import runner
-from core.turns import outcomes, seats
+from core.model import agents
+from core.model.conversation import Room
+from core.parsing.replies import read_reply
+from core.ports import runner
+from core.turns import outcomes
 from core.turns.live import LiveTurn
 from storage.tables import Step, Turn
 
@@ -84,7 +85,7 @@ class Stream:
         def store(room: Room, turn: Turn) -> None:
             if answer:
                 outcomes.clear_stuck(room, turn)
-                room.post("reply", answer, **seats.byline(room, turn.agent_id))
+                room.post("reply", answer, **agents.byline(room, turn.agent_id))
             arguments = room.ctx.secrets.redact_json(call.arguments)
             _emit(room, turn, "tool_start", call_id=call.call_id, name=call.name, input=arguments)
 
@@ -133,5 +134,5 @@ def _count_tokens(used: runner.TokensUsed, room: Room, turn: Turn) -> None:
 
 
 def _keep_session(session: str, room: Room, turn: Turn) -> None:
-    seat = seats.seat(room, turn.agent_id)
+    seat = agents.seat(room, turn.agent_id)
     seat.session, seat.session_turn = session, turn.id

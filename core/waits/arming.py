@@ -3,9 +3,10 @@
 from core import wording
 from core.errors import OverLimit, Refused
 from core.jobs import records
-from core.language.subjects import matching, same_subject
-from core.room import Room
-from core.turns import queue, seats
+from core.model import agents
+from core.model.conversation import Room
+from core.parsing.subjects import matching, same_subject
+from core.turns import queue
 from core.turns.queue import EVERYTHING, Mandate
 from core.waits import check_ins, limits
 from storage.tables import CheckIn, Job, Turn
@@ -18,7 +19,7 @@ _BACKUP_REASON = "no time was given"
 def delay_range(room: Room, agent_id: str) -> tuple[float, float]:
     """On the page and in the terminal, a look that needs no model costs nobody anything."""
     rules = room.ctx.rules
-    free = not (room.bridged or seats.has_model(room, agent_id))
+    free = not (room.bridged or agents.has_model(room, agent_id))
     shortest = min(rules.check_in_min_delay, _FREE_LOOK) if free else rules.check_in_min_delay
     return shortest, rules.check_in_max_delay
 
@@ -66,7 +67,7 @@ def require_not_stopped(turn: Turn, subject: str, *ids: str) -> None:
 
 
 def may_back_up(room: Room, turn: Turn, reply: str) -> bool:
-    if EVERYTHING in turn.stops or not seats.agent(room, turn.agent_id).has(TOOL):
+    if EVERYTHING in turn.stops or not agents.agent(room, turn.agent_id).has(TOOL):
         return False
     if check_ins.find(room, turn.check_in_id):
         return True  # the wait that woke it was not the one that was stopped
@@ -99,7 +100,7 @@ def back_up(room: Room, turn: Turn, woken_by: CheckIn | None) -> bool:
             looks=int(turn.cause == "job"),
             **fields,
         )
-    if not asked_last_time and seats.has_model(room, turn.agent_id):
+    if not asked_last_time and agents.has_model(room, turn.agent_id):
         queue.enqueue(room, "estimate", Mandate.of(backup), check_in_id=backup.id)
     return True
 

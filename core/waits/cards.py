@@ -3,9 +3,9 @@
 from typing import Any
 
 from core import wording
-from core.room import Room
-from core.seams.bridge import Button
-from core.turns import seats
+from core.model import agents
+from core.model.conversation import Room
+from core.ports.bridge import Button
 from storage.tables import CheckIn
 
 _BAR_CELLS = 10
@@ -14,7 +14,7 @@ LONGEST_CARRIER = 1000
 
 
 def subject(check_in: CheckIn) -> str:
-    return wording.plain(wording.shorten(check_in.waiting_on, 200))
+    return wording.escape(wording.shorten(check_in.waiting_on, 200))
 
 
 def describe(room: Room, check_in: CheckIn) -> str:
@@ -23,12 +23,12 @@ def describe(room: Room, check_in: CheckIn) -> str:
     facts = [f"{verb} {subject(check_in)}", _next_look(room, check_in)]
     if check_in.backup:
         facts.append("**backup**")
-    if name := seats.byline(room, check_in.agent_id)["author_name"]:
-        facts.append(wording.plain(name))
+    if name := agents.byline(room, check_in.agent_id)["author_name"]:
+        facts.append(wording.escape(name))
     line = " · ".join(facts)
     if check_in.reason:
-        line += f" ({wording.plain(wording.shorten(check_in.reason, 250))})"
-    evidence = wording.plain(wording.shorten(check_in.evidence, 200))
+        line += f" ({wording.escape(wording.shorten(check_in.reason, 250))})"
+    evidence = wording.escape(wording.shorten(check_in.evidence, 200))
     progress = " · ".join(filter(None, [_bar(check_in.fraction), evidence]))
     return f"{line}  \n{progress}" if progress else line
 
@@ -44,7 +44,7 @@ def buttons(check_in: CheckIn) -> list[Button]:
 def post(room: Room, check_in: CheckIn, text: str = "", **columns: Any) -> None:
     """Show the card under a new message, which takes it over from any earlier one."""
     retire(room, check_in)
-    message = {"kind": "card", **seats.byline(room, check_in.agent_id), **columns}
+    message = {"kind": "card", **agents.byline(room, check_in.agent_id), **columns}
     check_in.card_number = room.post(
         text=text,
         card=describe(room, check_in),

@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import col, select
 
-from core.room import Room
+from core.model.conversation import Room
+from core.model.views import iso
 from core.turns import queue
 from core.turns.queue import Mandate
-from core.views import iso
 from core.waits import cards
 from storage.columns import new_id
 from storage.tables import Cause, CheckIn, CheckInStatus

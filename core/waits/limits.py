@@ -4,9 +4,9 @@ from sqlmodel import col
 
 from core import wording
 from core.errors import OverLimit
-from core.people import OWNER_ID
-from core.room import Room
-from core.turns import seats
+from core.model import agents
+from core.model.conversation import Room
+from core.model.people import OWNER_ID
 from core.waits import check_ins
 from storage.tables import CheckIn, Schedule
 
@@ -14,20 +14,20 @@ from storage.tables import CheckIn, Schedule
 def check_ins_left(room: Room, agent_id: str) -> int:
     rules = room.ctx.rules
     return min(
-        rules.check_in_max_chain - seats.seat(room, agent_id).check_ins_used,
+        rules.check_in_max_chain - agents.seat(room, agent_id).check_ins_used,
         rules.check_in_max_room - room.conversation.check_ins_used,
     )
 
 
 def spend_check_in(room: Room, agent_id: str) -> None:
-    seats.seat(room, agent_id).check_ins_used += 1
+    agents.seat(room, agent_id).check_ins_used += 1
     room.conversation.check_ins_used += 1
 
 
 def check_in_limit(room: Room, agent_id: str) -> str:
     """The limit that was met, in words."""
     rules = room.ctx.rules
-    if seats.seat(room, agent_id).check_ins_used >= rules.check_in_max_chain:
+    if agents.seat(room, agent_id).check_ins_used >= rules.check_in_max_chain:
         return f"the limit of {wording.counted(rules.check_in_max_chain, 'check-in')} in a row"
     return f"this conversation's limit of {wording.counted(rules.check_in_max_room, 'check-in')}"
 
@@ -57,7 +57,7 @@ def reset(room: Room) -> None:
     room.conversation.automatic_turns = 0
     room.conversation.check_ins_used = 0
     room.conversation.told_of_limit = []
-    for seat in seats.all_seats(room.tx, room.id):
+    for seat in agents.all_seats(room.tx, room.id):
         seat.check_ins_used = 0
 
 

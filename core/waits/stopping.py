@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from core import wording
 from core.jobs import records
-from core.room import Room
-from core.turns import asks, outcomes, queue
+from core.model import asks
+from core.model.conversation import Room
+from core.turns import outcomes, queue
 from core.turns.queue import EVERYTHING
 from core.waits import cards, check_ins
 from storage.tables import CheckIn, Job

@@ -5,12 +5,12 @@ from functools import partial
 
 from sqlmodel import col
 
-from core.context import Context
-from core.lanes import Lanes
-from core.room import Room, in_room
-from core.seams.probe import LOOK_TIMEOUT, Probe, Reading
-from core.timers import Timers, give_way, sleep_until
+from core.model.context import Context
+from core.model.conversation import Room, in_room
+from core.ports.probe import LOOK_TIMEOUT, Probe, Reading
+from core.runtime.timers import Timers, give_way, sleep_until
 from core.waits import check_ins, watches
+from core.workers import Workers
 from storage.tables import CheckIn
 from storage.transaction import Transaction
 
@@ -28,7 +28,7 @@ async def run_probes(ctx: Context) -> None:
             await _look(ctx, watch_id)
 
     await ctx.db.write(partial(_cut_leases_short, ctx))
-    async with Lanes("watch", ctx.clock, look) as lanes:
+    async with Workers("watch", ctx.clock, look) as workers:
         with ctx.db.signals.watching("probes") as changed:
             while True:
                 changed.clear()
@@ -36,7 +36,7 @@ async def run_probes(ctx: Context) -> None:
                 if await sleep_until(ctx.clock, due_at, changed):
                     claimed = await ctx.db.write(partial(_claim, ctx))
                     for watch_id in claimed:
-                        lanes.wake(watch_id)
+                        workers.wake(watch_id)
                     if not claimed:
                         await give_way(ctx.clock, changed)
 

@@ -4,11 +4,11 @@ from dataclasses import asdict
 
 from core import wording
 from core.errors import Refused
-from core.estimates.tracker import outlook_from
 from core.jobs import records
-from core.language.durations import say_duration
-from core.room import Room
-from core.seams.probe import Probe, Reading, Verdict
+from core.model.conversation import Room
+from core.model.estimates import outlook_from
+from core.parsing.durations import say_duration
+from core.ports.probe import Probe, Reading, Verdict
 from core.turns.queue import Mandate
 from core.waits import cards, check_ins, limits
 from storage.tables import CheckIn
@@ -61,7 +61,7 @@ def take_reading(room: Room, watch: CheckIn, reading: Reading) -> None:
         watch.probe_broken = True
         room.post(
             "notice",
-            f"⚠️ I cannot watch for {cards.subject(watch)}: {wording.plain(summary)} "
+            f"⚠️ I cannot watch for {cards.subject(watch)}: {wording.escape(summary)} "
             "I will keep trying.",
             ping=[watch.requester_id],
             subject_id=watch.id,

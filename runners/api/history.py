@@ -19,7 +19,7 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
-from core.seams.runner import Exchange
+from core.ports.runner import Exchange
 from runners.attachments import NO_MESSAGE
 from runners.tool_calls import NO_OUTPUT
 

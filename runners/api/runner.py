@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import AsyncExitStack, aclosing
 from typing import TYPE_CHECKING
 
-from core.seams.runner import Agent, Run, RunEvent, RunnerError
+from core.ports.runner import Agent, Run, RunEvent, RunnerError
 
 if TYPE_CHECKING:
     from runners.api.vendor import Vendor

@@ -26,7 +26,7 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from core.seams.runner import (
+from core.ports.runner import (
     Replied,
     Run,
     RunEvent,

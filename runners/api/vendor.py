@@ -8,7 +8,7 @@ from pydantic_ai import exceptions
 from pydantic_ai.models import infer_model
 from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
 
-from core.seams.runner import RunnerError
+from core.ports.runner import RunnerError
 from runners.attachments import IMAGES
 from runners.failures import CHOOSE_MODEL, model_failure, one_line
 

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from core.seams.runner import Run
+from core.ports.runner import Run
 from runners.native.guard import SECRET_NAMES, Guard
 
 NAME = "Claude Code"

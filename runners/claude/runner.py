@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from pathlib import Path
 
-from core.seams.runner import Agent, Run, RunEvent
+from core.ports.runner import Agent, Run, RunEvent
 from runners.claude import launch
 from runners.failures import not_signed_in
 from runners.native.base import NativeRunner

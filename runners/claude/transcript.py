@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import claude_agent_sdk as sdk
 
-from core.seams.runner import (
+from core.ports.runner import (
     RunEvent,
     SessionOpened,
     TextDelta,

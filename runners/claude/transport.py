@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from claude_agent_sdk import Transport
 
-from core.seams.runner import RunnerError
+from core.ports.runner import RunnerError
 from runners.native.process import Cli, Json
 
 

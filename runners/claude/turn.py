@@ -14,7 +14,7 @@ import claude_agent_sdk as sdk
 from mcp import types as mcp
 from mcp.server import Server
 
-from core.seams.runner import (
+from core.ports.runner import (
     Replied,
     Run,
     RunEvent,

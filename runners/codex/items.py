@@ -4,7 +4,7 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from core.seams.runner import ToolFinished, ToolResult, ToolStarted
+from core.ports.runner import ToolFinished, ToolResult, ToolStarted
 from runners.native.process import Json
 
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin")

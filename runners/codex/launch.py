@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from core.seams.runner import Agent
+from core.ports.runner import Agent
 
 NAME = "Codex"
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from core.seams.runner import Tool, ToolResult
+from core.ports.runner import Tool, ToolResult
 from runners.native.guard import Guard
 
 _MAX_CHARACTERS = 20_000

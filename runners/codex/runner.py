@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from pathlib import Path
 
-from core.seams.runner import Agent, Run, RunEvent
+from core.ports.runner import Agent, Run, RunEvent
 from runners.codex import launch
 from runners.codex.server import AppServer
 from runners.codex.turn import Turn

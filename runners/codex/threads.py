@@ -8,7 +8,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 
-from core.seams.runner import Run, Tool
+from core.ports.runner import Run, Tool
 from runners.codex.server import AppServer, Declined
 from runners.native.base import SessionLost
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import suppress
 
-from core.seams.runner import (
+from core.ports.runner import (
     Replied,
     Run,
     RunEvent,

@@ -11,7 +11,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from core.seams.jobs import Exit, Output
+from core.ports.jobs import Exit, Output
 from runners.jobs import supervisor
 from runners.jobs.log import read_tail
 from runners.jobs.terminal import last_lines

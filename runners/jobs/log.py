@@ -4,7 +4,7 @@ import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from core.seams.jobs import Output
+from core.ports.jobs import Output
 from runners.jobs.supervisor import LOG, OLD_LOG
 from runners.jobs.terminal import last_lines, render
 

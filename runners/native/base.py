@@ -8,7 +8,7 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import ClassVar
 
-from core.seams.runner import Agent, Run, RunEvent, RunnerError
+from core.ports.runner import Agent, Run, RunEvent, RunnerError
 from runners.failures import one_line
 from runners.native.guard import Guard
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from core.seams.runner import Run
+from core.ports.runner import Run
 
 # Files and folders that hold credentials wherever they lie.
 SECRET_NAMES = (

@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Collection, Iterator, Sequence
 
-from core.seams.runner import Exchange, Run
+from core.ports.runner import Exchange, Run
 from runners.attachments import NO_MESSAGE, Content, attach
 
 

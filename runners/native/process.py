@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from core.seams.runner import RunnerError
+from core.ports.runner import RunnerError
 from runners.failures import one_line
 
 Json = dict[str, Any]

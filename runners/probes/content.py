@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from core.seams.probe import Reading, Verdict
+from core.ports.probe import Reading, Verdict
 from runners.probes.conditions import Changes, Compares, Contains, ContentCondition
 from runners.probes.failures import Broken
 

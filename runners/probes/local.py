@@ -12,9 +12,9 @@ from typing import Any
 import psutil
 
 from core.errors import Refused
-from core.estimates.progress import read_progress
-from core.seams.jobs import Exit
-from core.seams.probe import Reading, Verdict
+from core.parsing.progress import read_progress
+from core.ports.jobs import Exit
+from core.ports.probe import Reading, Verdict
 from runners.jobs.host import LocalJobHost
 from runners.jobs.terminal import last_lines, render
 from runners.probes.conditions import (

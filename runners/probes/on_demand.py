@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from core.clock import Clock
-from core.seams.probe import Probe, Reading
+from core.ports.probe import Probe, Reading
 
 if TYPE_CHECKING:
     from runners.probes.prober import Probes

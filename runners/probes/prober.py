@@ -11,7 +11,7 @@ from aiohttp.abc import AbstractResolver
 
 from core.clock import Clock
 from core.errors import NotAllowed, Refused
-from core.seams.probe import LOOK_TIMEOUT, Probe, Reading, Verdict
+from core.ports.probe import LOOK_TIMEOUT, Probe, Reading, Verdict
 from runners.probes.addresses import is_plainly_private
 from runners.probes.conditions import Condition, State, read_condition, unquote
 from runners.probes.failures import Broken

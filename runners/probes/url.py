@@ -13,7 +13,7 @@ from yarl import URL
 
 from core.clock import Clock
 from core.errors import Refused
-from core.seams.probe import Reading, Verdict
+from core.ports.probe import Reading, Verdict
 from runners.probes.addresses import is_plainly_private
 from runners.probes.conditions import (
     Changes,

@@ -4,7 +4,7 @@ import pytest
 
 from bridges.answers import Answers
 from core.clock import Clock
-from core.seams.bridge import Gone, OutcomeUnknown, RetryAfter
+from core.ports.bridge import Gone, OutcomeUnknown, RetryAfter
 from tests.support.waiting import until
 
 

@@ -6,7 +6,7 @@ import time
 import pytest
 from pydantic import SecretStr
 
-from core.seams.bridge import (
+from core.ports.bridge import (
     BadRequest,
     Button,
     Commanded,

@@ -3,7 +3,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from bridges.downloads import download
-from core.seams.bridge import BadRequest, RetryAfter
+from core.ports.bridge import BadRequest, RetryAfter
 
 
 async def echo(request):

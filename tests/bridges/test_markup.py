@@ -3,7 +3,7 @@
 import pytest
 
 from bridges.markup import Dialect, Link, compose, parse, split
-from core.seams.bridge import Mention, Post, Section
+from core.ports.bridge import Mention, Post, Section
 
 ADA, LOVELACE = Mention("1", "Ada"), Mention("2", "Ada Lovelace")
 

@@ -12,7 +12,7 @@ from bridges.google_chat import render as google_chat
 from bridges.markup import utf16_length
 from bridges.slack import render as slack
 from bridges.telegram import render as telegram
-from core.seams.bridge import Button, Mention, Post, Section
+from core.ports.bridge import Button, Mention, Post, Section
 from tests.support import google_chat_reading
 from tests.support.chat import GROUP, PLATFORMS
 from tests.support.discord_api import readable

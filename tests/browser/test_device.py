@@ -7,7 +7,7 @@ import json
 from aiohttp import web
 from playwright.async_api import expect
 
-from core.seams.bridge import MAX_FILE_BYTES
+from core.ports.bridge import MAX_FILE_BYTES
 from tests.browser.visiting import PIXEL, in_the_browsers_loop, on_a_phone
 from tests.support.chat import serve
 from tests.support.service import serving

@@ -8,7 +8,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 from sqlalchemy import insert
 
-from core.room import in_room
+from core.model.conversation import in_room
 from storage.tables import Message
 
 SIZES = {

@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from core.tools.toolbox import TOOLS
+from core.turns.tools.toolbox import TOOLS
 from tests.cli.terminal import WAITS_FOR_GO
 from tests.support.service import CHATS, CHECKBACK, TOKEN, Api
 from tests.support.waiting import until

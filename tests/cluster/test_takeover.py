@@ -11,7 +11,7 @@ from contextlib import AsyncExitStack
 import psycopg
 import pytest
 
-from core.engine import STANDING_BY
+from core.runtime.engine import STANDING_BY
 from storage.postgres import lock_key
 from tests.support.chat import stand_in
 from tests.support.model import Reply, ScriptedModel

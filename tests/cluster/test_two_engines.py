@@ -5,11 +5,11 @@ import re
 
 import psycopg
 
-from core import cluster
-from core.engine import STANDING_BY
-from core.intake import pairing
+from core.inbound import pairing
 from core.outbox import ledger
-from core.seams.bridge import Place, Said, Upload
+from core.ports.bridge import Place, Said, Upload
+from core.runtime import failover
+from core.runtime.engine import STANDING_BY
 from storage.tables import Conversation, Job, Message, Turn
 from tests.support.cast import check_in, done, job, waiting
 from tests.support.postgres import ask
@@ -165,7 +165,7 @@ async def start_job_and_lose_its_host(world, join):
     await world.go_down()
     await until(lambda: other.rows(Job, Job.away_since.is_not(None)))
     await other.settle()
-    await other.skip(cluster.TELL_AFTER - 1)
+    await other.skip(failover.TELL_AFTER - 1)
     assert other.posts("lost touch") == []
     await other.skip(1)
     assert (await other.expect("lost touch")).pinged == ["ada"]
@@ -184,7 +184,7 @@ async def test_job_is_followed_again_when_its_host_is_back(world, join):
 async def test_job_whose_host_never_returns_is_reported_as_lost(world, join):
     other = await start_job_and_lose_its_host(world, join)
     other.agent.will(done("It is over."))  # its check-in comes due at the same time
-    await other.skip(cluster.GIVE_UP_AFTER)
+    await other.skip(failover.GIVE_UP_AFTER)
     await until(lambda: any("lost" in run.prompt for run in other.agent.runs))
     assert (await other.expect("It is over.")).pinged == ["ada"]
     assert len(other.posts("lost touch")) == 1

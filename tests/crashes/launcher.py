@@ -16,8 +16,8 @@ sys.path.insert(0, str(Path(__file__).parents[2]))  # this tree, whichever one i
 
 from checkback.cli import main
 from checkback.platforms import PLATFORMS
-from core import timers
-from core.intake.inbox import PlatformInbox
+from core.inbound.inbox import PlatformInbox
+from core.runtime import timers
 from runners.jobs.host import LocalJobHost
 from tests.crashes.traps import Moment, Trap
 

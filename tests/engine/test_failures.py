@@ -2,7 +2,7 @@
 
 import asyncio
 
-from core.seams.runner import RunnerError
+from core.ports.runner import RunnerError
 from tests.support.cast import check_in, done, waiting
 from tests.support.world import SECRET
 

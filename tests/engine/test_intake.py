@@ -5,8 +5,8 @@ import re
 import pytest
 
 from core.errors import NotFound
-from core.intake import pairing
-from core.seams.bridge import MAX_FILE_BYTES, Place, Reach, RetryAfter, Said, Sender, Upload
+from core.inbound import pairing
+from core.ports.bridge import MAX_FILE_BYTES, Place, Reach, RetryAfter, Said, Sender, Upload
 from storage.tables import Conversation
 from tests.support.cast import check_in, waiting
 from tests.support.world import ADA, BEN, EVE, OTHER_THREAD, THREAD

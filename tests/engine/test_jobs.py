@@ -7,12 +7,12 @@ import signal
 import psutil
 import pytest
 
-from core import people
-from core.intake import messages
-from core.intake.caller import Caller
+from core.inbound import messages
+from core.inbound.caller import Caller
 from core.jobs import records
-from core.room import open_room
-from core.seams.runner import RunnerError
+from core.model import people
+from core.model.conversation import open_room
+from core.ports.runner import RunnerError
 from storage.tables import Job
 from tests.support.cast import Use, check_in, done, job, waiting
 from tests.support.waiting import until

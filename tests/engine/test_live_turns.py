@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from core.seams.runner import RunnerError
+from core.ports.runner import RunnerError
 from storage.tables import Event, Job
 from tests.support.cast import Say, Think, Use, check_in, done, job, waiting
 from tests.support.world import BEN, SECRET

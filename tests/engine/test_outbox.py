@@ -2,7 +2,7 @@
 
 import asyncio
 
-from core.seams.bridge import BadRequest, Gone, OutcomeUnknown, RetryAfter, Window
+from core.ports.bridge import BadRequest, Gone, OutcomeUnknown, RetryAfter, Window
 from storage.tables import Conversation, Message
 from tests.support.cast import check_in, done, waiting
 from tests.support.world import OTHER_THREAD, THREAD

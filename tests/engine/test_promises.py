@@ -13,7 +13,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from core.seams.runner import RunnerError
+from core.ports.runner import RunnerError
 from storage.tables import CheckIn, Turn
 from tests.support.cast import check_in, done, waiting
 from tests.support.world import World

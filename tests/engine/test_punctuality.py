@@ -4,11 +4,11 @@ from contextlib import contextmanager
 
 from sqlalchemy import Engine, event
 
-from core.language.times import When
-from core.room import open_room
+from core.model.conversation import open_room
+from core.parsing.times import When
+from core.ports.bridge import Place
 from core.schedules import timetable
 from core.schedules.timetable import HEAD_START
-from core.seams.bridge import Place
 from core.turns import roster
 from core.turns.queue import Mandate
 from storage.tables import Message, Turn

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from core.seams.bridge import Reach
+from core.ports.bridge import Reach
 from tests.support.cast import check_in, waiting
 from tests.support.world import BEN
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.estimates.progress import read_progress
+from core.parsing.progress import read_progress
 
 
 @pytest.mark.parametrize(

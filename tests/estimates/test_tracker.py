@@ -1,8 +1,8 @@
 import pytest
 from pytest import approx
 
-from core.estimates.tracker import Tracker, next_look, outlook_from
-from core.seams.jobs import Outlook, Output
+from core.model.estimates import Tracker, next_look, outlook_from
+from core.ports.jobs import Outlook, Output
 
 MINUTE = 60
 SILENT = Output("", None)

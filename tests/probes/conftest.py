@@ -7,7 +7,7 @@ from aiohttp import web
 from aiohttp.abc import AbstractResolver
 from aiohttp.test_utils import RawTestServer
 
-from core.seams.probe import Probe
+from core.ports.probe import Probe
 from runners.probes.prober import Probes
 from tests.support.clock import FakeClock
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import NotAllowed, Refused
-from core.seams.probe import Probe
+from core.ports.probe import Probe
 from runners.probes.conditions import Changes, Code, Compares, Contains, State, read_condition
 
 WORDINGS = {

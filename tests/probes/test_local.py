@@ -4,7 +4,7 @@ import os
 import psutil
 import pytest
 
-from core.seams.probe import Probe
+from core.ports.probe import Probe
 from tests.support.waiting import until as eventually
 
 

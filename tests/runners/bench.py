@@ -7,7 +7,7 @@ from dataclasses import replace
 import psutil
 
 from checkback.agents_file import backend_for
-from core.seams.runner import Agent, Occasion, Run, Tool, ToolResult
+from core.ports.runner import Agent, Occasion, Run, Tool, ToolResult
 from runners.api.runner import ApiRunner
 from runners.claude.runner import ClaudeRunner
 from runners.codex.runner import CodexRunner

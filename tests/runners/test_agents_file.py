@@ -5,7 +5,7 @@ import pytest
 
 from checkback.agents_file import backend_for, load_agents
 from core.errors import Refused
-from core.seams.runner import BUILT_IN, Agent
+from core.ports.runner import BUILT_IN, Agent
 
 TEAM = '''
 default = "Reviewer"

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.seams.runner import Exchange, File, RunnerError, ToolUse
+from core.ports.runner import Exchange, File, RunnerError, ToolUse
 from runners.api.turn import MAX_STEPS
 from tests.runners.bench import APIS
 from tests.support.model import Reply, call

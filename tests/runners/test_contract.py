@@ -5,7 +5,7 @@ import base64
 
 import pytest
 
-from core.seams.runner import (
+from core.ports.runner import (
     Exchange,
     File,
     RunnerError,

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.seams.runner import Exchange, File, RunnerError, SessionOpened, ToolFinished
+from core.ports.runner import Exchange, File, RunnerError, SessionOpened, ToolFinished
 from tests.runners.bench import CHAT_TOKEN, CLAUDE, CODEX, NATIVES, stop
 from tests.support.model import KEY, Reply, call
 from tests.support.waiting import until

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from core.seams.bridge import RetryAfter
+from core.ports.bridge import RetryAfter
 from storage.errors import StorageError
 from storage.tables import Job, Message, Turn
 from tests.support.cast import check_in, done, job, waiting
@@ -157,7 +157,7 @@ async def test_task_that_dies_is_restarted_and_shows_for_a_minute(world, monkeyp
     await world.say("remind me in 60 seconds to stretch")
     with monkeypatch.context() as broken:
         broken.setattr("core.schedules.timetable.fire_all", lambda *_: 1 / 0)
-        broken.setattr(logging.getLogger("core.lanes"), "disabled", True)
+        broken.setattr(logging.getLogger("core.workers"), "disabled", True)
         await world.skip(60)
     await world.skip(1)
     assert world.engine.faults == {"timers": "division by zero"}

@@ -2,8 +2,9 @@
 
 import os
 
-from core import conversations, retention
-from core.seams.bridge import Upload
+from core import conversations
+from core.ports.bridge import Upload
+from core.runtime import retention
 from storage.tables import CheckIn, Event, Job, Message, Receipt, Schedule, Transition
 from tests.support.cast import check_in, done, job, waiting
 from tests.support.world import OTHER_THREAD

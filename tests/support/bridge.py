@@ -10,7 +10,7 @@ from unittest import mock
 from aiohttp import web
 
 from core.clock import Clock
-from core.seams.bridge import Pressed, Said
+from core.ports.bridge import Pressed, Said
 from tests.support.chat import serve
 from tests.support.waiting import until
 
@@ -53,8 +53,8 @@ class RecordingInbox:
     async def moved(self, channel, to):
         self.moves.append((channel, to))
 
-    async def closed(self, why, *, channel="", address=""):
-        self.closures.append((why, channel, address))
+    async def closed(self, cause, *, channel="", address=""):
+        self.closures.append((str(cause), channel, address))
 
     async def recall(self, key):
         return self.memory.get(key)

@@ -4,8 +4,8 @@ import asyncio
 from collections import deque
 from dataclasses import dataclass, field
 
-from core.seams.bridge import Post, Sent
-from core.seams.runner import Replied, TextDelta, TokensUsed, ToolFinished, ToolStarted
+from core.ports.bridge import Post, Sent
+from core.ports.runner import Replied, TextDelta, TokensUsed, ToolFinished, ToolStarted
 
 
 @dataclass

@@ -8,14 +8,14 @@ import os
 from sqlmodel import select
 
 from checkback.agents_file import backend_for
-from core.context import Context
-from core.engine import Engine
 from core.errors import Refused
-from core.people import Access
-from core.room import in_room
+from core.model.context import Context
+from core.model.conversation import in_room
+from core.model.people import Access
+from core.ports.bridge import Commanded, Place, Pressed, Reach, Said, Sender
+from core.ports.runner import BUILT_IN, Agent
 from core.rules import Rules
-from core.seams.bridge import Commanded, Place, Pressed, Reach, Said, Sender
-from core.seams.runner import BUILT_IN, Agent
+from core.runtime.engine import Engine
 from core.secrets import Secrets
 from core.waits import check_ins
 from runners.builtin import BuiltInRunner

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from benchmarks.speed.contestants import CONVERSATIONS, Deliver, Reminder, copy_rows
 from checkback.wiring import assemble, configure
+from core.api import waits
 from core.clock import Clock
-from core.desk import waits
-from core.engine import Engine
-from core.room import Room, in_room, open_room
-from core.seams.bridge import Inbox, Place, Post, Said, Sender, Sent, Window
-from core.seams.runner import Replied, Run, RunEvent
+from core.model.conversation import Room, in_room, open_room
+from core.ports.bridge import Inbox, Place, Post, Said, Sender, Sent, Window
+from core.ports.runner import Replied, Run, RunEvent
+from core.runtime.engine import Engine
 from storage.columns import new_id
 from storage.tables import Turn
 

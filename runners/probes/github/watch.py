@@ -11,7 +11,7 @@ from yarl import URL
 
 from core.clock import Clock
 from core.errors import Refused
-from core.seams.probe import Reading, Verdict
+from core.ports.probe import Reading, Verdict
 from runners.probes.conditions import State
 from runners.probes.github import api
 from runners.probes.github.api import GitHub, Task

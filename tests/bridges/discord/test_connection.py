@@ -3,7 +3,7 @@
 import pytest
 
 from bridges.discord import client, sessions
-from core.seams.bridge import Reach, RetryAfter
+from core.ports.bridge import Reach, RetryAfter
 from tests.support.bridge import Bot
 from tests.support.discord_gateway import MESSAGE_CONTENT
 from tests.support.waiting import until

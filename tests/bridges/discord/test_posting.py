@@ -3,7 +3,7 @@
 import pytest
 
 from bridges.discord.render import render
-from core.seams.bridge import (
+from core.ports.bridge import (
     BadRequest,
     Gone,
     Mention,

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from core.seams.bridge import Post, Reach
+from core.ports.bridge import Post, Reach
 from tests.support.chat import Fault, File
 from tests.support.discord import VOICE_NOTE
 from tests.support.discord_api import CREATE_THREADS

@@ -9,7 +9,7 @@ from yarl import URL
 from bridges.discord import PLATFORM
 from bridges.discord.inbound import COMMAND
 from bridges.manifests import read_manifest
-from core.seams.bridge import RetryAfter
+from core.ports.bridge import RetryAfter
 from tests.support.bridge import settings_from
 from tests.support.discord import PERMISSIONS, TOKEN
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bridges.google_chat.connection import SILENCE_SECONDS
-from core.seams.bridge import Button, Post
+from core.ports.bridge import Button, Post
 from tests.support.bridge import Bot
 from tests.support.clock import FakeClock
 from tests.support.google_chat import StandIn

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from bridges.google_chat.render import render
-from core.seams.bridge import (
+from core.ports.bridge import (
     Button,
     Gone,
     Mention,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.seams.bridge import (
+from core.ports.bridge import (
     MAX_FILE_BYTES,
     BadRequest,
     Button,

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from bridges.slack import connection, intake
-from core.seams.bridge import (
+from core.ports.bridge import (
     Place,
     Post,
 )

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from bridges.slack import working
-from core.seams.bridge import (
+from core.ports.bridge import (
     BadRequest,
     Gone,
     OutcomeUnknown,

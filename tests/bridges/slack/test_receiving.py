@@ -7,7 +7,7 @@ import pytest
 
 from bridges.slack import people
 from bridges.slack.inbound import as_typed
-from core.seams.bridge import (
+from core.ports.bridge import (
     BadRequest,
     OutcomeUnknown,
     Post,

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from core.seams.bridge import Button, Post
+from core.ports.bridge import Button, Post
 from tests.support.bridge import Bot
 from tests.support.slack import StandIn
 from tests.support.slack_events import SIGNING_SECRET, Webhook, signed

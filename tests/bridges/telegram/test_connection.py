@@ -9,7 +9,7 @@ import pytest
 
 from bridges.manifests import read_manifest
 from bridges.telegram import client
-from core.seams.bridge import DeliveryError, Post, RetryAfter
+from core.ports.bridge import DeliveryError, Post, RetryAfter
 from tests.bridges.telegram.helpers import faults
 from tests.support.bridge import Bot
 from tests.support.telegram import TOKEN, Refusal

@@ -3,7 +3,7 @@
 import pytest
 
 from bridges.telegram.render import render, toast
-from core.seams.bridge import (
+from core.ports.bridge import (
     BadRequest,
     Button,
     Gone,

@@ -4,7 +4,7 @@ import pytest
 
 from bridges.telegram.client import COMMANDS
 from bridges.telegram.render import render
-from core.seams.bridge import (
+from core.ports.bridge import (
     MAX_FILE_BYTES,
     BadRequest,
     Button,

@@ -6,9 +6,9 @@ from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from core import preferences
-from core.desk import devices
-from core.seams.bridge import Place
+from core.api import devices
+from core.model import preferences
+from core.ports.bridge import Place
 from storage.schema import revisions
 from storage.tables import Node, Report
 from tests.support.cast import check_in, done, job, waiting

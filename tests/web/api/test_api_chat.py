@@ -2,7 +2,7 @@
 
 import asyncio
 
-from core.room import in_room
+from core.model.conversation import in_room
 from tests.support.model import Reply, call
 from tests.support.service import CHATS, serving
 from tests.support.waiting import until

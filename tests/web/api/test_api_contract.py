@@ -13,8 +13,8 @@ from jsonschema import Draft202012Validator
 from sqlalchemy import text
 
 from bridges.web.routes import ROUTES
-from core.desk.forms import OpenForm
-from core.views import iso
+from core.api.forms import OpenForm
+from core.model.views import iso
 from storage.database import StorageError
 from tests.support.clock import FakeClock
 from tests.support.service import CHATS, TOKEN, serving

@@ -14,8 +14,8 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from py_vapid import Vapid
 
-from core.room import open_room
-from core.seams.bridge import Place
+from core.model.conversation import open_room
+from core.ports.bridge import Place
 from tests.support.chat import serve
 from tests.support.clock import FakeClock
 from tests.support.service import serving

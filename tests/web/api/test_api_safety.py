@@ -6,7 +6,7 @@ import aiohttp
 import pytest
 
 from bridges.web import page, streams
-from core.desk.devices import LINK_LASTS
+from core.api.devices import LINK_LASTS
 from tests.support.clock import FakeClock
 from tests.support.service import CHATS, serving
 

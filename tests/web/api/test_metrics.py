@@ -10,10 +10,10 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from bridges.web.exposition import expose
-from core import timers
-from core.desk import backlog
-from core.seams.bridge import RetryAfter
-from core.seams.runner import RunnerError
+from core.api import backlog
+from core.ports.bridge import RetryAfter
+from core.ports.runner import RunnerError
+from core.runtime import timers
 from storage.database import StorageError
 from tests.support.cast import check_in, done, waiting
 from tests.support.service import serving

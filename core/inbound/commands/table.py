@@ -1,0 +1,69 @@
+"""Every `/checkin` command, and its line of help."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from core.inbound.caller import Caller
+from core.inbound.commands import agents, choices, jobs, turns, waits
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    usage: str
+    does: str
+    handle: Callable[[Caller, str], bool]
+    needs_thread: bool = False
+
+    @property
+    def takes_words(self) -> bool:
+        return " " in self.usage
+
+
+def run(caller: Caller, text: str) -> bool:
+    """False if the text is no command, such as "list the open pull requests"."""
+    word, *rest = text.split(maxsplit=1) or ["help"]
+    command = COMMANDS.get(word.casefold().rstrip(".!?:"))
+    if command is None or (rest and not command.takes_words):
+        return False
+    if command.needs_thread and caller.in_channel and not caller.enter_likeliest_room():
+        caller.tell(f"That is about one thread. Mention me there, with `checkin {command.usage}`.")
+        return True
+    return command.handle(caller, rest[0].strip() if rest else "")
+
+
+def _help(caller: Caller, _: str) -> bool:
+    lines = [f"- `/checkin {command.usage}`: {command.does}" for command in COMMANDS.values()]
+    stop = "“stop checking”" if caller.in_channel else caller.room.hint("stop checking")
+    caller.tell(
+        "\n".join(lines) + "\n\nAnything else is a request. In a thread, a mention and "
+        f"`checkin …` does the same, and {stop} needs no command."
+    )
+    return True
+
+
+COMMANDS = {
+    command.usage.split()[0]: command
+    for command in (
+        Command("list", "what is waited on and scheduled", waits.show),
+        Command("stop [what]", "stop checking", waits.stop),
+        Command("now [what]", "check now", waits.look_now),
+        Command("snooze [20m] [what]", "look later", waits.snooze),
+        Command("cancel [what]", "cancel a reminder or a check-in", waits.cancel),
+        Command("watch <url> [until …] [every 30s]", "say when something happens", waits.watch),
+        Command("run <command>", "run a job (operators)", jobs.run),
+        Command("jobs", "the latest jobs", jobs.show),
+        Command("kill [job]", "stop a job", jobs.kill),
+        Command("status", "what the agent is doing", turns.status),
+        Command("steer <words>", "say something into the reply", turns.steer, needs_thread=True),
+        Command(
+            "queue [edit N <words> | cancel N]", "waiting messages", turns.queued, needs_thread=True
+        ),
+        Command("retry", "try a failed turn again", turns.retry, needs_thread=True),
+        Command("usage", "tokens used", turns.usage),
+        Command("agent [[add | remove | mute | unmute] name]", "who is here", agents.agent),
+        Command("model [name | default]", "the lead's model", agents.model),
+        Command("tz [city]", "your time zone", choices.zone),
+        Command("settings [all] [name value]", "steering and long turns", choices.settings),
+        Command("help", "this list", _help),
+    )
+}

@@ -1,0 +1,61 @@
+"""What every rule needs at hand."""
+
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from core.clock import Clock
+from core.model.metrics import Metrics
+from core.model.people import Access
+from core.ports.bridge import Bridge
+from core.ports.jobs import JobHost
+from core.ports.probe import Prober
+from core.ports.runner import BUILT_IN, Agent, File, Runner
+from core.rules import Rules
+from core.secrets import Secrets
+from storage.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    db: Database
+    clock: Clock
+    rules: Rules
+    access: Access
+    secrets: Secrets
+    agents: Mapping[str, Agent]  # the default one first; the built-in one is always there
+    runners: Mapping[str, Runner]  # by back end
+    backend_for: Callable[[str], tuple[str, str | None]]  # a model string's back end and model
+    bridges: Mapping[str, Bridge[Any]]  # by platform
+    jobs: JobHost
+    job_environment: Mapping[str, str]
+    prober: Prober
+    transcribe: Callable[[File], Awaitable[str]]  # raises `Refused`
+    uploads: Path
+    host: str  # nodes with the same one see the same jobs
+    single_connection: Collection[str] = ()  # the platforms that only one node may listen to
+    metrics: Metrics = field(default_factory=Metrics)
+    # A service inside a command may lack the settings that the other conversations were held with,
+    # so it plays turns only in these. None for a service that plays them all.
+    attended: set[str] | None = None
+
+    def attend(self, conversation_id: str) -> None:
+        if self.attended is not None:
+            self.attended.add(conversation_id)
+            self.db.signals.rescan()
+
+    def attends(self, conversation_id: str) -> bool:
+        return self.attended is None or conversation_id in self.attended
+
+    @property
+    def node(self) -> str:
+        return self.db.node
+
+    @property
+    def default_agent(self) -> Agent:
+        return next(iter(self.agents.values()))
+
+    @property
+    def built_in(self) -> Agent:
+        return next(agent for agent in self.agents.values() if agent.backend == BUILT_IN)

@@ -1,0 +1,151 @@
+"""Reducing what a person typed to the request in it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import cast
+
+# No request that is read without a model is longer. The limit also bounds every pattern's work.
+LONGEST_REQUEST = 2000
+
+
+class _CompiledOnUse:
+    """Compiling all of this package's patterns would add a tenth of a second to every start."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(re.sub(r"\n *", "", re.sub(r"\s+\| ", "|", self.pattern)), re.IGNORECASE)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._compiled, name)
+
+
+def phrases(pattern: str) -> re.Pattern[str]:
+    """A case-blind pattern that is laid out over several lines.
+
+    Line breaks, indentation and the two spaces of ` | ` are layout. Any other space is meant.
+    """
+    return cast("re.Pattern[str]", _CompiledOnUse(pattern))
+
+
+_LOOKALIKES = str.maketrans(
+    {
+        **dict.fromkeys("’‘ʼ´′＇", "'"),
+        **dict.fromkeys("‐‑‒−", "-"),
+        **dict(zip("ıİſ", "iIs", strict=True)),  # case-blind patterns match these; `lower` does not
+        **dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000", " "),
+        **dict(zip("：，？！．０１２３４５６７８９", ":,?!.0123456789", strict=True)),
+    }
+)
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_EMOJI = re.compile(
+    "[\U0001f000-\U0001faff\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\u203c\u200d\ufe0f]"
+    r"|(?<![\w:]):(?:[a-z][a-z0-9_+-]{1,40}|\+1|100):(?::skin-tone-\d:)?(?!\w)"
+    r"|(?<!\S)[:;]-?[)(DP](?!\S)"
+)
+_EMPHASIS = re.compile(
+    r"(?<![\w*/.])(\*{1,3}|_{1,3})(?=[^\s*_])(.{1,300}?)(?<=[^\s*_])\1(?![\w*]|\.\w)"
+)
+
+_OPENING = phrases(
+    r"""(?:would you mind | (?:can|could|would|will) (?:you|u|ya) | (?:can|could) we
+      | ok(?:ay)? | kk? | alright | all right | right | hey(?: there)? | hi(?: there)? | hello
+      | yo | oh | ah | um+ | hm+ | so | and | also | well | actually | btw | yes | yeah | yep | sure
+      | great | cool | nice | perfect | awesome | got it | sorry | now | just | kindly
+      | please | pls | plz | thanks(?: a lot| for (?:the|your) help)? | thank you | thx | ty
+      | never ?mind(?! the) | nvm
+      | (?:no|nah|nope|good|fine|wait)(?=[,.!]) | go ahead and | feel free to | let'?s
+      | (?:you|u) (?:can|may) | i(?:'d| would) like (?:you )?to | i (?:want|need) you to
+      | (?:be|make) sure to | don'?t forget to
+    )(?:[\s,.!:;…—–]+|$)(?:- )?"""
+)
+_CLOSING = phrases(
+    r"""(?:(?<!\bsay)(?<!\bsays)(?<!\bcontains)
+        (?<!\bto)(?<!\bof)(?<!\ba)(?<!\bthe)(?<!\bsend)
+        (?:^|\s-\s|[\s,;—–])
+        (?:please(?: and thank you)? | pls | plz
+          | (?:many )?thanks(?: (?:a lot|so much|again|in advance|for (?:the|your) help))?
+          | thank you(?: (?:so|very) much)? | thx | ty | cheers)
+      | , ?(?:ok(?:ay)? | (?:will|would|can|could) you)
+    )$"""
+)
+_END_PUNCTUATION = " .,;:!?…—–"
+_MOST_COURTESIES = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    words: str
+    question: bool  # ends in a question mark that "can you" or "please" does not account for
+
+
+def fold(text: str) -> str:
+    """Swap typographic characters for their plain forms, one for one."""
+    return text.translate(_LOOKALIKES)
+
+
+def single_spaced(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def without_emphasis(text: str) -> str:
+    return _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", text))
+
+
+def unformatted(text: str) -> str:
+    """One line with no typography, emoji or emphasis, in the case in which it was typed."""
+    return single_spaced(without_emphasis(_EMOJI.sub(" ", single_spaced(fold(text)))))
+
+
+def _opening_length(text: str) -> int:
+    """How much of a folded text is "ok, could you please" and the like."""
+    position = 0
+    while found := _OPENING.match(text, position):
+        position = found.end()
+    return position
+
+
+def without_closing(text: str) -> str:
+    """Drop the thanks and punctuation that end a text."""
+    text = text.rstrip(_END_PUNCTUATION)
+    for _ in range(_MOST_COURTESIES):
+        found = _CLOSING.search(text)
+        if not found:
+            break
+        text = text[: found.start()].rstrip(_END_PUNCTUATION)
+    return text
+
+
+def _without_last_emoji(text: str) -> str:
+    for found in reversed(list(_EMOJI.finditer(text))):
+        if text[found.end() :].strip(_END_PUNCTUATION):
+            break
+        text = text[: found.start()]
+    return text
+
+
+def typed_request(text: str) -> str:
+    """A sentence without the courtesies around it, and otherwise as it was typed."""
+    if len(text) > LONGEST_REQUEST:
+        return ""
+    text = without_emphasis(single_spaced(text))
+    while emoji := _EMOJI.match(text):
+        text = text[emoji.end() :].lstrip()
+    text = text[_opening_length(fold(text)) :]
+    bare = _without_last_emoji(text).rstrip(_END_PUNCTUATION)
+    return without_closing(text if without_closing(bare) == bare else bare)
+
+
+def read_request(text: str) -> Request:
+    """A sentence without its courtesies. One that is too long to be a request has no words."""
+    if len(text) > LONGEST_REQUEST:
+        return Request("", question=False)
+    text = unformatted(text)
+    start = _opening_length(text)
+    words = without_closing(text[start:])
+    opening, closing = text[:start], text[start + len(words) :]
+    polite = re.search(r"(?i)\b(?:can|could|would|will) (?:you|u|ya|we)\b|\bpl", opening + closing)
+    return Request(words, question="?" in closing and not polite)

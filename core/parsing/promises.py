@@ -1,0 +1,133 @@
+"""Noticing a follow-up that an agent promised in plain words."""
+
+import re
+
+from core.parsing.normalize import fold, phrases, single_spaced
+from core.parsing.prose import own_words
+
+_SENTENCE = re.compile(r"(?:[^.!?;\n]|[.!?](?=\w))++[.!?;]*")
+_TAG_QUESTION = phrases(r", (?:ok(?:ay)?|all ?right|sounds? good)\?")
+_REACH = 240  # how far from "I'll" its verb or condition may stand, in characters
+
+_WILL = phrases(
+    r"""\b(?:(?:i|we)(?: ?'ll| will| shall| plan to| intend to| promise to)
+      | (?:i'?m|i am|we're|we are) (?:going to|gonna)
+      | (?P<let>let me)(?! know))\b
+    | (?:^\W*|[,:—–-] ?)(?:will|ill)\b(?! (?:you|i|we|it|the|this|that)\b)
+    | \b(?:i|we)(?:'m|'ve| am| have)? (?:\S+ ){1,12}?(?:and|but) will\b"""
+)
+_SOON = r"""(?:later | shortly | soon | tomorrow | tonight | periodically | regularly | afterwards?
+    | (?:in|within|after|every) (?:about |around |roughly |approximately |another |~ ?)?
+      (?:\d[\d.–-]* ?|(?:[a-z-]+ ){1,3})?
+      (?:s|m|h|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|weeks?|bit|while|moment|few)
+    | at \d\d?(?::\d\d| ?[ap]m) | in the morning | next week | on [a-z]{3,6}day)\b"""
+_EVENT = r"(?:when(?:ever)?|once|as soon as|the moment|after|until|if|as it)\b"
+_ADVERBS = r"(?:(?:[a-z]+ly|also|then|just|now|still|be sure to|make sure to|try to|go|be),? ){0,3}"
+_VERB_STARTS = rf"(?:^ |,? (?:and|then) |, ){_ADVERBS}"
+_FOLLOW_UP = phrases(
+    rf"""{_VERB_STARTS}(?:
+        (?:check|circl|report|writ|loop|ping)(?:e|ing)? back
+      | (?:get|getting|come|coming) back (?:to you|with|here) | back (?:with|in|to you)
+      | check(?:ing)? in(?= (?:with|on|again)\b|\W*$)
+      | let(?:ting)? (?:you|u|everyone|the team|@\S+)(?: all| both)? know(?! that\b|:)
+      | follow(?:ing)?[ -]up(?! (?:that|this|the)\b) | touch base | in touch
+      | keep(?:ing)? (?:you|everyone|this thread)(?: all)?[ ]
+        (?:posted|updated|informed|in the loop|up to date|apprised)
+      | keep(?:ing)? (?:an eye|a close eye|tabs|watch)
+      | (?:keep(?: on)?|continue(?: to)?) (?:check|watch|monitor|poll|track)(?:ing)?
+      | monitor(?:ing)? | watch(?:ing)? (?:it|the|this|that|for(?! th(?:at|is)\b)) | stay on it
+      | tell you how (?:it|that|they) (?:goes|went|go)
+      | wait for (?!you\b)(?:\S+ ){{1,3}}to (?:finish|complete)
+      | report (?:on )?(?:the|its) (?:results?|outcome)(?!:)
+      | (?:update|ping|notify|alert|message|dm|nudge|tag) you | reach out
+      | (?:give|send|get) you (?:an? |another |the )?(?:\w+ )?(?:update|shout|heads[ -]up|ping)
+      | (?:post|send|share|provide) (?:an|another|a status|a progress) update
+    )\b"""
+)
+_LOOK_AGAIN = phrases(
+    rf"""{_VERB_STARTS}(?:re-?check | (?:check|look|poll|(?:take|have) a look)(?: \S+){{0,5}} again
+      | (?:take|have) another look | check (?:up )?on)\b"""
+)
+_ACT_LATER = phrases(
+    rf"""{_VERB_STARTS}(?:(?:re-?)?(?:check|look|try|run|poll) | (?:take|have) (?:a|another) look
+      | tell you | remind you | report | post | share | send | update | confirm | verify
+      | come back | back | revisit | resume | continue | pick | review | summari[sz]e | reply
+      | give you | have (?:an update|the results?|more))(?:ing)?\b"""
+)
+_LATER = phrases(rf"\b(?:{_SOON}|(?!if\b|after (?:this|that)\b){_EVENT})")
+_AWAITED = phrases(
+    r"""\b(?:once|when|after|as soon as) (?:\S+ ){1,4}?
+    (?:finishes|completes|passes|lands|(?:is |are |has )?(?:done|finished|ready|green))\b"""
+)
+_NOW = phrases(r"\b(?:now|right away|below|first)\b|:\s*$")
+_WITHOUT_WILL = phrases(
+    rf"""\byou(?:'ll| will) (?:hear (?:back )?from me | hear back
+        | (?:get|receive) (?:an update|a ping|a message) (?:from me|{_EVENT}|{_SOON}))
+    | (?:^\W*|[,:—–-] ?|\bi'm |\bi am )(?:
+        stay tuned | more (?:updates? )?to (?:come|follow) | updates? to follow
+      | (?:checking (?:back|again|in)|(?:be )?back(?: with \w+ \w+)?|next (?:check|update|look))[ ]
+        (?:{_SOON}|{_EVENT})
+      | keeping an eye on | expect an update)"""
+)
+_NEGATED = phrases(r"^ (?:[a-z]+ly |also |then |just )?(?:not|never|no longer|stop|be unable)\b")
+_NOT_MEANT = phrases(
+    r"""\b(?:(?:can'?t|cannot|won'?t|not|n't|never) (?:promise|say|guarantee|think|claim|mean|sure)
+      | don'?t (?:think|expect) | doubt | said | wrote | (?:say|says|saying|like|such as))
+    (?: that)?[,:]? ?$"""
+)
+_THE_PERSON_ACTS = r"""\b(?:
+    (?:if|once|when|after|until|as soon as|provided|assuming|should) (?:you|u)\b
+      (?! (?:need to|don'?t mind|wake|get back|can\b(?! (?:send|share|give))))
+  | (?:once|when|after|with|pending|on|upon|as soon as|if) (?:i (?:have|get|receive|hear) )?your[ ]
+      (?:approval|go-ahead|go ahead|ok|okay|confirmation|answer|reply|sign-off|say-so|decision)
+  | (?:once|when|after|if) (?:i hear (?:back )?from you|approved|confirmed)
+  | wait (?:for|on) (?:you|your (?:approval|go-ahead|go ahead|ok|confirmation|answer|reply))
+  | if (?:so|yes|needed|wanted|desired|that (?:helps|works)|(?:that|it)(?:'d| would) (?:help|be)))
+    \b"""
+_ASKED_BEFORE = phrases(
+    rf"""{_THE_PERSON_ACTS}
+    | (?:^\W*|[,:—–] ?)(?:just |please )*(?:let me know|tell me|send|give me|share|paste|say|reply
+        | confirm|approve|ping me|drop|provide|ask|pick|choose|point me)\b.*\b(?:and|then),? $"""
+)
+_ASKED_AFTER = phrases(_THE_PERSON_ACTS)
+_NEXT_THOUGHT = phrases(
+    r"[—–(] | \s-\s | , (?:but|so|and|or|though)\b | \b(?:let me know|tell me|ping me|feel free)\b"
+)
+
+
+def promises_follow_up(text: str) -> bool:
+    """Whether the author, in their own voice and needing nothing more, says they will be back."""
+    prose = _TAG_QUESTION.sub(".", re.sub(r"[*_]", "", fold(own_words(text))))
+    prose = re.sub(r"(?<=[a-z,])\r?\n(?=[a-z])", " ", prose)  # a sentence wrapped over two lines
+    return any(_promises(single_spaced(sentence)) for sentence in set(_SENTENCE.findall(prose)))
+
+
+def _promises(sentence: str) -> bool:
+    for pattern in (_WILL, _WITHOUT_WILL):
+        for found in pattern.finditer(sentence):
+            before = sentence[max(0, found.start() - _REACH) : found.start()]
+            after = sentence[found.end() : found.end() + _REACH].partition(" I'll ")[0]
+            if pattern is _WILL and not _is_follow_up(before, after, let_me=bool(found["let"])):
+                continue
+            thought = _NEXT_THOUGHT.split(after, maxsplit=1)[0]
+            if not (
+                thought.endswith("?")
+                or _NOT_MEANT.search(before)
+                or _ASKED_BEFORE.search(before)
+                or _ASKED_AFTER.search(thought)
+            ):
+                return True
+    return False
+
+
+def _is_follow_up(before: str, after: str, *, let_me: bool) -> bool:
+    if _NEGATED.match(after):
+        return False
+    if let_me:  # "let me check again" is about this very turn, unless it says when
+        return bool((_FOLLOW_UP.match(after) or _ACT_LATER.match(after)) and _LATER.search(after))
+    if _FOLLOW_UP.search(after) or (_LOOK_AGAIN.search(after) and not _NOW.search(after)):
+        return True
+    if _AWAITED.search(after):
+        return True
+    acts = _ACT_LATER.search(after) or _LOOK_AGAIN.search(after)
+    return bool(acts and (_LATER.search(after) or _LATER.match(before.lstrip("-•# "))))

@@ -1,0 +1,157 @@
+"""Reading an agent's reply: its state line, its sections, and whom it names."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from core.parsing.normalize import fold, phrases, unformatted
+from core.parsing.promises import promises_follow_up
+from core.parsing.prose import HIDDEN, lines, outside_blocks, own_words
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    DONE = "done"
+    NEEDS_ANSWER = "needs_answer"
+    BLOCKED = "blocked"
+    CONTINUING = "continuing"
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    state: State | None
+    silent: bool
+    promises: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Glance:
+    summary: str
+    details: str
+    notes: str
+
+
+_LONGEST_MARKER = 200  # a state line, a heading or NO_REPLY, with all its markup
+_STATES = r"waiting|done|blocked|continuing|needs?[ _-](?:an |your )?answer"
+_STATE_LINE = phrases(
+    rf"""(?:^[^\w|{HIDDEN}]*?_* | (?<=[.!…]) [*_]*)(?P<label>state)[*_ ]*[:=][\W_]*?
+    (?P<state>{_STATES})
+    (?:(?:[^\w?]|_)* | (?P<remark>[*_]* (?:[(—–-]|(?<=waiting )(?:on|for) |(?<=blocked )).+))$"""
+)
+_LIST_ITEM = re.compile(r"\s*[-*+•]\s")
+_NO_REPLY = re.compile(
+    r"[\W_]*(?:(?i:no\\?_reply)|NO[ -]?REPLY)[\W_]*"
+    rf"(?i:state[\W_]+(?P<state>{_STATES})(?:[\W_]*|\W.*))?"
+)
+_WRAPPING = re.compile(r"```\w+\n|</?(?:b|i|p|em|strong|code|pre)>")
+_HEADING = re.compile(r" {0,3}(?:(?P<level>#{1,6})\s*(?=[^#\s])|(?=\*\*.+\*\*:?\s*$))")
+_SECTIONS = {"at a glance": "summary", "details": "details", "progress notes": "notes"}
+
+
+def read_reply(text: str) -> Reply:
+    body, state = _split_state(text)
+    if marker := _no_reply(body):
+        if marker["state"] and not state and "state" in own_words(body).lower():
+            state = _state(marker["state"])
+        return Reply(body, state, silent=True, promises=False)
+    silent = state is None and not body.strip(" \t\r\n\u00a0\u200b\ufeff")
+    return Reply(body, state, silent, promises_follow_up(body))
+
+
+def read_glance(text: str) -> Glance | None:
+    """Split a reply at its headings. What comes before "At a glance" counts as progress notes."""
+    if "glance" not in text.lower():
+        return None
+    sections: dict[str, list[str]] = {name: [] for name in _SECTIONS.values()}
+    current, glance_level = "notes", None
+    for line, visible in zip(lines(text), lines(outside_blocks(text)), strict=True):
+        heading = _HEADING.match(visible) if len(visible) <= _LONGEST_MARKER else None
+        if heading:
+            level = len(heading["level"] or "")
+            title = unformatted(line).strip("#*_: ").lower().replace("-", " ")
+            if title in _SECTIONS:
+                current = _SECTIONS[title]
+                glance_level = level if current == "summary" else glance_level
+                continue
+            if glance_level is not None and 0 < level <= (glance_level or 6):
+                current = "details"
+        sections[current].append(line)
+    if glance_level is None:
+        return None
+    return Glance(
+        **{name: "".join(rows).rstrip().lstrip("\r\n") for name, rows in sections.items()}
+    )
+
+
+def named(text: str, names: Iterable[str]) -> list[str]:
+    """The names that stand as `@Name` in prose, in order of appearance."""
+    return _find(text, names, "{mention}")
+
+
+def addressed(text: str, names: Iterable[str]) -> list[str]:
+    """As `named`, and also a name used as a form of address: "reviewer, look at this"."""
+    greeting = r"(?:hey|hi|hello|ok|okay|thanks|thank you|and|now|so|please)"
+    opens = r"(?:^|(?<=[.!?] ))[*_ ]{{0,4}}"
+    asks = r"(?= (?:please|pls|(?:can|could|would|will) you|what do you)\b)"
+    return _find(
+        text,
+        names,
+        "{mention}"
+        rf"|{opens}(?:{greeting},? )?{{name}}(?:[*_]{{{{0,3}}}}(?:[,:](?![\w/:])| [—–-] )|{asks})"
+        rf"|{opens}(?:hey|hi|hello|thanks|thank you),? {{name}}"
+        r"|(?:, |\bover to you,? ){name}(?=\?)"
+        r"|\b(?:you|please), {name}(?=[.!]|$)",
+    )
+
+
+def _find(text: str, names: Iterable[str], forms: str) -> list[str]:
+    known = sorted({name for name in names if name.strip()}, key=lambda name: (-len(name), name))
+    if not known:
+        return []
+    spellings = [r"[ \t]+".join(map(re.escape, fold(name).split())) for name in known]
+    name = rf"({'|'.join(spellings)})(?![^\W_]|[-_./@][^\W_])"
+    pattern = forms.format(name=name, mention=rf"(?<![^\W_])(?<![/@\\])(?<!\w[._+-])@{name}")
+    found = re.finditer(pattern, fold(own_words(text)), re.IGNORECASE | re.MULTILINE)
+    written = dict.fromkeys(match[match.lastindex or 0] for match in found)
+    meant = (
+        next(
+            name
+            for name, spelling in zip(known, spellings, strict=True)
+            if re.fullmatch(spelling, words, re.IGNORECASE)
+        )
+        for words in written
+    )
+    return list(dict.fromkeys(meant))
+
+
+def _split_state(text: str) -> tuple[str, State | None]:
+    rows = lines(text.rstrip())
+    if not rows:
+        return text, None
+    tail = rows[-1][-_LONGEST_MARKER:]
+    offset = len(text.rstrip()) - len(tail)
+    found = _STATE_LINE.search(fold(tail))
+    if not found or own_words(text)[offset + found.start("label")] == HIDDEN:
+        return text, None
+    if len(rows) > 1 and _LIST_ITEM.match(rows[-1]) and _LIST_ITEM.match(rows[-2]):
+        return text, None  # the last field of something that the agent is describing
+    # A line that says more than the state stays, so that nothing written is lost.
+    body = text if found["remark"] else text[: offset + found.start()].rstrip()
+    return body, _state(found["state"])
+
+
+def _state(word: str) -> State:
+    initials = {state[0]: state for state in State}
+    return initials[word[0].lower()]
+
+
+def _no_reply(body: str) -> re.Match[str] | None:
+    body = body.strip()
+    if len(body) > _LONGEST_MARKER:
+        return None
+    rows = lines(_WRAPPING.sub("", body))
+    # A state line may also stand above the marker.
+    rows.sort(key=lambda row: bool(_STATE_LINE.match(row.strip())))
+    return _NO_REPLY.fullmatch("\n".join(rows))

@@ -1,0 +1,153 @@
+"""Reading "stop checking" and its everyday wordings.
+
+A stop is carried out with no model, so anything doubtful is left to the agent, which can cancel.
+"""
+
+import re
+from dataclasses import dataclass
+
+from core.parsing.normalize import LONGEST_REQUEST, Request, phrases, read_request, unformatted
+from core.parsing.prose import HIDDEN, outside_blocks
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    subject: str | None
+    halt: bool = False
+
+
+_CLAUSE = re.compile(r"(?:[^.,;!?…—–]|[.,?](?=[\w/]))+[.,;!?…—–]*")
+_HAIL = re.compile(r"(?i)\A\s*(?:(?:hey|hi|ok|okay|yo)[ ,]+)?@?(?:checkback|bot)\b[ ,:]+")
+_JOINT = phrases(r"\s-\s| (?:so|because|since|cause|cuz) (?=(?:you|i|we|it|the|please|stop|no)\b)")
+_HALT = phrases(
+    r"""(?:(?:stop+|halt|abort)(?: it| that| this| everything| all| working| right there| there
+      | what you(?:'re| are) doing)? ?)+"""
+)
+_LOOKING = r"""(?:(?:re-?)?check(?:ing|in'?)(?:[ -]in| back(?: in)?| up)? | watching | monitoring
+    | polling | tracking | waiting | following[ -]up | keeping (?:an eye|tabs|track|watch)
+    | (?:updating|pinging|notifying) (?:me|us) | keeping (?:me|us) (?:posted|updated)
+    | (?:sending|posting)(?: me| us)? (?:status )?updates | reporting back)"""
+_LOOK = r"""(?:(?:re-?)?check(?:[ -]in| back(?: in)?| up)? | watch | monitor | poll | track
+    | wait | follow[ -]up | keep (?:an eye|tabs) | report back
+    | keep (?:me|us) (?:posted|updated))"""
+_CHECK_INS = r"check[ -]?(?:ins?|backs?)"
+_WAITS = rf"""(?:{_CHECK_INS} | watch(?:es|ers?)? | follow[ -]?ups? | waits?
+    | checking | polling | (?:status|progress) (?:checks?|updates))"""
+_NO_NEED = r"""(?:(?:there'?s |there is )?no (?:more |further |longer any )?(?:need|reason) to
+    | (?:you |u |we )?(?:(?:don'?t|do not|no longer) (?:need|have) to|needn'?t|need not)
+    | (?:i|we) (?:don'?t|do not|no longer) (?:need|want) you to)"""
+_DO_NOT = r"(?:don'?t|do not)"
+_END = r"(?:stop|cancel|end|call off|forget(?: about)?|never ?mind)"
+# Said to an agent that writes code, "remove the polling" is about the code.
+_REMOVE = rf"(?:{_END}|drop|clear|remove|delete|kill|disable|turn off|scrap)"
+_DETERMINER = r"(?:(?:all|any) (?:of )?)?(?:(?:the|your|my|our|these|those|this|that|every) )?"
+_OPEN = r"(?:(?:open|pending|scheduled|remaining|active|current|automatic|future|further) )?"
+_ABOUT = r"(?:on|for|about|of|regarding|re:?|over)"
+_OBJECT = rf"""(?: (?:with (?:me|us)\b ?)?(?:{_ABOUT}\b ?|whether |to see (?:if|whether) )?
+    (?P<subject>.*))?"""
+_TOPIC = rf"(?: {_ABOUT} (?P<subject>.+))?"
+_STOPS = [
+    phrases(pattern)
+    for pattern in (
+        rf"""(?:(?:you (?:should|could|need to|have to) |we can |time to |i said )?
+          (?:stop(?:ping)?|quit|cease|cancel|give up(?: on)?|stop with the) | no more
+          | (?:that'?s )?enough(?: with the| of the)? | {_DO_NOT} (?:bother|keep(?: on)?|continue)
+          | {_DO_NOT} worry about
+          | no (?:point|use)(?: in)? | {_NO_NEED} (?:keep(?: on)?|continue|carry on|be|bother)
+        ) {_LOOKING}{_OBJECT}""",
+        rf"(?:{_NO_NEED} | {_DO_NOT} (?:bother|continue) to)(?: continue to)? {_LOOK}{_OBJECT}",
+        rf"{_DO_NOT} (?:check (?:back|in)|follow up|report back)(?: again)?{_TOPIC}",
+        rf"{_DO_NOT} {_LOOK}(?: {_ABOUT})?(?: (?P<subject>.+?))?? (?:again|any ?more|any longer)",
+        rf"{_END} {_DETERMINER}{_OPEN}(?:{_WAITS}|checks|monitoring){_TOPIC}",
+        rf"{_REMOVE} {_DETERMINER}{_OPEN}(?:{_CHECK_INS}|watch(?:es)?){_TOPIC}",
+        rf"{_REMOVE} {_DETERMINER}{_OPEN}(?P<subject>(?:\S+ ){{1,4}}?){_CHECK_INS}",
+        rf"(?:stop|cancel|end) {_DETERMINER}{_OPEN}(?P<subject>(?:\S+ ){{1,3}}?)watch(?:es)?",
+        rf"""(?:no (?:more|further) | enough(?: with the)? | no need for(?: any)?(?: more| further)?
+          | (?:i|we) {_DO_NOT} (?:need|want)(?: any)?(?: more| the| further)? | stop with the
+        ) (?:{_WAITS}|checks|updates)(?: needed| necessary)?{_TOPIC}""",
+        rf"(?:(?:turn|switch|call) )?{_DETERMINER}{_WAITS} off{_TOPIC}",
+        rf"{_END} (?:the |your |all (?:the )?)?updates{_TOPIC}",
+        r"stop looking(?: (?:at|into) (?P<subject>it|this|that))?",
+        rf"{_DO_NOT} check on (?P<subject>.+)",
+        r"unwatch(?: (?P<subject>.+))?",
+    )
+]
+_AFTERTHOUGHT = phrases(
+    r"""(?: (?:for now|(?:right )?now|any ?more|any longer|any further|already|then|altogether
+      | completely|entirely|immediately|for me|for good|from now on|at this point|here|though
+      | after all|please|ok|okay|lol|mate|buddy|dude|bot)){1,4}$"""
+)
+_EVERYTHING = phrases(
+    r"""(?:it|that|this|them|these|those|things|stuff|everything|anything|all|me|us|again|both
+      | (?:all|any|both) of (?:it|them|that|this|these|those) | (?:it|them) all
+      | (?:that|this) one | (?:the )?(?:status|progress) | updates)?"""
+)
+# What turns a stop into a condition, a change of pace, or the first half of a longer request.
+_QUALIFIED = phrases(
+    r"""\b(?:if|when(?:ever)?|once|after|until|till?|unless|before|while|as soon as|in case
+      | except|but|instead|only|then|and|or|yet|because|every|each|often|frequently|so much
+      | constantly|(?:hourly|daily)$|tomorrow|tonight|today|later|soon|overnight|noon|midnight
+      | (?:at|by|in|around|past) \d+ | \d+ ?(?:[ap]m|[smh]|mins?|hrs?) | \d:\d\d
+      | (?:second|minute|hour|day|week|night|weekend|morning|evening)s?$ | a (?:bit|while)
+      | (?:mon|tues|wednes|thurs|fri|satur|sun)days?$ | reminders?
+      | (?:is|was|means|does|did)(?:n'?t)? (?!(?:done|finished|up|ready|green|back)$)\S+
+      | should|would|works|assuming|provided|eventually|some point|^case)\b"""
+)
+# "The 5pm deploy" and "the backup and restore" only look so.
+_PART_OF_A_NAME = re.compile(r"(?i)(?<=^the )(?:\d[\d:]* ?[ap]m|\w+ and)(?= \w+$)")
+_REMARK = phrases(
+    r"""(?:i|we|it(?! (?:fails|breaks))|that|this|they|all|everything)(?:'?(?:ll|ve|m|s|re|d))?\b.*
+    | (?:\S+ ){0,5}(?:done|finished|fixed|passed|failed|green|merged|live|resolved|over|fine|good
+      | complete|completed|cancell?ed|up|worked|succeeded|landed|shipped|deployed)(?: now| already)?
+    | enough | forget (?:about )?it | no worries | no need | no | (?:not|no longer) needed
+    | leave it | thanks .*
+    | (?:good|nice|great) (?:job|work) | false alarm | on second thoughts? | change of plans?"""
+)
+_NOT_A_REMARK = phrases(
+    r"""\b(?:if|when(?:ever)?|once|after|until|unless|before|as soon as|in case|but|instead|keep
+      | continue|carry on|said|says?|told|tells?|wrote|asked|typed?|command|phrase|kidding|joking
+      | (?:want|need|like) (?:you|a|the|to know)|should|mean|meant|let me know|make|get|stop)\b"""
+)
+
+
+def read_stop(text: str) -> Stop | None:
+    if len(text) > LONGEST_REQUEST or HIDDEN in outside_blocks(text.strip()):
+        return None
+    sentences = _JOINT.sub(
+        "; ", "; ".join(filter(None, map(unformatted, _HAIL.sub("", text).splitlines())))
+    )
+    stops: set[Stop] = set()
+    remarks = False
+    polite = False
+    for clause in _CLAUSE.findall(sentences):
+        request = read_request(clause)
+        if not request.words:  # "could you, please, stop checking?"
+            polite = polite or bool(re.search(r"(?i)\b(?:can|could|would|will) you", clause))
+        elif request.question and not polite:
+            return None
+        elif stop := _read_clause(request):
+            stops.add(stop)
+        elif _REMARK.fullmatch(request.words) and not _NOT_A_REMARK.search(request.words):
+            remarks = True
+        else:
+            return None
+    if len(stops) > 1:  # "Stop. Stop checking on the deploy."
+        stops.discard(Stop(None, halt=True))
+    if len(stops) != 1:
+        return None
+    stop = stops.pop()
+    # "Stop, that's the wrong branch" is a correction, which the agent has to hear.
+    return None if stop.halt and remarks else stop
+
+
+def _read_clause(request: Request) -> Stop | None:
+    words = _AFTERTHOUGHT.sub("", request.words)
+    if _HALT.fullmatch(words):
+        return Stop(None, halt=True)
+    for pattern in _STOPS:
+        if found := pattern.fullmatch(words) or pattern.fullmatch(request.words):
+            subject = re.sub(r"(?i) again$", "", (found["subject"] or "").strip())
+            if _EVERYTHING.fullmatch(subject):
+                return Stop(None)
+            return None if _QUALIFIED.search(_PART_OF_A_NAME.sub("", subject)) else Stop(subject)
+    return None

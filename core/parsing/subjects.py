@@ -1,0 +1,92 @@
+"""Telling which wait or reminder a few words refer to."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import TypeVar
+
+from core.parsing.normalize import fold
+
+K = TypeVar("K")
+
+_WORD = re.compile(r"\d+(?:\.\d+)*(?![^\W_])|[^\W\d_]{2,}+(?=\d+\b)|[^\W_]+")
+_LONGEST_WORD = 40  # anything longer is a hash or a token, and has no stem
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        """a an the this that these those my our your his her their its it me us we you i
+        of on for to in at about with from by and or is are was be been being has have had
+        whether if until when please http https www""",
+    )
+)
+# These add nothing to "the build", but are all there is to go on in "the job".
+_GENERIC = frozenset(
+    re.findall(
+        r"\w+",
+        """job task run process thing stuff one status progress result state updat wait check
+        finish complet done readi current still remind""",
+    )
+)
+_SHORT_FORMS = {
+    "built": "build",
+    "config": "configuration",
+    "db": "database",
+    "dep": "dependency",
+    "deps": "dependency",
+    "dev": "development",
+    "doc": "document",
+    "docs": "document",
+    "env": "environment",
+    "k8s": "kubernetes",
+    "mtg": "meeting",
+    "prod": "production",
+    "ran": "run",
+    "repo": "repository",
+}
+_COMPOUNDS = re.compile(r"\b(back|roll|stand|clean|set|check)(?:ing)?[ -](up|out|back)(?=s?\b)")
+
+
+def matching(words: str, candidates: Mapping[K, str]) -> list[K]:
+    """The candidates that hold every meaningful word."""
+    wanted = _stems(words)
+    if not wanted:
+        return []
+    described = {key: _stems(description) for key, description in candidates.items()}
+    gist = _gist(wanted)
+    return [key for key, stems in described.items() if wanted <= stems] or [
+        key for key, stems in described.items() if gist <= stems
+    ]
+
+
+def same_subject(a: str, b: str) -> bool:
+    """Whether two descriptions of a wait are plausibly of the same thing."""
+    first, second = _stems(a), _stems(b)
+    if not first or not second:
+        return a.strip().casefold() == b.strip().casefold() != ""
+    return _gist(first) <= second or _gist(second) <= first
+
+
+def _gist(stems: frozenset[str]) -> frozenset[str]:
+    gist = stems - _GENERIC
+    # "Job 7" is not "PR 7": a number alone does not say what it numbers.
+    return gist if any(not stem[0].isdigit() for stem in gist) else stems
+
+
+def _stems(text: str) -> frozenset[str]:
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", fold(text)))
+    # Names that look like filler: "server A" is not "server B", nor "the US deploy" any deploy.
+    text = re.sub(r"(?<=\w )A\b(?! \w)", "a0", re.sub(r"\bUS\b", "usa", text)).casefold()
+    text = re.sub(r"'s\b|\bv(?=\d)", "", text)
+    text = re.sub(r"\bpull[ -]request(?=s?\b)|\bpull(?=/\d)", "pr", _COMPOUNDS.sub(r"\1\2", text))
+    return frozenset(_stem(word) for word in _WORD.findall(text) if word not in _FILLER)
+
+
+@lru_cache(maxsize=4096)
+def _stem(word: str) -> str:
+    # Imported late, since the package loads every language. A stemmer is not safe to share.
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    if len(word) > _LONGEST_WORD:
+        return word
+    return str(EnglishStemmer().stemWord(_SHORT_FORMS.get(word, word)))

@@ -1,0 +1,179 @@
+"""Placing a time that happens once."""
+
+import calendar
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta, tzinfo
+
+from core.errors import Refused
+from core.parsing.durations import Span
+from core.parsing.times.clocks import assumes_nine, check_clocks, readings
+from core.parsing.times.phrase import LAST, Date, Phrase, Weekday
+from core.parsing.times.when import When, require_zone
+from core.parsing.zones import MONTHS, WEEKDAYS, find_zone, time_zone
+
+_DAY_FIELDS = {"delay", "days_ahead", "weeks_ahead", "weekday", "date"}
+_WAYS_TO_GIVE_A_DAY = [
+    {"delay"},
+    {"days_ahead", "weekday"},
+    {"weeks_ahead", "weekday"},
+    {"date", "weekday"},
+]
+_SMALL_HOURS = range(1, 6)
+_JUST_GONE = timedelta(days=7)  # such a date is a slip more often than a plan for next year
+_LEAP_YEAR = 2000
+_YEARS_TO_A_LEAP_DAY = 8
+
+
+def place_once(phrase: Phrase, now: float, own_zone: str | None) -> When | None:
+    """The moment meant. If that is past, it is returned all the same, for the caller to refuse."""
+    day_fields = phrase.said & _DAY_FIELDS
+    if phrase.start or len(phrase.clocks or ()) > 1:
+        return None
+    if not any(day_fields <= way for way in _WAYS_TO_GIVE_A_DAY):
+        return None
+    check_possible(phrase)
+    zone = zone_of(phrase, now, own_zone)
+    if phrase.delay and not (phrase.clocks or phrase.part):
+        return When(_after(phrase.delay, now, time_zone(zone)), None, zone)
+    times = readings(phrase.clocks[0] if phrase.clocks else None, phrase.part)
+    if not times or (phrase.delay and phrase.delay.seconds):
+        return None
+    local = datetime.fromtimestamp(now, time_zone(require_zone(zone)))
+    if day_fields:
+        # "Tomorrow 9am Tokyo time" is the speaker's tomorrow, unless that has gone by in Tokyo.
+        todays = [datetime.fromtimestamp(now, time_zone(own_zone or zone)).date(), local.date()]
+        moments = [m for today in todays for m in _on_named_day(phrase, times, today, local)]
+    else:
+        moments = _on_any_day(times, local)
+    due_at = next((moment for moment in moments if moment > now), None)
+    if due_at is None:
+        if not moments or (phrase.days_ahead == 0 and not phrase.clocks):
+            return None  # "today" has not passed merely because 9:00 has
+        due_at = max(moments)
+    return When(due_at, None, zone, assumes_nine(phrase))
+
+
+def zone_of(phrase: Phrase, now: float, own_zone: str | None) -> str | None:
+    if not phrase.zone:
+        return own_zone
+    # IST, CST and MST each stand for several zones. A person's own comes first.
+    own_name = datetime.fromtimestamp(now, time_zone(own_zone)).tzname() or ""
+    if own_zone and phrase.zone not in ("utc", "gmt") and phrase.zone == own_name.lower():
+        return own_zone
+    return find_zone(phrase.zone)
+
+
+def check_possible(phrase: Phrase) -> None:
+    check_clocks(phrase)
+    if not (said := phrase.date):
+        return
+    if said.month is not None and not 1 <= said.month <= 12:
+        raise Refused(f"There is no month {said.month}.")
+    if not _date(said.year or _LEAP_YEAR, said.month or 1, said.day):
+        month = MONTHS[said.month - 1] if said.month else "A month"
+        raise Refused(f"{month}{f' {said.year}' if said.year else ''} has no day {said.day}.")
+
+
+def _after(delay: Span, now: float, zone: tzinfo) -> float:
+    """Days and months keep the time on the wall. Hours are hours, whatever the clocks do."""
+    if not (delay.months or delay.days):
+        return now + delay.seconds
+    local = datetime.fromtimestamp(now, zone)
+    return (
+        datetime.combine(_shifted(local.date(), delay), local.timetz()).timestamp() + delay.seconds
+    )
+
+
+def _shifted(day: date, span: Span) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + span.months, 12)
+    if not date.min.year <= year <= date.max.year:
+        raise OverflowError
+    last = calendar.monthrange(year, month + 1)[1]
+    return date(year, month + 1, min(day.day, last)) + timedelta(days=span.days)
+
+
+def _moments(day: date, since_midnight: timedelta, zone: tzinfo | None) -> list[float]:
+    """One moment, or both if the clocks go back over it. A skipped time moves on with them."""
+    wall = datetime.combine(day, time(), zone) + since_midnight
+    first, second = wall.timestamp(), wall.replace(fold=1).timestamp()
+    return [first, second] if second > first else [first]
+
+
+def _on_any_day(times: list[timedelta], local: datetime) -> list[float]:
+    """The next time the clock shows it, but "at 3" wakes nobody who is not up already."""
+    likelier, *others = times
+    awake = local.hour < _SMALL_HOURS.stop
+    return sorted(
+        moment
+        for days in (-1, 0, 1)
+        for at in [likelier, *others]
+        if at == likelier or at.seconds // 3600 not in _SMALL_HOURS or (awake and days == 0)
+        for moment in _moments(local.date() + timedelta(days=days), at, local.tzinfo)
+    )
+
+
+def _on_named_day(
+    phrase: Phrase, times: list[timedelta], today: date, local: datetime
+) -> Iterator[float]:
+    if phrase.days_ahead == 0 and phrase.part == "night" and local.hour < _SMALL_HOURS.stop:
+        yield from _moments(today - timedelta(days=1), times[0], local.tzinfo)  # still that night
+    for day in _days(phrase, today):
+        for at in times if phrase.days_ahead == 0 else times[:1]:
+            yield from _moments(day, at, local.tzinfo)
+
+
+def _days(phrase: Phrase, today: date) -> list[date]:
+    """The days that can be meant, the likeliest first."""
+    if phrase.delay:
+        return [_shifted(today, phrase.delay)]
+    if phrase.date:
+        days = _dates(phrase.date, today)
+    elif phrase.days_ahead is not None:
+        days = [today + timedelta(days=phrase.days_ahead)]
+    elif phrase.weekday and phrase.weeks_ahead is None:
+        return _weekdays(phrase.weekday, today, timed=bool(phrase.clocks or phrase.part))
+    elif phrase.weekday or phrase.weeks_ahead:
+        number = phrase.weekday.number if phrase.weekday else 0
+        return [today + timedelta(weeks=phrase.weeks_ahead or 0, days=number - today.weekday())]
+    else:
+        return []  # "this week"
+    if phrase.weekday and days:
+        day = days[0]
+        if day.weekday() != phrase.weekday.number:
+            actual, said = WEEKDAYS[day.weekday()], WEEKDAYS[phrase.weekday.number]
+            written = f"{day.day} {MONTHS[day.month - 1]} {day.year}"
+            raise Refused(f"{written} is a {actual}, not a {said}.")
+        return [day]
+    return days
+
+
+def _weekdays(weekday: Weekday, today: date, *, timed: bool) -> list[date]:
+    ahead = (weekday.number - today.weekday()) % 7
+    if weekday.which == "last":
+        offsets = [ahead - 7]
+    elif weekday.which == "next":  # nobody calls today or tomorrow "next"
+        offsets = [ahead + 7 if ahead <= 1 else ahead]
+    elif weekday.which == "this":
+        offsets = [ahead]
+    else:
+        offsets = [0, 7] if ahead == 0 and timed and not weekday.which else [ahead or 7]
+    return [today + timedelta(days=offset) for offset in offsets]
+
+
+def _dates(said: Date, today: date) -> list[date]:
+    if said.month is None:
+        months = (_shifted(today.replace(day=1), Span(months=count)) for count in range(3))
+        days = (_date(month.year, month.month, said.day) for month in months)
+        return [day for day in days if day and day >= today]
+    if said.year is not None:
+        return list(filter(None, [_date(said.year, said.month, said.day)]))
+    years = range(today.year - 1, today.year + _YEARS_TO_A_LEAP_DAY + 1)
+    days = (_date(year, said.month, said.day) for year in years)
+    return [day for day in days if day and day >= today - _JUST_GONE][:1]
+
+
+def _date(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, calendar.monthrange(year, month)[1] if day == LAST else day)
+    except ValueError:
+        return None

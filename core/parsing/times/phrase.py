@@ -1,0 +1,61 @@
+"""A time as it was said, before any clock or calendar is consulted."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Literal
+
+from core.parsing.durations import Span
+
+DayPart = Literal["morning", "afternoon", "evening", "night"]
+LAST = -1  # as a day of the month, or as the place of a weekday in its month
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    hour: int  # 24 is the midnight that ends a day
+    minute: int = 0  # negative for "ten to five"
+    second: int = 0
+    half: Literal["am", "pm", "24h"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Date:
+    day: int
+    month: int | None = None
+    year: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Weekday:
+    number: int  # Monday is 0
+    which: str = ""  # "this", "next", "coming" or "last"
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    delay: Span | None = None
+    days_ahead: int | None = None
+    weeks_ahead: int | None = None
+    weekday: Weekday | None = None
+    date: Date | None = None
+    part: DayPart | None = None
+    clocks: tuple[Clock, ...] | None = None
+    zone: str | None = None  # as it was written
+    interval: Span | None = None
+    weekdays: frozenset[int] | None = None  # on which it repeats
+    nth: int | None = None  # which of those weekdays in a month
+    start: "Phrase | None" = None
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.interval or self.weekdays)
+
+    @property
+    def said(self) -> frozenset[str]:
+        """The names of the fields that are filled in."""
+        return frozenset(f.name for f in fields(self) if getattr(self, f.name) is not None)
+
+    def joined(self, other: "Phrase") -> "Phrase | None":
+        """Both together, unless they give two answers to the same question."""
+        if any(getattr(self, name) != getattr(other, name) for name in self.said & other.said):
+            return None
+        return replace(self, **{name: getattr(other, name) for name in other.said})

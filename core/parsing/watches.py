@@ -1,0 +1,146 @@
+"""Reading "watch <url> until …" and "tell me when <url> is up"."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from core.errors import Refused
+from core.parsing.durations import read_duration
+from core.parsing.normalize import LONGEST_REQUEST, fold, phrases, typed_request, without_closing
+from core.parsing.prose import own_words
+from core.ports.probe import Probe, ProbeKind
+
+
+@dataclass(frozen=True, slots=True)
+class WatchRequest:
+    probe: Probe
+    every: float | None = None
+    give_up_after: float | None = None
+
+
+_HERE = "\ue000"  # stands in for the target, which tidying the sentence must not touch
+_QUOTED = r"""```(?P<fenced>.+?)``` | `(?P<ticked>[^`]+)` | ["“](?P<quoted>[^"“”]+)["”]
+    | '(?P<single>[^']+)'"""
+_OPTIONS = r"(?=\s+(?:until|till|every|for \d)\b|\s*$)"
+_TARGETS: list[tuple[ProbeKind, re.Pattern[str]]] = [
+    (
+        "command",
+        phrases(rf"\b(?:the )?(?:command|cmd):?\s+(?:{_QUOTED} | (?P<bare>.+?){_OPTIONS})"),
+    ),
+    ("command", phrases(r"`(?!https?://|[.~]{0,2}/[^\s`]*`)(?P<ticked>[^`]+)`")),
+    ("process", phrases(r"\b(?:the )?(?:process(?: id| pid)?|pid)[\s:#=]*`?(?P<id>\d+)\b`?")),
+    (
+        "file",
+        phrases(rf"\b(?:the )?(?:file|path|folder|directory):?\s+(?:{_QUOTED} | (?P<word>\S+))"),
+    ),
+    ("file", phrases(r"(?<!\S)[`\"]?(?P<word>(?:~|\.\.?)?/[^\s`\"]+)[`\"]?")),
+    (
+        "url",
+        phrases(
+            r"""(?:\b(?:the |this )?(?:url|page|site|link):?\s+)?
+            (?:\[[^\[\]]*\]\((?P<linked>https?://(?:[^\s()]|\([^\s()]*\))+)\)
+              | <(?P<bracketed>https?://[^\s<>|]+)(?:\|[^<>]*)?>
+              | (?P<mark>[`"']|\*{1,2}|_)(?P<marked>https?://\S+?)(?P=mark)(?![\w/])
+              | (?P<word>\bhttps?://[^\s<>]+|\b(?:localhost|127\.0\.0\.1):\d+\S*))"""
+        ),
+    ),
+]
+_WATCH = (
+    r"(?:(?:start|keep) (?:watching|monitoring)|watch|monitor|poll|keep an eye on|wait (?:for|on))"
+)
+_TELL = r"""(?:(?:tell|ping|notify|alert|message|dm|nudge|remind) (?:me|us) | let (?:me|us) know
+    | lmk | shout | give me a (?:shout|ping))"""
+_WHEN = r"(?:when(?:ever)?|once|as soon as|if)"
+_ASKS = phrases(
+    rf"""(?:{_WATCH}(?: for)? | (?P<needs_condition>{_TELL},? {_WHEN} | wait (?:until|till)))
+:?[ ]
+    (?:(?:the|this|my|our) (?:\S+ ){{0,2}})?{_HERE}(?P<rest>.*)"""
+)
+# "Tell me when the build is done: <url>"
+_TARGET_LAST = phrases(
+    rf"({_TELL} {_WHEN}) (?:it|this|(?:the|this|my|our) \S+(?: \S+)??) "
+    rf"((?:is|are) [a-z]+|[a-z]+s)[:,]? {_HERE}$"
+)
+# "Tell me if <url> is safe" and "tell me when <url> was made" want an answer, not a watch.
+_ABOUT_NOW = phrases(
+    r"if (?!.*\b(?:changes|goes|comes|becomes|fails|finishes|exits|ever)\b).*"
+    r"|when (?:was|were) .*"
+)
+_UNTIL = phrases(rf"(?:until|till?|(?:and |then )*{_TELL} {_WHEN}|when|to(?: be)?|for)\b:? ?")
+_EVERY = phrases(
+    r"(?:\b(?:and )?(?:check|poll|look)(?:ing)? )?\b(?:every|each|once (?:an?|per|every))\b ?"
+)
+_LIMIT = phrases(
+    r"\b(?:for|(?:and |but )?(?:giv(?:e|ing) up|stop|time ?out)(?: after)?|up to|at most) "
+)
+_SEARCHES_TEXT = phrases(r"\b(?:contains?|says?|shows?|includes?|reads?|mentions?)\b")
+_ANY_OPTION = phrases(rf"(?:^|,? )(?:{_UNTIL.pattern}|{_EVERY.pattern}|{_LIMIT.pattern})|,|$")
+_MOST_OPTIONS = 8
+_EDGES = " ,;:.—–"
+
+
+def read_watch(text: str) -> WatchRequest | None:
+    """A request to watch something. Raises `Refused` for an `every` that it cannot read."""
+    target = _first_target(text) if len(text) <= LONGEST_REQUEST else None
+    if not target:
+        return None
+    kind, address, start, end = target
+    sentence = typed_request(text[:start] + _HERE + text[end:])
+    head, _, tail = _TARGET_LAST.sub(rf"\1 {_HERE} \2", sentence).partition(_HERE)
+    head, early_every, early_limit = _take_options(head, strict=False)
+    asks = _ASKS.fullmatch(f"{fold(head)} {_HERE}{tail}")
+    if not asks:
+        return None
+    rest, every, limit = _take_options(asks["rest"], strict=True)
+    if asks["needs_condition"] and _ABOUT_NOW.fullmatch(f"{head.split()[-1]} {rest}"):
+        return None
+    until = _UNTIL.match(rest)
+    if until and not asks["needs_condition"]:
+        rest = rest[until.end() :]
+    elif bool(rest) != bool(asks["needs_condition"]):
+        return None  # "watch <url> and summarise it"
+    probe = Probe(kind, address, without_closing(rest))
+    return WatchRequest(probe, every or early_every, limit or early_limit)
+
+
+def _first_target(text: str) -> tuple[ProbeKind, str, int, int] | None:
+    hits = [(found, kind) for kind, pattern in _TARGETS if (found := pattern.search(text))]
+    if not hits:
+        return None
+    found, kind = min(hits, key=lambda hit: hit[0].start())
+    address, end = found[found.lastindex or 0], found.end()
+    if found.lastgroup == "word":
+        address = _without_punctuation(address)
+        end = max(found.start("word") + len(address), end if text[end - 1] in '`"' else 0)
+    if kind == "url" and not re.match(r"(?i)https?://", address):
+        address = f"http://{address}"
+    return (kind, address.strip(), found.start(), end) if address.strip() else None
+
+
+def _without_punctuation(word: str) -> str:
+    word = word.rstrip(".,;:!?…”’")
+    while word.endswith(")") and word.count(")") > word.count("("):
+        word = word[:-1].rstrip(".,;:!?")
+    return word
+
+
+def _take_options(text: str, *, strict: bool) -> tuple[str, float | None, float | None]:
+    text, every = _take_length(_EVERY, text)
+    text, limit = _take_length(_LIMIT, text)
+    unread = _EVERY.search(own_words(text))
+    if strict and unread and not _SEARCHES_TEXT.search(text, 0, unread.start()):
+        said = text[unread.start() :]
+        raise Refused(f'I cannot read "{said}" as an interval. Try "every 30s" or "every 5 min".')
+    return text.strip(_EDGES), every, limit
+
+
+def _take_length(keyword: re.Pattern[str], text: str) -> tuple[str, float | None]:
+    """Cut "every 30s" or "for 2h" out of a text, wherever it stands outside quotation marks."""
+    for found in islice(keyword.finditer(own_words(text)), _MOST_OPTIONS):
+        for option in islice(_ANY_OPTION.finditer(text, found.end()), _MOST_OPTIONS):
+            end = option.start()
+            words = text[found.end() : end]
+            seconds = read_duration(words) or (words.isalpha() and read_duration(f"1 {words}"))
+            if seconds:
+                return text[: found.start()].rstrip(_EDGES) + text[end:], seconds
+    return text, None

@@ -1,0 +1,248 @@
+"""What the engine asks of a chat service."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol, TypeVar
+
+MAX_FILE_BYTES = 20 * 2**20
+
+# `[14:32 UTC](time:1798209120)` is a moment. Where it can, a bridge shows it in the reader's zone;
+# elsewhere it shows the label.
+TIME_SCHEME = "time:"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A thread, topic or direct chat: one conversation."""
+
+    address: str  # only its bridge can parse it
+    channel: str  # shared by the places that share the service's rate limit
+    direct: bool = False
+    title: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Sender:
+    id: str  # the service's own, as it is written after the colon in CHECKBACK_ALLOW
+    name: str
+    zone: str | None = None  # an IANA name, where the service tells
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """A file that came with a message. It is fetched only if the message counts."""
+
+    name: str
+    media_type: str
+    size: int | None
+    fetch: Callable[[], Awaitable[bytes]]  # raises DeliveryError; reads MAX_FILE_BYTES at most
+    voice: bool = False
+
+
+class Reach(Enum):
+    """How plainly a message was meant for the bot."""
+
+    ADDRESSED = auto()  # a mention, a reply to the bot or a direct message: it may start one
+    IN_THREAD = auto()  # it counts where there is a conversation already
+    OVERHEARD = auto()  # only "stop checking" counts
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    key: str  # the same for every delivery of this message, and unique on the platform
+    place: Place
+    sender: Sender
+    text: str  # as typed: the service's escapes undone, the bot's mention gone, others as @Name
+    reach: Reach = Reach.ADDRESSED
+    uploads: tuple[Upload, ...] = ()
+    mentions_person: bool = False
+    sent_at: float | None = None  # by the service's clock; set on whatever catching up can bring
+
+
+@dataclass(frozen=True, slots=True)
+class Commanded:
+    """`/checkin text`.
+
+    A command that came from a channel and no thread has `whole_channel`. It acts on the sender's
+    waits in `place.channel`, and `place.address` is a new one, used only if the command is a
+    request: the first post to it opens a thread (see `Sent.address`).
+    """
+
+    key: str
+    place: Place
+    sender: Sender
+    text: str
+    whole_channel: bool = False
+    sent_at: float | None = None  # as in `Said`
+
+
+@dataclass(frozen=True, slots=True)
+class Pressed:
+    key: str
+    sender: Sender
+    action: str  # a `Button.action`
+
+
+Incoming = Said | Commanded | Pressed
+
+
+class Inbox(Protocol):
+    """The engine, as one bridge sees it."""
+
+    async def receive(self, event: Incoming) -> str | None:
+        """Store the event and act on it. Acknowledge it only once this has returned.
+
+        Repeats and strangers are dealt with here; bots are the bridge's to drop. The result is
+        Markdown to show the sender alone, as the answer to a press or a command.
+        """
+
+    async def admits(self, sender_id: str) -> bool:
+        """Whether this person may use the bot, so that a stranger costs no look-ups."""
+
+    async def places(self) -> Sequence[Place]:
+        """Live conversations to catch up on: those with a wait first, then the latest."""
+
+    async def moved(self, channel: str, to: Place) -> None:
+        """The service gave a chat without threads a new identity."""
+
+    async def closed(self, cause: "Closed", *, channel: str = "", address: str = "") -> None:
+        """The bot cannot post in a whole channel, or in one place. `Gone` ends the waits there."""
+
+    async def recall(self, key: str) -> str | None: ...
+
+    async def remember(self, key: str, value: str) -> None:
+        """Keep a cursor across restarts."""
+
+    def ready(self, note: str = "") -> None:
+        """Connected, and what people wrote meanwhile has been taken in."""
+
+    def trouble(self, why: str) -> None:
+        """Not connected just now. `why` is shown to operators."""
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str  # 75 characters at most
+    action: str  # ASCII, 64 bytes at most, unique in its post
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    id: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """One message. All its text is Markdown from anywhere, and must ping nobody by itself.
+
+    Each of `pings` is mentioned once: where `@name` stands in the prose, or else in front. A post
+    without any is sent silently where the service can.
+    """
+
+    text: str
+    folded: tuple[Section, ...] = ()  # after the text, folded where the service can
+    footer: str = ""  # small print, last: the state chip and the card
+    buttons: tuple[Button, ...] = ()  # 25 at most, on the last part
+    pings: tuple[Mention, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    ref: str  # names the message to `edit` and `delete`
+    address: str | None = None  # the place's address from now on, if this send changed it
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """At most `calls` sends, edits and deletions in any `seconds`."""
+
+    calls: int
+    seconds: float
+    per_channel: bool = True
+
+
+class DeliveryError(Exception):
+    """Why a call to the service failed, in words for an operator and free of secrets."""
+
+
+class RetryAfter(DeliveryError):
+    """Nothing was stored. Try again after `seconds`, or with back-off if the service gave none."""
+
+    def __init__(self, why: str, seconds: float | None = None) -> None:
+        super().__init__(why)
+        self.seconds = seconds
+
+
+class TokenRefused(RetryAfter):
+    """A token or key is no good. An operator can mend that, so what waits to be posted is kept."""
+
+
+class OutcomeUnknown(DeliveryError):
+    """The service may have stored it."""
+
+
+class Closed(DeliveryError):
+    """The place takes no posts for now: it is locked or archived, or the bot lacks a right."""
+
+
+class Gone(Closed):
+    """The place has certainly been deleted. In any doubt, a bridge raises `Closed`."""
+
+
+class BadRequest(DeliveryError):
+    """The service will never take this call, though it may take others."""
+
+
+PartT = TypeVar("PartT")
+
+
+class Bridge(Protocol[PartT]):
+    """A chat service. Every call raises `DeliveryError`s only, and none retries by itself.
+
+    All but `listen` work without `listen` running, since another node may hold the connection.
+    """
+
+    @property
+    def address_hint(self) -> str:
+        """What people must type in front to be heard outside direct chats, or nothing."""
+
+    def windows(self, place: Place) -> Sequence[Window]:
+        """The service's rate limits there."""
+
+    async def listen(self, inbox: Inbox) -> None:
+        """Pass events on until cancelled. If it raises, it is called again with back-off."""
+
+    def render(self, post: Post) -> Sequence[PartT]:
+        """The post as one or more messages within the service's limits.
+
+        Pure: the same post gives parts with the same `repr`, which is how edits are found.
+        """
+
+    async def send(self, place: Place, part: PartT, key: str, unsure_since: float | None) -> Sent:
+        """Post one part. `key` is unique to it and stays the same on every try.
+
+        With `unsure_since`, a try at that moment or later may have arrived: find it if the
+        service allows, and post only if it is not there.
+        """
+
+    async def edit(self, place: Place, ref: str, part: PartT) -> None:
+        """Replace a message, buttons included. One that is unchanged or deleted is no error."""
+
+    async def delete(self, place: Place, ref: str) -> None:
+        """Remove a message. One that is deleted already is no error."""
+
+    async def show_working(self, place: Place) -> None:
+        """Show that an agent is at work, without posting. Called every few seconds of a turn."""
+
+    async def locate(self, target: str) -> Place:
+        """The place for a chat's id, or the direct chat for a person's. Raises `BadRequest`."""
+
+    async def close(self) -> None: ...

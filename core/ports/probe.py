@@ -1,0 +1,53 @@
+"""What a watch asks of the code that looks at the thing watched."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+ProbeKind = Literal["url", "command", "file", "process"]  # GitHub's links are URLs
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    kind: ProbeKind
+    target: str
+    until: str = ""  # as people write it: "up", "contains ready", "status = done", "changed"
+
+
+class Verdict(StrEnum):
+    NOT_YET = "not_yet"
+    MET = "met"
+    FAILED = "failed"
+    STALLED = "stalled"
+    BROKEN = "broken"  # the probe could not do its work this time
+    REFUSED = "refused"  # it never will, for this person
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    verdict: Verdict
+    summary: str  # one or two plain sentences; the same while nothing changes
+    memory: Mapping[str, Any] = field(default_factory=dict)  # JSON, handed to the next look
+    fraction: float | None = None
+    not_before: float | None = None  # the moment until which the service asked to be left alone
+    series: str | None = None  # shared by runs whose durations are comparable
+    started_at: float | None = None  # when that run began
+
+
+class Prober(Protocol):
+    def describe(self, probe: Probe, *, operator: bool) -> str:
+        """What is waited on, such as "https://example.com to be up". Does no I/O.
+
+        Raises `Refused` for a condition that it cannot read, and `NotAllowed` for what is plainly
+        for operators only.
+        """
+
+    async def look(
+        self, probe: Probe, memory: Mapping[str, Any], *, operator: bool, workdir: Path
+    ) -> Reading:
+        """Look once, within `LOOK_TIMEOUT`. Every failure is a `Reading`."""
+
+
+LOOK_TIMEOUT = 30.0

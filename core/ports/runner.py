@@ -1,0 +1,165 @@
+"""What the engine asks of whatever plays an agent."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from core.ports.jobs import JobReport
+
+BUILT_IN = "built-in"
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    id: str  # its name in agents.toml and in chat
+    backend: str  # BUILT_IN, "api", "claude-native" or "codex-native"
+    workdir: Path
+    model: str | None = None  # for "api", a pydantic-ai model string
+    instructions: str = ""
+    tools: frozenset[str] | None = None  # None is every tool
+
+    def has(self, tool: str) -> bool:
+        """Beside Checkback's own tools, "shell", "read" and "edit" name those of a native agent."""
+        return self.tools is None or tool in self.tools
+
+
+@dataclass(frozen=True, slots=True)
+class ToolResult:
+    text: str
+    failed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """One of Checkback's tools, bound to a turn. `call` checks the arguments itself."""
+
+    name: str
+    description: str
+    schema: Mapping[str, Any]  # JSON Schema, with no references
+    call: Callable[[Mapping[str, Any]], Awaitable[ToolResult]]  # may wait for a person for hours
+
+
+@dataclass(frozen=True, slots=True)
+class ToolUse:
+    name: str
+    arguments: Mapping[str, Any]
+    result: str
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """An earlier prompt and what the agent made of it. Any part may be empty."""
+
+    prompt: str
+    tools: tuple[ToolUse, ...] = ()
+    reply: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    media_type: str
+    path: Path
+
+
+@dataclass(frozen=True, slots=True)
+class Occasion:
+    """What the prompt says, as data, for an agent that reads no prose."""
+
+    cause: str  # "person", "check_in", "job", "watch", "schedule", and so on
+    text: str  # what the person typed, what is waited on, or what a watch found
+    operator: bool
+    job: JobReport | None = None
+    failed: bool = False  # a watch ended badly
+    delay_range: tuple[float, float] = (60, 86400)
+
+
+async def _no_jobs() -> Sequence[JobReport]:
+    return ()
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One try at a turn."""
+
+    agent: Agent
+    instructions: str  # the same from turn to turn; whatever changes is in the prompt
+    history: Sequence[Exchange]  # oldest first, bounded
+    prompt: str
+    occasion: Occasion
+    tools: Sequence[Tool]
+    # Takes what was said into the turn since the last call. Call it between steps, and only when
+    # the model is sure to see the result: whatever is never taken becomes the next turn.
+    take_steering: Callable[[], Awaitable[Sequence[str]]]
+    # Asks an operator about a command or an edit, shown whole. Gives None, or why it was refused.
+    approve: Callable[[str], Awaitable[str | None]]
+    started_jobs: Callable[[], Awaitable[Sequence[JobReport]]] = _no_jobs  # this turn's, as data
+    files: Sequence[File] = ()
+    session: str | None = None  # the last `SessionOpened` of this agent here
+    unseen: Sequence[Exchange] = ()  # the end of `history` that `session` has not been shown
+
+
+@dataclass(frozen=True, slots=True)
+class TextDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ThinkingDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ToolStarted:
+    call_id: str
+    name: str  # Checkback's own tools go by their plain names
+    arguments: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolFinished:
+    call_id: str
+    result: ToolResult
+
+
+@dataclass(frozen=True, slots=True)
+class TokensUsed:
+    """Since the last such event."""
+
+    input: int
+    output: int
+
+
+@dataclass(frozen=True, slots=True)
+class SessionOpened:
+    session: str
+
+
+@dataclass(frozen=True, slots=True)
+class Replied:
+    """The last event: the text of the final step alone."""
+
+    text: str
+
+
+RunEvent = (
+    TextDelta | ThinkingDelta | ToolStarted | ToolFinished | TokensUsed | SessionOpened | Replied
+)
+
+
+class RunnerError(Exception):
+    """The turn failed. The message is one line for the person: the cause, and the fix if known."""
+
+    def __init__(self, why: str, *, retryable: bool, retry_after: float | None = None) -> None:
+        super().__init__(why)
+        self.retryable = retryable
+        self.retry_after = retry_after
+
+
+class Runner(Protocol):
+    def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
+        """Play the turn once, with no retries of its own, and raise only `RunnerError`.
+
+        Cancelling or closing the stream stops the turn, its tool calls and its child processes.
+        """

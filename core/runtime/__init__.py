@@ -1,0 +1,1 @@
+"""The engine's background tasks: timers, workers, failover and retention."""

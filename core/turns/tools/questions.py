@@ -1,0 +1,71 @@
+"""The tool that asks a person and waits for the answer."""
+
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from core import wording
+from core.model import asks
+from core.model.conversation import Room
+from core.turns.tools.calls import Arguments, Call, ToolSpec
+from storage.tables import Turn
+
+_PATIENCE = 86400
+
+
+class Question(Arguments):
+    question: str = Field(min_length=1, max_length=2000)
+    options: list[Annotated[str, Field(min_length=1, max_length=300)]] = Field([], max_length=10)
+
+
+class AskQuestions(Arguments):
+    """Ask the person, and wait for the answers. Options are shown as buttons, and they can also
+    type an answer of their own."""
+
+    questions: list[Question] = Field(min_length=1, max_length=5)
+
+
+async def _ask(call: Call, asked: AskQuestions) -> str:
+    ask_ids = await call.live.write(partial(_post, call, asked))
+    answers = await call.live.outcomes(ask_ids, "This has lapsed: nobody answered within a day.")
+    result = "\n\n".join(
+        f"{one.text}\n{'Answer' if one.status == 'answered' else 'No answer'}: {one.answer}"
+        for one in answers
+    )
+    return await call.commit(lambda room, turn: result)
+
+
+def _post(call: Call, asked: AskQuestions, room: Room, turn: Turn) -> list[str]:
+    if earlier := call.asked_before(room, turn):
+        return [one.id for one in earlier]
+    posted = [
+        asks.ask(
+            room,
+            "question",
+            turn.requester_id,
+            _shown(question),
+            lasts=_PATIENCE,
+            options=question.options,
+            ping=[turn.requester_id] if n == 0 else [],
+            label="Pick one, or type an answer" if question.options else "Type an answer",
+            text=question.question,
+            turn_id=turn.id,
+            call=call.identity,
+        )
+        for n, question in enumerate(asked.questions)
+    ]
+    questions = [{"ask_id": q.id, "question": q.text, "options": q.options} for q in posted]
+    room.emit("ask_questions", turn_id=turn.id, questions=room.ctx.secrets.redact_json(questions))
+    return [one.id for one in posted]
+
+
+def _shown(question: Question) -> str:
+    """Options too long for a button are spelled out as well."""
+    if all(len(option) <= 40 for option in question.options):
+        return f"❓ {question.question}"
+    options = (f"{n}. {wording.escape(text)}" for n, text in enumerate(question.options, 1))
+    return f"❓ {question.question}\n\n" + "\n".join(options)
+
+
+TOOLS = (ToolSpec("ask_questions", AskQuestions, _ask),)
