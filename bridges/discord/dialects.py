@@ -13,14 +13,16 @@ from bridges.markup import (
 )
 
 _MARKS = {Style.BOLD: "**", Style.ITALIC: "*", Style.STRIKE: "~~"}
-_SPECIAL = re.compile(r"[\\*_~`|<\[\]]")
-_OPENS_A_BLOCK = re.compile(r"^(\s*)([#>-])|^(\s*\d+)(\.)(?=\s)")
+_SPECIAL = "\\*_~`|<[]"  # the backslash is first, so that no escape is escaped again
+_OPENS_A_BLOCK = re.compile(r"^[^\S\n]*+(?:(?=[#>-])|\d++(?=\.[^\S\n]))", re.MULTILINE)
 _INVISIBLE = "\N{ZERO WIDTH SPACE}"
 
 
 class DiscordMarkdown(Dialect):
     def escape(self, text: str) -> str:
-        return _OPENS_A_BLOCK.sub(r"\1\3\\\2\4", _SPECIAL.sub(r"\\\g<0>", text))
+        for mark in _SPECIAL:
+            text = text.replace(mark, f"\\{mark}")
+        return _OPENS_A_BLOCK.sub(r"\g<0>\\", text)
 
     def emphasis(self, style: Style, markup: str) -> str:
         return f"{_MARKS[style]}{markup}{_MARKS[style]}"

@@ -6,7 +6,8 @@ import re
 from bridges.markup import Dialect, Link, Ping, Prose, Style
 
 _MENTION_TAG = re.compile(r"<(?=users/[^\s<>]*>|chat-user\b)", re.IGNORECASE)
-_INLINE_MARK = re.compile(r"[\\`*~\[\]<>|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|!$")
+_ALWAYS_MARKS = "\\`*~[]<>|"  # the backslash is first, so that no escape is escaped again
+_SOMETIMES_MARK = re.compile(r"_(?<![^\W_]_)|_(?![^\W_])|&(?=#?\w+;)|!$")
 _BLOCK_MARK = re.compile(r"^[ \t]*(?:(?=[-+=#])|([0-9]+)(?=[.)](?:\s|$)))", re.MULTILINE)
 _MARGIN = re.compile(r"^[ \t]+", re.MULTILINE)
 
@@ -27,7 +28,10 @@ class MessageMarkdown(Dialect):
     line_break = "  \n"
 
     def escape(self, text: str) -> str:
-        return _INLINE_MARK.sub(r"\\\g<0>", _defused(text))
+        text = _defused(text)
+        for mark in _ALWAYS_MARKS:
+            text = text.replace(mark, f"\\{mark}")
+        return _SOMETIMES_MARK.sub(r"\\\g<0>", text)
 
     def emphasis(self, style: Style, markup: str) -> str:
         return f"{_MARKS[style]}{markup}{_MARKS[style]}"

@@ -6,6 +6,8 @@ a platform's own test of size, and a `Dialect` writes a run:
     runs = split(compose(post), lambda run: len(dialect.write(run)) <= 2000)
 
 A platform whose messages have several fields sorts each run's blocks into them by their `role`.
+
+All of it takes time in proportion to the text, and may run in several threads at once.
 """
 
 from bridges.markup.compose import compose

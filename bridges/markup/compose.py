@@ -1,12 +1,15 @@
 """A whole `Post` as blocks, with each of its pings placed once."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bridges.markup.inline import joined
 from bridges.markup.parse import parse
 from bridges.markup.tree import Block, Ping, Prose, Role, Span, Text
 from core.ports.bridge import Post
+
+_AT_SIGN, _LETTER = re.compile(r"(?<![\w@])@"), re.compile(r"\w")
 
 
 def compose(post: Post) -> list[Block]:
@@ -26,9 +29,9 @@ def compose(post: Post) -> list[Block]:
 def _with_pings(blocks: list[Block], post: Post) -> list[Block]:
     names = {person.id: " ".join(person.name.split()) or person.id for person in post.pings}
     pings = [Ping(name, person) for person, name in names.items()]
-    # Longest first, or Ada would take the place of "@Ada Lovelace".
-    placed = {p for p in sorted(pings, key=lambda p: -len(p.text)) if _place(p, blocks)}
-    front = [span for ping in pings if ping not in placed for span in (ping, Text(" "))]
+    placer = _Placer(pings)
+    blocks = [placer.place_in(block) for block in blocks]
+    front = [span for ping in pings if ping not in placer.placed for span in (ping, Text(" "))]
     if not front:
         return blocks
     match blocks:
@@ -37,20 +40,35 @@ def _with_pings(blocks: list[Block], post: Post) -> list[Block]:
     return [Prose(tuple(front[:-1])), *blocks]
 
 
-def _place(ping: Ping, blocks: list[Block]) -> bool:
-    """Put the ping where its name first stands in the prose, if it does."""
-    name = re.compile(rf"(?<![\w@])@{re.escape(ping.text)}(?!\w)", re.IGNORECASE)
-    for number, block in enumerate(blocks):
-        if not isinstance(block, Prose) or block.quoted:
-            continue
-        spans: list[Span] = list(block.spans)
-        for index, span in enumerate(spans):
-            if isinstance(span, Text) and (found := name.search(span.text)):
-                spans[index : index + 1] = [
-                    replace(span, text=span.text[: found.start()]),
-                    replace(ping, styles=span.styles),
-                    replace(span, text=span.text[found.end() :]),
-                ]
-                blocks[number] = replace(block, spans=joined(spans))
-                return True
-    return False
+class _Placer:
+    """Puts each ping where its name first stands in the prose, in one pass for all of them."""
+
+    def __init__(self, pings: Sequence[Ping]) -> None:
+        self.placed: set[Ping] = set()
+        self._by_name: dict[str, list[Ping]] = {}
+        for ping in reversed(pings):
+            self._by_name.setdefault(ping.text.lower(), []).append(ping)
+        # Longest first, or Ada would take the place of "@Ada Lovelace".
+        self._lengths = sorted({len(ping.text) for ping in pings}, reverse=True)
+
+    def place_in(self, block: Block) -> Block:
+        if not self._lengths or not isinstance(block, Prose) or block.quoted:
+            return block
+        return replace(block, spans=joined(s for span in block.spans for s in self._divided(span)))
+
+    def _divided(self, span: Span) -> Iterator[Span]:
+        done = 0
+        for sign in _AT_SIGN.finditer(span.text) if isinstance(span, Text) else ():
+            if sign.start() >= done and (ping := self._take(span.text, sign.end())):
+                yield replace(span, text=span.text[done : sign.start()])
+                yield replace(ping, styles=span.styles)
+                done = sign.end() + len(ping.text)
+        yield replace(span, text=span.text[done:]) if done else span
+
+    def _take(self, text: str, start: int) -> Ping | None:
+        for length in self._lengths:
+            pings = self._by_name.get(text[start : start + length].lower())
+            if pings and not _LETTER.match(text, start + length):
+                self.placed.add(pings[-1])
+                return pings.pop()
+        return None

@@ -1,13 +1,27 @@
 """Writing blocks as one platform's markup."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from bridges.markup.tree import Block, Code, Fence, Link, Moment, Ping, Prose, Role, Span, Style
+from bridges.markup.tree import (
+    Block,
+    Code,
+    Fence,
+    Link,
+    Moment,
+    Ping,
+    Prose,
+    Role,
+    Span,
+    Style,
+    Text,
+)
 
 _INDENT = "\N{EM SPACE}"  # ordinary spaces would be trimmed, or read as the start of code
+_STYLES = tuple(Style)
 
 
 def utf16_length(text: str) -> int:
@@ -21,7 +35,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def escape(self, text: str) -> str:
-        """Part of one line, made to show as it is and to ping nobody."""
+        """Text made to show as it is and to ping nobody. Its line breaks stay."""
 
     @abstractmethod
     def emphasis(self, style: Style, markup: str) -> str:
@@ -70,8 +84,8 @@ class Dialect(ABC):
             spans = tuple(replace(span, styles=span.styles | {Style.BOLD}) for span in spans)
         first = _INDENT * block.depth + (f"{block.marker} " if block.marker else "")
         later = _INDENT * (block.depth + bool(block.marker))
-        lines = (self._styled(line, tuple(Style)) for line in _lines(spans))
-        return (first + (self.line_break + later).join(lines)).rstrip()
+        markup = self._styled(list(_unstyled_breaks(spans)), _STYLES)
+        return (first + markup.replace("\n", self.line_break + later)).rstrip()
 
     def _with_quotes(self, blocks: Sequence[Block]) -> str:
         runs = []
@@ -91,7 +105,7 @@ class Dialect(ABC):
         return self.prose(block)
 
     def _styled(self, spans: Sequence[Span], styles: Sequence[Style]) -> str:
-        if not styles:
+        if not styles or not any(span.styles for span in spans):
             return "".join(map(self._span, spans))
         written = ""
         for applies, run in groupby(spans, lambda span: styles[0] in span.styles):
@@ -114,13 +128,11 @@ class Dialect(ABC):
         return self.escape(span.text)
 
 
-def _lines(spans: Sequence[Span]) -> Iterator[list[Span]]:
-    line: list[Span] = []
+def _unstyled_breaks(spans: Sequence[Span]) -> Iterator[Span]:
+    """Emphasis cannot cross a line break, so it ends before each."""
     for span in spans:
-        for index, text in enumerate(span.text.split("\n")):
-            if index:
-                yield line
-                line = []
-            if text:
-                line.append(span if text == span.text else replace(span, text=text))
-    yield line
+        if span.styles and "\n" in span.text:
+            for text in filter(None, re.split(r"(\n)", span.text)):
+                yield Text(text) if text == "\n" else Text(text, styles=span.styles)
+        else:
+            yield span

@@ -1,6 +1,7 @@
 """markdown-it's inline tokens as spans."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
@@ -25,7 +26,7 @@ _AFTER_SCHEME = re.compile(
 
 def bare_url(state: StateInline, silent: bool) -> bool:
     """A parser rule that takes a URL whole, so that its `_` and `*` are not read as emphasis."""
-    if silent or state.linkLevel:
+    if silent or state.linkLevel or state.src[state.pos] != ":":
         return False
     scheme = _SCHEME.search(state.pending[-len(" https") :])
     if not scheme or not (rest := _AFTER_SCHEME.match(state.src, state.pos, state.posMax)):
@@ -51,15 +52,15 @@ def joined(spans: Iterable[Span]) -> tuple[Span, ...]:
 
 
 def _spans(tokens: Iterator[Token]) -> Iterator[Span]:
-    open_styles: list[Style] = []
+    depths: Counter[Style] = Counter()
+    styles: frozenset[Style] = frozenset()
     for token in tokens:
-        if token.tag not in _STYLES:
+        if token.tag in _STYLES:
+            depths[_STYLES[token.tag]] += token.nesting
+            styles = frozenset(style for style, depth in depths.items() if depth)
+        elif token.type != "text" or token.content:
             for span in _leaves(token, tokens):
-                yield replace(span, styles=span.styles.union(open_styles))
-        elif token.nesting > 0:
-            open_styles.append(_STYLES[token.tag])
-        else:
-            open_styles.pop()
+                yield replace(span, styles=span.styles | styles) if styles else span
 
 
 def _leaves(token: Token, following: Iterator[Token]) -> Iterable[Span]:

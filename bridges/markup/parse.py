@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.tree import SyntaxTreeNode
 
+from bridges.markup.budget import Budget, OverBudget, count_steps
 from bridges.markup.inline import bare_url, read_spans
 from bridges.markup.tables import lay_out
 from bridges.markup.tree import Block, Fence, Prose, Text
@@ -22,41 +23,59 @@ def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 # Without "reference", a line such as "[ERROR]: timeout" is not mistaken for a link's definition.
-_markdown = MarkdownIt("js-default").disable("reference")
+_markdown = MarkdownIt("js-default", {"maxNesting": _DEEPEST + 4}).disable("reference")
 _markdown.block.ruler.before("table", "too_deep", _too_deep)
 _markdown.inline.ruler.after("text", "bare_url", bare_url)
+_markdown.use(count_steps)
+# markdown-it and mdurl fill caches on first use, and another thread could find them half full.
+_markdown.parse("<https://a.example/%20>", {"budget": Budget("")})
+
+
+@dataclass(frozen=True)
+class _Source:
+    lines: Sequence[str]
+    budget: Budget
 
 
 def parse(markdown: str) -> list[Block]:
+    """Markdown that takes too much work to read is given as plain text, marks and all."""
     # Half a surrogate pair, which JSON can carry, could not be sent.
-    source = markdown.encode(errors="replace").decode()
-    tokens = _markdown.parse(source)
+    text = markdown.encode(errors="replace").decode().replace("\0", "\N{REPLACEMENT CHARACTER}")
+    text = re.sub(r"\r\n?", "\n", text)
+    try:
+        return _parse(text, Budget(text))
+    except OverBudget:
+        return [Prose((Text(text.strip()),))] if text.strip() else []
+
+
+def _parse(text: str, budget: Budget) -> list[Block]:
+    tokens = _markdown.parse(text, {"budget": budget})
     for token in tokens:
         if token.type == "inline":
             # Kept from the tree builder, which would recurse once for each level of emphasis.
             token.meta["spans"], token.children = read_spans(token.children), None
-    return _blocks(SyntaxTreeNode(tokens), re.split(r"\r\n?|\n", source))
+    return _blocks(SyntaxTreeNode(tokens), _Source(text.split("\n"), budget))
 
 
-def _blocks(parent: SyntaxTreeNode, lines: Sequence[str]) -> list[Block]:
-    return [block for node in parent.children for block in _read(node, lines) if _shows(block)]
+def _blocks(parent: SyntaxTreeNode, source: _Source) -> list[Block]:
+    return [block for node in parent.children for block in _read(node, source) if _shows(block)]
 
 
 def _shows(block: Block) -> bool:
     return bool(block.text.strip() or (isinstance(block, Prose) and block.marker))
 
 
-def _read(node: SyntaxTreeNode, lines: Sequence[str]) -> Sequence[Block]:
+def _read(node: SyntaxTreeNode, source: _Source) -> Sequence[Block]:
     match node.type:
         case "fence" | "code_block":
             return [_fence(node.content.removesuffix("\n"), node.info.strip())]
         case "blockquote":
-            return [replace(block, quoted=True) for block in _blocks(node, lines)]
+            return [replace(block, quoted=True) for block in _blocks(node, source)]
         case "bullet_list" | "ordered_list":
-            first, *rest = (block for item in node.children for block in _item(item, lines))
+            first, *rest = (block for item in node.children for block in _item(item, source))
             return [replace(first, tight=False), *rest]
         case "table":
-            return _table(node, lines)
+            return _table(node, source)
         case "hr":
             return [Prose((Text("———"),))]
         case "heading":
@@ -70,9 +89,9 @@ def _fence(code: str, info: str) -> Fence:
     return Fence(code, info) if _LANGUAGE.fullmatch(info) else Fence(f"{info}\n{code}")
 
 
-def _item(item: SyntaxTreeNode, lines: Sequence[str]) -> Iterator[Block]:
+def _item(item: SyntaxTreeNode, source: _Source) -> Iterator[Block]:
     marker = f"{item.info}." if item.info else "•"
-    blocks = _blocks(item, lines)
+    blocks = _blocks(item, source)
     if blocks and isinstance(first := blocks[0], Prose) and not first.marker:
         yield replace(first, marker=marker, tight=True)
         del blocks[0]
@@ -84,13 +103,16 @@ def _item(item: SyntaxTreeNode, lines: Sequence[str]) -> Iterator[Block]:
         yield replace(block, tight=True)
 
 
-def _table(table: SyntaxTreeNode, lines: Sequence[str]) -> Sequence[Block]:
+def _table(table: SyntaxTreeNode, source: _Source) -> Sequence[Block]:
     rows = [row for section in table.children for row in section.children]
-    if table.map and any(_lost_cells(row, lines) for row in rows[1:]):
-        return [Fence("\n".join(lines[slice(*table.map)]))]
+    written = "\n".join(source.lines[slice(*table.map or (0, 0))])
+    if any(_lost_cells(row, source.lines) for row in rows[1:]):
+        return [Fence(written)]
     return lay_out(
         [[cell.children[0].meta["spans"] for cell in row.children] for row in rows],
         [cell.attrs.get("style") == "text-align:right" for cell in rows[0].children],
+        written,
+        source.budget,
     )
 
 

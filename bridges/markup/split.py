@@ -1,122 +1,107 @@
-"""Dividing blocks between messages, by whatever measure a platform has."""
+"""Dividing blocks between messages, by whatever measure a platform has.
 
-from bisect import bisect_left
+Measuring means writing, so each message is measured only a few times, and at about its own size.
+"""
+
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from itertools import accumulate
+from itertools import takewhile
 
 import regex
 
-from bridges.markup.tree import Block, Code, Fence, Link, Prose, Span, Text
+from bridges.markup.slicing import Slicer
+from bridges.markup.tree import Block, Prose
 
 Fits = Callable[[Sequence[Block]], bool]
 
 # Where to cut, best first. The last keeps an emoji or an accented letter in one piece.
-_LINE, _WORD, _GRAPHEME = regex.compile(r"\n"), regex.compile(r"[^\S\xa0]+"), regex.compile(r"\X")
+_LINE = regex.compile(r"\n", regex.REVERSE)
+_WORD = regex.compile(r"[^\S\xa0]+", regex.REVERSE)
+_GRAPHEME = regex.compile(r"\X")
+
+_PRECISION = 128  # a message may be one part in this many short of full
 
 
 def split(blocks: Sequence[Block], fits: Fits) -> list[list[Block]]:
     """Runs of blocks that each pass `fits`. A block is cut only if no message could hold it."""
-    parts, rest = [], list(blocks)
-    while rest:
-        part, rest = _fill(rest, fits)
-        if part:
-            parts.append(part)
-    return parts
+    return list(_Splitter(Slicer(blocks), fits).runs())
 
 
-def _fill(blocks: list[Block], fits: Fits) -> tuple[list[Block], list[Block]]:
-    """One message's blocks, and those left over."""
-    count = _most(len(blocks), lambda count: fits(blocks[:count]))
-    taken, rest = blocks[:count], blocks[count:]
-    if not rest:
-        return taken, rest
-    block = rest[0]
-    if fits([block]):
-        last = taken[-1]
-        if count > 1 and isinstance(last, Prose) and last.heading and fits([last, block]):
-            return taken[:-1], [last, *rest]
-        return taken, rest
+class _Splitter:
+    def __init__(self, slicer: Slicer, fits: Fits) -> None:
+        self._slicer = slicer
+        self._fits = fits
+        self._guess = 2000  # how many characters the next message will hold
 
-    def room_for(offset: int) -> bool:
-        return fits([*taken, _cut(block, offset)[0]])
+    def runs(self) -> Iterator[list[Block]]:
+        slicer, start = self._slicer, 0
+        while start < len(slicer.text):
+            reach = self._reach(start, len(slicer.text))
+            self._guess = max(1, reach - start)
+            ends = self._ends(start, slicer.breakable(start, reach))
+            end = next((end for end in ends if end == reach or self._holds(start, end)), start)
+            if end == start:
+                slicer.make_plain(start)
+            elif run := slicer.between(start, end):
+                yield run
+            start = end
 
-    room = _most(len(block.text) - 1, room_for)
-    offset = next(filter(room_for, _cuts(block, room, anywhere=not taken)), None)
-    if offset is not None:
-        head, tail = ([piece] if piece.text.strip() else [] for piece in _cut(block, offset))
-        return taken + head, tail + rest[1:]
-    return (taken, rest) if taken else ([], [_loosened(block), *rest[1:]])
+    def _holds(self, start: int, end: int) -> bool:
+        run = self._slicer.between(start, end)
+        return not run or self._fits(run)
 
+    def _reach(self, start: int, limit: int) -> int:
+        """About how far a message from `start` can go. It is `limit` if all up to there fits."""
+        low, high = start, limit + 1  # the first fits, and the second does not
+        end, step = min(start + self._guess, limit), self._guess // _PRECISION or 1
+        while high - low > 1 and (high > limit or high - low > (low - start) // _PRECISION):
+            if self._holds(start, end):
+                low, end = end, min(end + step, limit)
+            else:
+                high, end = end, end - step
+            step *= 2
+            if not low < end < high:
+                end, step = (low + high) // 2, high - low
+        return low
 
-def _most(limit: int, holds: Callable[[int], bool]) -> int:
-    """The largest number up to `limit` that holds, or 0, never trying one far beyond it."""
-    low, high = 0, min(16, limit)
-    while high > low and holds(high):
-        low, high = high, min(high * 4, limit)
-    return low + bisect_left(range(low + 1, high), True, key=lambda number: not holds(number))
+    def _ends(self, start: int, reach: int) -> Iterator[int]:
+        """Where a message from `start` may end, up to `reach`, best first."""
+        slicer = self._slicer
+        number = slicer.block_at(reach)
+        if number == len(slicer.blocks) or reach == slicer.starts[number + 1] - 1:
+            yield slicer.starts[min(number + 1, len(slicer.blocks))]
+            return
+        first, last = slicer.starts[number : number + 2]
+        if first <= start:
+            yield from self._cuts(start, start, reach)
+            yield from self._last_resorts(start, reach)
+            return
+        if self._reach(first, last) < last:
+            yield from self._cuts(start, first, reach)
+        elif isinstance(above := slicer.blocks[number - 1], Prose) and above.heading:
+            heading = slicer.starts[number - 1]
+            if heading > start and self._holds(heading, last):
+                yield heading
+        yield first
+        yield reach
 
+    def _cuts(self, start: int, first: int, reach: int) -> Iterator[int]:
+        """The good places to cut the block that goes on from `first`."""
+        lines = self._after(_LINE, start, first, reach)
+        if isinstance(self._slicer.blocks[self._slicer.block_at(first)], Prose):
+            yield from takewhile(lambda end: end > (first + reach) // 2, lines)
+            yield from self._after(_WORD, start, first, reach)
+        yield from lines
 
-def _cuts(block: Block, room: int, anywhere: bool) -> Iterator[int]:
-    """Offsets up to `room` at which the block may be cut, best first."""
-    text, whole = block.text[: room + 1], _unbreakable(block, room)
+    def _last_resorts(self, start: int, reach: int) -> Iterator[int]:
+        yield from self._after(_WORD, start, start, reach)
+        text = self._slicer.text[start : reach + 1]
+        ends = [start + found.end() for found in _GRAPHEME.finditer(text)]
+        yield from (end for end in reversed(ends) if self._may_cut(start, end, reach))
+        yield reach
 
-    def after(boundary: regex.Pattern[str]) -> list[int]:
-        ends = [found.end() for found in boundary.finditer(text)]
-        return [end for end in reversed(ends) if end <= room and end not in whole]
+    def _after(self, gap: regex.Pattern[str], start: int, first: int, reach: int) -> Iterator[int]:
+        ends = (found.end() for found in gap.finditer(self._slicer.text, first, reach + 1))
+        return (end for end in ends if self._may_cut(start, end, reach))
 
-    if isinstance(block, Fence):
-        yield from after(_LINE)
-    else:
-        yield from (end for end in after(_LINE) if end > room // 2)
-        yield from sorted(after(_LINE) + after(_WORD), reverse=True)
-    if anywhere:
-        yield from after(_WORD) + after(_GRAPHEME)
-        yield from (end for end in range(room, 0, -1) if end not in whole)
-
-
-def _starts(block: Prose) -> Iterator[tuple[int, Span]]:
-    lengths = (len(span.text) for span in block.spans)
-    return zip(accumulate(lengths, initial=0), block.spans, strict=False)
-
-
-def _unbreakable(block: Block, room: int) -> set[int]:
-    """The offsets inside links, times, pings and inline code."""
-    if isinstance(block, Fence):
-        return set()
-    return {
-        offset
-        for start, span in _starts(block)
-        # Code that begins a block has nowhere better to go, and is still code once it is cut.
-        if not isinstance(span, Text) and not (isinstance(span, Code) and start == 0)
-        for offset in range(start + 1, min(start + len(span.text), room + 1))
-    }
-
-
-def _cut(block: Block, offset: int) -> tuple[Block, Block]:
-    if isinstance(block, Fence):
-        code = block.text
-        return (
-            replace(block, text=code[:offset].removesuffix("\n")),
-            replace(block, text=code[offset:]),
-        )
-    head: list[Span] = []
-    for index, (start, span) in enumerate(_starts(block)):
-        if offset < start + len(span.text):
-            if offset > start:
-                head.append(replace(span, text=span.text[: offset - start]))
-            tail = (replace(span, text=span.text[offset - start :]), *block.spans[index + 1 :])
-            return replace(block, spans=tuple(head)), replace(block, spans=tail, marker="")
-        head.append(span)
-    raise ValueError("the offset is past the end of the block")
-
-
-def _loosened(block: Block) -> Block:
-    """The block in a form that can be cut, when its first span alone overfills a message."""
-    match block:
-        case Prose(spans=(span, *_)) if not isinstance(span, Text):
-            text = span.text
-            if isinstance(span, Link) and not span.bare:
-                text += f" ({span.url})"
-            return replace(block, spans=(Text(text, styles=span.styles), *block.spans[1:]))
-    raise ValueError("a message has no room for even one character")
+    def _may_cut(self, start: int, end: int, reach: int) -> bool:
+        return end <= reach and self._slicer.breakable(start, end) == end

@@ -18,10 +18,15 @@ class Span:
     _: KW_ONLY
     styles: frozenset[Style] = frozenset()
 
+    @property
+    def plain(self) -> str:
+        """All that it says, without markup."""
+        return self.text
+
 
 @dataclass(frozen=True)
 class Text(Span):
-    """Plain words. No other span holds a line break."""
+    """Words. No other span holds a line break."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,10 @@ class Link(Span):
     @property
     def bare(self) -> bool:
         return self.text == self.url
+
+    @property
+    def plain(self) -> str:
+        return self.url if self.bare else f"{self.text} ({self.url})"
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ def _entities(text: str) -> str:
 class Mrkdwn(Dialect):
     def escape(self, text: str) -> str:
         def defuse(mark: re.Match[str]) -> str:
-            paired = text.find(mark[0], mark.end()) >= 0
+            closer = text.find(mark[0], mark.end())
+            paired = closer >= 0 and text.find("\n", mark.end(), closer) < 0
             return f"{_INVISIBLE}{mark[0]}{_INVISIBLE}" if paired else mark[0]
 
         return _entities(_OPENER.sub(defuse, text))

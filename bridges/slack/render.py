@@ -67,7 +67,7 @@ def _suits_mrkdwn(blocks: Sequence[Block]) -> bool:
 
 
 def _text(blocks: Sequence[Block]) -> Json:
-    # Without `verbatim`, a plain "@here" would ping the channel.
+    # Without `verbatim`, a bare "@here" would ping the channel.
     return {"type": "mrkdwn", "text": _mrkdwn.write(blocks), "verbatim": True}
 
 

@@ -37,7 +37,7 @@ class TelegramHtml(Dialect):
     def link(self, link: Link) -> str:
         if not _WEB_ADDRESS.fullmatch(link.url):
             address = link.url.removeprefix("mailto:")
-            return self.escape(address if link.text == address else _spelled_out(link))
+            return self.escape(address if link.text == address else link.plain)
         label = _literal(link.text) if link.bare else self.escape(link.text)
         return f'<a href="{_attribute(link.url)}">{label}</a>'
 
@@ -66,7 +66,3 @@ def _literal(text: str) -> str:
 
 def _attribute(text: str) -> str:
     return _literal(text).replace('"', "&quot;")
-
-
-def _spelled_out(link: Link) -> str:
-    return link.url if link.bare else f"{link.text} ({link.url})"

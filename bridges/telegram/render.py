@@ -21,6 +21,7 @@ MAX_TEXT = 4096  # once the tags are gone
 MAX_BYTES = 32_768  # with the tags
 MAX_ENTITIES = 100  # later ones are ignored, a ping among them
 MAX_TOAST = 200
+_TOAST_SOURCE = 2000  # it is made on the event loop, so no more than this is read
 
 _ROW_BUTTONS, _ROW_LETTERS = 3, 30  # more, and a phone cuts the labels short
 
@@ -47,7 +48,7 @@ def render(post: Post) -> list[Part]:
 
 def toast(markdown: str) -> str:
     """The answer to a press, which takes no markup."""
-    text = "\n".join(block.text for block in parse(markdown))
+    text = "\n".join(block.text for block in parse(markdown[:_TOAST_SOURCE]))
     if utf16_length(text) <= MAX_TOAST:
         return text
     return text.encode("utf-16-le")[: 2 * (MAX_TOAST - 1)].decode("utf-16-le", "ignore") + "…"

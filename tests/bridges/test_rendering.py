@@ -69,6 +69,7 @@ SHOUTS = [
     *('<a href="tg://user?id=9">x</a>', "@**everyone**", "@Ada", "@Ben"),
 ]
 SYMBOLS = ["👨‍👩‍👧", "🇳🇴", "日本語", "e\u0301", "\u202e", "\ud83d", "x" * 40]
+PAST_THE_CAP = "- a\n" * 1500 + f" {WORD} ".join([*MARKS, *BLOCKS, *LINKS, *SHOUTS, *SYMBOLS])
 
 pieces = st.one_of(
     st.just(f" {WORD} "),
@@ -114,6 +115,7 @@ def filled_in(post, id_form):
 @example(post=Post(f"**{WORD}** " * 400, pings=(Mention("1", "Ada"),)))
 @example(post=Post(f"[{WORD}](https://a.example/{'x' * 33_000}) {WORD}"))
 @example(post=Post("", (Section(f"{WORD} " * 900, f"> {WORD}\n" * 900),), f"{WORD} " * 900))
+@example(post=Post(PAST_THE_CAP, (Section("Log", PAST_THE_CAP),), pings=(Mention("1", "Ada"),)))
 def test_any_post_fits_loses_no_words_and_pings_only_its_people_once(platform, post):
     render, read, id_form = RENDERERS[platform]
     post, words = filled_in(post, id_form)
