@@ -11,18 +11,24 @@ from rich.markdown import Markdown
 from rich.segment import Segment, Segments
 from rich.theme import Theme
 
+from bridges.markup.budget import Budget, OverBudget, count_steps
 from checkback.cli.screen import harmless, has_colour, local_time
 from core.ports.bridge import TIME_SCHEME
 
 # Rich's own parser takes <this> for HTML and drops it.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+# As in chat, "[ERROR]: timeout" is no link's definition, and reading has a limit.
+_PARSER.disable("reference").use(count_steps)
 _ANY_BACKGROUND = Theme({"markdown.code": "cyan"})
 
 
 def drawn(text: str, stream: TextIO) -> str:
     text = harmless(text)
     markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False)  # so that a target is seen
-    markdown.parsed = _PARSER.parse(text)
+    try:
+        markdown.parsed = _PARSER.parse(text, {"budget": Budget(text)})
+    except OverBudget:
+        return text.strip("\n")
     for token in markdown.parsed:
         token.children = token.children and _for_the_terminal(token.children)
     unwrapped = max([80, *(len(line) + 40 for line in text.splitlines())])
@@ -39,7 +45,11 @@ def drawn(text: str, stream: TextIO) -> str:
 
 def finished_blocks(text: str) -> str:
     """The part of a text still arriving whose look can no longer change."""
-    starts = [token.map[0] for token in _PARSER.parse(text) if token.level == 0 and token.map]
+    try:
+        tokens = _PARSER.parse(text, {"budget": Budget(text)})
+    except OverBudget:
+        return ""
+    starts = [token.map[0] for token in tokens if token.level == 0 and token.map]
     lines = text.split("\n")
     # Only a blank line settles it: a line that has just begun may yet join the block above.
     settled = [start for start in starts if 0 < start <= len(lines) and not lines[start - 1]]

@@ -89,6 +89,8 @@ def test_a_buttons_number_never_passes_to_another():
         ("rm -rf x\recho fine", "rm -rf x echo fine"),
         ("[docs](https://example.com/a)", "docs (https://example.com/a)"),
         ("one\ntwo", "one\ntwo"),
+        ("[ERROR]: timeout", "[ERROR]: timeout"),
+        pytest.param(*["|h" * 60 + "\n" + "|-" * 60 + "\nx" * 1000] * 2, id="a sparse table"),
         ("at [00:00 UTC](time:4102444800)", "at Fri 1 Jan 2100 09:00"),
     ],
 )
