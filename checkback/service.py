@@ -13,8 +13,8 @@ from yarl import URL
 from bridges.web.app import build_app
 from bridges.web.push import Pusher
 from bridges.web.site import Site
+from checkback.discovery import Mode
 from checkback.platforms import PLATFORMS
-from checkback.presence import Mode
 from checkback.settings import Settings, reachable_url
 from checkback.wiring import Configuration, Parts, assemble
 from core.clock import Clock

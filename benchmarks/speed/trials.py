@@ -27,7 +27,7 @@ _ARMED = 2000
 _TIMED, _TIMED_OVER = 500, 5.0
 _TURNS = 30
 _TOMORROW = 86400
-_PATIENCE = 120
+_TIMEOUT = 120
 
 
 class Overtaken(Exception):
@@ -43,7 +43,7 @@ class Arrivals:
 
     async def take(self, count: int) -> dict[str, float]:
         """When each text came. A lost or repeated one spoils the trial."""
-        async with asyncio.timeout(_PATIENCE):
+        async with asyncio.timeout(_TIMEOUT):
             while len(self.seen) < count:
                 await asyncio.sleep(0.1)
         arrived, self.seen = dict(self.seen), []

@@ -23,7 +23,7 @@ from core.api.forms import Form, Name, Serial
 from core.errors import NotAllowed, Refused
 
 HEARTBEAT = 15.0
-PATIENCE = 60.0  # how long a client may leave what was sent to it unread
+SEND_TIMEOUT = 60.0  # how long a client may leave what was sent to it unread
 SIGNED_OUT = 4401
 # The kernel would take megabytes, behind which a slow reader looks like one that has stopped.
 _SEND_BUFFER = 2**16
@@ -138,6 +138,6 @@ class _Feed:
         transport.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_SNDBUF, _SEND_BUFFER)
         while not transport.is_closing():
             sent, unread = self.sent, transport.get_write_buffer_size()
-            await clock.sleep(PATIENCE)
+            await clock.sleep(SEND_TIMEOUT)
             if sent == self.sent and 0 < unread <= transport.get_write_buffer_size():
                 transport.abort()

@@ -11,7 +11,7 @@ from checkback.cli import Json
 from checkback.cli.screen import local_time, note, relative_time, say, table
 from checkback.client import Client, route
 from checkback.client.answers import Devices, Link, Outcome, People, Person, Strangers
-from checkback.presence import Mode
+from checkback.discovery import Mode
 from checkback.settings import person_id, reachable_url
 from core.errors import Refused
 from core.wording import shorten
@@ -26,7 +26,7 @@ def pair(
     """Let in the person whose direct message got this code. It needs no restart."""
 
     async def work() -> None:
-        async with Client(Mode.DESK) as client:
+        async with Client(Mode.API_ONLY) as client:
             await admit(client, "".join(code), operator)
 
     asyncio.run(work())
@@ -76,12 +76,12 @@ async def admit(client: Client, code: str, operator: bool) -> None:
 
 
 async def _remove(path: str) -> None:
-    async with Client(Mode.DESK) as client:
+    async with Client(Mode.API_ONLY) as client:
         say((await client.delete(Outcome, path)).message)
 
 
 async def _list_people(as_json: bool) -> None:
-    async with Client(Mode.DESK) as client:
+    async with Client(Mode.API_ONLY) as client:
         found = await client.get(People, "/api/people")
         strangers = await client.get(Strangers, "/api/pairings")
     if as_json:
@@ -97,7 +97,7 @@ async def _list_people(as_json: bool) -> None:
 
 
 async def _list_devices(as_json: bool) -> None:
-    async with Client(Mode.DESK) as client:
+    async with Client(Mode.API_ONLY) as client:
         found = await client.get(Devices, "/api/devices")
     if as_json:
         print(found.model_dump_json(indent=2))
@@ -108,7 +108,7 @@ async def _list_devices(as_json: bool) -> None:
 
 
 async def _link(qr: bool, as_json: bool) -> None:
-    async with Client(Mode.DESK) as client:
+    async with Client(Mode.API_ONLY) as client:
         made, settings = await client.post(Link, "/api/links"), client.settings
         lasting = await client.is_lasting()
     if not (lasting or settings.public_url):  # it names a port that is gone with this command

@@ -27,7 +27,7 @@ from checkback.client.answers import (
     Zone,
 )
 from checkback.client.here import local_zone
-from checkback.presence import Mode
+from checkback.discovery import Mode
 from core.errors import NotFound, Refused
 
 _HISTORY = 20
@@ -108,7 +108,7 @@ class _Session:
         await first_of(self._follow(), self._take_input())
 
     async def say_what_is_left(self) -> None:
-        address = await self._client.presence.find()
+        address = await self._client.discovery.find()
         if not (self._id and address):
             return
         note(f"To continue: checkback chat --conversation {self._id}")

@@ -16,9 +16,9 @@ from checkback.cli import Json
 from checkback.cli.screen import GREEN, RED, indented, say
 from checkback.client import Client
 from checkback.client.answers import People, Status
+from checkback.discovery import Mode
 from checkback.env_file import ENV_FILE
 from checkback.platforms import PLATFORMS
-from checkback.presence import Mode
 from checkback.settings import Settings
 from checkback.wiring import Configuration, configure, model_runners
 from core.errors import Refused
@@ -29,7 +29,7 @@ from core.wording import counted
 
 Findings = Mapping[str, Sequence[Finding]]  # by subject
 
-_PATIENCE = 60
+_CHECK_TIMEOUT = 60
 _STUCK_OUTBOX = 300
 
 
@@ -60,10 +60,10 @@ def show(subject: str, findings: Sequence[Finding]) -> None:
 
 async def diagnose(name: str, settings: PlatformSettings, running: bool) -> Sequence[Finding]:
     try:
-        async with asyncio.timeout(_PATIENCE):
+        async with asyncio.timeout(_CHECK_TIMEOUT):
             return await PLATFORMS[name].diagnose(settings, running)
     except TimeoutError:
-        return [Finding(f"no answer within {_PATIENCE} s", "Check this machine's network.")]
+        return [Finding(f"no answer within {_CHECK_TIMEOUT} s", "Check this machine's network.")]
 
 
 async def _examine() -> Findings:
@@ -76,7 +76,7 @@ async def _examine() -> Findings:
     running: set[str] = set()
     let_in = None
     try:
-        async with Client(Mode.DESK) as client:
+        async with Client(Mode.API_ONLY) as client:
             status, service = await client.get(Status, "/api/status"), await client.service()
             let_in = await client.get(People, "/api/people")
     except Refused as refusal:
@@ -173,13 +173,13 @@ async def _try_the_model(runner: Runner, agent: Agent) -> str | None:
     prompt = "Reply with the word OK."
     run = Run(agent, "", (), prompt, Occasion("person", prompt, False), (), nothing_said, refuse)
     try:
-        async with asyncio.timeout(_PATIENCE):
+        async with asyncio.timeout(_CHECK_TIMEOUT):
             async for _ in runner.run(run):
                 pass
     except RunnerError as error:
         return str(error)
     except TimeoutError:
-        return f"{model_name(agent)} gave no answer within {_PATIENCE} s"
+        return f"{model_name(agent)} gave no answer within {_CHECK_TIMEOUT} s"
     return None
 
 

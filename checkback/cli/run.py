@@ -19,7 +19,7 @@ from checkback.cli.signals import Signalled, first_of, unless_signalled
 from checkback.client import CHATS, Client, route
 from checkback.client.answers import Job, JobStory, Message
 from checkback.client.here import job_environment, working_folder
-from checkback.presence import Mode
+from checkback.discovery import Mode
 from checkback.secrets import find_secrets
 from checkback.settings import configured_platforms
 from core.clock import Clock
@@ -111,7 +111,7 @@ class _Following:
             await self._see_it_delivered()
 
     async def say_what_is_left(self) -> None:
-        job_id, address = self.job.id, await self._client.presence.find()
+        job_id, address = self.job.id, await self._client.discovery.find()
         if self.job.ended_at:
             note("\nThe job has ended. Its result stays in the outbox until it can be delivered.")
         else:

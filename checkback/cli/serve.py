@@ -8,9 +8,9 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from checkback.cli.screen import BOLD, say
 from checkback.cli.signals import Signalled, unless_signalled
+from checkback.discovery import POLL_INTERVAL, Address, Discovery
 from checkback.logs import configure_logs
 from checkback.platforms import PLATFORMS
-from checkback.presence import GLANCE, Address, Presence
 from checkback.service import Service, running
 from checkback.wiring import Configuration, configure
 from core.api import members
@@ -22,7 +22,7 @@ from core.ports.runner import BUILT_IN
 
 log = logging.getLogger(__name__)
 
-_HAND_OVER = 60
+_TAKEOVER_TIMEOUT = 60
 
 
 def serve() -> None:
@@ -34,32 +34,32 @@ def serve() -> None:
 
 
 async def _serve(config: Configuration) -> None:
-    settings, presence = config.settings, Presence(config.settings.home)
+    settings, discovery = config.settings, Discovery(config.settings.home)
     async with AsyncExitStack() as stack:
-        if first := await stack.enter_async_context(presence.wanting()):
-            await stack.enter_async_context(_taking_over(presence))
+        if first := await stack.enter_async_context(discovery.wanting()):
+            await stack.enter_async_context(_taking_over(discovery))
         elif settings.on_sqlite:
-            other = await presence.find()
+            other = await discovery.find()
             where = f" at {other.url} (process {other.pid})" if other else ""
             raise Refused(f"CHECKBACK_HOME: Checkback is already running{where} on {settings.home}")
         service = await stack.enter_async_context(running(config, Clock()))
         if first:
             settings.leave_people()
             address = Address(service.url, settings.local_key, os.getpid(), lasting=True)
-            await stack.enter_async_context(presence.announcing(address))
+            await stack.enter_async_context(discovery.announcing(address))
         await _greet(config, service)
-        await _warn_of_closed_doors(config, service)
+        await _warn_of_unusable_platforms(config, service)
         await asyncio.Future()
 
 
 @asynccontextmanager
-async def _taking_over(presence: Presence) -> AsyncIterator[None]:
-    for _ in range(int(_HAND_OVER / GLANCE)):
-        async with presence.claiming() as claimed:
+async def _taking_over(discovery: Discovery) -> AsyncIterator[None]:
+    for _ in range(int(_TAKEOVER_TIMEOUT / POLL_INTERVAL)):
+        async with discovery.claiming() as claimed:
             if claimed:
                 yield
                 return
-        await asyncio.sleep(GLANCE)
+        await asyncio.sleep(POLL_INTERVAL)
     raise Refused("CHECKBACK_HOME: another command has it and does not give way. Is it suspended?")
 
 
@@ -93,7 +93,7 @@ async def _greet(config: Configuration, service: Service) -> None:
     say()
 
 
-async def _warn_of_closed_doors(config: Configuration, service: Service) -> None:
+async def _warn_of_unusable_platforms(config: Configuration, service: Service) -> None:
     for name, why in config.wrong_platforms.items():
         log.error("Running without %s: %s", PLATFORMS[name].title, why)
     let_in = await members.listed(service.engine.ctx)

@@ -22,9 +22,9 @@ from checkback.cli.screen import BOLD, RED, YELLOW, indented, note, say
 from checkback.cli.signals import Signalled, unless_signalled
 from checkback.client import Client, NotRunning
 from checkback.client.answers import Status
+from checkback.discovery import Mode
 from checkback.env_file import ENV_FILE, load_env_file, update_env_file
 from checkback.platforms import PLATFORMS
-from checkback.presence import Mode
 from checkback.settings import read
 from core.errors import Refused
 from core.ports.bridge import DeliveryError

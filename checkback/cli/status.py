@@ -9,7 +9,7 @@ from checkback.cli import Json
 from checkback.cli.screen import BOLD, GREEN, RED, YELLOW, indented, local_time, say
 from checkback.client import Client
 from checkback.client.answers import Reports, Status
-from checkback.presence import Address, Mode
+from checkback.discovery import Address, Mode
 from checkback.settings import configured_platforms
 from core.parsing.durations import say_duration
 from core.wording import counted, shorten
@@ -49,12 +49,12 @@ def reports(as_json: Json = False) -> None:
 
 
 async def _status() -> tuple[Address | None, Status]:
-    async with Client(Mode.DESK) as client:
+    async with Client(Mode.API_ONLY) as client:
         return await client.service(), await client.get(Status, "/api/status")
 
 
 async def _reports() -> Reports:
-    async with Client(Mode.DESK) as client:
+    async with Client(Mode.API_ONLY) as client:
         return await client.get(Reports, "/api/reports")
 
 

@@ -12,7 +12,7 @@ from checkback.cli import Json
 from checkback.cli.screen import local_time, note, relative_time, say, table
 from checkback.client import Client, route
 from checkback.client.answers import Outcome, Overview
-from checkback.presence import Mode
+from checkback.discovery import Mode
 from core.errors import NotFound, Refused
 from core.wording import counted, shorten
 
@@ -40,7 +40,7 @@ def cancel(
 
 
 async def _list(as_json: bool) -> None:
-    async with Client(Mode.DESK) as client:
+    async with Client(Mode.API_ONLY) as client:
         waits = await client.get(Overview, _WAITS, limit=_MOST)
         running = await client.service()
     if as_json:
@@ -80,7 +80,7 @@ async def _cancel(ids: Sequence[str]) -> None:
     from checkback.cli.markdown import drawn
 
     faults = []
-    async with Client(Mode.DESK) as client:
+    async with Client(Mode.API_ONLY) as client:
         for wait_id in ids:
             try:
                 outcome = await client.delete(Outcome, route(_WAITS, wait_id))
@@ -103,7 +103,7 @@ async def _kill_if_a_job(client: Client, wait_id: str) -> None:
 
 async def _cancel_all() -> None:
     cancelled = 0
-    async with Client(Mode.DESK) as client:
+    async with Client(Mode.API_ONLY) as client:
         while True:
             waits = await client.get(Overview, _WAITS, limit=_MOST)
             ids = [wait.id for wait in waits.check_ins] + [plan.id for plan in waits.schedules]

@@ -12,8 +12,8 @@ from urllib.parse import quote
 import aiohttp
 
 from checkback.client.answers import Answer, Conversation, Event, Located
+from checkback.discovery import POLL_INTERVAL, Address, Discovery, Mode
 from checkback.env_file import load_env_file
-from checkback.presence import GLANCE, Address, Mode, Presence
 from checkback.settings import Settings, read
 from core.errors import NotFound, Refused
 
@@ -21,7 +21,7 @@ CHATS = "/api/chat/conversations"
 
 AnswerT = TypeVar("AnswerT", bound=Answer)
 
-_PATIENCE = 60.0
+_TIMEOUT = 60.0
 
 
 class NotRunning(Refused):
@@ -50,17 +50,17 @@ class Client:
         self.environment = dict(os.environ)  # the caller's own, without `.env`
         self.env_file_names = load_env_file()
         self.settings = read(Settings)
-        self.presence = Presence(self.settings.make_home())
+        self.discovery = Discovery(self.settings.make_home())
         self._mode = mode
         self._tell = tell
         self._hosting: asyncio.Task[None] | None = None
-        self._desk: Address | None = None
+        self._api_only: Address | None = None
         self._leaving = asyncio.Event()
 
     async def __aenter__(self) -> Self:
         self._http = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(force_close=True),
-            timeout=aiohttp.ClientTimeout(sock_connect=_PATIENCE, sock_read=_PATIENCE),
+            timeout=aiohttp.ClientTimeout(sock_connect=_TIMEOUT, sock_read=_TIMEOUT),
         )
         return self
 
@@ -72,8 +72,8 @@ class Client:
 
     async def service(self) -> Address | None:
         """The service that answers now. None if only this process has opened the database."""
-        async with self._visit() as address:
-            return None if address is self._desk else address
+        async with self._using_service() as address:
+            return None if address is self._api_only else address
 
     async def is_lasting(self) -> bool:
         """Whether what is promised now will be kept once this process has ended."""
@@ -84,7 +84,7 @@ class Client:
         for _ in range(3):  # a service that was killed just now is soon stood in for
             with suppress(Unreachable):
                 return await self._call(answer, "GET", path, params=query)
-            await asyncio.sleep(GLANCE)
+            await asyncio.sleep(POLL_INTERVAL)
         return await self._call(answer, "GET", path, params=query)
 
     async def post(self, answer: type[AnswerT], path: str, /, **body: object) -> AnswerT:
@@ -108,7 +108,7 @@ class Client:
         while True:
             with suppress(aiohttp.ClientError, TimeoutError):
                 async with AsyncExitStack() as stack:
-                    async with self._visit() as address:
+                    async with self._using_service() as address:
                         opening = self._http.ws_connect(
                             f"{address.url}/ws/events",
                             params={"after": after, "conversation_id": conversation_id},
@@ -121,10 +121,10 @@ class Client:
                             event = Event.model_validate_json(frame.data)
                             after = event.seq
                             yield event
-            await asyncio.sleep(4 * GLANCE)
+            await asyncio.sleep(4 * POLL_INTERVAL)
 
     async def _call(self, answer: type[AnswerT], method: str, path: str, **options: Any) -> AnswerT:
-        async with self._visit() as address:
+        async with self._using_service() as address:
             try:
                 async with self._http.request(
                     method, address.url + path, headers=_signed(address), **options
@@ -140,42 +140,42 @@ class Client:
         raise (NotFound if response.status == 404 else Refused)(why)
 
     @asynccontextmanager
-    async def _visit(self) -> AsyncIterator[Address]:
-        deadline = time.monotonic() + _PATIENCE
+    async def _using_service(self) -> AsyncIterator[Address]:
+        deadline = time.monotonic() + _TIMEOUT
         while time.monotonic() < deadline:
-            async with self.presence.visit() as announced:
-                if address := announced or self._desk:
+            async with self.discovery.using() as announced:
+                if address := announced or self._api_only:
                     yield address
                     return
             if self._hosting and self._hosting.done():
                 ended, self._hosting = self._hosting, None
                 ended.result()
-            if not (self._hosting or await self.presence.is_taken()):
+            if not (self._hosting or await self.discovery.is_taken()):
                 if self._mode is None:
                     raise NotRunning
                 self._hosting = self._hosting or asyncio.create_task(self._host(self._mode))
-            await asyncio.sleep(GLANCE)
+            await asyncio.sleep(POLL_INTERVAL)
         raise Refused(f"Another Checkback has {self.settings.home}, and has not finished starting.")
 
     async def _host(self, mode: Mode) -> None:
-        async with self.presence.claiming() as claimed:
+        async with self.discovery.claiming() as claimed:
             if not claimed:
                 return
             from checkback.client.embedded import embedded  # the whole engine, so only if needed
 
             async with embedded(mode) as address:
-                if mode is Mode.DESK:  # unannounced, since it keeps no promise
-                    self._desk = address
+                if mode is Mode.API_ONLY:  # unannounced, since it keeps no promise
+                    self._api_only = address
                     await self._leaving.wait()
                     return
                 self._tell("Checkback is not running, so this command runs an embedded service.")
-                async with self.presence.announcing(address):
-                    await self._until_relieved()
+                async with self.discovery.announcing(address):
+                    await self._until_taken_over()
 
-    async def _until_relieved(self) -> None:
-        while not self.presence.is_wanted():
+    async def _until_taken_over(self) -> None:
+        while not self.discovery.is_wanted():
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._leaving.wait(), 5 * GLANCE)
+                await asyncio.wait_for(self._leaving.wait(), 5 * POLL_INTERVAL)
                 return
         self._tell("`checkback serve` has started, and takes over.")
 

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from logging.handlers import RotatingFileHandler
 
+from checkback.discovery import Address, Mode
 from checkback.logs import configure_logs
-from checkback.presence import Address, Mode
 from checkback.service import running
 from checkback.wiring import configure
 from core.clock import Clock
@@ -20,7 +20,7 @@ async def embedded(mode: Mode) -> AsyncIterator[Address]:
     config = configure()
     log = RotatingFileHandler(config.settings.home / LOG, "a", 2**20, 1, "utf-8", delay=True)
     configure_logs(config.settings, config.secrets, log)  # the terminal is the command's
-    if mode is Mode.DESK:
+    if mode is Mode.API_ONLY:
         config = replace(config, platforms={})  # which saves loading their SDKs
     if mode is Mode.SEND:  # which hears nobody, so this lets nobody in
         config = replace(config, settings=config.settings.with_people_left())

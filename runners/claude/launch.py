@@ -9,7 +9,7 @@ from runners.native.guard import SECRET_NAMES, Guard
 
 NAME = "Claude Code"
 SERVER = "checkback"  # the MCP server that holds our tools
-PATIENCE = 20 * 86400  # seconds; about the longest that a JavaScript timer can wait
+TOOL_TIMEOUT = 20 * 86400  # seconds; about the longest that a JavaScript timer can wait
 
 # Leaving out the rest removes its timers, sub-agents, web access and questions.
 OWN_TOOLS = {"shell": ("Bash",), "read": ("Read", "Glob", "Grep"), "edit": ("Edit", "Write")}
@@ -26,9 +26,9 @@ ENVIRONMENT = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
     # Our tools may wait for a person.
-    "MCP_TOOL_TIMEOUT": str(PATIENCE * 1000),
-    "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": str(PATIENCE * 1000),
-    "CLAUDE_CODE_SDK_MCP_TOOL_IDLE_TIMEOUT": str(PATIENCE * 1000),
+    "MCP_TOOL_TIMEOUT": str(TOOL_TIMEOUT * 1000),
+    "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": str(TOOL_TIMEOUT * 1000),
+    "CLAUDE_CODE_SDK_MCP_TOOL_IDLE_TIMEOUT": str(TOOL_TIMEOUT * 1000),
     # An approval shows the command alone, so each must start in the working folder.
     "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1",
 }

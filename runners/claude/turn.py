@@ -35,7 +35,7 @@ from runners.tool_calls import NO_OUTPUT, call_tool
 
 
 @dataclass(slots=True)
-class _Errand:
+class _Callback:
     work: Callable[[], Awaitable[Any]]
     call: sdk.ToolUseBlock | None  # announced before the work begins
     outcome: asyncio.Future[Any] = field(default_factory=asyncio.Future)
@@ -45,7 +45,7 @@ class Turn:
     def __init__(self, cli: Cli, run: Run, guard: Guard, sign_in: str, *, resumed: bool) -> None:
         self._cli, self._run, self._guard, self._sign_in = cli, run, guard, sign_in
         self._resumed = resumed
-        self._inbox: asyncio.Queue[sdk.Message | _Errand | Exception] = asyncio.Queue()
+        self._inbox: asyncio.Queue[sdk.Message | _Callback | Exception] = asyncio.Queue()
         self._transcript = Transcript()
         self._allowed: set[str | None] = set()  # calls
         self._unread: set[str | None] = set()  # steering that the CLI has yet to take in
@@ -57,7 +57,7 @@ class Turn:
         try:
             while True:
                 item = await self._inbox.get()
-                if isinstance(item, _Errand):
+                if isinstance(item, _Callback):
                     if item.call:
                         yield self._transcript.start(item.call)
                     outcome = await item.work()
@@ -118,7 +118,7 @@ class Turn:
 
     def _options(self) -> sdk.ClaudeAgentOptions:
         def hook(callback: sdk.HookCallback) -> list[sdk.HookMatcher]:
-            return [sdk.HookMatcher(hooks=[callback], timeout=launch.PATIENCE)]
+            return [sdk.HookMatcher(hooks=[callback], timeout=launch.TOOL_TIMEOUT)]
 
         server = Server(launch.SERVER, on_list_tools=self._list_tools, on_call_tool=self._call_tool)
         # Unlike `can_use_tool`, this hook also sees the commands that the CLI deems harmless.
@@ -136,9 +136,9 @@ class Turn:
     async def _served(
         self, work: Callable[[], Awaitable[Any]], call: sdk.ToolUseBlock | None = None
     ) -> Any:
-        errand = _Errand(work, call)
-        self._inbox.put_nowait(errand)
-        return await errand.outcome
+        callback = _Callback(work, call)
+        self._inbox.put_nowait(callback)
+        return await callback.outcome
 
     async def _list_tools(self, *_: object) -> mcp.ListToolsResult:
         tools = [

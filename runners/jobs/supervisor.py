@@ -87,9 +87,9 @@ def _create(name: str, flags: int = 0) -> int:
 def _wake_waiters() -> None:
     """Closing the FIFO is enough on Linux, but kqueue may not report a FIFO's end."""
     with suppress(OSError):
-        bell = os.open(ALIVE, os.O_WRONLY | os.O_NONBLOCK)
-        os.write(bell, bytes(256))
-        os.close(bell)
+        writer = os.open(ALIVE, os.O_WRONLY | os.O_NONBLOCK)
+        os.write(writer, bytes(256))
+        os.close(writer)
 
 
 class Log:

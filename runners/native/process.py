@@ -20,15 +20,15 @@ _TIME_TO_FINISH = 5.0
 
 
 class Cli:
-    def __init__(self, name: str, process: asyncio.subprocess.Process, lifeline: BinaryIO) -> None:
+    def __init__(self, name: str, process: asyncio.subprocess.Process, stop_pipe: BinaryIO) -> None:
         assert process.stdin and process.stdout and process.stderr
-        self._name, self._process, self._lifeline = name, process, lifeline
+        self._name, self._process, self._stop_pipe = name, process, stop_pipe
         self._input, self._output = process.stdin, process.stdout
-        self._complaint = asyncio.create_task(_last_words(process.stderr))
+        self._stderr = asyncio.create_task(_stderr_tail(process.stderr))
 
     def send(self, line: str) -> None:
         # If the CLI has gone, `receive` says why.
-        if not (self._lifeline.closed or self._input.is_closing()):
+        if not (self._stop_pipe.closed or self._input.is_closing()):
             self._input.write(line.encode())
 
     async def receive(self) -> Json:
@@ -36,7 +36,7 @@ class Cli:
             if line.startswith(b"{") and line.endswith(b"\n"):
                 message: Json = json.loads(line)
                 return message
-        cause = await asyncio.shield(self._complaint) or "it gave no reason"
+        cause = await asyncio.shield(self._stderr) or "it gave no reason"
         raise RunnerError(f"{self._name} stopped unexpectedly: {cause}.", retryable=True)
 
     async def output(self) -> bytes:
@@ -47,11 +47,11 @@ class Cli:
         """Give the CLI the time to save its session and leave."""
         self._input.close()
         with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.shield(self._complaint), _TIME_TO_FINISH)
+            await asyncio.wait_for(asyncio.shield(self._stderr), _TIME_TO_FINISH)
 
     def stop(self) -> None:
         """Its input stays open and silent: at an error or an end there, it would ask its model."""
-        self._lifeline.close()
+        self._stop_pipe.close()
 
     async def gone(self) -> None:
         await self._output.read()  # a full pipe would keep `wait` from returning
@@ -64,10 +64,10 @@ async def started(
 ) -> AsyncIterator[Cli]:
     """Run `command` with exactly this environment. Leaving ends it and all its descendants."""
     theirs, ours = os.pipe()
-    with os.fdopen(ours, "wb") as lifeline:
+    with os.fdopen(ours, "wb") as stop_pipe:
         try:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-I", "-m", "runners.native.tether", str(theirs), *command),
+                *(sys.executable, "-I", "-m", "runners.native.watchdog", str(theirs), *command),
                 stdin=PIPE,
                 stdout=PIPE,
                 stderr=PIPE,
@@ -82,7 +82,7 @@ async def started(
             raise RunnerError(why, retryable=False) from error
         finally:
             os.close(theirs)
-        cli = Cli(name, process, lifeline)
+        cli = Cli(name, process, stop_pipe)
         try:
             yield cli
         finally:
@@ -90,7 +90,7 @@ async def started(
             await cli.gone()
 
 
-async def _last_words(stream: asyncio.StreamReader) -> str:
+async def _stderr_tail(stream: asyncio.StreamReader) -> str:
     tail = b""
     while chunk := await stream.read(1 << 16):
         tail = (tail + chunk)[-250:]

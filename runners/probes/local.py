@@ -124,14 +124,14 @@ class FileWatch:
             status = path.stat()
         except FileNotFoundError:
             status = None
-        presence = "The file exists." if status else "The file does not exist."
+        existence = "The file exists." if status else "The file does not exist."
         if self.until == Changes():
             state = status and (status.st_ino, status.st_size, status.st_mtime_ns)
             return judge_change(str(state), memory, "The file", "" if status else " It is missing.")
         if not isinstance(self.until, ContentCondition):
-            return met_if((status is None) == (self.until is State.GONE), presence)
+            return met_if((status is None) == (self.until is State.GONE), existence)
         if status is None:
-            return Reading(Verdict.NOT_YET, presence)
+            return Reading(Verdict.NOT_YET, existence)
         if not stat.S_ISREG(status.st_mode):  # reading a FIFO or a device might never end
             raise Broken(f"{self.name} is not a regular file, so I can't read it.")
         with path.open("rb") as file:

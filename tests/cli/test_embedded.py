@@ -7,7 +7,7 @@ from unittest import mock
 
 from sqlmodel import select
 
-from checkback.presence import Mode
+from checkback.discovery import Mode
 from checkback.service import running
 from checkback.wiring import configure
 from storage.tables import Turn

@@ -16,7 +16,7 @@ import aiohttp
 from tests.crashes import work
 from tests.crashes.audit import Record
 from tests.crashes.crowd import Crowd
-from tests.crashes.lives import Lives
+from tests.crashes.restarts import RestartableService
 from tests.crashes.traps import Moment, Trap
 from tests.crashes.work import Kind
 from tests.support.chat import PLATFORMS, Fault, stand_in
@@ -26,9 +26,9 @@ from tests.support.waiting import until
 MIX = (*[Kind.REMINDER] * 4, Kind.CHECK_IN, Kind.JOB)
 MOST_OPEN = 50
 MOST_KILLS_MET = 9  # at the tenth, the engine takes a turn for their cause and gives it up
-LONGEST_RANDOM_LIFE = 4.0
+LONGEST_RANDOM_UPTIME = 4.0
 MODEL_FAULT_RATE = 0.01
-PATIENCE = 120  # for any one step: longer than a rate limit's window
+STEP_TIMEOUT = 120  # for any one step: longer than a rate limit's window
 _STRAGGLERS = 0.1  # for calls that a dead process had sent to be read
 
 # The kinds of work that are sure to bring each moment about.
@@ -97,7 +97,7 @@ class Harness:
         await self._crowd.gather(self._plan.rooms_each)
         self.record.requests = self._crowd.requests
         operators = ",".join(f"{seat.chat.name}:{seat.person.id}" for seat in self._crowd.seats)
-        self._lives = Lives(
+        self._service = RestartableService(
             self._folder,
             model,
             self._trap,
@@ -105,41 +105,41 @@ class Harness:
             CHECKBACK_APPROVALS="auto",
         )
         for number, chat in enumerate(self._chats):
-            self._lives.env |= chat.env(self._lives.url)
+            self._service.env |= chat.env(self._service.url)
             chat.fail_at_random(self._plan.fault_rate, self._plan.seed + number)
             chat.next_fault = partial(self._before_a_post, chat, chat.next_fault)
-        await stack.enter_async_context(self._lives)
+        await stack.enter_async_context(self._service)
 
     async def _play(self):
         plan, crowd = self._plan, self._crowd
-        await self._lives.start()
+        await self._service.start()
         # Discord cannot be asked for a direct chat that the bot has never heard in.
-        await until(self._is_connected, PATIENCE)
+        await until(self._is_connected, STEP_TIMEOUT)
         for seat in crowd.seats:
             await crowd.ask(seat, Kind.REMINDER, crowd.name(Kind.REMINDER))
-        await until(lambda: not crowd.unreported(), PATIENCE)
+        await until(lambda: not crowd.unreported(), STEP_TIMEOUT)
         share = (plan.pieces - len(crowd.seats)) / len(plan.kills)
         for number, (moment, platform) in enumerate(plan.kills, 1):
-            await self._live_until(moment, platform, len(crowd.seats) + round(share * number))
-            await self._lives.start()
+            await self._run_until_killed(moment, platform, len(crowd.seats) + round(share * number))
+            await self._service.start()
         await self._feed(plan.pieces)
-        await until(lambda: not crowd.unreported(), PATIENCE)
-        await until(self._is_idle, PATIENCE)
+        await until(lambda: not crowd.unreported(), STEP_TIMEOUT)
+        await until(self._is_idle, STEP_TIMEOUT)
 
-    async def _live_until(self, moment, platform, pieces):
+    async def _run_until_killed(self, moment, platform, pieces):
         """Send work until there are that many `pieces`, the last of which brings the kill."""
-        lives = self._lives
-        await until(lambda: self._crowd.most_kills_met() < MOST_KILLS_MET, PATIENCE)
+        service = self._service
+        await until(lambda: self._crowd.most_kills_met() < MOST_KILLS_MET, STEP_TIMEOUT)
         if moment == Moment.RANDOM:
             with suppress(TimeoutError):
-                async with asyncio.timeout(self._dice.uniform(0, LONGEST_RANDOM_LIFE)):
+                async with asyncio.timeout(self._dice.uniform(0, LONGEST_RANDOM_UPTIME)):
                     await self._feed(pieces)
                     await asyncio.Future()
-            lives.kill()
+            service.kill()
         else:
             await self._feed(pieces - 1)
             await self._bait(moment, platform)
-        status = await asyncio.wait_for(asyncio.shield(lives.ended), PATIENCE)
+        status = await asyncio.wait_for(asyncio.shield(service.ended), STEP_TIMEOUT)
         if status == -signal.SIGKILL and not self._trap.is_set:
             self.record.kills[moment] += 1
         else:
@@ -152,7 +152,7 @@ class Harness:
         crowd = self._crowd
         while len(crowd.requests) < pieces:
             seat = await until(
-                lambda: crowd.unreported() < MOST_OPEN and crowd.free_seat(), PATIENCE
+                lambda: crowd.unreported() < MOST_OPEN and crowd.free_seat(), STEP_TIMEOUT
             )
             kind = self._dice.choice(MIX)
             await crowd.ask(seat, kind, crowd.name(kind))
@@ -160,7 +160,7 @@ class Harness:
 
     async def _bait(self, moment, platform):
         crowd, kind = self._crowd, self._dice.choice(_BAIT[moment])
-        seat = await until(lambda: crowd.free_seat(platform), PATIENCE)
+        seat = await until(lambda: crowd.free_seat(platform), STEP_TIMEOUT)
         name = crowd.name(kind)
         subjects = {Moment.EVENT_STORED: name, Moment.POST_SENT: platform}
         self._trap.set(moment, subjects.get(moment, ""))
@@ -170,7 +170,7 @@ class Harness:
 
     def _answer(self, prompt):
         if self._trap.springs(Moment.TOOL_RAN if prompt.results else Moment.TURN_RUNNING):
-            self._lives.kill()
+            self._service.kill()
         elif self._dice.random() < MODEL_FAULT_RATE:
             self.record.faults["model unavailable"] += 1
             return Reply("Overloaded", status=503)
@@ -183,34 +183,34 @@ class Harness:
         if fault is Fault.LOST_REPLY:
             self._crowd.note_lost_reply(chat)
         if fault is None and self._trap.springs(Moment.POST_SENT, chat.name):
-            self._lives.kill()  # the stand-in goes on to store the post
+            self._service.kill()  # the stand-in goes on to store the post
         return fault
 
     # What it says of itself
 
     async def _is_connected(self):
-        assert not self._lives.ended.done(), f"it did not start:\n{self._lives.log.read_text()}"
+        assert not self._service.ended.done(), f"it did not start:\n{self._service.log.read_text()}"
         with suppress(aiohttp.ClientError):
-            status = await self._lives.api.get("/api/status")
+            status = await self._service.api.get("/api/status")
             return all(bridge["connected"] for bridge in status["bridges"])
 
     async def _is_idle(self):
         """Nothing is left that could still repeat a post, and no wait is left open."""
         if not await self._is_connected():
             return False
-        waits = await self._lives.api.get("/api/waits")
-        outbox = (await self._lives.api.get("/api/status"))["outbox"]
+        waits = await self._service.api.get("/api/waits")
+        outbox = (await self._service.api.get("/api/status"))["outbox"]
         return not (waits["check_ins"] or waits["schedules"] or waits["jobs"] or outbox["depth"])
 
     def _collect(self):
-        record, runs = self.record, self._lives.work / work.RUNS
+        record, runs = self.record, self._service.work / work.RUNS
         record.posts = self._crowd.posts()
         record.runs = runs.read_text().split() if runs.exists() else []
         for chat in self._chats:
             for why in chat.violations:
-                if why.endswith("Too Many Requests"):  # a new life cannot know the last one's pace
+                if why.endswith("Too Many Requests"):  # a restart cannot know the last one's pace
                     record.faults["over a real limit"] += 1
                 else:
                     record.troubles.append(f"refused by {chat.name}: {why}")
-        for line in re.findall(r"^(.*)\nTraceback", self._lives.log.read_text(), re.MULTILINE):
+        for line in re.findall(r"^(.*)\nTraceback", self._service.log.read_text(), re.MULTILINE):
             record.troubles.append(f"logged a traceback: {line}")

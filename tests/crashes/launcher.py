@@ -1,7 +1,7 @@
 """Starts `checkback serve` for each line on standard input. Prints its id, then how it ended.
 
-Importing the SDKs takes seconds, so that is done once and every life is a fork. This process
-opens no database and no socket: a life inherits nothing but code.
+Importing the SDKs takes seconds, so that is done once and every start is a fork. This process
+opens no database and no socket: the service inherits nothing but code.
 """
 
 import gc
@@ -61,11 +61,11 @@ def lay(trap):
 
 
 def die_with_the_harness():
-    os.read(sys.stdin.fileno(), 1)  # nothing is written during a life, so this is its end
+    os.read(sys.stdin.fileno(), 1)  # nothing is written while it runs, so this is its end
     die()
 
 
-def live():
+def serve():
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     threading.Thread(target=die_with_the_harness, daemon=True).start()
     sys.argv = ["checkback", "serve"]
@@ -76,9 +76,9 @@ if __name__ == "__main__":
     for module in SLOW_IMPORTS:
         importlib.import_module(module)
     lay(Trap(Path(sys.argv[1])))
-    gc.freeze()  # or each life's first collection would copy every page
+    gc.freeze()  # or each fork's first collection would copy every page
     while sys.stdin.readline():
         if not (pid := os.fork()):
-            live()
+            serve()
         print(pid, flush=True)
         print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)

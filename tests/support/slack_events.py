@@ -57,7 +57,7 @@ class Sockets:
                 self._settle(key, False)
         return socket
 
-    async def send(self, kind, payload, patience=ACK_SECONDS):
+    async def send(self, kind, payload, timeout=ACK_SECONDS):
         """Whether the bot acknowledged it."""
         if not self.open:
             return False
@@ -66,7 +66,7 @@ class Sockets:
         self._acks[key] = socket, ack
         try:
             await socket.send_json({"type": kind, "envelope_id": key, "payload": payload})
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 return await ack
         except (TimeoutError, ConnectionError):
             return False
@@ -101,13 +101,13 @@ class Webhook:
     def __init__(self):
         self.url = ""
 
-    async def send(self, kind, payload, patience=ACK_SECONDS):
+    async def send(self, kind, payload, timeout=ACK_SECONDS):
         body, media_type = json.dumps(payload), "application/json"
         if kind != "events_api":
             body = urlencode(payload if kind == "slash_commands" else {"payload": body})
             media_type = "application/x-www-form-urlencoded"
         with suppress(aiohttp.ClientError, TimeoutError):
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 status, _ = await self.post(body, signed(body) | {"Content-Type": media_type})
             return status == 200
         return False

@@ -68,10 +68,10 @@ class Floor:
                     stored.set_result(None)
                 sent = [self._send(owed) for owed in self._owed.values() if owed]
 
-    def _take_requests(self, patience: float | None) -> list[_Request]:
+    def _take_requests(self, timeout: float | None) -> list[_Request]:
         requests = []
         with suppress(Empty):
-            requests.append(self._requests.get(timeout=patience))
+            requests.append(self._requests.get(timeout=timeout))
             while True:
                 requests.append(self._requests.get_nowait())
         return requests

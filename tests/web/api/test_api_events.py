@@ -107,7 +107,7 @@ async def test_a_client_that_stops_reading_holds_up_nobody_and_is_dropped(tmp_pa
             following = len(listeners)
 
             def one_is_dropped():
-                clock.advance(streams.PATIENCE)
+                clock.advance(streams.SEND_TIMEOUT)
                 return len(listeners) < following
 
             await until(one_is_dropped)
@@ -128,4 +128,4 @@ async def test_a_client_that_reads_slowly_is_kept(tmp_path):
                 tail, taken = tail[-20:] + chunk, taken + len(chunk)
                 if taken > 400_000:
                     taken = 0
-                    clock.advance(streams.PATIENCE)
+                    clock.advance(streams.SEND_TIMEOUT)

@@ -3,7 +3,7 @@
 import { setClock } from "../lib/time.js";
 
 const UNREACHABLE = "Checkback cannot be reached. Check the connection, and that it is running.";
-const PATIENCE = 30_000;
+const REQUEST_TIMEOUT = 30_000;
 
 /** Dispatches "lost" when the service no longer knows this device. */
 export const session = new EventTarget();
@@ -41,7 +41,7 @@ export async function request(method, path, body) {
       : {
           body: body && JSON.stringify(body),
           headers: { "Content-Type": "application/json" },
-          signal: AbortSignal.timeout(PATIENCE),
+          signal: AbortSignal.timeout(REQUEST_TIMEOUT),
         };
   const response = await fetch(path, { method, ...options }).catch(() => {
     throw new Error(UNREACHABLE);

@@ -1,4 +1,4 @@
-"""The service under test, one life after another."""
+"""The service under test, started again after each kill."""
 
 import asyncio
 import os
@@ -12,7 +12,7 @@ from tests.support.service import Api, ServeProcess
 LAUNCHER = Path(__file__).with_name("launcher.py")
 
 
-class Lives:
+class RestartableService:
     def __init__(self, folder, model, trap, **settings):
         plain = ServeProcess(folder, model, **settings)  # never started: it knows the set-up
         self.url, self.env, self.work, self.log = plain.url, plain.env, plain.work, plain.log
@@ -33,11 +33,11 @@ class Lives:
 
     async def __aexit__(self, *_):
         await self.api.http.close()
-        self._launcher.stdin.close()  # which ends any life, and then the launcher
+        self._launcher.stdin.close()  # which ends the service, and then the launcher
         await self._launcher.wait()
 
     async def start(self):
-        """Begin a life, without waiting until it is up. `ended` then gives its exit status."""
+        """Start it, without waiting until it is up. `ended` then gives its exit status."""
         self._launcher.stdin.write(b"\n")
         self._pid = await self._number()
         self.ended = asyncio.create_task(self._number())

@@ -1,8 +1,8 @@
-"""Runs a command, and ends it with all that it started once its lifeline closes.
+"""Runs a command, and ends it with all that it started once a pipe closes.
 
-    python -I -m runners.native.tether LIFELINE COMMAND...
+    python -I -m runners.native.watchdog STOP_PIPE COMMAND...
 
-LIFELINE is the reading end of a pipe. The service holds the other end, which the kernel closes
+STOP_PIPE is the reading end of a pipe. The service holds the other end, which the kernel closes
 however the service dies. Start this as the leader of a new session.
 """
 
@@ -19,7 +19,7 @@ from runners.jobs.supervisor import adopt_orphans, signal_session
 _GRACE = 1.0  # seconds in which a CLI can save its session
 
 
-def main(lifeline: int, command: list[str]) -> int:
+def main(stop_pipe: int, command: list[str]) -> int:
     adopt_orphans()
     child = subprocess.Popen(command)
     over = threading.Event()
@@ -28,7 +28,7 @@ def main(lifeline: int, command: list[str]) -> int:
         wait()
         over.set()
 
-    for wait in (child.wait, lambda: os.read(lifeline, 1)):
+    for wait in (child.wait, lambda: os.read(stop_pipe, 1)):
         threading.Thread(target=end_after, args=[wait], daemon=True).start()
     over.wait()
 

@@ -20,15 +20,16 @@ from pathlib import Path
 
 from core.errors import Refused
 
-GLANCE = 0.05
-_PATIENCE = 3.0  # a suspended process must not hold up the others for ever
+POLL_INTERVAL = 0.05
+_LOCK_TIMEOUT = 3.0  # a suspended process must not hold up the others for ever
 
 
 class Mode(Enum):
-    DESK = auto()  # the API on the database, and no engine
+    API_ONLY = auto()  # the API on the database, and no engine
     SEND = auto()  # the engine too; it posts to chat platforms, and takes nothing from them
     LISTEN = auto()  # everything, for the length of a command
     SERVE = auto()  # everything, for good
+    DESK = API_ONLY
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,26 +40,26 @@ class Address:
     lasting: bool  # `checkback serve`, and not a service inside another command
 
 
-class Presence:
+class Discovery:
     def __init__(self, home: Path) -> None:
         self._address = home / "service.json"
         self._service_lock = home / "service.lock"
         self._serve_lock = home / "serve.lock"
 
     @asynccontextmanager
-    async def visit(self) -> AsyncIterator[Address | None]:
-        """The address, if any. The service does not leave of its own accord during a visit."""
-        async with self._door(fcntl.LOCK_SH):
+    async def using(self) -> AsyncIterator[Address | None]:
+        """The address, if any. The service does not leave of its own accord inside the block."""
+        async with self._address_lock(fcntl.LOCK_SH):
             written = self._address.read_text() if _is_held(self._service_lock) else ""
             yield Address(**json.loads(written)) if written else None
 
     async def find(self) -> Address | None:
-        async with self.visit() as address:
+        async with self.using() as address:
             return address
 
     async def is_taken(self) -> bool:
         """Whether some process has the home or is about to, with or without an address yet."""
-        async with self._door(fcntl.LOCK_SH):
+        async with self._address_lock(fcntl.LOCK_SH):
             return _is_held(self._service_lock) or self.is_wanted()
 
     def is_wanted(self) -> bool:
@@ -68,13 +69,13 @@ class Presence:
     async def wanting(self) -> AsyncIterator[bool]:
         """Ask for the home as `checkback serve`. False if another `serve` has asked."""
         with _opened(self._serve_lock) as file:
-            yield await _lock(file, fcntl.LOCK_EX, patience=0.5)  # a look holds it for an instant
+            yield await _lock(file, fcntl.LOCK_EX, timeout=0.5)  # a look holds it for an instant
 
     @asynccontextmanager
     async def claiming(self) -> AsyncIterator[bool]:
         """Take the home. False if another process has it."""
         with _opened(self._service_lock) as file:
-            async with self._door(fcntl.LOCK_EX):
+            async with self._address_lock(fcntl.LOCK_EX):
                 if claimed := _try_lock(file, fcntl.LOCK_EX):
                     self._address.write_text("")
             yield claimed
@@ -88,13 +89,13 @@ class Presence:
             await self._write("")
 
     async def _write(self, text: str) -> None:
-        async with self._door(fcntl.LOCK_EX):
+        async with self._address_lock(fcntl.LOCK_EX):
             self._address.write_text(text)
 
     @asynccontextmanager
-    async def _door(self, mode: int) -> AsyncIterator[None]:
+    async def _address_lock(self, mode: int) -> AsyncIterator[None]:
         with _opened(self._address) as file:
-            await _lock(file, mode, _PATIENCE)
+            await _lock(file, mode, _LOCK_TIMEOUT)
             yield
 
 
@@ -123,10 +124,10 @@ def _try_lock(file: int, mode: int) -> bool:
     return True
 
 
-async def _lock(file: int, mode: int, patience: float) -> bool:
-    deadline = time.monotonic() + patience
+async def _lock(file: int, mode: int, timeout: float) -> bool:
+    deadline = time.monotonic() + timeout
     while not _try_lock(file, mode):
         if time.monotonic() > deadline:
             return False
-        await asyncio.sleep(GLANCE / 5)
+        await asyncio.sleep(POLL_INTERVAL / 5)
     return True
