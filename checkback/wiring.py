@@ -65,15 +65,23 @@ def configure() -> Configuration:
     return Configuration(settings, platforms, {a.id: a for a in agents}, secrets, wrong)
 
 
-def model_runners(config: Configuration) -> dict[str, ModelRunner]:
-    home = config.settings.home
+def _protected_paths(config: Configuration) -> list[Path]:
+    """What no file tool or file watch may open, beside the usual credential files."""
+    settings = config.settings
+    database = settings.database.removeprefix("sqlite:///")
+    database_files = [Path(database + end) for end in ("", "-wal")] if settings.on_sqlite else []
     key_files = [
         value
         for platform in config.platforms.values()
         for _, value in platform
         if isinstance(value, Path)
     ]
-    native = (os.environ, config.secrets.names, [home, ENV_FILE.absolute(), *key_files])
+    return [path.absolute() for path in (settings.home, ENV_FILE, *database_files, *key_files)]
+
+
+def model_runners(config: Configuration) -> dict[str, ModelRunner]:
+    home, protected = config.settings.home, _protected_paths(config)
+    native = (os.environ, config.secrets.names, protected)
     return {
         "api": ApiRunner(),
         "claude-native": ClaudeRunner(*native, home / "claude"),
@@ -103,6 +111,8 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             job_environment,
             os.environ.get("GITHUB_TOKEN") or None,
             os.environ.get("GITHUB_API_URL") or "https://api.github.com",
+            protected=_protected_paths(config),
+            jobs_folder=settings.jobs_folder,
         )
         for close in (prober.close, *(r.close for r in runners.values())):
             stack.push_async_callback(close)

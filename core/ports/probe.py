@@ -37,11 +37,12 @@ class Reading:
 
 
 class Prober(Protocol):
-    def describe(self, probe: Probe, *, operator: bool) -> str:
-        """What is waited on, such as "https://example.com to be up". Does no I/O.
+    def describe(self, probe: Probe, *, operator: bool, workdir: Path | None = None) -> str:
+        """What is waited on, such as "https://example.com to be up". Opens nothing.
 
-        Raises `Refused` for a condition that it cannot read, and `NotAllowed` for what is plainly
-        for operators only.
+        Raises `Refused` for a condition that it cannot read or a file that is off limits, and
+        `NotAllowed` for what is plainly for operators only. With no `workdir`, a relative path
+        is judged by its name alone until the first look.
         """
 
     async def look(

@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from core.ports.runner import Run
-from runners.native.guard import SECRET_NAMES, Guard
+from runners.guard import Guard
+from runners.path_guard import SECRET_NAMES
 
 NAME = "Claude Code"
 SERVER = "checkback"  # the MCP server that holds our tools
@@ -62,7 +63,7 @@ def holding_attachments(guard: Guard) -> list[Path]:
     """Protected folders that get no deny rule, since a rule admits no exception."""
     return [
         folder
-        for folder in guard.protected
+        for folder in guard.paths.protected
         if any(file.is_relative_to(folder) for file in guard.attachments)
     ]
 
@@ -75,7 +76,7 @@ def _deny_rules(guard: Guard) -> list[str]:
     """The guard sees only where a search starts. These keep secrets out of what it finds."""
     unruled = holding_attachments(guard)
     patterns = [f"/**/{name}" for name in SECRET_NAMES]
-    patterns += [_literal(path) for path in guard.protected if path not in unruled]
+    patterns += [_literal(path) for path in guard.paths.protected if path not in unruled]
     return [f"Read(/{pattern}{inside})" for pattern in patterns for inside in ("", "/**")]
 
 

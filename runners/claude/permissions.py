@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from runners.claude.launch import holding_attachments
-from runners.native.guard import Guard, destinations
+from runners.guard import Guard
+from runners.path_guard import destinations
 
 
 async def refusal(guard: Guard, tool: str, arguments: Mapping[str, Any]) -> str | None:

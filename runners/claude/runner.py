@@ -8,8 +8,8 @@ from pathlib import Path
 from core.ports.runner import Agent, Run, RunEvent
 from runners.claude import launch
 from runners.failures import not_signed_in
+from runners.guard import Guard
 from runners.native.base import NativeRunner
-from runners.native.guard import Guard
 from runners.native.process import started
 
 

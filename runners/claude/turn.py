@@ -27,8 +27,8 @@ from runners.claude.permissions import refusal
 from runners.claude.transcript import OURS, Transcript
 from runners.claude.transport import CliTransport
 from runners.failures import model_failure, not_signed_in
+from runners.guard import Guard
 from runners.native.base import SessionLost
-from runners.native.guard import Guard
 from runners.native.opening import opening
 from runners.native.process import Cli, Json
 from runners.tool_calls import NO_OUTPUT, call_tool

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from core.ports.runner import Tool, ToolResult
-from runners.native.guard import Guard
+from runners.guard import Guard
 
 _MAX_CHARACTERS = 20_000
 _MAX_LINE = 2000
@@ -84,7 +84,7 @@ def _files(guard: Guard, root: Path) -> Iterator[Path]:
 
 def _open_to(guard: Guard, folder: str, name: str) -> bool:
     path = Path(folder, name)
-    return not path.is_symlink() and not guard.is_secret(path)
+    return not path.is_symlink() and not guard.paths.is_secret(path)
 
 
 def _numbered(path: Path) -> Iterator[tuple[int, str]]:

@@ -11,8 +11,8 @@ from runners.codex import launch
 from runners.codex.server import AppServer
 from runners.codex.turn import Turn
 from runners.failures import not_signed_in
+from runners.guard import Guard
 from runners.native.base import NativeRunner
-from runners.native.guard import Guard
 from runners.native.process import started
 
 _TIME_TO_START = 60

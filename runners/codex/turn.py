@@ -23,7 +23,7 @@ from runners.codex.reading import reading_tools
 from runners.codex.server import AppServer, Declined
 from runners.codex.threads import open_thread
 from runners.failures import model_failure
-from runners.native.guard import Guard
+from runners.guard import Guard
 from runners.native.opening import opening
 from runners.native.process import Json
 from runners.tool_calls import NO_OUTPUT, call_tool

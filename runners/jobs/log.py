@@ -9,6 +9,10 @@ from runners.jobs.supervisor import LOG, OLD_LOG
 from runners.jobs.terminal import last_lines, render
 
 
+def is_job_log(path: Path, jobs_folder: Path) -> bool:
+    return path.name in (LOG, OLD_LOG) and path.parent.parent == jobs_folder
+
+
 def read_tail(folder: Path, max_chars: int) -> Output:
     # Redrawn progress bars take many bytes for few characters, so a second read goes further back.
     for window in (4 * max_chars + 4096, 4 * max_chars + (1 << 20)):

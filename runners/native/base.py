@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from core.ports.runner import Agent, Run, RunEvent, RunnerError
 from runners.failures import one_line
-from runners.native.guard import Guard
+from runners.guard import Guard
 
 log = logging.getLogger(__name__)
 

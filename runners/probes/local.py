@@ -3,7 +3,7 @@
 import asyncio
 import re
 import stat
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +16,9 @@ from core.parsing.progress import read_progress
 from core.ports.jobs import Exit
 from core.ports.probe import Reading, Verdict
 from runners.jobs.host import LocalJobHost
+from runners.jobs.log import is_job_log
 from runners.jobs.terminal import last_lines, render
+from runners.path_guard import PathGuard, destinations, has_secret_name, locate, off_limits, real
 from runners.probes.conditions import (
     Changes,
     Code,
@@ -100,6 +102,14 @@ class FileWatch:
     name: str
     until: Condition
     workdir: Path
+    protected: Sequence[Path]
+    jobs_folder: Path | None
+
+    def require_allowed(self) -> None:
+        if "\0" in self.name:
+            raise Refused("A path cannot hold a NUL character.")
+        if self._is_secret(locate(self.name, self.workdir)):
+            raise Refused(off_limits(self.name))
 
     def describe(self) -> str:
         match self.until:
@@ -114,12 +124,13 @@ class FileWatch:
     async def look(self, memory: Mapping[str, Any]) -> Reading:
         try:
             return await asyncio.to_thread(self._look, memory)
-        except (OSError, RuntimeError, ValueError) as error:
+        except (OSError, ValueError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise Broken(f"I can't read {self.name}: {cause}.") from error
 
     def _look(self, memory: Mapping[str, Any]) -> Reading:
-        path = self.workdir / Path(self.name).expanduser()
+        self.require_allowed()  # at every look, since a link can be made or moved at any time
+        path = locate(self.name, self.workdir)
         try:
             status = path.stat()
         except FileNotFoundError:
@@ -138,6 +149,14 @@ class FileWatch:
             file.seek(max(status.st_size - _MAX_FILE_BYTES, 0))
             text = render(file.read(_MAX_FILE_BYTES))
         return judge(self.until, text, memory, "The file")
+
+    def _is_secret(self, path: Path) -> bool:
+        if not path.is_absolute():  # the working folder is not known yet
+            return has_secret_name(path)
+        jobs = self.jobs_folder and real(self.jobs_folder)
+        if jobs and all(is_job_log(each, jobs) for each in destinations(path)):
+            return False
+        return PathGuard(self.protected).is_secret(path)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """Probes that cost no time or memory until there is a watch."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,12 +20,16 @@ class ProbesOnDemand:
         environment: Mapping[str, str],
         github_token: str | None,
         github_api_url: str,
+        *,
+        protected: Sequence[Path],
+        jobs_folder: Path,
     ) -> None:
         self._arguments = (clock, environment, github_token, github_api_url)
+        self._protected, self._jobs_folder = protected, jobs_folder
         self._made: Probes | None = None
 
-    def describe(self, probe: Probe, *, operator: bool) -> str:
-        return self._probes().describe(probe, operator=operator)
+    def describe(self, probe: Probe, *, operator: bool, workdir: Path | None = None) -> str:
+        return self._probes().describe(probe, operator=operator, workdir=workdir)
 
     async def look(
         self, probe: Probe, memory: Mapping[str, Any], *, operator: bool, workdir: Path
@@ -39,5 +43,7 @@ class ProbesOnDemand:
     def _probes(self) -> "Probes":
         from runners.probes.prober import Probes
 
-        self._made = self._made or Probes(*self._arguments)
+        self._made = self._made or Probes(
+            *self._arguments, protected=self._protected, jobs_folder=self._jobs_folder
+        )
         return self._made

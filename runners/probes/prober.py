@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -42,24 +42,34 @@ class Probes:
         github_token: str | None = None,
         github_api_url: str = "https://api.github.com",
         *,
+        protected: Sequence[Path] = (),
+        jobs_folder: Path | None = None,
         resolver: AbstractResolver | None = None,
         time_limit: float = 20.0,
     ) -> None:
-        """`time_limit` is the seconds that one request or one command may take."""
+        """`time_limit` is the seconds that one request or one command may take.
+
+        No file watch may look inside `protected`, except at the logs in `jobs_folder`.
+        """
+        self._protected = protected
+        self._jobs_folder = jobs_folder
         self._clock = clock
         self._environment = environment
         self._time_limit = time_limit
         self._web = Web(environment, time_limit, resolver)
         self._github = GitHub(self._web, clock, github_token, github_api_url)
 
-    def describe(self, probe: Probe, *, operator: bool) -> str:
-        return self._watch(probe, operator, Path()).describe()
+    def describe(self, probe: Probe, *, operator: bool, workdir: Path | None = None) -> str:
+        watch = self._watch(probe, operator, workdir.absolute() if workdir else Path())
+        if isinstance(watch, FileWatch):
+            watch.require_allowed()
+        return watch.describe()
 
     async def look(
         self, probe: Probe, memory: Mapping[str, Any], *, operator: bool, workdir: Path
     ) -> Reading:
         try:
-            watch = self._watch(probe, operator, workdir)
+            watch = self._watch(probe, operator, workdir.absolute())
             watch.describe()
             async with asyncio.timeout(LOOK_TIMEOUT - 1):
                 reading = await watch.look(memory)
@@ -92,7 +102,8 @@ class Probes:
                     target, until or State.SUCCEEDED, workdir, self._environment, self._time_limit
                 )
             case "file":
-                return FileWatch(unquote(target), until or State.PRESENT, workdir)
+                name, until = unquote(target), until or State.PRESENT
+                return FileWatch(name, until, workdir, self._protected, self._jobs_folder)
             case "process":
                 return ProcessWatch(target, until or State.ENDED)
 

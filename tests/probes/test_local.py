@@ -4,7 +4,9 @@ import os
 import psutil
 import pytest
 
+from core.errors import Refused
 from core.ports.probe import Probe
+from runners.jobs.host import LocalJobHost
 from tests.support.waiting import until as eventually
 
 
@@ -79,6 +81,48 @@ async def test_a_file_that_cannot_be_read_is_broken(watch, tmp_path, name, said)
     os.mkfifo(tmp_path / "pipe")
     reading = await watch("file", name, "contains a")()
     assert (reading.verdict, said in reading.summary) == ("broken", True)
+
+
+@pytest.fixture
+def guarded(make_probes, tmp_path):
+    """Probes whose home is `data` in the working folder, with a key file beside it."""
+    for name in ("data/api-token", "data/output", "bot.json", ".aws/keys.json", "app/.env.local"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text('{"secret": "needle"}')
+    protected = [tmp_path / "data", tmp_path / "bot.json"]
+    return make_probes(protected=protected, jobs_folder=tmp_path / "data/jobs")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("~/.aws/keys.json", "app/.env.local", "'app/../bot.json'", "new/server.PEM"),
+        *("data/api-token", "data/output", "data/jobs/job-1/../../output", "link", "hard-link"),
+    ],
+)
+async def test_a_file_watch_opens_no_credentials(guarded, watch, tmp_path, monkeypatch, name):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "link").symlink_to("data/api-token")
+    (tmp_path / "hard-link").hardlink_to(tmp_path / "bot.json")
+    with pytest.raises(Refused, match="off limits"):
+        guarded.describe(Probe("file", name), operator=True, workdir=tmp_path)
+    reading = await watch("file", name, "json secret != x", probes=guarded)()
+    assert (reading.verdict, "needle" in str(reading)) == ("refused", False)
+
+
+async def test_a_link_made_after_the_watch_was_set_is_refused(guarded, watch, tmp_path):
+    look = watch("file", "result.json", "json secret != x", probes=guarded)
+    assert (await look()).verdict == "not_yet"
+    (tmp_path / "result.json").symlink_to("bot.json")
+    assert (await look()).verdict == "refused"
+
+
+async def test_a_job_s_log_can_be_watched(guarded, watch, tmp_path):
+    host = LocalJobHost(tmp_path / "data/jobs")
+    await host.launch("1", "echo ready", tmp_path, {})
+    await host.wait("1")
+    look = watch("file", host.folder_of("1") / "output", "says ready", probes=guarded)
+    assert (await look()).verdict == "met"
 
 
 async def test_a_process_is_watched_until_it_ends(watch):
