@@ -3,11 +3,16 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
+from functools import partial
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ValidationError
 
 from core.errors import Refused
 from core.ports.runner import BUILT_IN, Agent
+from runners.path_guard import locate
 
 API = "api"
 NATIVE = ("claude-native", "codex-native")
@@ -22,13 +27,42 @@ TOOLS = _READ_ONLY | {"start_job", "stop_job", "watch", "shell", "edit"}
 PROFILES = {"full": TOOLS, "read-only": _READ_ONLY, "chat": _CHAT}
 
 _BUNDLED = ("anthropic", "openai", "openai-chat", "google")  # asking about one takes seconds
-_KEYS = ("backend", "model", "instructions", "workdir", "profile", "tools", "without")
+_TYPE_ERRORS = {
+    "dict_type": "write each agent as a table, [agents.NAME]",
+    "model_type": "write each agent as a table, [agents.NAME]",
+    "list_type": "must be a list, in square brackets",
+    "string_type": "must be text in quotes",
+}
 
 
-class _Wrong(Exception):
-    def __init__(self, key: str, why: str) -> None:
-        super().__init__(f"{key}: {why}")
-        self.key, self.why = key, why
+def _one_of(choices: Collection[str], written: str) -> str:
+    if written and written.casefold() not in choices:
+        raise ValueError(_unknown(written, choices))
+    return written.casefold()
+
+
+def _valid_name(name: str) -> str:
+    if not re.fullmatch(r"[^\W\d_][\w-]*", name):
+        raise ValueError("a name is a letter, then letters, digits, - or _")
+    return name
+
+
+_ToolName = Annotated[str, AfterValidator(partial(_one_of, sorted(TOOLS)))]
+
+
+class _AgentTable(BaseModel, extra="forbid", str_strip_whitespace=True):
+    backend: Annotated[str, AfterValidator(partial(_one_of, (API, *NATIVE, BUILT_IN)))] = ""
+    model: str = ""
+    instructions: str = ""
+    workdir: str = ""
+    profile: Annotated[str, AfterValidator(partial(_one_of, PROFILES))] = ""
+    tools: list[_ToolName] = []
+    without: list[_ToolName] = []
+
+
+class _File(BaseModel, extra="forbid"):
+    default: str = ""
+    agents: dict[Annotated[str, AfterValidator(_valid_name)], _AgentTable] = {}
 
 
 def backend_for(model: str | None) -> tuple[str, str | None]:
@@ -45,14 +79,15 @@ def backend_for(model: str | None) -> tuple[str, str | None]:
 def load_agents(path: Path, *, model: str | None, workdir: Path) -> list[Agent]:
     """Every agent, the default first. `model` and `workdir` fill in what the file leaves out."""
     try:
-        return _agents(tomllib.loads(path.read_text(encoding="utf-8-sig")), model, workdir)
-    except FileNotFoundError:
-        return _agents({}, model, workdir)
+        text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+        return _agents(_File.model_validate(tomllib.loads(text)), model, workdir)
     except UnicodeDecodeError:
         raise Refused(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except OSError as error:
         raise Refused(f"{path}: {error.strerror}") from None
-    except (tomllib.TOMLDecodeError, _Wrong) as error:
+    except ValidationError as error:
+        raise Refused(f"{path}: {_first_fault(error)}") from None
+    except ValueError as error:
         raise Refused(f"{path}: {error}") from None
 
 
@@ -81,103 +116,63 @@ def _why_impossible(model: str) -> str | None:
     return None
 
 
-def _agents(document: Mapping[str, object], model: str | None, workdir: Path) -> list[Agent]:
-    _only(("default", "agents"), document)
-    tables = document.get("agents", {})
-    if not isinstance(tables, dict):
-        raise _Wrong("agents", "write each agent as a table, [agents.NAME]")
-    if not tables and backend_for(model)[0] != BUILT_IN:
-        tables = {UNNAMED: {}}
-
+def _agents(file: _File, model: str | None, workdir: Path) -> list[Agent]:
+    unnamed = {} if backend_for(model)[0] == BUILT_IN else {UNNAMED: _AgentTable()}
     agents: dict[str, Agent] = {}
-    for name, table in tables.items():
-        where = f"agents.{name}"
-        if not re.fullmatch(r"[^\W\d_][\w-]*", name):
-            raise _Wrong(f"agents.{name!r}", "a name is a letter, then letters, digits, - or _")
+    for name, table in (file.agents or unnamed).items():
         if name.casefold() in (BUILT_IN_NAME, *agents):
-            raise _Wrong(where, "another agent has that name, and chat ignores letter case")
-        if not isinstance(table, dict):
-            raise _Wrong(where, f"write each agent as a table, such as [{where}]")
+            raise ValueError(f"agents.{name}: another agent has that name, in any letter case")
         try:
             agents[name.casefold()] = _agent(name, table, model, workdir)
-        except _Wrong as error:
-            raise _Wrong(f"{where}.{error.key}", error.why) from None
+        except ValueError as error:
+            raise ValueError(f"agents.{name}.{error}") from None
     agents[BUILT_IN_NAME] = Agent(BUILT_IN_NAME, BUILT_IN, workdir)
-
-    default = _one_of(_text(document, "default") or next(iter(agents)), agents, "default")
+    default = file.default.strip().casefold() or next(iter(agents))
+    if default not in agents:
+        raise ValueError(f"default: {_unknown(file.default, agents)}")
     return [agents.pop(default), *agents.values()]
 
 
-def _agent(name: str, table: Mapping[str, object], model: str | None, workdir: Path) -> Agent:
-    if "default" in table:
-        raise _Wrong("default", "belongs above the first table")
-    _only(_KEYS, table)
-    backend, model = _backend(_text(table, "backend"), _text(table, "model"), model)
-    if folder := _text(table, "workdir"):
-        workdir = _folder(folder, workdir)
-    return Agent(name, backend, workdir, model, _text(table, "instructions"), _tools(table))
+def _agent(name: str, table: _AgentTable, model: str | None, workdir: Path) -> Agent:
+    backend, model = _backend(table, model)
+    if table.workdir and not (workdir := locate(table.workdir, workdir)).is_dir():
+        raise ValueError(f"workdir: {str(workdir)!r} is not a folder")
+    return Agent(name, backend, workdir, model, table.instructions, _tools(table))
 
 
-def _backend(backend: str, model: str, fallback: str | None) -> tuple[str, str | None]:
-    implied, implied_model = backend_for(model or fallback)
-    backend = _one_of(backend or implied, (API, *NATIVE, BUILT_IN), "backend")
-    if backend == implied:
-        return backend, implied_model
-    if model and (implied != API or backend == BUILT_IN):
-        raise _Wrong("model", f"{model!r} does not run on the back end {backend!r}")
-    if backend == API:
-        raise _Wrong("model", 'the back end "api" needs one, written "PROVIDER:NAME"')
-    provider, _, name = model.partition(":")
+def _backend(table: _AgentTable, fallback: str | None) -> tuple[str, str | None]:
+    implied, implied_model = backend_for(table.model or fallback)
+    if table.backend in ("", implied):
+        return implied, implied_model
+    if table.model and (implied != API or table.backend == BUILT_IN):
+        raise ValueError(f"model: {table.model!r} does not run on the back end {table.backend!r}")
+    if table.backend == API:
+        raise ValueError('model: the back end "api" needs one, written "PROVIDER:NAME"')
+    provider, _, name = table.model.partition(":")
     if provider in ("anthropic", "openai"):
-        raise _Wrong("model", f"{backend} takes no provider; write it as {name!r}")
-    return backend, model or None
+        raise ValueError(f"model: {table.backend} takes no provider; write it as {name!r}")
+    return table.backend, table.model or None
 
 
-def _folder(written: str, base: Path) -> Path:
-    try:
-        folder = base / Path(written).expanduser()
-    except RuntimeError:
-        raise _Wrong("workdir", f"{written!r} names an unknown user's home") from None
-    if not folder.is_dir():
-        raise _Wrong("workdir", f"{str(folder)!r} is not a folder")
-    return folder
-
-
-def _tools(table: Mapping[str, object]) -> frozenset[str] | None:
-    profile = PROFILES[_one_of(_text(table, "profile") or "full", PROFILES, "profile")]
-    added, removed = _tool_names(table, "tools"), _tool_names(table, "without")
+def _tools(table: _AgentTable) -> frozenset[str] | None:
+    removed = set(table.without)
     if "schedule_check_in" in removed:
         removed |= _CHECK_INS | {"watch"}
-    if both := added & removed:
-        raise _Wrong("tools", f"{min(both)!r} is added here but removed by `without`")
-    tools = (profile | added) - removed
+    if both := removed.intersection(table.tools):
+        raise ValueError(f"tools: {min(both)!r} is added here but removed by `without`")
+    tools = PROFILES[table.profile or "full"].union(table.tools) - removed
     return None if tools == TOOLS else tools
 
 
-def _tool_names(table: Mapping[str, object], key: str) -> set[str]:
-    names = table.get(key, [])
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise _Wrong(key, 'must be a list of tool names, such as ["start_job"]')
-    return {_one_of(name, sorted(TOOLS), key) for name in names}
-
-
-def _text(table: Mapping[str, object], key: str) -> str:
-    value = table.get(key, "")
-    if not isinstance(value, str):
-        raise _Wrong(key, "must be text in quotes")
-    return value.strip()
-
-
-def _one_of(written: str, choices: Collection[str], key: str) -> str:
-    if (choice := written.strip().casefold()) not in choices:
-        raise _Wrong(key, _unknown(written, choices))
-    return choice
-
-
-def _only(keys: Collection[str], table: Mapping[str, object]) -> None:
-    for key in table:
-        if key not in keys:
-            raise _Wrong(key if key.isprintable() else repr(key), _unknown(key, keys))
+def _first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    keys = [key for key in fault["loc"] if isinstance(key, str) and key != "[key]"]
+    why = _TYPE_ERRORS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    if keys[2:] == ["default"]:
+        why = "belongs above the first table"
+    elif fault["type"] == "extra_forbidden":
+        why = _unknown(keys[-1], (_AgentTable if keys[1:] else _File).model_fields)
+    return f"{'.'.join(key if key.isprintable() else repr(key) for key in keys)}: {why}"
 
 
 def _unknown(written: str, choices: Collection[str]) -> str:

@@ -78,6 +78,7 @@ def test_a_file_is_read_with_its_default_first_however_it_was_saved(load, tmp_pa
         ('backend = "claude-native"\nmodel = "haiku"', None, ("claude-native", "haiku")),
         ('backend = "api"', "google:x", ("api", "google:x")),
         ('model = "google:x"', "codex-native", ("api", "google:x")),
+        ('backend = ""\nprofile = " "', "google:x", ("api", "google:x")),
         ("", None, (BUILT_IN, None)),
     ],
 )
