@@ -1,4 +1,4 @@
-"""Discord behind the engine's seam."""
+"""The engine's `Bridge` for Discord."""
 
 import logging
 import re
@@ -13,6 +13,7 @@ from bridges.answers import Answers
 from bridges.discord.client import Rest
 from bridges.discord.connection import MENTIONS_ONLY, Connection
 from bridges.discord.errors import Code, ignoring
+from bridges.discord.intake import Unstored
 from bridges.discord.places import Address, place_of
 from bridges.discord.posting import Poster
 from bridges.discord.render import Part, render
@@ -20,7 +21,7 @@ from bridges.discord.sessions import SessionBudget
 from bridges.discord.settings import DiscordSettings
 from bridges.platform import ChatBridge
 from core.clock import Clock
-from core.ports.bridge import BadRequest, Gone, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import BadRequest, Closed, DeliveryError, Inbox, Place, Post, Sent, Window
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,7 @@ class DiscordBridge(ChatBridge[Part]):
         self._poster = Poster(self._rest, clock)
         self._answers = Answers(clock, keyed=True)
         self._sessions = SessionBudget(clock)
+        self._unstored: Unstored = {}
         self._hint = ""
 
     @property
@@ -49,8 +51,21 @@ class DiscordBridge(ChatBridge[Part]):
         return _WINDOWS
 
     async def listen(self, inbox: Inbox) -> None:
+        try:
+            await self._listen(inbox)
+        except DeliveryError as error:
+            inbox.trouble(str(error))
+            raise
+
+    async def _listen(self, inbox: Inbox) -> None:
         connect = partial(
-            Connection, self._settings, self._clock, self._sessions, inbox, self._tell
+            Connection,
+            self._settings,
+            self._clock,
+            self._sessions,
+            inbox,
+            self._tell,
+            self._unstored,
         )
         connection = connect(message_content=True)
         self._hint = ""
@@ -90,7 +105,7 @@ class DiscordBridge(ChatBridge[Part]):
                         raise BadRequest("it takes no messages; name a post or channel inside it")
                     return place_of(channel)
                 return place_of(await client.create_dm(discord.Object(id)))
-        except (Gone, BadRequest) as why:
+        except (Closed, BadRequest) as why:
             raise BadRequest(f"the bot cannot write to {id} on Discord: {why}") from None
 
     async def webhook(self, request: web.Request) -> web.StreamResponse:

@@ -118,7 +118,7 @@ class Rest:
 
     async def _sign_in(self) -> Client:
         trace = aiohttp.TraceConfig()
-        trace.on_request_end.append(_forestall_retry)
+        trace.on_request_end.append(_prevent_retry)
         async with AsyncExitStack() as on_failure:
             client = await on_failure.enter_async_context(Client(self._settings, trace=trace))
             try:
@@ -129,7 +129,7 @@ class Rest:
         return client
 
 
-async def _forestall_retry(
+async def _prevent_retry(
     session: aiohttp.ClientSession, context: object, call: aiohttp.TraceRequestEndParams
 ) -> None:
     """Raise before the SDK sees a reply that it would sleep on and retry: the outbox does that."""

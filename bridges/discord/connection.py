@@ -9,13 +9,13 @@ import discord
 from bridges.discord import interactions
 from bridges.discord.client import Client
 from bridges.discord.errors import DELETED, LOCKED, REMOVED, calling
-from bridges.discord.intake import Intake, Tell
-from bridges.discord.lanes import Lanes
+from bridges.discord.intake import Intake, Tell, Unstored
+from bridges.discord.queues import ChannelQueues
 from bridges.discord.sessions import SessionBudget
 from bridges.discord.settings import DiscordSettings
 from bridges.manifests import read_manifest
 from core.clock import Clock
-from core.ports.bridge import Gone, Inbox, RetryAfter
+from core.ports.bridge import Closed, Gone, Inbox, RetryAfter
 
 MENTIONS_ONLY = (
     "the Message Content intent is off, so in servers the bot reads only messages that mention it"
@@ -26,7 +26,7 @@ _IDENTIFY_SECONDS = 5  # Discord allows one new session in this time
 
 
 class Connection(Client):
-    """One spell of listening. discord.py calls the `on_` methods, each in a task of its own."""
+    """One call of `listen`. discord.py calls the `on_` methods, each in a task of its own."""
 
     def __init__(
         self,
@@ -35,6 +35,7 @@ class Connection(Client):
         sessions: SessionBudget,
         inbox: Inbox,
         tell: Tell,
+        unstored: Unstored,
         *,
         message_content: bool,
     ) -> None:
@@ -43,8 +44,8 @@ class Connection(Client):
         self._sessions = sessions
         self._inbox = inbox
         self._tasks = asyncio.TaskGroup()
-        self._lanes = Lanes(self._tasks, clock)
-        self._intake = Intake(self, inbox, self._lanes, tell, clock)
+        self._queues = ChannelQueues(self._tasks, clock)
+        self._intake = Intake(self, inbox, self._queues, tell, clock, unstored)
         # A message heard live must not move a cursor past those that history has yet to give, so
         # messages and the calls to catch up (None) pass through one queue.
         self._arrivals: asyncio.Queue[discord.Message | None] = asyncio.Queue()
@@ -97,6 +98,7 @@ class Connection(Client):
         self._inbox.trouble("the connection to Discord dropped; reconnecting")
 
     async def on_message(self, message: discord.Message) -> None:
+        self._intake.expect(message)
         self._arrivals.put_nowait(message)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
@@ -104,23 +106,23 @@ class Connection(Client):
 
     async def on_raw_thread_update(self, update: discord.RawThreadUpdateEvent) -> None:
         if update.data["thread_metadata"].get("locked"):
-            self._lose_thread(update.thread_id, LOCKED)
+            self._close_thread(update.thread_id, Closed(LOCKED))
 
     async def on_raw_thread_delete(self, deletion: discord.RawThreadDeleteEvent) -> None:
-        self._lose_thread(deletion.thread_id, DELETED)
+        self._close_thread(deletion.thread_id, Gone(DELETED))
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        self._lose_channel(channel.id, DELETED)
+        self._close_channel(channel.id, Gone(DELETED))
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         for channel in guild.channels:
-            self._lose_channel(channel.id, REMOVED)
+            self._close_channel(channel.id, Closed(REMOVED))
 
-    def _lose_thread(self, id: int, why: str) -> None:
-        self._lanes.add(id, partial(self._inbox.closed, Gone(why), address=str(id)))
+    def _close_thread(self, id: int, cause: Closed) -> None:
+        self._queues.add(id, partial(self._inbox.closed, cause, address=str(id)))
 
-    def _lose_channel(self, id: int, why: str) -> None:
-        self._lanes.add(id, partial(self._inbox.closed, Gone(why), channel=str(id)))
+    def _close_channel(self, id: int, cause: Closed) -> None:
+        self._queues.add(id, partial(self._inbox.closed, cause, channel=str(id)))
 
     async def _register_commands(self) -> None:
         # One at a time: overwriting the list would delete any other command of the application.
@@ -139,8 +141,8 @@ class Connection(Client):
                 self._intake.hear(message)
             else:
                 await self._servers_known.wait()
-                # In a lane of the bot's own, so that a failure is retried without a new session.
-                await self._lanes.add(self.me.id, self._start_catching_up)
+                # In a queue of the bot's own, so that a failure is retried without a new session.
+                await self._queues.add(self.me.id, self._start_catching_up)
 
     async def _start_catching_up(self) -> None:
         self._tasks.create_task(self._finish_catching_up(await self._intake.catch_up()))

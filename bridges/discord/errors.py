@@ -12,6 +12,7 @@ import discord
 from bridges.errors import unanswered
 from core.ports.bridge import (
     BadRequest,
+    Closed,
     DeliveryError,
     Gone,
     OutcomeUnknown,
@@ -44,8 +45,7 @@ LOCKED = "the Discord thread is locked"
 DELETED = "the Discord channel or thread was deleted"
 REMOVED = "the bot is no longer in that Discord server"
 
-_GONE: dict[int, str] = {
-    Code.UNKNOWN_CHANNEL: DELETED,
+_CLOSED: dict[int, str] = {
     Code.UNKNOWN_GUILD: REMOVED,
     Code.MISSING_ACCESS: "the bot has no access to that Discord channel",
     Code.DIRECT_MESSAGES_REFUSED: "that person takes no direct messages from the bot",
@@ -98,8 +98,10 @@ def rate_limited(seconds: float | None) -> RetryAfter:
 
 
 def from_reply(status: int, code: int = 0, text: str = "") -> DeliveryError:
-    if code in _GONE:
-        return Gone(_GONE[code])
+    if code == Code.UNKNOWN_CHANNEL:
+        return Gone(DELETED)
+    if code in _CLOSED:
+        return Closed(_CLOSED[code])
     if status == HTTPStatus.UNAUTHORIZED:
         return token_refused()
     if status == HTTPStatus.TOO_MANY_REQUESTS:

@@ -60,6 +60,7 @@ def said(message: discord.Message, place: Place, bot: int) -> Said:
         reach=reach,
         uploads=tuple(_upload(file, message.flags.voice) for file in files),
         mentions_person=any(not user.bot for user in message.mentions),
+        sent_at=message.created_at.timestamp(),
     )
 
 
@@ -90,7 +91,8 @@ def _commanded(
     if whole_channel:
         address = Address(channel.id, command=interaction.id)
         place = Place(str(address), place.channel, title=thread_name(f"{sender.name}: {text}"))
-    return Commanded(str(interaction.id), place, sender, text, whole_channel)
+    sent_at = interaction.created_at.timestamp()
+    return Commanded(str(interaction.id), place, sender, text, whole_channel, sent_at)
 
 
 def _sender(user: discord.User | discord.Member) -> Sender:

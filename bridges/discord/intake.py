@@ -13,10 +13,10 @@ import discord
 from bridges.discord import inbound
 from bridges.discord.client import Client
 from bridges.discord.errors import LOCKED, calling
-from bridges.discord.lanes import Lanes
 from bridges.discord.places import Address, Channel, open_thread, place_of, thread_name
+from bridges.discord.queues import ChannelQueues
 from core.clock import Clock
-from core.ports.bridge import BadRequest, Gone, Inbox, Place, Reach, Said
+from core.ports.bridge import BadRequest, Closed, Inbox, Place, Reach, Said
 
 log = logging.getLogger(__name__)
 
@@ -30,22 +30,36 @@ _MENTION_ME = (
 )
 
 Tell = Callable[[Place, str, str], None]  # a place, Markdown, and a key for the post
+# The channel of each message that was heard and is not stored yet. It outlives a connection.
+Unstored = dict[int, int]
 
 
 class Intake:
     def __init__(
-        self, client: Client, inbox: Inbox, lanes: Lanes, tell: Tell, clock: Clock
+        self,
+        client: Client,
+        inbox: Inbox,
+        queues: ChannelQueues,
+        tell: Tell,
+        clock: Clock,
+        unstored: Unstored,
     ) -> None:
         self._client = client
         self._inbox = inbox
-        self._lanes = lanes
+        self._queues = queues
         self._tell = tell
         self._clock = clock
+        self._unstored = unstored
         self._readers = asyncio.Semaphore(_READERS)
         self._read_up_to: dict[int, int] = {}
 
+    def expect(self, message: discord.Message) -> None:
+        """Should the connection end before this is stored, the next one reads it from history."""
+        if inbound.by_a_person(message):
+            self._unstored[message.id] = message.channel.id
+
     def hear(self, message: discord.Message) -> None:
-        self._lanes.add(message.channel.id, partial(self._take_live, message))
+        self._queues.add(message.channel.id, partial(self._take_live, message))
 
     async def catch_up(self) -> list[asyncio.Task[None]]:
         """Queue a read of every channel that may hold something new, live conversations first."""
@@ -65,25 +79,31 @@ class Intake:
         live = [Address.parse(place.address).channel for place in await self._inbox.places()]
         floors = dict.fromkeys(live, int(first_run))
         floors |= {id: fresh for id, last in visible.items() if last > fresh and id not in floors}
-        return [self._lanes.add(id, partial(self._read, id, at)) for id, at in floors.items()]
+        for message, id in self._unstored.items():
+            floors[id] = min(floors.get(id, message), message - 1)
+        return [self._queues.add(id, partial(self._read, id, at)) for id, at in floors.items()]
 
     async def _read(self, id: int, floor: int) -> None:
+        expected = [message for message, channel in self._unstored.items() if channel == id]
         try:
-            channel = await self._channel(id)
-        except Gone as why:
-            await self._inbox.closed(why, address=str(id))
-            return
+            await self._read_history(await self._channel(id), floor)
+        except Closed as cause:
+            await self._inbox.closed(cause, address=str(id))
+        for message in expected:
+            self._unstored.pop(message, None)
+
+    async def _read_history(self, channel: Channel, floor: int) -> None:
         after = max(await self._cursor(channel), floor)
         last = getattr(channel, "last_message_id", None)
-        if isinstance(channel, discord.Thread) and channel.locked:
-            await self._inbox.closed(Gone(LOCKED), address=str(id))
-        elif isinstance(channel, discord.abc.Messageable) and (last is None or last > after):
+        if isinstance(channel, discord.abc.Messageable) and (last is None or last > after):
             # Without the right to read history there is nothing to catch up on.
-            with suppress(Gone):
+            with suppress(Closed):
                 while page := await self._page(channel, after):
                     for message in page:
                         await self._take_and_mark(message, channel)
-                        after = self._read_up_to[id] = message.id
+                        after = self._read_up_to[channel.id] = message.id
+        if isinstance(channel, discord.Thread) and channel.locked:
+            raise Closed(LOCKED)
 
     async def _page(self, channel: discord.abc.Messageable, after: int) -> list[discord.Message]:
         async with self._readers, calling():
@@ -92,10 +112,11 @@ class Intake:
     async def _take_live(self, message: discord.Message) -> None:
         if message.id > self._read_up_to.get(message.channel.id, 0):
             channel: Channel | discord.PartialMessageable = message.channel
-            with suppress(Gone):
+            with suppress(Closed):
                 if isinstance(channel, discord.PartialMessageable):  # not in the SDK's cache
                     channel = await self._channel(channel.id)
                 await self._take_and_mark(message, channel)
+        self._unstored.pop(message.id, None)
 
     async def _take_and_mark(self, message: discord.Message, channel: Channel) -> None:
         if inbound.by_a_person(message):
@@ -127,7 +148,7 @@ class Intake:
         try:
             async with calling():
                 return await open_thread(self._client, message.channel.id, message.id, name)
-        except (Gone, BadRequest) as why:
+        except (Closed, BadRequest) as why:
             log.warning("Answering in %s itself, with no thread: %s", said.place.title, why)
             return said.place
 
@@ -149,7 +170,7 @@ class Intake:
         cursor = await self._inbox.recall(f"after:{channel.id}")
         if cursor is None and isinstance(channel, discord.Thread):
             # The mention that opened a new thread comes before all that is said in it.
-            await self._lanes.drained(channel.parent_id)
+            await self._queues.drained(channel.parent_id)
         return int(cursor or 0)
 
 

@@ -13,7 +13,7 @@ from core.ports.bridge import Commanded, DeliveryError, Inbox, Post, Pressed
 
 log = logging.getLogger(__name__)
 
-_PATIENCE_SECONDS = 1.5
+_DEFER_AFTER_SECONDS = 1.5
 _FAILED = "That did not go through. Please try again."
 
 
@@ -26,7 +26,7 @@ async def answer(interaction: discord.Interaction, inbox: Inbox, clock: Clock) -
         receiving = tasks.create_task(_receive(event, inbox))
         receiving.add_done_callback(lambda _: stored.set())
         try:
-            if not await clock.wait(stored, _PATIENCE_SECONDS) or not receiving.result():
+            if not await clock.wait(stored, _DEFER_AFTER_SECONDS) or not receiving.result():
                 async with calling():
                     await interaction.response.defer(ephemeral=True)
             await _show(interaction, event, await receiving)

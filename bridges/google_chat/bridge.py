@@ -1,4 +1,4 @@
-"""Google Chat behind the engine's seam."""
+"""The engine's `Bridge` for Google Chat."""
 
 import asyncio
 import re
@@ -18,8 +18,9 @@ from bridges.google_chat.settings import GoogleChatSettings
 from bridges.google_chat.webhook import Webhook
 from bridges.google_chat.wire import Space
 from bridges.platform import ChatBridge
+from bridges.revocation import watch_token
 from core.clock import Clock
-from core.ports.bridge import BadRequest, DeliveryError, Gone, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import BadRequest, Closed, DeliveryError, Inbox, Place, Post, Sent, Window
 
 # A space takes a write a second. Some are left over for the answers to presses and commands.
 _WINDOWS = (Window(3, 3), Window(50, 60), Window(2900, 60, per_channel=False))
@@ -33,6 +34,7 @@ class GoogleChatBridge(ChatBridge[Part]):
     address_hint = "@Checkback"
 
     def __init__(self, settings: GoogleChatSettings, clock: Clock) -> None:
+        self._clock = clock
         self._client = Client("chat", settings)
         self._subscription = (
             Subscription(Client("pubsub", settings), settings.subscription, clock)
@@ -56,7 +58,7 @@ class GoogleChatBridge(ChatBridge[Part]):
                 await self._subscription.listen(inbox, self._intake)
             await self._client.sign_in()
             self._webhook.report_ready()
-            await asyncio.Event().wait()
+            await watch_token(self._client.sign_in, self._clock)
         except DeliveryError as error:
             inbox.trouble(str(error))
             raise
@@ -93,7 +95,7 @@ class GoogleChatBridge(ChatBridge[Part]):
                 name = f"spaces/{chat['space']}"
                 space = Space.model_validate(await self._client.call("spaces.get", name=name))
                 return place_in(space, name + chat["thread"] if chat["thread"] else "")
-        except Gone as refusal:
+        except Closed as refusal:
             raise BadRequest(
                 f"Checkback is in no chat with {target}: add it there, or message it first. "
                 f"{refusal}"

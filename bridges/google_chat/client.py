@@ -40,7 +40,8 @@ class Client:
         self._collections: dict[str, Any] = {}
 
     async def sign_in(self) -> str:
-        """Get a token, and return the service account's address."""
+        """Get a new token, and return the service account's address."""
+        self._credentials = None
         credentials = await _in_thread(self._signed_in)
         return str(credentials.service_account_email)
 
@@ -51,31 +52,37 @@ class Client:
             credentials = self._signed_in()
             # httplib2 is not thread-safe, so no two calls share a connection.
             with closing(AuthorizedHttp(credentials, httplib2.Http(timeout=within))) as http:
-                reply = self._request(method, arguments).execute(http=http)
+                reply = self._request(credentials, method, arguments).execute(http=http)
             if not isinstance(reply, dict):
                 raise ValueError("the reply is not a JSON object")
             return reply
 
-        return await _in_thread(execute)
+        try:
+            return await _in_thread(execute)
+        except TokenRefused:
+            self._credentials = None  # the token that is kept would look valid for up to an hour
+            raise
 
     async def download(self, resource: str) -> bytes:
         """An attachment. httplib2 would read all of it into memory, whatever its size."""
 
         def prepare() -> tuple[str, dict[str, str]]:
-            headers = {"Authorization": f"Bearer {self._signed_in().token}"}
-            return self._request("media.download_media", {"resourceName": resource}).uri, headers
+            credentials = self._signed_in()
+            request = self._request(credentials, "media.download_media", {"resourceName": resource})
+            return request.uri, {"Authorization": f"Bearer {credentials.token}"}
 
         return await download(*await _in_thread(prepare))
 
     def _signed_in(self) -> Any:
         with self._lock:
-            if self._credentials is None or not self._credentials.valid:
+            credentials = self._credentials
+            if credentials is None or not credentials.valid:
                 # The file is read for each new token, so a replaced key needs no restart.
                 credentials = self._read_key()
                 with closing(httplib2.Http(timeout=_CALL_SECONDS)) as http:
                     credentials.refresh(Request(http))
                 self._credentials = credentials
-            return self._credentials
+            return credentials
 
     def _read_key(self) -> Any:
         path = self._settings.credentials
@@ -94,7 +101,7 @@ class Client:
                 f"GOOGLE_CHAT_CREDENTIALS: {path} is not a service account's JSON key"
             ) from None
 
-    def _request(self, method: str, arguments: Json) -> Any:
+    def _request(self, credentials: Any, method: str, arguments: Json) -> Any:
         path, _, verb = method.rpartition(".")
         with self._lock:
             # Building a collection is slow: the client writes a docstring for every schema.
@@ -103,7 +110,7 @@ class Client:
                 service = build(
                     self._name,
                     "v1",
-                    credentials=self._credentials,  # without them it would search the machine
+                    credentials=credentials,  # without them it would search the machine
                     client_options={"api_endpoint": f"{root.rstrip('/')}/"} if root else None,
                     static_discovery=True,
                     cache_discovery=False,

@@ -14,7 +14,7 @@ from bridges.google_chat.errors import DeadlineExceeded
 from bridges.google_chat.intake import Intake
 from bridges.google_chat.wire import Event, Wire
 from core.clock import Clock
-from core.ports.bridge import DeliveryError, Gone, Inbox, RetryAfter
+from core.ports.bridge import Closed, DeliveryError, Inbox, RetryAfter
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ class Subscription:
                 resource=self._name,
                 body={"permissions": ["pubsub.subscriptions.consume"]},
             )
-        except Gone:
+        except Closed:
             return False
         return bool(granted.get("permissions"))
 
@@ -92,13 +92,13 @@ class Subscription:
                     await intake.take(event, inbox)
             except Exception:
                 with suppress(DeliveryError):
-                    await self._settle("acknowledge", ids[:stored])
+                    await self._answer_for("acknowledge", ids[:stored])
                     # Handed back at once, or newer messages would overtake them.
-                    await self._settle("modifyAckDeadline", ids[stored:], ackDeadlineSeconds=0)
+                    await self._answer_for("modifyAckDeadline", ids[stored:], ackDeadlineSeconds=0)
                 raise
-        await self._settle("acknowledge", ids)
+        await self._answer_for("acknowledge", ids)
 
-    async def _settle(self, verb: str, ids: list[str], **fields: int) -> None:
+    async def _answer_for(self, verb: str, ids: list[str], **fields: int) -> None:
         if ids:
             body = {"ackIds": ids, **fields}
             await self._client.call(

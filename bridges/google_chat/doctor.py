@@ -13,7 +13,7 @@ from bridges.google_chat.setup import CONSOLE
 from bridges.google_chat.webhook import CHALLENGE
 from bridges.platform import Finding
 from core.clock import Clock
-from core.ports.bridge import DeliveryError, Gone, TokenRefused
+from core.ports.bridge import Closed, DeliveryError, TokenRefused
 
 _NEW_KEY = "Make a JSON key for the service account, and set GOOGLE_CHAT_CREDENTIALS to its path."
 _NETWORK = "Check this machine's network and GOOGLE_CHAT_API_URL, then try again."
@@ -49,7 +49,7 @@ async def _check_app(chat: Client) -> Finding:
         listed = await chat.call("spaces.list", pageSize=1)
     except TokenRefused as error:
         return Finding(str(error), _NEW_KEY)
-    except (ProjectNotSetUp, Gone) as error:
+    except (ProjectNotSetUp, Closed) as error:
         return Finding(str(error), f"Enable the Chat API and save the app's details at {CONSOLE}")
     except DeliveryError as error:
         return Finding(str(error), _NETWORK)
@@ -72,7 +72,7 @@ async def _check_subscription(settings: GoogleChatSettings, account: str) -> Fin
                 f"Check GOOGLE_CHAT_SUBSCRIPTION, then run: {grant}subscriber",
             )
         topic = await subscription.topic()
-    except Gone:
+    except Closed:
         return Finding(
             "The subscription's topic cannot be read, and an add-on's buttons must name it",
             f"Run this, then restart Checkback: {grant}viewer",

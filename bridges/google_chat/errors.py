@@ -13,14 +13,14 @@ from httplib2 import HttpLib2Error, ServerNotFoundError
 from bridges.errors import seconds_in
 from core.ports.bridge import (
     BadRequest,
+    Closed,
     DeliveryError,
-    Gone,
     OutcomeUnknown,
     RetryAfter,
     TokenRefused,
 )
 
-# These come as 403 or 404, like a lost space, but an operator can mend them: no wait should end.
+# These come as 403 or 404, like a closed space, but they are about every space.
 _ABOUT_THE_PROJECT = re.compile(
     r"SERVICE_DISABLED|has not been used in project|Chat app not found|authentication scopes",
     re.IGNORECASE,
@@ -31,12 +31,12 @@ class ProjectNotSetUp(RetryAfter):
     """An API is switched off, or the project has no Chat app."""
 
 
-class Forbidden(Gone):
+class Forbidden(Closed):
     """403, which Google also says of things that do not exist."""
 
 
-class NotFound(Gone):
-    """404."""
+class NotFound(Closed):
+    """404, which does not say whether the space, the thread or the message is missing."""
 
 
 class AlreadyExists(BadRequest):

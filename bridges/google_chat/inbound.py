@@ -54,10 +54,11 @@ def _written(
     event: Event, message: Message, place: Place, sender: Sender, download: Download
 ) -> Said | Commanded:
     text = _typed(message)
+    sent_at = message.create_time.timestamp() if message.create_time else None
     if event.kind == "APP_COMMAND" or message.slash_command is not None:
         top_level = thread_of(place) is not None and not message.thread_reply
         arguments = text.removeprefix(COMMAND).strip()
-        return Commanded(message.name, place, sender, arguments, whole_channel=top_level)
+        return Commanded(message.name, place, sender, arguments, top_level, sent_at)
     # Google passes on nothing but mentions and direct messages, so each is addressed to the app.
     return Said(
         message.name,
@@ -66,6 +67,7 @@ def _written(
         text,
         uploads=tuple(_upload(file, download, alone=not text) for file in message.attachment),
         mentions_person=any(a.mentioned and a.mentioned.type != "BOT" for a in message.annotations),
+        sent_at=sent_at,
     )
 
 

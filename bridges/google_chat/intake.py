@@ -8,7 +8,7 @@ from bridges.google_chat.inbound import translate
 from bridges.google_chat.posting import Poster
 from bridges.google_chat.render import render
 from bridges.google_chat.wire import Event
-from core.ports.bridge import Gone, Inbox, Incoming, Place, Post
+from core.ports.bridge import Closed, Inbox, Incoming, Place, Post
 
 
 class Intake:
@@ -21,7 +21,7 @@ class Intake:
         """Return once the event is stored, or is known to be of no use."""
         if event.kind == "REMOVED_FROM_SPACE" and event.space and event.space.name:
             await inbox.closed(
-                Gone("Checkback was removed from the space"), channel=event.space.name
+                Closed("Checkback was removed from the space"), channel=event.space.name
             )
         elif heard := translate(event, self._client.download):
             incoming, place = heard

@@ -10,7 +10,7 @@ from bridges.google_chat.errors import AlreadyExists, Forbidden, NotFound
 from bridges.google_chat.places import opens_thread, thread_of
 from bridges.google_chat.render import Part
 from bridges.google_chat.wire import Message
-from core.ports.bridge import BadRequest, Gone, Place, Sent
+from core.ports.bridge import BadRequest, Closed, Gone, Place, Sent
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ class Poster:
         self._client = client
         self._topic = topic
         self._function = None if topic else url or _ANY_FUNCTION
-        self._never_silent: set[tuple[str, bool, bool]] = set()
+        self._never_silent: set[tuple[str, bool]] = set()
 
     async def send(self, place: Place, part: Part, key: str, viewer: str | None = None) -> Sent:
         """Post `part` once, however often this is called with `key`; to `viewer` alone, if any."""
@@ -40,10 +40,18 @@ class Poster:
             request["messageReplyOption"] = "REPLY_MESSAGE_OR_FAIL"
         if viewer:
             body["privateMessageViewer"] = {"name": viewer}
+        # A silent message can neither start a thread nor answer one.
+        silent = not (part.pings or thread or opens_thread(place))
         try:
-            created = await self._post(place, request, silent=not part.pings)
+            created = await self._post(place, request, silent=silent)
         except AlreadyExists:
             created = {"name": f"{place.channel}/messages/{message_id}"}
+        except NotFound:
+            if not thread:
+                raise
+            # This raises if the space is out of reach. Otherwise only the thread is missing.
+            await self._client.call("spaces.get", name=place.channel)
+            raise Gone("the Google Chat thread was deleted") from None
         message = Message.model_validate(created)
         if not opens_thread(place):
             return Sent(message.name)
@@ -67,15 +75,15 @@ class Poster:
             )
 
         body = request["body"]
-        kind = (place.channel, "thread" in body, "privateMessageViewer" in body)
+        kind = (place.channel, "privateMessageViewer" in body)
         if not silent or kind in self._never_silent:
             return await create()
         try:
             return await create(**_SILENTLY)
         except AlreadyExists:
             raise
-        except (BadRequest, Forbidden) as refusal:
-            # Google's reference does not say where silence is allowed, and no post may hang on it.
+        except (BadRequest, Closed) as refusal:
+            # It is not known where else Google refuses silence, and no post may hang on it.
             created = await create()
             log.info("Some posts in %s cannot be silent: %s", place.channel, refusal)
             self._never_silent.add(kind)
@@ -102,7 +110,7 @@ class Poster:
         if self._function is None and self._topic:
             try:
                 self._function = await self._topic()
-            except Gone as refusal:
+            except Closed as refusal:
                 log.warning("An add-on's buttons will not work; see checkback doctor: %s", refusal)
                 self._function = _ANY_FUNCTION
         return self._function or _ANY_FUNCTION

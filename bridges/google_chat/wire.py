@@ -1,5 +1,7 @@
 """Google Chat's two event shapes, classic and add-on, read into one."""
 
+from datetime import datetime
+
 from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, JsonValue
 from pydantic.alias_generators import to_camel
 
@@ -65,6 +67,7 @@ class Message(Wire):
     sender: User = User()
     space: Space = Space()
     thread: str = Field(default="", validation_alias=AliasPath("thread", "name"))
+    create_time: datetime | None = None
     thread_reply: bool = False
     text: str = ""
     argument_text: str | None = None

@@ -10,15 +10,16 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from bridges.slack.intake import Intake
 from bridges.slack.wire import Command, Identity, Message, Press
+from core.ports.bridge import Closed, Gone
 
 _ANYTHING = re.compile(".*")
-LOSSES = {
-    "channel_archive": "the channel was archived",
-    "channel_deleted": "the channel was deleted",
-    "channel_left": "the app was removed from the channel",
-    "group_archive": "the channel was archived",
-    "group_deleted": "the channel was deleted",
-    "group_left": "the app was removed from the channel",
+CLOSURES = {
+    "channel_archive": Closed("the channel was archived"),
+    "channel_deleted": Gone("the channel was deleted"),
+    "channel_left": Closed("the app was removed from the channel"),
+    "group_archive": Closed("the channel was archived"),
+    "group_deleted": Gone("the channel was deleted"),
+    "group_left": Closed("the app was removed from the channel"),
 }
 
 # Below this level Bolt logs whole requests, and warns of tokens that it is right to ignore.
@@ -69,7 +70,7 @@ def build_app(intake: Intake, bot: Identity, client: AsyncWebClient) -> AsyncApp
     # Last, and for every event: Slack repeats one that no listener acknowledges.
     @app.event(_ANYTHING)
     async def on_other(event: dict[str, Any]) -> None:
-        if why := LOSSES.get(event["type"]):
-            await intake.lost(event["channel"], why)
+        if cause := CLOSURES.get(event["type"]):
+            await intake.closed(event["channel"], cause)
 
     return app

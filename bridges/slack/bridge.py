@@ -1,5 +1,6 @@
-"""Slack behind the engine's seam."""
+"""The engine's `Bridge` for Slack."""
 
+import asyncio
 import re
 import uuid
 from collections.abc import Sequence
@@ -9,7 +10,9 @@ from aiohttp import web
 
 from bridges.answers import Answers
 from bridges.platform import ChatBridge
+from bridges.revocation import watch_token
 from bridges.slack.app import build_app
+from bridges.slack.backlog import Backlog
 from bridges.slack.client import Client
 from bridges.slack.connection import Connection
 from bridges.slack.intake import Intake
@@ -19,6 +22,7 @@ from bridges.slack.posting import Poster
 from bridges.slack.render import Part, render
 from bridges.slack.settings import SlackSettings
 from bridges.slack.webhook import Webhook
+from bridges.slack.wire import Identity
 from bridges.slack.working import WorkingMarks
 from bridges.tasks import Tasks
 from core.clock import Clock
@@ -40,6 +44,7 @@ class SlackBridge(ChatBridge[Part]):
         self._people = People(self._client, clock)
         self._marks = WorkingMarks(self._client, clock, self._tasks)
         self._answers = Answers(clock)
+        self._backlog = Backlog()
         self._poster = Poster(self._client)
         self._webhook = Webhook(settings)
 
@@ -48,16 +53,25 @@ class SlackBridge(ChatBridge[Part]):
 
     async def listen(self, inbox: Inbox) -> None:
         try:
-            bot = await self._client.identity()
-            intake = Intake(inbox, bot, self._client, self._people, self._marks, self._answers)
-            app = build_app(intake, bot, self._client.sdk)
-            if self._settings.app_token:
-                await Connection(self._client, app, intake, inbox, self._clock).listen()
-            else:
-                await self._webhook.listen(app, intake, inbox)
+            await self._listen(inbox, await self._client.identity())
         except DeliveryError as error:
             inbox.trouble(str(error))
             raise
+
+    async def _listen(self, inbox: Inbox, bot: Identity) -> None:
+        intake = Intake(
+            inbox, bot, self._client, self._people, self._marks, self._answers, self._backlog
+        )
+        app = build_app(intake, bot, self._client.sdk)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(watch_token(self._client.identity, self._clock))
+                if self._settings.app_token:
+                    await Connection(self._client, app, intake, inbox, self._clock).listen()
+                else:
+                    await self._webhook.listen(app, intake, inbox)
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
 
     async def webhook(self, request: web.Request) -> web.StreamResponse:
         return await self._webhook.answer(request)

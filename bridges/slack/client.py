@@ -17,7 +17,7 @@ from bridges.slack.render import Part
 from bridges.slack.settings import SlackSettings
 from bridges.slack.wire import Identity, Message, User
 from bridges.validation import revealed
-from core.ports.bridge import BadRequest, Gone
+from core.ports.bridge import BadRequest, Closed
 
 _TIMEOUT = aiohttp.ClientTimeout(total=20, sock_connect=10)
 _MAX_PAGES = 10
@@ -73,7 +73,7 @@ class Client:
         try:
             with translated():
                 reply = await self.sdk.conversations_info(channel=channel)
-        except Gone:
+        except Closed:
             return False
         return bool(reply["channel"].get("is_member", True))  # a direct chat does not say
 

@@ -24,7 +24,7 @@ from core.ports.bridge import Inbox, RetryAfter
 
 HEARTBEAT_SECONDS = 10.0  # a ping that is not answered in half of this ends the socket
 _HELLO_SECONDS = 10.0
-_SHORTEST_LIFE = 1.0  # of a socket, before the next is opened
+_RECONNECT_SECONDS = 1.0  # the least time from opening one socket to opening the next
 
 
 class Connection:
@@ -43,7 +43,7 @@ class Connection:
         async with aclosing(self._tasks):
             while True:
                 began = self._clock.steady()
-                places = await self._intake.fall_behind()
+                places = await self._intake.mark_unread()
                 socket, ending = await self._open(), asyncio.Event()
                 self._tasks.start(self._read(socket, ending))
                 await self._intake.catch_up(places)
@@ -51,7 +51,7 @@ class Connection:
                 await ending.wait()
                 if socket.closed:
                     self._inbox.trouble("the connection to Slack was lost")
-                await self._clock.sleep(began + _SHORTEST_LIFE - self._clock.steady())
+                await self._clock.sleep(began + _RECONNECT_SECONDS - self._clock.steady())
 
     async def _open(self) -> aiohttp.ClientWebSocketResponse:
         url = await self._client.socket_url()

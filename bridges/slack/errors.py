@@ -10,6 +10,7 @@ from slack_sdk.errors import SlackApiError
 from bridges.errors import seconds_in, unanswered
 from core.ports.bridge import (
     BadRequest,
+    Closed,
     DeliveryError,
     Gone,
     OutcomeUnknown,
@@ -27,7 +28,8 @@ class MessageDeleted(BadRequest):
     pass
 
 
-_GONE = {
+# None is a certain deletion: a private channel that the app has left is "not found" too.
+_CLOSED = {
     "channel_not_found": "the channel was deleted, or the app is not in it",
     "not_in_channel": "the app is not in the channel",
     "is_archived": "the channel was archived",
@@ -76,8 +78,8 @@ def _from_reply(error: SlackApiError, variable: str) -> DeliveryError:
     code = reply.data.get("error") if isinstance(reply.data, dict) else None
     if not code or reply.status_code == HTTPStatus.TOO_MANY_REQUESTS or reply.status_code >= 500:
         return from_status(reply.status_code, reply.headers.get("Retry-After", ""))
-    if code in _GONE:
-        return Gone(f"{_GONE[code]} ({code})")
+    if code in _CLOSED:
+        return Closed(f"{_CLOSED[code]} ({code})")
     if code in _TOKEN:
         needed = f": it needs {reply['needed']}" if reply.get("needed") else ""
         return TokenRefused(f"Slack refused {variable} ({code}{needed})")

@@ -73,6 +73,7 @@ class Translator:
             reach=reach,
             uploads=tuple(map(self._upload, message.files)),
             mentions_person=bool(_MENTION.search(words)),
+            sent_at=float(message.ts),
         )
 
     async def commanded(self, command: Command) -> Commanded:

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import partial
-from weakref import WeakValueDictionary
 
 from bridges.answers import Answers, Call
+from bridges.slack.backlog import Backlog
 from bridges.slack.client import Client
 from bridges.slack.inbound import Translator
 from bridges.slack.people import LOOKUP_SECONDS, People
@@ -15,12 +15,13 @@ from bridges.slack.places import Address, is_direct, place_at
 from bridges.slack.render import Part, render
 from bridges.slack.wire import Command, Identity, Message, Press
 from bridges.slack.working import WorkingMarks
-from core.ports.bridge import DeliveryError, Gone, Inbox, Place, Post, Reach
+from core.ports.bridge import Closed, DeliveryError, Gone, Inbox, Place, Post, Reach
 
 log = logging.getLogger(__name__)
 
 MAX_PLACES = 40  # of Slack's 50 reads a minute; the rest are read when next spoken in
 _READERS = 8
+_END_OF_TIME = Decimal("Infinity")
 _RESPONSE_URL_USES = 5
 _NOT_A_MEMBER = (
     "I am not in this conversation, so I could not report back here. "
@@ -39,6 +40,7 @@ class Intake:
         people: People,
         marks: WorkingMarks,
         answers: Answers,
+        backlog: Backlog,
     ) -> None:
         self._inbox = inbox
         self._bot = bot
@@ -46,15 +48,17 @@ class Intake:
         self._marks = marks
         self._translator = Translator(client, people, inbox, bot.user_id)
         self._answers = answers
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._behind: set[str] = set()
+        self._backlog = backlog
 
     async def message(self, channel: str, message: Message) -> None:
         if self._translator.reach(channel, message):
             place = place_at(channel, message.root)
-            async with self._turn(place):
-                await self._read_missed(place)
-                await self._take(place, message, after_a_gap=place.address in self._behind)
+            self._backlog.add(place, message)
+            async with self._backlog.lock(place):
+                await self._take_missed(place, before=message.moment)
+                if self._backlog.holds(place, message):
+                    await self._take(place, message)
+                await self._take_missed(place)  # history may have gone past it
 
     async def command(self, command: Command) -> None:
         event, present = await asyncio.gather(
@@ -76,14 +80,14 @@ class Intake:
             address = place_at(channel, message.ts).address
             await self._inbox.closed(Gone("the thread was deleted"), address=address)
 
-    async def lost(self, channel: str, why: str) -> None:
-        await self._inbox.closed(Gone(why), channel=channel)
+    async def closed(self, channel: str, cause: Closed) -> None:
+        await self._inbox.closed(cause, channel=channel)
 
-    async def fall_behind(self) -> Sequence[Place]:
+    async def mark_unread(self) -> Sequence[Place]:
         """Call before connecting, so that no new message overtakes a missed one in its place."""
         live = await self._inbox.places()
         places = [place for place in live if not Address.of(place).unopened]
-        self._behind = {place.address for place in places}
+        self._backlog.unread |= {place.address for place in places}
         return places
 
     async def catch_up(self, places: Sequence[Place]) -> None:
@@ -91,41 +95,50 @@ class Intake:
         readers = asyncio.Semaphore(_READERS)
 
         async def read(place: Place) -> None:
-            async with readers, self._turn(place):
-                await self._read_missed(place)
+            async with readers, self._backlog.lock(place):
+                await self._take_missed(place)
 
+        due = {place.address: place for place in (*places[:MAX_PLACES], *self._backlog.places)}
         async with asyncio.TaskGroup() as group:
-            for place in places[:MAX_PLACES]:
+            for place in due.values():
                 group.create_task(read(place))
 
-    def _turn(self, place: Place) -> asyncio.Lock:
-        return self._turns.setdefault(place.address, asyncio.Lock())
+    async def _take_missed(self, place: Place, before: Decimal = _END_OF_TIME) -> None:
+        """A message that cannot be stored stays in the backlog, and holds up nothing new."""
+        try:
+            if place.address in self._backlog.unread:
+                await self._read_history(place)
+            for message in self._backlog.unstored(place):
+                if message.moment < before:
+                    await self._take(place, message)
+        except Exception:
+            log.exception("What was missed in %s could not be stored", place.address)
 
-    async def _read_missed(self, place: Place) -> None:
-        if place.address not in self._behind:
-            return
+    async def _read_history(self, place: Place) -> None:
         cursor = await self._inbox.recall(_cursor_key(place))
         try:
             missed = await self._client.messages(Address.of(place), cursor or "0")
-        except Gone as error:
-            await self._inbox.closed(error, address=place.address)
+        except Closed as cause:
+            await self._inbox.closed(cause, address=place.address)
+            return
         except DeliveryError as error:
             log.warning("Could not catch up on %s: %s", place.address, error)
             return
-        else:
-            for message in missed if cursor else self._after_own_last_post(missed):
-                await self._take(place, message)
-        self._behind.discard(place.address)
+        for message in missed if cursor else self._after_own_last_post(missed):
+            self._backlog.add(place, message)
+        self._backlog.unread.discard(place.address)
 
     def _after_own_last_post(self, messages: list[Message]) -> list[Message]:
         """For a place that the bot opened, where nobody has spoken to it yet."""
         own = [n for n, message in enumerate(messages) if message.user == self._bot.user_id]
         return messages[own[-1] + 1 :] if own else []
 
-    async def _take(self, place: Place, message: Message, after_a_gap: bool = False) -> None:
-        reach = self._translator.reach(place.channel, message)
-        if reach is None:
-            return
+    async def _take(self, place: Place, message: Message) -> None:
+        if reach := self._translator.reach(place.channel, message):
+            await self._store(place, message, reach)
+        self._backlog.remove(place, message)
+
+    async def _store(self, place: Place, message: Message, reach: Reach) -> None:
         said = await self._translator.said(place.channel, message, reach)
         cursor = await self._inbox.recall(_cursor_key(place))
         if cursor:
@@ -135,7 +148,7 @@ class Intake:
         if advances:
             self._marks.heard(place, message.ts)
         answer = await self._inbox.receive(said)
-        if advances and not after_a_gap:
+        if advances and not self._backlog.has_gap_before(place, message):
             await self._inbox.remember(_cursor_key(place), message.ts)
         # Not under the message itself: Slack hides a private reply in a thread that has no other.
         self._show(answer, said.sender.id, Address(place.channel, message.thread_ts))

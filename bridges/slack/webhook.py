@@ -23,7 +23,7 @@ class Webhook:
         self._app: AsyncApp | None = None  # while listening
 
     async def listen(self, app: AsyncApp, intake: Intake, inbox: Inbox) -> None:
-        places = await intake.fall_behind()
+        places = await intake.mark_unread()
         self._app = app
         try:
             await intake.catch_up(places)

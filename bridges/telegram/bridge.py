@@ -1,4 +1,4 @@
-"""Telegram behind the engine's seam."""
+"""The engine's `Bridge` for Telegram."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from bridges.telegram.render import Part, render
 from bridges.telegram.settings import TelegramSettings
 from bridges.telegram.webhook import Webhook
 from core.clock import Clock
-from core.ports.bridge import BadRequest, Gone, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import BadRequest, Closed, Inbox, Place, Post, Sent, Window
 
 _ANY_CHAT = (Window(3, 3.0), Window(30, 1.0, per_channel=False))
 _GROUP = Window(20, 61.0)  # a second to spare, since Telegram counts on arrival
@@ -81,7 +81,7 @@ class TelegramBridge(ChatBridge[Part]):
                 chat = await self._client.get_chat(named["chat"])
         except Migrated as moved:
             return await self.locate(str(moved.chat))
-        except Gone as error:
+        except Closed as error:
             raise BadRequest(
                 f"the bot cannot reach {target}: it must be in the group, "
                 f"or the person must have written to it ({error})"

@@ -20,7 +20,7 @@ _MANIFEST = json.loads(read_manifest("telegram.json"))
 COMMANDS: dict[str, str] = _MANIFEST["commands"]  # each with its description in the menu
 ALLOWED_UPDATES: list[str] = _MANIFEST["allowed_updates"]
 
-PATIENCE = 15.0  # seconds of silence, beyond a poll's own length, that mean a dead connection
+TIMEOUT_SECONDS = 15.0  # of silence, beyond a poll's own length, that mean a dead connection
 
 
 class Client(Bot):
@@ -48,7 +48,7 @@ class Client(Bot):
         try, if one update has a shape that the SDK does not know.
         """
         asked = {"offset": offset, "timeout": seconds, "allowed_updates": ALLOWED_UPDATES}
-        updates = await self._post("getUpdates", asked, read_timeout=seconds + PATIENCE)
+        updates = await self._post("getUpdates", asked, read_timeout=seconds + TIMEOUT_SECONDS)
         return cast("list[RawUpdate]", updates)
 
     async def disconnect(self) -> None:
@@ -68,7 +68,11 @@ async def connected(settings: TelegramSettings) -> AsyncIterator[Client]:
 
 def _request() -> HTTPXRequest:
     try:
-        return HTTPXRequest(connect_timeout=PATIENCE, read_timeout=PATIENCE, write_timeout=PATIENCE)
+        return HTTPXRequest(
+            connect_timeout=TIMEOUT_SECONDS,
+            read_timeout=TIMEOUT_SECONDS,
+            write_timeout=TIMEOUT_SECONDS,
+        )
     except (ValueError, RuntimeError, OSError, httpx.InvalidURL):
         # Raised from here, it would keep the other bridges from starting.
         return HTTPXRequest(httpx_kwargs={"transport": _Unusable()})

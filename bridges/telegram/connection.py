@@ -8,7 +8,7 @@ from telegram import User
 from telegram.constants import PollingLimit
 
 from bridges.telegram.client import COMMANDS, Client
-from bridges.telegram.errors import Contested, translated
+from bridges.telegram.errors import UpdatesConflict, translated
 from bridges.telegram.intake import Intake
 from bridges.telegram.webhook import Webhook
 from core.clock import Clock
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 25
 PRIVACY_MODE = "privacy mode is on, so in groups the bot hears only commands and replies to it"
 
-_RIVAL_SECONDS = 300  # two pollers take turns, so one good poll does not show the other gone
+_CONFLICT_SECONDS = 300  # two pollers take turns, so one good poll does not show the other gone
 
 
 class Connection:
@@ -29,8 +29,8 @@ class Connection:
         self._intake = intake
         self._webhook = webhook
         self._clock = clock
-        self._rival = ""
-        self._rival_until = 0.0
+        self._conflict = ""
+        self._conflict_until = 0.0
 
     async def listen(self, inbox: Inbox) -> None:
         try:
@@ -42,8 +42,11 @@ class Connection:
                     await self._poll(inbox, me)
         except DeliveryError as error:
             inbox.trouble(str(error))
-            if isinstance(error, Contested):
-                self._rival, self._rival_until = str(error), self._clock.steady() + _RIVAL_SECONDS
+            if isinstance(error, UpdatesConflict):
+                self._conflict, self._conflict_until = (
+                    str(error),
+                    self._clock.steady() + _CONFLICT_SECONDS,
+                )
             if isinstance(error, RetryAfter) and error.seconds:
                 await self._clock.sleep(error.seconds)
             raise
@@ -75,6 +78,6 @@ class Connection:
                 inbox.ready(reported := note)
 
     def _note(self, me: User) -> str:
-        if self._clock.steady() < self._rival_until:
-            return self._rival
+        if self._clock.steady() < self._conflict_until:
+            return self._conflict
         return "" if me.can_read_all_group_messages else PRIVACY_MODE

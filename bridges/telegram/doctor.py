@@ -7,7 +7,7 @@ from telegram import User, WebhookInfo
 from bridges.platform import Finding
 from bridges.telegram.client import connected
 from bridges.telegram.connection import PRIVACY_MODE
-from bridges.telegram.errors import Contested
+from bridges.telegram.errors import UpdatesConflict
 from bridges.telegram.settings import WEBHOOK_PATH, TelegramSettings
 from bridges.telegram.webhook import webhook_failure
 from core.ports.bridge import DeliveryError, TokenRefused
@@ -40,7 +40,7 @@ def _fix(error: DeliveryError) -> str:
     match error:
         case TokenRefused():
             return "Send /token to @BotFather, and put its answer in TELEGRAM_BOT_TOKEN."
-        case Contested():
+        case UpdatesConflict():
             return _ONE_PROGRAM
     return "Check this machine's network and proxy, and TELEGRAM_API_URL if you have set it."
 

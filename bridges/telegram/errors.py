@@ -10,6 +10,7 @@ from telegram import error as sdk
 
 from core.ports.bridge import (
     BadRequest,
+    Closed,
     DeliveryError,
     Gone,
     OutcomeUnknown,
@@ -17,30 +18,36 @@ from core.ports.bridge import (
     TokenRefused,
 )
 
+_DELETED = re.compile(r"topic_deleted|chat was deleted|user is deactivated", re.IGNORECASE)
 # Telegram gives these as 400, like a malformed call.
-_GONE = re.compile(
-    r"chat not found|thread not found|topic_closed|topic_deleted|peer_id_invalid|chat_restricted"
-    r"|chat_write_forbidden|(not enough|have no) rights to send|chat was deactivated",
+_CLOSED = re.compile(
+    r"chat not found|topic_closed|peer_id_invalid|chat_restricted|chat_write_forbidden"
+    r"|(not enough|have no) rights|need administrator rights|chat_send_plain_forbidden"
+    r"|channel_private|chat was deactivated",
     re.IGNORECASE,
 )
-_SETTLED = re.compile(
+_NOTHING_TO_CHANGE = re.compile(
     r"message is not modified|message to \w+ not found|message_id_invalid", re.IGNORECASE
 )
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 _TOKEN_IN_URL = re.compile(r"bot\d+(:|%3A)[\w-]+", re.IGNORECASE)
 
 
-class Contested(RetryAfter):
+class UpdatesConflict(RetryAfter):
     """Something else takes this bot's updates."""
 
 
-class Migrated(Gone):
+class TopicNotFound(Closed):
+    """It was deleted, or the group's topics are switched off."""
+
+
+class Migrated(Closed):
     def __init__(self, chat: int) -> None:
         super().__init__(f"the group became the supergroup {chat}")
         self.chat = chat
 
 
-class Settled(BadRequest):
+class NothingToChange(BadRequest):
     """The message is as it should be already, or no longer exists."""
 
 
@@ -68,12 +75,12 @@ def _translate(error: sdk.TelegramError) -> DeliveryError:
             return TokenRefused(f"Telegram refused TELEGRAM_BOT_TOKEN ({said})")
         case sdk.Conflict():
             rival = "has set a webhook" if "webhook" in said.lower() else "is polling"
-            return Contested(
+            return UpdatesConflict(
                 f"another program {rival} with this TELEGRAM_BOT_TOKEN (409 Conflict), "
                 "and takes some of the bot's messages"
             )
         case sdk.Forbidden():
-            return Gone(f"Telegram says: {said}")
+            return (Gone if _DELETED.search(said) else Closed)(f"Telegram says: {said}")
         case sdk.BadRequest():
             return _kind_of_refusal(said)(f"Telegram says: {said}")
     if isinstance(error.__cause__, _NEVER_SENT):
@@ -82,10 +89,14 @@ def _translate(error: sdk.TelegramError) -> DeliveryError:
 
 
 def _kind_of_refusal(said: str) -> type[DeliveryError]:
-    if _GONE.search(said):
+    if _DELETED.search(said):
         return Gone
-    if _SETTLED.search(said):
-        return Settled
+    if "thread not found" in said.lower():
+        return TopicNotFound
+    if _CLOSED.search(said):
+        return Closed
+    if _NOTHING_TO_CHANGE.search(said):
+        return NothingToChange
     return MarkupRefused if re.search("entit(y|ies)", said, re.IGNORECASE) else BadRequest
 
 

@@ -51,6 +51,7 @@ def read_message(message: Message, me: User) -> Said | Commanded | None:
         uploads=_uploads(message),
         mentions_person=answered not in (None, me, author)
         or not all(_is_me(entity, text, me) for entity, text in named),
+        sent_at=message.date.timestamp(),
     )
     if not (said.text or said.uploads or mentions_me):
         return None
@@ -79,7 +80,7 @@ def _read_command(said: Said, command: re.Match[str], me: User) -> Said | Comman
         return replace(said, text=f"/{command['name']} {rest}".strip(), reach=Reach.ADDRESSED)
     if said.uploads:
         return replace(said, text=f"/checkin {text}".strip(), reach=Reach.ADDRESSED)
-    return Commanded(said.key, said.place, said.sender, text)
+    return Commanded(said.key, said.place, said.sender, text, sent_at=said.sent_at)
 
 
 def _sender(user: User) -> Sender:

@@ -12,11 +12,11 @@ from bridges.telegram.inbound import read_message, read_press
 from bridges.telegram.places import Address
 from bridges.telegram.posting import Poster
 from bridges.telegram.render import render, toast
-from core.ports.bridge import Gone, Inbox, Post
+from core.ports.bridge import Closed, Inbox, Post
 
 log = logging.getLogger(__name__)
 
-_AT_A_GLANCE = 80  # characters; a longer answer to a press stays until it is dismissed
+_MAX_BRIEF_TOAST = 80  # characters; a longer answer to a press stays until it is dismissed
 
 
 class Intake:
@@ -58,11 +58,11 @@ class Intake:
 
 async def _show_toast(query: CallbackQuery, text: str) -> None:
     with translated():
-        await query.answer(text or None, show_alert=len(text) > _AT_A_GLANCE)
+        await query.answer(text or None, show_alert=len(text) > _MAX_BRIEF_TOAST)
 
 
 async def _membership(change: ChatMemberUpdated, inbox: Inbox) -> None:
     if change.new_chat_member.status in (ChatMember.LEFT, ChatMember.BANNED):
         private = change.chat.type == change.chat.PRIVATE
         why = "the bot was blocked" if private else "the bot was removed from the group"
-        await inbox.closed(Gone(why), channel=str(change.chat.id))
+        await inbox.closed(Closed(why), channel=str(change.chat.id))

@@ -8,10 +8,16 @@ from telegram import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOpti
 from telegram.constants import ParseMode
 
 from bridges.telegram.client import Client
-from bridges.telegram.errors import MarkupRefused, Migrated, Settled, translated
+from bridges.telegram.errors import (
+    MarkupRefused,
+    Migrated,
+    NothingToChange,
+    TopicNotFound,
+    translated,
+)
 from bridges.telegram.places import Address
 from bridges.telegram.render import Part
-from core.ports.bridge import Place, Sent
+from core.ports.bridge import Gone, Place, Sent
 
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
 
@@ -29,11 +35,17 @@ class Poster:
         except Migrated as moved:
             to = Address(moved.chat)
             return Sent(await self._send(to, part), address=str(to))
+        except TopicNotFound:
+            with translated():
+                chat = await self._client.get_chat(place.channel)
+            if chat.is_forum:
+                raise Gone("the Telegram topic was deleted") from None
+            raise
 
     async def edit(self, ref: str, part: Part) -> None:
         chat, message = map(int, ref.split(":"))
         # What was posted before a group became a supergroup is out of a bot's reach.
-        with suppress(Settled, Migrated):
+        with suppress(NothingToChange, Migrated):
             await _write(
                 part,
                 lambda html: self._client.edit_message_text(
@@ -48,7 +60,7 @@ class Poster:
 
     async def delete(self, ref: str) -> None:
         chat, message = map(int, ref.split(":"))
-        with suppress(Settled, Migrated), translated():
+        with suppress(NothingToChange, Migrated), translated():
             await self._client.delete_message(chat, message)
 
     async def _send(self, to: Address, part: Part) -> str:

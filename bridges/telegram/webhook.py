@@ -11,7 +11,7 @@ from aiohttp import web
 from telegram import User, WebhookInfo
 
 from bridges.telegram.client import ALLOWED_UPDATES, Client, RawUpdate
-from bridges.telegram.errors import Contested
+from bridges.telegram.errors import UpdatesConflict
 from bridges.telegram.intake import Intake
 from bridges.telegram.settings import TelegramSettings
 from bridges.validation import revealed
@@ -49,7 +49,9 @@ class Webhook:
         while True:
             info = await self._client.get_webhook_info()
             if info.url != self.url:
-                raise Contested("another program with this TELEGRAM_BOT_TOKEN changed the webhook")
+                raise UpdatesConflict(
+                    "another program with this TELEGRAM_BOT_TOKEN changed the webhook"
+                )
             if failure := webhook_failure(info, since):
                 inbox.trouble(failure)
             elif not info.pending_update_count:

@@ -9,6 +9,7 @@ from pydantic import SecretStr
 from core.ports.bridge import (
     BadRequest,
     Button,
+    Closed,
     Commanded,
     DeliveryError,
     Gone,
@@ -19,6 +20,7 @@ from core.ports.bridge import (
     Reach,
     RetryAfter,
     Section,
+    TokenRefused,
 )
 from tests.support.chat import PLATFORMS, Fault, File, stand_in
 from tests.support.waiting import until
@@ -41,6 +43,7 @@ async def test_a_mention_arrives_as_it_was_typed(chat, bot, room, ada):
     assert (said.text, said.reach, said.mentions_person) == (typed, Reach.ADDRESSED, False)
     assert (said.sender.id, said.sender.name) == (ada.id, "Ada")
     assert said.sender.zone in (None, ada.zone)
+    assert said.sent_at == pytest.approx(time.time(), abs=60)
 
 
 async def test_each_thread_and_direct_chat_is_a_place_of_its_own(chat, bot, room, ada):
@@ -116,6 +119,9 @@ async def test_a_command_arrives_and_its_answer_pings_nobody(chat, bot, room, ad
     command = await bot.inbox.event(2)
     assert isinstance(command, Commanded)
     assert (command.text, command.sender.id) == ("run a && b > c", ada.id)
+    # Slack does not say when a command was run, and never delivers one late.
+    sent_at = None if chat.name == "slack" else pytest.approx(time.time(), abs=60)
+    assert command.sent_at == sent_at
     assert command.place.channel == place.channel
     assert command.whole_channel or command.place.address == place.address
     assert (await chat.expect(containing="Nothing is waiting")).pinged == []
@@ -218,10 +224,37 @@ async def test_an_unsure_send_is_not_mistaken_for_its_twin(chat, bot, room, plac
     assert len(chat.shown(room)) == 2
 
 
-async def test_a_place_that_lost_the_bot_is_gone(chat, bot, room, place):
-    room.gone = True
-    with pytest.raises(Gone):
+@pytest.mark.parametrize("direct", [False, True])
+async def test_a_place_that_refuses_posts_is_closed_and_not_gone(chat, bot, room, ada, direct):
+    room = await chat.direct(ada) if direct else room
+    place = await bot.place_of(room, ada)
+    room.closed = True
+    with pytest.raises(Closed) as caught:
         await bot.post(place, Post("Anyone?"))
+    assert not isinstance(caught.value, Gone)
+    room.closed = False
+    await bot.post(place, Post("Open again."))
+    assert [post.text for post in chat.shown(room)] == ["Open again."]
+
+
+async def test_a_deleted_thread_is_gone(chat, bot, room, place):
+    chat.delete(room)
+    with pytest.raises(Gone, match="deleted"):
+        await bot.post(place, Post("Anyone?"))
+    assert chat.shown() == []
+
+
+async def test_a_revoked_token_is_named_by_posts_and_edits(chat, bot, place):
+    (sent,) = await bot.post(place, CARD)
+    (part,) = bot.bridge.render(Post("Ended."))
+    chat.revoked = True
+    with pytest.raises(TokenRefused):
+        await bot.bridge.edit(place, sent.ref, part)
+    with pytest.raises(TokenRefused):
+        await bot.bridge.send(place, part, "outbox-1", None)
+    chat.revoked = False
+    await bot.bridge.send(place, part, "outbox-1", None)
+    assert len(chat.shown()) == 2
 
 
 async def test_an_outage_is_passing_and_shows_no_secret(chat, bot, place, caplog):

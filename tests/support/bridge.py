@@ -23,11 +23,12 @@ class RecordingInbox:
         self.deliveries = []  # with repeats, and with those that failed
         self.answer = None  # what `receive` returns
         self.failures = 0  # this many calls of `receive` raise, as with a full disk
+        self.unstorable = set()  # `receive` raises for a message with one of these texts
         self.strangers = set()
         self.live = []  # what `places` returns: each place heard from, unless a test changes it
         self.memory = {}
         self.moves = []  # (channel, to)
-        self.closures = []  # (why, channel, address)
+        self.closures = []  # (kind, why, channel, address)
         self.notes = []  # one for each `ready`
         self.troubles = []
         self.is_ready = False
@@ -36,6 +37,8 @@ class RecordingInbox:
         self.deliveries.append(event)
         if self.failures:
             self.failures -= 1
+            raise OSError("the event could not be stored")
+        if getattr(event, "text", None) in self.unstorable:
             raise OSError("the event could not be stored")
         if any(event.key == earlier.key for earlier in self.events):
             return None
@@ -54,7 +57,7 @@ class RecordingInbox:
         self.moves.append((channel, to))
 
     async def closed(self, cause, *, channel="", address=""):
-        self.closures.append((str(cause), channel, address))
+        self.closures.append((type(cause), str(cause), channel, address))
 
     async def recall(self, key):
         return self.memory.get(key)
@@ -124,12 +127,15 @@ class Bot:
             await until(lambda: self.inbox.is_ready)
             await self.chat.connected()
 
-    async def stop(self):
+    async def stop_listening(self):
         if self._listener:
             self._listener.cancel()
             with suppress(asyncio.CancelledError):
                 await self._listener
             self._listener = None
+
+    async def stop(self):
+        await self.stop_listening()
         await self.bridge.close()
 
     async def start_again(self):

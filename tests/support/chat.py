@@ -41,7 +41,8 @@ class Room:
     channel: str  # the service's id of the channel, group or space; `locate` takes it
     thread: str | None = None
     direct: bool = False
-    gone: bool = False  # a test sets it: posts are refused as if the bot had been removed
+    closed: bool = False  # a test sets it: posts are refused, as if it were locked
+    gone: bool = False  # it has been deleted
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class ChatService(ABC):
         self.violations: list[str] = []  # calls that the service would refuse or does not have
         self.faults: deque[Fault] = deque()  # each call that creates a message uses one up
         self.down = False  # every API call gets 503
+        self.revoked = False  # the bot's token or key is refused
         self._fault_rate = 0.0
         self._fault_kinds = tuple(Fault)
         self._dice = random.Random(0)
@@ -102,6 +104,9 @@ class ChatService(ABC):
     def fail_at_random(self, rate, seed=0, kinds=tuple(Fault)):
         """From now on, this share of the calls that create a message meet a fault."""
         self._fault_rate, self._fault_kinds, self._dice = rate, tuple(kinds), random.Random(seed)
+
+    def delete(self, room):
+        room.gone = True
 
     def shown(self, room=None, containing=""):
         """The bot's messages that hold these words, in `room` or else anywhere, oldest first."""
@@ -187,8 +192,8 @@ class ChatService(ABC):
         """Cut the bot's socket or long poll without warning, if it has one."""
 
 
-def stand_in(name):
-    return importlib.import_module(f"tests.support.{name}").StandIn()
+def stand_in(name, **options):
+    return importlib.import_module(f"tests.support.{name}").StandIn(**options)
 
 
 async def serve(app):

@@ -28,7 +28,9 @@ class StandIn(ChatService):
     def __init__(self, now=time.time):
         super().__init__()
         self.api = Api(self, TOKEN)
-        self.gateway = Gateway(TOKEN, self._opening_events)
+        self.gateway = Gateway(
+            lambda token: token == TOKEN and not self.revoked, self._opening_events
+        )
         self.now = now
         self.permissions = PERMISSIONS
         self.invited = True

@@ -109,7 +109,8 @@ class Api:
     def _route(self, call, given, authorization):
         if self._chat.down:
             raise Refusal(503, 0, "Service Unavailable")
-        if authorization != f"Bot {self._token}" and not re.search("/interactions|/webhooks", call):
+        signed_in = authorization == f"Bot {self._token}" and not self._chat.revoked
+        if not signed_in and not re.search("/interactions|/webhooks", call):
             raise Refusal(401, 0, "401: Unauthorized")
         for pattern, handler in self._routes.items():
             if match := re.fullmatch(pattern, call):
@@ -146,9 +147,12 @@ class Api:
     def _writable(self, id):
         if self.state(self._channel(id), "locked"):
             raise Refusal(403, 160005, "Thread is locked")
-        if self._chat.rooms[id].gone:
+        room = self._chat.rooms[id]
+        if room.direct and (room.gone or room.closed):
             raise Refusal(403, 50007, "Cannot send messages to this user")
-        return self._chat.rooms[id]
+        if room.closed:
+            raise Refusal(403, 50013, "Missing Permissions")
+        return room
 
     def _open_direct(self, body):
         if (id := str(body["recipient_id"])) not in self._chat.people:

@@ -35,13 +35,13 @@ class Session:
 
 
 class Gateway:
-    def __init__(self, token, opening_events):
+    def __init__(self, takes_token, opening_events):
         self.content_allowed = True  # the switch in the Developer Portal
         self.reachable = True
         self.sessions = {}
         self.sockets = set()
         self.identified = []  # the intents of each new session
-        self._token = token
+        self._takes_token = takes_token
         self._opening_events = opening_events
 
     @property
@@ -96,7 +96,7 @@ class Gateway:
         """Returns a code if the socket is to be closed."""
         if op == HEARTBEAT:
             return socket.send(HEARTBEAT_ACK)
-        if d["token"] != self._token:
+        if not self._takes_token(d["token"]):
             return 4004
         if op == RESUME:
             return self._resume(socket, self.sessions.get(d["session_id"]), d["seq"])

@@ -45,11 +45,11 @@ class StandIn(ChatService):
     def __init__(self, add_on=False, pull=False, url_audience=False):
         super().__init__()
         self.add_on, self.pull, self.url_audience = add_on, pull, url_audience or add_on
-        self.sign_in, self.pubsub = SignIn(), PubSub()
+        self.sign_in, self.pubsub = SignIn(self), PubSub()
         self.spaces = {TEAM: {"name": TEAM, "spaceType": "SPACE", "displayName": "Team"}}
         self.requests = {}  # message names by requestId; a test clears it to have Google forget
         self.refusal = None  # an ApiError for every Chat call
-        self.allows_silence = True
+        self.silence_refusal = None  # the status that a silent message gets outside threads
         self.writes_a_minute = 60
         self._people, self._rooms, self._files, self._messages = {}, [], {}, {}
         self._begun = set()  # the threads that have a first message
@@ -226,7 +226,8 @@ class StandIn(ChatService):
                 return found
             raise ApiError(404, "There is no such direct message.")
         space = "/".join(name.split("/")[:2])
-        if space not in self.spaces or getattr(self._room(space, None), "gone", False):
+        rooms = [room for room in self._rooms if room.channel == space]
+        if space not in self.spaces or any(r.closed or (r.gone and not r.thread) for r in rooms):
             raise ApiError(403, "This Chat app is not a member of this space.")
         if name == space:
             return self.spaces[space]
@@ -264,8 +265,10 @@ class StandIn(ChatService):
         if (alias := f"{space}/messages/{query['messageId']}") in self._messages:
             raise ApiError(409, "A message with this id already exists.")
         silent = query.get(_NOTIFICATION) == "NOTIFICATION_TYPE_SILENT"
-        if silent and not self.allows_silence:
-            raise ApiError(400, "Silent messages are not supported here.", blameless=True)
+        if silent and self.spaces[space]["spaceType"] == "SPACE":
+            raise ApiError(400, "A silent message can neither start nor answer a thread.")
+        if silent and self.silence_refusal:
+            raise ApiError(self.silence_refusal, "Silence is not supported here.", blameless=True)
         thread = self._pick_thread(space, body, query.get("messageReplyOption"))
         raw = body | self._envelope(space, thread, APP) | {"silent": silent}
         post = Shown(raw["name"], self._room(space, thread), "")
@@ -320,6 +323,7 @@ class StandIn(ChatService):
 
     def _envelope(self, space, thread, sender):
         message = {"name": f"{space}/messages/m{next(self._ids)}", "thread": {"name": thread}}
+        message["createTime"] = datetime.now(UTC).isoformat().replace("+00:00", "Z")
         message |= {"sender": sender, "threadReply": thread in self._begun}
         self._begun.add(thread)
         return message

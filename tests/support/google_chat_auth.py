@@ -40,11 +40,11 @@ def _public_pem(owner):
 
 
 class SignIn:
-    def __init__(self):
+    def __init__(self, chat):
+        self._chat = chat
         self.key_id = "first"  # a test changes it to rotate Google's key
         self.certificates_down = False
         self.certificate_fetches = 0
-        self.key_revoked = False
         self.scopes = {}  # by access token
 
     def key_file(self, token_url):
@@ -74,7 +74,7 @@ class SignIn:
         return web.json_response({self.key_id: _public_pem("google")})
 
     async def access_token(self, request):
-        if self.key_revoked:
+        if self._chat.revoked:
             refusal = {"error": "invalid_grant", "error_description": "Invalid JWT Signature."}
             return web.json_response(refusal, status=400)
         claims = jwt.decode((await request.post())["assertion"], certs=_public_pem("app"))
@@ -84,5 +84,7 @@ class SignIn:
 
     def require(self, request, scope):
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if self._chat.revoked:
+            raise ApiError(401, "Request had invalid authentication credentials.", blameless=True)
         if self.scopes.get(token) != f"https://www.googleapis.com/auth/{scope}":
             raise ApiError(401, f"This call needs a token for {scope}, and nothing else.")

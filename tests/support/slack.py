@@ -20,7 +20,7 @@ BOT = Person("UBOT", "Checkback", is_bot=True)
 BOT_TOKEN, APP_TOKEN = "xoxb-loopback-bot", "xapp-loopback-app"
 CHANNEL = "C0TEAM"
 PAGE = 15
-RETRY_PATIENCE = 0.3  # seconds before an event is sent again; Slack waits three and more
+RETRY_SECONDS = 0.3  # seconds before an event is sent again; Slack waits three and more
 
 
 def as_stored(text):
@@ -123,7 +123,8 @@ class StandIn(ChatService):
     async def drop_connection(self):
         self.link.drop()
 
-    def delete_root(self, room):
+    def delete(self, room):
+        room.gone = True
         root = self._messages.pop(room.thread)
         event = {"type": "message", "subtype": "message_deleted", "channel": room.channel}
         self.publish(event | {"ts": self._ts(), "deleted_ts": root["ts"], "previous_message": root})
@@ -138,7 +139,7 @@ class StandIn(ChatService):
             await self.link.send("events_api", payload)
             return
         async with self._in_order:
-            while not await self.link.send("events_api", payload, RETRY_PATIENCE):
+            while not await self.link.send("events_api", payload, RETRY_SECONDS):
                 await asyncio.sleep(0.02)
 
     async def _interact(self, kind, payload, room):
@@ -173,7 +174,8 @@ class StandIn(ChatService):
         room = self.rooms.get(channel)
         if not room and thread in self._messages:
             room = self._room(self._messages[thread])
-        require(not (room and room.gone) and (self.member or channel != CHANNEL), "not_in_channel")
+        require(self.member or channel != CHANNEL, "not_in_channel")
+        require(not (room and (room.closed or room.gone)), "channel_not_found")
         return room
 
     def _fill(self, post, args):
@@ -222,6 +224,7 @@ class StandIn(ChatService):
         require(perform, "unknown_method", "there is no such method")
         wanted = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
         require(token == wanted, "invalid_auth")
+        require(not (self.revoked and token == BOT_TOKEN), "token_revoked")
         if self.refusals[method]:
             raise Refused(self.refusals[method].popleft())
         return perform(args)

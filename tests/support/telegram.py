@@ -18,6 +18,7 @@ from tests.support.waiting import until
 
 BOT = {"id": 7_000_000_001, "is_bot": True, "first_name": "Checkback", "username": "checkback_bot"}
 TOKEN = f"{BOT['id']}:a-token-for-the-loopback-server-only"
+WEBHOOK_SECRET = "a-secret-for-the-tests"
 FORUM = "-1002000000001"
 
 
@@ -36,8 +37,9 @@ class StandIn(ChatService):
     name = "telegram"
     finds_lost_posts = False
 
-    def __init__(self):
+    def __init__(self, http=False):
         super().__init__()
+        self.http = http
         self.me = BOT | {"can_join_groups": True, "can_read_all_group_messages": True}
         self.calls = defaultdict(list)  # the parameters of every call, by method
         self.refusals = defaultdict(list)  # by method: the next calls raise these
@@ -54,11 +56,13 @@ class StandIn(ChatService):
         self._sent_at = defaultdict(list)
         self._ids = itertools.count(5_000_000_001)
         self._update_ids = itertools.count(815_000_001)
-        self._last = self._poll = self._courier = None
+        self._last = self._poll = self._webhook_caller = None
         self._repeats = []
 
     def env(self, bot_url):
-        return {"TELEGRAM_BOT_TOKEN": TOKEN, "TELEGRAM_API_URL": self.url}
+        env = {"TELEGRAM_BOT_TOKEN": TOKEN, "TELEGRAM_API_URL": self.url}
+        hook = {"TELEGRAM_WEBHOOK_URL": bot_url, "TELEGRAM_WEBHOOK_SECRET": WEBHOOK_SECRET}
+        return env | hook if self.http else env
 
     async def connected(self):
         await until(lambda: self.webhook or (self._poll and _is_open(self._poll)))
@@ -100,8 +104,13 @@ class StandIn(ChatService):
         self.write(new, person, migrate_from_chat_id=int(room.channel))
         return new
 
+    def turn_topics_off(self):
+        self._chats[FORUM]["is_forum"] = False
+        for room in self._openings:
+            room.gone = True
+
     def remove_bot(self, room, person):
-        room.gone = True
+        room.closed = True
         change = {"chat": self._chats[room.channel], "from": self.user(person), "date": 1}
         change["old_chat_member"] = {"status": "member", "user": BOT}
         change["new_chat_member"] = {"status": "kicked", "user": BOT, "until_date": 0}
@@ -177,7 +186,7 @@ class StandIn(ChatService):
         try:
             if self.down:
                 raise Refusal(503, "Service Unavailable")
-            if request.match_info["token"] != TOKEN:
+            if self.revoked or request.match_info["token"] != TOKEN:
                 raise Refusal(401, "Unauthorized")
             if self.refusals[method]:
                 raise self.refusals[method].pop(0)
@@ -217,7 +226,7 @@ class StandIn(ChatService):
 
     async def _on_set_webhook(self, call, _):
         self.webhook = {"url": call["url"], "secret": call["secret_token"]}
-        self._courier = self._courier or self.spawn(self._call_webhook())
+        self._webhook_caller = self._webhook_caller or self.spawn(self._call_webhook())
         return True
 
     async def _on_delete_webhook(self, call, _):
@@ -325,6 +334,11 @@ class StandIn(ChatService):
         if room is None or (room.gone and room.thread):
             raise Refusal(400, "Bad Request: message thread not found", fair=bool(room))
         if room.gone:
+            deleted = "user is deactivated" if room.direct else "the group chat was deleted"
+            raise Refusal(403, f"Forbidden: {deleted}")
+        if room.closed and room.thread:
+            raise Refusal(400, "Bad Request: TOPIC_CLOSED")
+        if room.closed:
             raise Refusal(403, "Forbidden: bot was kicked from the chat")
         return room
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bridges.discord import client, sessions
-from core.ports.bridge import Reach, RetryAfter
+from core.ports.bridge import Closed, Gone, Reach, RetryAfter
 from tests.support.bridge import Bot
 from tests.support.discord_gateway import MESSAGE_CONTENT
 from tests.support.waiting import until
@@ -130,21 +130,23 @@ async def test_locked_and_deleted_threads_are_reported(chat, bot, room, ada, pla
     await bot.place_of(other, ada)
     if while_down:
         await bot.stop()
+    await chat.say(room, ada, "stop checking")
     chat.set_thread(room, archived=True, locked=True)
     chat.delete(other)
     if while_down:
         await bot.start_again()
     await until(lambda: len(bot.inbox.closures) == 2)
-    endings = {address: why.split()[-1] for why, _, address in bot.inbox.closures}
-    assert endings == {room.thread: "locked", other.thread: "deleted"}
+    kinds = {address: kind for kind, _, _, address in bot.inbox.closures}
+    assert kinds == {room.thread: Closed, other.thread: Gone}
+    assert "stop checking" in bot.inbox.texts
 
 
 async def test_losing_a_channel_or_the_server_is_reported(chat, bot):
     chat.delete(chat.general)
     chat.remove_bot()
     await until(lambda: len(bot.inbox.closures) == 2)
-    lost = [channel for _, channel, _ in bot.inbox.closures]
-    assert lost == [chat.general.channel, chat.forum.channel]
+    lost = [(kind, channel) for kind, _, channel, _ in bot.inbox.closures]
+    assert lost == [(Gone, chat.general.channel), (Closed, chat.forum.channel)]
 
 
 async def test_sessions_that_end_at_once_stay_under_a_thousand_a_day(clock):

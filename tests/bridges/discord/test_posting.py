@@ -5,7 +5,7 @@ import pytest
 from bridges.discord.render import render
 from core.ports.bridge import (
     BadRequest,
-    Gone,
+    Closed,
     Mention,
     OutcomeUnknown,
     Post,
@@ -99,13 +99,14 @@ async def test_an_archived_thread_is_reopened_and_ends_nothing(chat, bot, room, 
     assert (chat.shown(room), bot.inbox.closures) == ([], [])
 
 
-async def test_a_locked_thread_is_gone(chat, bot, room, place):
+async def test_a_locked_thread_is_closed(chat, bot, room, place):
     (sent,) = await bot.post(place, Post("Started."))
     chat.set_thread(room, archived=True, locked=True)
-    with pytest.raises(Gone, match="locked"):
+    with pytest.raises(Closed, match="locked") as posting:
         await bot.post(place, Post("Done."))
-    with pytest.raises(Gone, match="locked"):
+    with pytest.raises(Closed, match="locked") as editing:
         await bot.bridge.edit(place, sent.ref, RUNNING)
+    assert posting.type is editing.type is Closed
 
 
 async def test_only_the_part_with_the_ping_makes_a_sound(chat, bot, ada, place):

@@ -7,6 +7,7 @@ import pytest
 from bridges.google_chat.render import render
 from core.ports.bridge import (
     Button,
+    Closed,
     Gone,
     Mention,
     Post,
@@ -36,21 +37,32 @@ async def test_a_post_is_not_repeated_once_google_has_forgotten_the_request(chat
     assert chat.shown() == []
 
 
-async def test_only_a_post_with_a_ping_makes_a_sound(chat, bot, place, ada):
-    await bot.post(place, Post("Still running."))
-    await bot.post(place, Post("Done.", pings=(Mention(ada.id, "Ada"),)))
-    assert [(post.raw["silent"], post.text) for post in chat.posts] == [
-        (True, "Still running."),
-        (False, "@Ada Done."),
-    ]
+async def test_only_a_post_without_a_ping_or_a_thread_is_silent(chat, bot, place, ada):
+    direct = await bot.place_of(await chat.direct(ada), ada)
+    await bot.post(direct, Post("Still running."))
+    await bot.post(direct, Post("Done.", pings=(Mention(ada.id, "Ada"),)))
+    await bot.post(place, Post("In a thread."))
+    await bot.post(await bot.bridge.locate("team"), Post("Opening a thread."))
+    assert [post.raw["silent"] for post in chat.posts] == [True, False, False, False]
 
 
-async def test_a_post_arrives_where_google_allows_no_silence(chat, bot, place, room):
-    chat.allows_silence = False
+@pytest.mark.parametrize("status", [400, 403, 404])
+async def test_a_post_arrives_where_google_allows_no_silence(chat, bot, ada, status):
+    room = await chat.direct(ada)
+    place = await bot.place_of(room, ada)
+    chat.silence_refusal = status
     chat.writes_a_minute = 3  # so only the first post may be tried twice
     await bot.post(place, Post("One"))
     await bot.post(place, Post("Two"))
     assert [post.text for post in chat.shown(room)] == ["One", "Two"]
+
+
+@pytest.mark.parametrize("status", [403, 404])
+async def test_a_refusal_that_covers_the_whole_space_is_no_deletion(chat, bot, place, status):
+    chat.refusal = ApiError(status, "Permission denied, or it does not exist.")
+    with pytest.raises(Closed) as caught:
+        await bot.post(place, Post("Anyone?"))
+    assert not isinstance(caught.value, Gone)
 
 
 async def test_posts_sent_at_once_all_arrive(chat, bot, place):
@@ -71,12 +83,12 @@ async def test_a_fault_in_the_project_ends_no_conversation(chat, bot, place, ref
         await bot.post(place, Post("Anyone?"))
 
 
-async def test_an_edit_in_a_lost_space_is_gone(chat, bot, ada):
+async def test_an_edit_in_a_closed_space_is_refused(chat, bot, ada):
     room = await chat.direct(ada)
     place = await bot.place_of(room, ada)
     (sent,) = await bot.post(place, Post("Started."))
-    room.gone = True
-    with pytest.raises(Gone):
+    room.closed = True
+    with pytest.raises(Closed):
         await bot.bridge.edit(place, sent.ref, bot.bridge.render(Post("Ended."))[0])
 
 

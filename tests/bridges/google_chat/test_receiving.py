@@ -6,6 +6,7 @@ from core.ports.bridge import (
     MAX_FILE_BYTES,
     BadRequest,
     Button,
+    Closed,
     Post,
     Said,
 )
@@ -52,7 +53,8 @@ async def test_an_answer_outlasts_a_rate_limit(chat, bot, ada):
     bot.inbox.answer = "Your code is 1234."
     chat.faults.append(Fault.RATE_LIMIT)
     await chat.say(await chat.direct(ada), ada, "hello")
-    bot.clock.advance(await until(bot.clock.next_alarm))
+    await until(lambda: bot.clock.next_alarm() == 1)
+    bot.clock.advance(1)
     assert (await chat.expect()).text == "Your code is 1234."
 
 
@@ -87,7 +89,7 @@ async def test_the_mention_that_adds_the_app_to_a_space_is_heard(chat, bot, room
 async def test_being_removed_closes_the_space(chat, bot, room, ada):
     chat.deliver(chat.event("removedFromSpace", room, ada))
     closures = await until(lambda: bot.inbox.closures)
-    assert closures == [("Checkback was removed from the space", TEAM, "")]
+    assert closures == [(Closed, "Checkback was removed from the space", TEAM, "")]
 
 
 @pytest.mark.parametrize("kind", ["GROUP_CHAT", "DIRECT_MESSAGE"])

@@ -67,7 +67,7 @@ async def test_the_doctor_names_each_fault_of_the_key_and_the_project():
         assert "Enable the Chat API" in await faults(chat)
         chat.down = True
         assert "network" in await faults(chat)
-        chat.sign_in.key_revoked = True
+        chat.revoked = True
         assert "Invalid JWT Signature. Make a JSON key" in await faults(chat)
         for content in ('{"installed": {}}', "[]", "-----BEGIN"):
             chat.key_path.write_text(content)

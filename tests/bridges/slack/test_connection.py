@@ -7,6 +7,8 @@ import pytest
 
 from bridges.slack import connection, intake
 from core.ports.bridge import (
+    Closed,
+    Gone,
     Place,
     Post,
 )
@@ -60,6 +62,27 @@ async def test_a_place_that_could_not_be_read_is_read_later(chat, bot, place, ro
     assert bot.inbox.texts == ["hello", "one", "missed", "two"]
 
 
+async def test_what_was_said_in_a_closed_place_is_read_once_it_opens(chat, bot, place, room, ada):
+    room.closed = True
+    await restart_after(bot, room, ada, "missed")
+    assert [(kind, address) for kind, _, _, address in bot.inbox.closures] == [
+        (Closed, place.address)
+    ]
+    room.closed = False
+    await chat.say(room, ada, "and now")
+    await bot.inbox.event(3)
+    assert bot.inbox.texts == ["hello", "missed", "and now"]
+
+
+async def test_a_message_that_was_not_stored_goes_before_the_next(chat, bot, place, room, ada):
+    bot.inbox.failures = 1
+    await chat.say(room, ada, "first", mention=False)
+    await until(lambda: not bot.inbox.failures)
+    await chat.say(room, ada, "second", mention=False)
+    await bot.inbox.event(3)
+    assert bot.inbox.texts == ["hello", "first", "second"]
+
+
 async def test_catching_up_is_bounded(chat, bot, room, ada):
     rooms = [await chat.thread() for _ in range(intake.MAX_PLACES + 5)]
     bot.inbox.live = [Place(f"{CHANNEL}/{each.thread}", CHANNEL) for each in rooms]
@@ -97,14 +120,18 @@ async def test_a_refused_token_or_socket_is_named_to_the_operator(chat):
     ]
 
 
-async def test_losses_are_reported_and_every_event_is_acknowledged(chat, bot, place, room):
+async def test_closures_are_reported_and_every_event_is_acknowledged(chat, bot, place, room):
     chat.retries = True
-    chat.delete_root(room)
+    chat.delete(room)
     await asyncio.gather(
         chat.publish({"type": "channel_left", "channel": CHANNEL}),
+        chat.publish({"type": "channel_archive", "channel": CHANNEL}),
+        chat.publish({"type": "channel_deleted", "channel": CHANNEL}),
         chat.publish({"type": "emoji_changed"}),
     )
     assert list(dict.fromkeys(bot.inbox.closures)) == [
-        ("the thread was deleted", "", place.address),
-        ("the app was removed from the channel", CHANNEL, ""),
+        (Gone, "the thread was deleted", "", place.address),
+        (Closed, "the app was removed from the channel", CHANNEL, ""),
+        (Closed, "the channel was archived", CHANNEL, ""),
+        (Gone, "the channel was deleted", CHANNEL, ""),
     ]

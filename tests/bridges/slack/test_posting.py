@@ -7,11 +7,12 @@ import pytest
 from bridges.slack import working
 from core.ports.bridge import (
     BadRequest,
+    Closed,
     Gone,
     OutcomeUnknown,
     Post,
-    RetryAfter,
     Section,
+    TokenRefused,
 )
 from tests.support.chat import Fault
 from tests.support.waiting import until
@@ -19,7 +20,7 @@ from tests.support.waiting import until
 
 @pytest.mark.parametrize("mishap", [None, "lost reply", "failed removal"])
 async def test_a_deleted_root_leaves_no_post_in_the_channel(chat, bot, place, mishap, room):
-    chat.delete_root(room)
+    chat.delete(room)
     (part,) = bot.bridge.render(Post("The build is green."))
     if mishap == "lost reply":
         chat.faults.append(Fault.LOST_REPLY)
@@ -44,23 +45,27 @@ async def test_a_lost_post_is_found_beyond_the_first_page(chat, bot, place, room
 @pytest.mark.parametrize(
     ("code", "kind"),
     [
-        ("is_archived", Gone),
-        ("token_revoked", RetryAfter),
+        ("is_archived", Closed),
+        ("channel_not_found", Closed),
+        ("not_in_channel", Closed),
+        ("restricted_action_thread_locked", Closed),
+        ("token_revoked", TokenRefused),
         ("internal_error", OutcomeUnknown),
         ("invalid_blocks", BadRequest),
     ],
 )
 async def test_slacks_refusals_are_translated(chat, bot, place, code, kind):
     chat.refusals["chat.postMessage"].append(code)
-    with pytest.raises(kind, match=code):
+    with pytest.raises(kind, match=code) as caught:
         await bot.post(place, Post("Hello"))
+    assert caught.type is kind
 
 
 @pytest.mark.parametrize("answered", [True, False])
 async def test_a_message_is_marked_while_it_is_worked_on(chat, bot, place, answered):
     for _ in range(3):
         await bot.bridge.show_working(place)
-    await until(lambda: chat.reactions and bot.clock.next_alarm())
+    await until(lambda: chat.reactions and bot.clock.next_alarm() == working.LAPSE_SECONDS)
     if answered:
         await bot.post(place, Post("Done."))
     else:

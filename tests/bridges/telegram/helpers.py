@@ -2,10 +2,9 @@
 
 from bridges.telegram import PLATFORM
 from tests.support.bridge import settings_from
-from tests.support.telegram import TOKEN
+from tests.support.telegram import TOKEN, WEBHOOK_SECRET
 
-SECRET = "a-secret-for-the-tests"
-WEBHOOK = {"TELEGRAM_WEBHOOK_URL": "https://bot.example", "TELEGRAM_WEBHOOK_SECRET": SECRET}
+WEBHOOK = {"TELEGRAM_WEBHOOK_URL": "https://bot.example", "TELEGRAM_WEBHOOK_SECRET": WEBHOOK_SECRET}
 
 
 async def faults(chat, running=False, **env):

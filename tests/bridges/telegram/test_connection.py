@@ -53,7 +53,7 @@ async def test_an_update_that_cannot_be_read_blocks_no_other(chat, bot, room, ad
 
 async def test_a_poll_that_is_open_but_dead_is_given_up(chat, room, ada, monkeypatch):
     async with Bot(chat, listening=False) as bot:
-        monkeypatch.setattr(client, "PATIENCE", 0.2)
+        monkeypatch.setattr(client, "TIMEOUT_SECONDS", 0.2)
         chat.stalled = True
         await bot.listen(until_ready=False)
         assert "Timed out" in (await until(lambda: bot.inbox.troubles))[0]

@@ -6,11 +6,12 @@ from bridges.telegram.render import render, toast
 from core.ports.bridge import (
     BadRequest,
     Button,
+    Closed,
     Gone,
     Mention,
     Post,
-    RetryAfter,
     Section,
+    TokenRefused,
 )
 from tests.support.telegram import FORUM, Refusal
 
@@ -76,17 +77,30 @@ async def test_a_server_that_knows_no_times_gets_their_labels(chat, bot, place):
 @pytest.mark.parametrize(
     ("status", "description", "kind"),
     [
-        (403, "Forbidden: bot was blocked by the user", Gone),
-        (400, "Bad Request: TOPIC_CLOSED", Gone),
-        (400, "Bad Request: not enough rights to send text messages to the chat", Gone),
+        (403, "Forbidden: bot was blocked by the user", Closed),
+        (400, "Bad Request: TOPIC_CLOSED", Closed),
+        (400, "Bad Request: not enough rights to send text messages to the chat", Closed),
         (400, "Bad Request: message is too long", BadRequest),
-        (401, "Unauthorized", RetryAfter),
+        (401, "Unauthorized", TokenRefused),
+        (400, "Bad Request: chat not found", Closed),
+        (403, "Forbidden: bot was kicked from the supergroup chat", Closed),
+        (400, "Bad Request: TOPIC_DELETED", Gone),
+        (403, "Forbidden: the group chat was deleted", Gone),
+        (403, "Forbidden: user is deactivated", Gone),
     ],
 )
 async def test_refusals_are_told_apart(chat, bot, place, status, description, kind):
     chat.refusals["sendMessage"].append(Refusal(status, description))
-    with pytest.raises(kind):
+    with pytest.raises(kind) as caught:
         await bot.post(place, Post("Anyone?"))
+    assert caught.type is kind
+
+
+async def test_a_topic_is_not_gone_while_topics_are_switched_off(chat, bot, place):
+    chat.turn_topics_off()
+    with pytest.raises(Closed) as caught:
+        await bot.post(place, Post("Anyone?"))
+    assert not isinstance(caught.value, Gone)
 
 
 async def test_topics_are_located_and_share_their_groups_limit(bot, room, place):

@@ -8,6 +8,7 @@ from core.ports.bridge import (
     MAX_FILE_BYTES,
     BadRequest,
     Button,
+    Closed,
     Commanded,
     Post,
     Reach,
@@ -196,4 +197,4 @@ async def test_removing_the_bot_closes_the_chat(chat, bot, ada):
     group = chat.group()
     chat.remove_bot(group, ada)
     closures = await until(lambda: bot.inbox.closures)
-    assert closures == [("the bot was removed from the group", group.channel, "")]
+    assert closures == [(Closed, "the bot was removed from the group", group.channel, "")]

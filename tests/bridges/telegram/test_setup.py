@@ -4,9 +4,9 @@ import pytest
 from pydantic import ValidationError
 
 from bridges.telegram import PLATFORM, doctor
-from tests.bridges.telegram.helpers import SECRET, WEBHOOK, faults
+from tests.bridges.telegram.helpers import WEBHOOK, faults
 from tests.support.bridge import settings_from
-from tests.support.telegram import TOKEN
+from tests.support.telegram import TOKEN, WEBHOOK_SECRET
 
 
 async def test_the_doctor_finds_nothing_wrong_and_takes_no_message(chat, room, ada):
@@ -60,7 +60,7 @@ async def test_setup_ends_with_links_to_the_bot(chat):
 def test_a_wrong_setting_is_named_and_no_secret_is_quoted(variable, value):
     with pytest.raises(ValidationError, match=variable) as caught:
         settings_from(PLATFORM, {"TELEGRAM_BOT_TOKEN": TOKEN} | WEBHOOK | {variable: value})
-    assert not [s for s in (TOKEN, SECRET, "half-a-token") if s in str(caught.value)]
+    assert not [s for s in (TOKEN, WEBHOOK_SECRET, "half-a-token") if s in str(caught.value)]
 
 
 def test_values_copied_from_an_api_address_work():

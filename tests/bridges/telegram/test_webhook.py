@@ -6,17 +6,17 @@ import aiohttp
 import pytest
 
 from bridges.telegram import webhook
-from tests.bridges.telegram.helpers import SECRET, WEBHOOK, faults
+from tests.bridges.telegram.helpers import faults
 from tests.support.bridge import Bot
 from tests.support.clock import FakeClock
-from tests.support.telegram import StandIn
+from tests.support.telegram import WEBHOOK_SECRET
 from tests.support.waiting import until
 
 
 @pytest.fixture
 async def hooked(chat):
     """A bot that gets its updates by webhook, and is not listening yet."""
-    chat.env = lambda url: StandIn.env(chat, url) | WEBHOOK | {"TELEGRAM_WEBHOOK_URL": url}
+    chat.http = True
     async with Bot(chat, clock=FakeClock(0), listening=False) as bot:
         yield bot
 
@@ -51,12 +51,12 @@ async def test_the_webhook_refuses_what_is_not_from_telegram(chat, hooked, room,
         async with aiohttp.request("POST", url, data=body, headers=headers) as response:
             return response.status
 
-    assert await status(SECRET, update) == 503
+    assert await status(WEBHOOK_SECRET, update) == 503
     await hooked.listen()
-    assert [await status(wrong, update) for wrong in (None, SECRET + "x", "é")] == [401] * 3
-    assert [await status(SECRET, body) for body in ("{", "[]", b"\xff")] == [400] * 3
+    assert [await status(wrong, update) for wrong in (None, WEBHOOK_SECRET + "x", "é")] == [401] * 3
+    assert [await status(WEBHOOK_SECRET, body) for body in ("{", "[]", b"\xff")] == [400] * 3
     assert hooked.inbox.events == []
-    assert (await status(SECRET, update), hooked.inbox.texts) == (200, ["run make"])
+    assert (await status(WEBHOOK_SECRET, update), hooked.inbox.texts) == (200, ["run make"])
 
 
 async def test_a_polling_bot_has_no_webhook(bot):

@@ -14,7 +14,7 @@ _LONGEST_PAUSE = 60.0
 Work = Callable[[], Awaitable[None]]
 
 
-class Lanes:
+class ChannelQueues:
     """Discord delivers nothing twice on request, so work that fails is repeated here."""
 
     def __init__(self, tasks: asyncio.TaskGroup, clock: Clock) -> None:
