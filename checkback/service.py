@@ -21,6 +21,7 @@ from core.clock import Clock
 from core.errors import Refused
 from core.model.context import Context
 from core.ports.bridge import Bridge, Inbox
+from core.runtime.dispatcher import Scope
 from core.runtime.engine import Engine
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,9 @@ async def running(
         parts = await stack.enter_async_context(assemble(config, clock))
         if mode is Mode.SERVE:
             await _check_agents(parts)
-        engine = Engine(_confined(parts.ctx, mode), config.wrong_platforms)
+        ctx = _send_only(parts.ctx) if mode is Mode.SEND else parts.ctx
+        scope = Scope() if mode is Mode.SERVE else _EmbeddedScope(ctx)
+        engine = Engine(ctx, config.wrong_platforms, scope)
         webhooks = {
             path: bridge.webhook
             for name, bridge in parts.bridges.items()
@@ -84,11 +87,30 @@ class _SendOnly:
         return getattr(self._bridge, name)
 
 
-def _confined(ctx: Context, mode: Mode) -> Context:
-    if mode is Mode.SEND:
-        bridges = {name: _SendOnly(bridge) for name, bridge in ctx.bridges.items()}
-        ctx = replace(ctx, bridges=bridges, single_connection=frozenset())
-    return ctx if mode is Mode.SERVE else replace(ctx, attended=set())
+def _send_only(ctx: Context) -> Context:
+    bridges = {name: _SendOnly(bridge) for name, bridge in ctx.bridges.items()}
+    return replace(ctx, bridges=bridges, single_connection=frozenset())
+
+
+class _EmbeddedScope(Scope):
+    """A service inside a command may lack the settings and the agents of `checkback serve`.
+
+    So it runs turns only in the conversations that a client follows, and only of agents it has.
+    """
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._followed: set[str] = set()
+
+    def follow(self, conversation_id: str) -> None:
+        self._followed.add(conversation_id)
+        self._ctx.db.signals.rescan()
+
+    def has_conversation(self, conversation_id: str) -> bool:
+        return conversation_id in self._followed
+
+    def has_agent(self, agent_id: str) -> bool:
+        return agent_id in self._ctx.agents
 
 
 async def _open_port(server: web.AppRunner, settings: Settings, mode: Mode) -> str:

@@ -70,10 +70,9 @@ async def _respond(hands: _Hands, occasion: Occasion) -> str:
         )
     if job:
         return await _check_in(hands, job)
-    if match := _RUN.fullmatch(occasion.text):
-        return await _start(hands, _command(match[1]))
-    if occasion.cause == "person":
-        return _HELP
+    if occasion.cause == "person":  # any other text may be a model's, and is never run
+        match = _RUN.fullmatch(occasion.text)
+        return await _start(hands, _command(match[1])) if match else _HELP
     unchecked = wording.escape(occasion.text)
     return f"It is time for {unchecked}, but with no model I cannot see to it.\n\nState: blocked"
 

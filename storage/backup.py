@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -10,12 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, MetaData, func, insert, select
+from sqlmodel import Session
 
 from storage import schema
 from storage.engines import connected, open_engine, sole_user, sqlite_file, sqlite_url
 from storage.errors import StorageError, explained
 from storage.postgres import has_living_nodes, take_turns
-from storage.tables import Conversation, Node
+from storage.tables import RESTORED_AT, Node, Row, Setting
 
 _ROWS_AT_ONCE = 1000
 
@@ -110,6 +112,8 @@ def _prepare(source: Path, draft: Path) -> None:
     engine = open_engine(sqlite_url(draft), writer=True)
     try:
         schema.migrate(engine)
+        with Session(engine) as session, session.begin():
+            session.merge(Setting(key=RESTORED_AT, value=str(time.time())))
     finally:
         engine.dispose()
 
@@ -121,7 +125,7 @@ def _require_no_nodes(target: Connection) -> None:
 
 
 def _replace(rows: Connection, target: Connection) -> None:
-    ours = Conversation.metadata
+    ours = Row.metadata
     ours.drop_all(target)
     schema.VERSION.drop(target, checkfirst=True)
     schema.create(target, schema.revisions()[-1])

@@ -3,12 +3,15 @@
 import json
 import re
 import secrets
-from typing import Any
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Any, cast
 
 import pydantic_core
 from sqlalchemy import (
     JSON,
     BigInteger,
+    CheckConstraint,
     Dialect,
     Index,
     Integer,
@@ -18,6 +21,8 @@ from sqlalchemy import (
     text,
 )
 from sqlmodel import Field
+
+from storage.states import Stopped
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _DECODER = json.JSONDecoder()
@@ -35,6 +40,31 @@ class Prose(TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
         return value and _UNSTORABLE.sub("\ufffd", value)
+
+
+class Choice(TypeDecorator[StrEnum]):
+    """A member of an enum, stored as its value."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, choices: type[StrEnum]) -> None:
+        super().__init__()
+        self.choices = choices
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> StrEnum | None:
+        return None if value is None else self.choices(value)
+
+
+class StoppedJson(TypeDecorator[Stopped]):
+    impl = JSON
+    cache_ok = True
+
+    def process_bind_param(self, value: Stopped | None, dialect: Dialect) -> Any:
+        return asdict(value or Stopped())
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Stopped:
+        return Stopped(value["everything"], tuple(value["ids"]), tuple(value["subjects"]))
 
 
 def to_json(value: object) -> str:
@@ -55,12 +85,27 @@ def prose(default: str | None = "") -> Any:
 
 def json_list() -> Any:
     """Changes in place are not noticed: assign a new list."""
-    return Field(default_factory=list, sa_type=JSON)
+    return Field(default=[], sa_type=JSON)
 
 
 def json_object() -> Any:
     """Changes in place are not noticed: assign a new dict."""
-    return Field(default_factory=dict, sa_type=JSON)
+    return Field(default={}, sa_type=JSON)
+
+
+def choice(choices: type[StrEnum], default: Any = ...) -> Any:
+    return Field(default=default, sa_type=cast(type, Choice(choices)))
+
+
+def one_of(table: str, column: str, choices: type[StrEnum]) -> CheckConstraint:
+    values = ", ".join(f"'{member}'" for member in choices)
+    return CheckConstraint(f"{column} IN ({values})", name=f"{table}_{column}")
+
+
+def set_while(table: str, column: str, status: StrEnum) -> CheckConstraint:
+    """The column has a value in this status, and in no other."""
+    same = f"({column} IS NOT NULL) = (status = '{status}')"
+    return CheckConstraint(same, name=f"{table}_{column}_while_{status}")
 
 
 def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:

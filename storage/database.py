@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from storage.bulk import BulkSession
+from sqlmodel import Session
+
 from storage.columns import new_id
 from storage.engines import open_engine, sqlite_file
 from storage.errors import StorageError as StorageError
@@ -119,7 +120,7 @@ class Database:
             self._outage = None
 
     def _commit(self, batch: Sequence[_Write], tries: int = 1) -> set[Signal]:
-        session = BulkSession(self.engine, expire_on_commit=False)
+        session = Session(self.engine, expire_on_commit=False)
         node = self.node if self.shared else None
         transaction = Transaction(session, node, batched=len(batch) > 1)
         try:
@@ -144,7 +145,7 @@ class Database:
 
     def _read(self, work: Callable[[Transaction], T]) -> T:
         try:
-            with BulkSession(self._read_engine, autoflush=False) as session:
+            with Session(self._read_engine, autoflush=False) as session:
                 return work(Transaction(session))
         except Exception as error:
             if is_outage(error) or lost_race(error):

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 _BEAT = 1.0
 _TRUSTED_FOR = LEASE - 2.0  # so that this node stops before any other can start
 _RECONNECT_AFTER = 0.25
-_PATIENCE = 3.0
+_CONFIRM_TIMEOUT = 3.0
 
 # A lease that a crash of the server forgets has only ended early, so it need not wait for a disk.
 _JOIN = f"SET idle_session_timeout = '{LEASE}s'; SET synchronous_commit = off; LISTEN {CHANNEL}"
@@ -47,7 +47,7 @@ _TRY_LOCKS = f"""
 
 
 @dataclass(slots=True)
-class _Post:
+class _DutyEntry:
     duty: Duty
     standing_by: Callable[[], None]
     task: asyncio.Task[None] | None = None
@@ -59,8 +59,8 @@ class Lease(Membership):
         self._address.pop("context", None)  # SQLAlchemy's own adapters
         self._node = node
         self._signals = signals
-        self._posts: dict[str, _Post] = {}
-        self._held: set[str] = set()
+        self._duties: dict[str, _DutyEntry] = {}
+        self._locks: set[str] = set()
         self._is_node = False
         self._renewed = asyncio.Event()
         self._trusted_until = (0.0, 0.0)  # by both clocks: the steady one stops with its machine
@@ -86,7 +86,7 @@ class Lease(Membership):
         if not self._is_node or self._trusted():
             return
         try:
-            async with asyncio.timeout(_PATIENCE):
+            async with asyncio.timeout(_CONFIRM_TIMEOUT):
                 while not self._trusted():
                     self._renewed.clear()
                     await self._renewed.wait()
@@ -96,14 +96,14 @@ class Lease(Membership):
     async def exclusively(
         self, name: str, duty: Duty, standing_by: Callable[[], None] = lambda: None
     ) -> None:
-        post = self._posts[name] = _Post(duty, standing_by)
+        entry = self._duties[name] = _DutyEntry(duty, standing_by)
         try:
             await asyncio.Future()
         finally:
-            del self._posts[name]
-            if post.task:
-                post.task.cancel()
-                await asyncio.wait([post.task])
+            del self._duties[name]
+            if entry.task:
+                entry.task.cancel()
+                await asyncio.wait([entry.task])
 
     async def _connect(self) -> AsyncConnection:
         return await AsyncConnection.connect(**self._address, autocommit=True)
@@ -120,7 +120,7 @@ class Lease(Membership):
                 await self._beat(connection, host)
         finally:
             self._stand_down()
-            self._held.clear()
+            self._locks.clear()
             await connection.close()
 
     async def _beat(self, connection: AsyncConnection, host: str) -> None:
@@ -132,8 +132,8 @@ class Lease(Membership):
         self.clock_ahead = min(max(0.0, wall - their_time), time.time() - their_time)
         await ask(_EVICT)
         [(living, orphans)] = await ask(_SURVEY)
-        if wanted := sorted(self._posts.keys() - self._held):
-            self._held.update(name for (name,) in await ask(_TRY_LOCKS, wanted))
+        if wanted := sorted(self._duties.keys() - self._locks):
+            self._locks.update(name for (name,) in await ask(_TRY_LOCKS, wanted))
         self._trust(steady + _TRUSTED_FOR, wall + _TRUSTED_FOR)
         if orphans or living != self.living:
             self.living = living
@@ -152,12 +152,12 @@ class Lease(Membership):
             log.info("This node is in touch again")
         self.fault = None
         self._renewed.set()
-        for name, post in self._posts.items():
-            if name not in self._held:
-                post.standing_by()
-            elif post.task is None or post.task.done():
+        for name, entry in self._duties.items():
+            if name not in self._locks:
+                entry.standing_by()
+            elif entry.task is None or entry.task.done():
                 log.info("This node now runs the %s", name)
-                post.task = asyncio.create_task(post.duty(), name=name)
+                entry.task = asyncio.create_task(entry.duty(), name=name)
 
     def _trusted(self) -> bool:
         steady, wall = self._trusted_until
@@ -167,6 +167,6 @@ class Lease(Membership):
         self._trusted_until = (0.0, 0.0)
         if self._expiry:
             self._expiry.cancel()
-        for post in self._posts.values():
-            if post.task and not post.task.cancelling():
-                post.task.cancel()
+        for entry in self._duties.values():
+            if entry.task and not entry.task.cancelling():
+                entry.task.cancel()

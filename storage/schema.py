@@ -9,7 +9,7 @@ from storage.columns import declare_for_postgresql
 from storage.engines import lift_timeouts
 from storage.errors import NoDatabase, StorageError, explained
 from storage.postgres import has_living_nodes, take_turns
-from storage.tables import Conversation
+from storage.tables import Row
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 
@@ -63,8 +63,8 @@ def create(connection: Connection, revision: str) -> None:
         upgrade(connection, revision)
         return
     if connection.dialect.name == "postgresql":
-        declare_for_postgresql(Conversation.metadata)
-    Conversation.metadata.create_all(connection, checkfirst=False)
+        declare_for_postgresql(Row.metadata)
+    Row.metadata.create_all(connection, checkfirst=False)
     VERSION.create(connection, checkfirst=True)
     connection.execute(insert(VERSION).values(version_num=revision))
 

@@ -13,6 +13,7 @@ Topic = Literal[
     "turn",
     "jobs",
     "outbox",
+    "reopen",  # a closed place is worth another try
     "events",
     "preferences",
     "nodes",  # one has come or gone

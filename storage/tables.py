@@ -1,33 +1,55 @@
 """Every table. Times are seconds since the Unix epoch.
 
-Whatever belongs to a conversation is changed only while its `Conversation` row is locked.
+Whatever belongs to a conversation is changed only while its `ConversationRow` is locked.
 """
 
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from sqlalchemy import Index, Text
-from sqlmodel import Field
+from sqlmodel import Field, SQLModel
 
-from storage.columns import Prose, Serial, json_list, json_object, partial_index, prose
-from storage.rows import Row
+from storage.columns import (
+    Prose,
+    Serial,
+    StoppedJson,
+    choice,
+    json_list,
+    json_object,
+    one_of,
+    partial_index,
+    prose,
+    set_while,
+)
+from storage.states import (
+    AskKind,
+    AskStatus,
+    Cause,
+    EndReason,
+    JobEnd,
+    JobStatus,
+    MessageKind,
+    PauseReason,
+    ScheduleStatus,
+    Stopped,
+    TurnStatus,
+    WaitStatus,
+)
 
 Role = Literal["member", "operator"]
-MessageKind = Literal[
-    "person",
-    "reply",
-    "status",  # a routine reply, which a later one makes stale
-    "reminder",
-    "notice",
-    "card",
-    "ask",
-    "progress",
-]
-Cause = Literal[
-    "person", "check_in", "job", "watch", "estimate", "continuing", "schedule", "handoff", "nudge"
-]
-TurnStatus = Literal["queued", "running", "done", "failed", "cancelled", "steered", "noted"]
-CheckInStatus = Literal["armed", "queued", "put_off", "held", "looking", "ended"]
-AskKind = Literal["approval", "question", "countdown", "zone", "when"]
+ScheduleKind = Literal["words", "work"]
+
+
+RESTORED_AT = "restored_at"  # the key of the `Setting` that a restore leaves
+
+
+class StoredFile(TypedDict):
+    id: str  # its name in the folder of uploads
+    name: str
+    media_type: str
+
+
+class Row(SQLModel):
+    model_config = SQLModel.model_config | {"defer_build": True}  # a table is never validated
 
 
 class Person(Row, table=True):
@@ -41,7 +63,8 @@ class Person(Row, table=True):
     pairing_expires_at: float | None = Field(default=None, index=True)
 
 
-class Conversation(Row, table=True):
+class ConversationRow(Row, table=True):
+    __tablename__ = "conversation"
     __table_args__ = (
         Index("conversation_address", "platform", "address", unique=True),
         Index("conversation_channel", "platform", "channel"),
@@ -56,15 +79,18 @@ class Conversation(Row, table=True):
     lead: str | None = None  # None follows the default agent
     listed: bool = True  # False while it holds only a stranger's pairing code
     archived: bool = False
-    gone: str | None = prose(None)  # why the platform takes no more posts here
+    gone: str | None = prose(None)  # how the place was deleted
+    closed: str | None = prose(None)  # why the platform takes no posts here for now
+    closed_at: float | None = None
     last_message: int = 0
     # The next three count from when a person last spoke.
     automatic_turns: int = 0
     check_ins_used: int = 0
-    told_of_limit: list[str] = json_list()
+    told: list[list[str]] = json_list()  # a trouble, and the id of a person who was pinged for it
     awaiting_answer: bool = False
     possibly_stuck: bool = False
     preferences: dict[str, Any] = json_object()
+    nudge_author_id: str | None = prose(None)  # who wrote the `message` among those
     created_at: float
     updated_at: float = Field(index=True)
 
@@ -74,7 +100,7 @@ class Member(Row, table=True):
     person_id: str = Field(primary_key=True, sa_type=Prose)
 
 
-class Seat(Row, table=True):
+class Participant(Row, table=True):
     """One agent's state in one conversation."""
 
     conversation_id: str = Field(primary_key=True, foreign_key="conversation.id")
@@ -96,7 +122,7 @@ class Message(Row, table=True):
 
     conversation_id: str = Field(primary_key=True, foreign_key="conversation.id")
     number: int = Field(primary_key=True)
-    kind: MessageKind = Field(sa_type=Text)
+    kind: MessageKind = choice(MessageKind)
     author_id: str | None = prose(None)
     author_name: str = prose()
     text: str = prose()
@@ -105,14 +131,14 @@ class Message(Row, table=True):
     card: str = prose()
     buttons: list[list[str]] = json_list()  # label, action
     pings: list[list[str]] = json_list()  # person's id, name
-    files: list[dict[str, str]] = json_list()
+    files: list[StoredFile] = json_list()
     turn_id: int | None = Field(default=None, sa_type=Serial)
-    subject_id: str | None = None  # the check-in, job, schedule or ask that it is about
+    subject_id: str | None = None  # the wait, job, schedule or ask that it is about
     deleted: bool = False
     created_at: float
     revision: int = 0
     outbox: Literal["send", "edit"] | None = Field(default=None, sa_type=Text)
-    receipts: list[list[str]] = json_list()  # for each part: the platform's ref, a digest
+    sent_parts: list[list[str]] = json_list()  # for each part: the platform's ref, a digest
     failure: str | None = prose(None)
 
 
@@ -121,32 +147,36 @@ class Turn(Row, table=True):
         partial_index("turn_running", "conversation_id", where="status = 'running'", unique=True),
         partial_index("turn_queued", "conversation_id", where="status = 'queued'"),
         Index("turn_history", "conversation_id", "started_at"),
+        one_of("turn", "status", TurnStatus),
         {"sqlite_autoincrement": True},
     )
 
     id: int = Field(default=None, primary_key=True, sa_type=Serial)
     conversation_id: str = Field(foreign_key="conversation.id")
     agent_id: str
-    cause: Cause = Field(sa_type=Text)
+    cause: Cause = choice(Cause)
     requester_id: str = prose()
     operator: bool
+    request_id: int | None = Field(default=None, sa_type=Serial)  # the turn that it stems from
     text: str = prose()
-    files: list[dict[str, str]] = json_list()
+    files: list[StoredFile] = json_list()
     message_number: int | None = None
     progress_number: int | None = None
     stuck_number: int | None = None  # the message that says that it may be stuck
-    check_in_id: str | None = None
+    wait_id: str | None = None
     job_id: str | None = None
     schedule_id: str | None = None
     due_at: float | None = None
     bad_news: bool = False
+    reported: bool = False  # the exit or finding that woke it has been posted without it
     steer: bool = False  # it goes into the running turn, if that takes it in time
-    stops: list[str] = json_list()  # what it may not arm; "" is everything
+    stopped: Stopped = Field(default=Stopped(), sa_type=StoppedJson)
     met_limit: bool = False  # it was refused a check-in
-    status: TurnStatus = Field(default="queued", sa_type=Text)
+    status: TurnStatus = choice(TurnStatus, TurnStatus.QUEUED)
     node: str | None = None
     claims: int = 0  # the fence: a write from an earlier claim is refused
     prompt: str = prose()
+    said: list[str] = json_list()  # what it has written beside tool calls, until that is posted
     reply: str = prose()
     tokens_in: int = 0
     tokens_out: int = 0
@@ -167,15 +197,20 @@ class Step(Row, table=True):
     failed: bool = False
 
 
-class CheckIn(Row, table=True):
-    """One wait. Scheduling its next look re-arms the same row, so its id and buttons last."""
+class Wait(Row, table=True):
+    """One row lasts a whole wait, however often it is armed, so its id and buttons last too."""
 
-    __tablename__ = "check_in"
     __table_args__ = (
-        partial_index("check_in_due", "due_at", where="status = 'armed'"),
-        partial_index("check_in_probe", "probe_at", where="probe_at IS NOT NULL"),
-        Index("check_in_conversation", "conversation_id", "status"),
-        Index("check_in_requester", "requester_id", "status"),
+        partial_index("wait_due", "due_at", where="status = 'armed'"),
+        partial_index("wait_retry", "due_at", where="pause_reason = 'model_outage'"),
+        partial_index("wait_probe", "probe_at", where="probe_at IS NOT NULL"),
+        Index("wait_conversation", "conversation_id", "status"),
+        Index("wait_requester", "requester_id", "status"),
+        one_of("wait", "status", WaitStatus),
+        one_of("wait", "pause_reason", PauseReason),
+        one_of("wait", "end_reason", EndReason),
+        set_while("wait", "pause_reason", WaitStatus.PAUSED),
+        set_while("wait", "end_reason", WaitStatus.ENDED),
     )
 
     id: str = Field(primary_key=True, sa_type=Prose)
@@ -183,12 +218,18 @@ class CheckIn(Row, table=True):
     agent_id: str
     requester_id: str = prose()
     operator: bool
+    request_id: int | None = Field(default=None, sa_type=Serial)
+    kind: str  # names its handler in `core.waits`
     waiting_on: str = prose()
     reason: str = prose()
-    status: CheckInStatus = Field(default="armed", sa_type=Text)
+    status: WaitStatus = choice(WaitStatus, WaitStatus.ARMED)
+    pause_reason: PauseReason | None = choice(PauseReason, None)
+    end_reason: EndReason | None = choice(EndReason, None)
     due_at: float  # for a watch, its deadline
-    backup: bool = False
+    fallback: bool = False  # armed by Checkback, for an agent that named no time
     looks: int = 0
+    failures: int = 0  # looks in a row that the model failed
+    failing_since: float | None = None
     turn_id: int | None = Field(default=None, sa_type=Serial)  # the turn that last armed it
     job_id: str | None = None
     card_number: int | None = None
@@ -199,6 +240,8 @@ class CheckIn(Row, table=True):
     probe_every: float | None = None
     probe_at: float | None = None
     probe_broken: bool = False
+    finding: str | None = prose(None)  # kept until it has been reported
+    bad_news: bool = False
     created_at: float
     armed_at: float
     ended_at: float | None = None
@@ -206,7 +249,13 @@ class CheckIn(Row, table=True):
 
 
 class Job(Row, table=True):
-    __table_args__ = (partial_index("job_running", "host", where="ended_at IS NULL"),)
+    __table_args__ = (
+        partial_index("job_running", "host", where="ended_at IS NULL"),
+        one_of("job", "status", JobStatus),
+        one_of("job", "end_reason", JobEnd),
+        set_while("job", "end_reason", JobStatus.ENDED),
+        set_while("job", "ended_at", JobStatus.ENDED),
+    )
 
     id: str = Field(primary_key=True, sa_type=Prose)
     # No foreign key: a job outlives its conversation until it has been stopped.
@@ -214,14 +263,16 @@ class Job(Row, table=True):
     agent_id: str
     requester_id: str = prose()
     operator: bool
+    request_id: int | None = Field(default=None, sa_type=Serial)
     turn_id: int | None = Field(default=None, sa_type=Serial)
     command: str = prose()
     workdir: str
     environment: dict[str, str] = json_object()  # the caller's, kept only until the launch
     host: str
+    status: JobStatus = choice(JobStatus, JobStatus.RUNNING)
+    end_reason: JobEnd | None = choice(JobEnd, None)
     launched: bool = False
     unwatched: bool = False  # a person stopped checking on it
-    stopping: bool = False
     stall_reported: bool = False
     away_since: float | None = None  # set while no node runs on its host
     away_reported: bool = False
@@ -246,6 +297,11 @@ class Schedule(Row, table=True):
         partial_index("schedule_due", "due_at", where="status = 'armed'"),
         Index("schedule_conversation", "conversation_id", "status"),
         Index("schedule_requester", "requester_id", "status"),
+        one_of("schedule", "status", ScheduleStatus),
+        one_of("schedule", "pause_reason", PauseReason),
+        one_of("schedule", "end_reason", EndReason),
+        set_while("schedule", "pause_reason", ScheduleStatus.PAUSED),
+        set_while("schedule", "end_reason", ScheduleStatus.CANCELLED),
     )
 
     id: str = Field(primary_key=True, sa_type=Prose)
@@ -253,12 +309,15 @@ class Schedule(Row, table=True):
     agent_id: str
     requester_id: str = prose()
     operator: bool
-    kind: Literal["words", "work"] = Field(sa_type=Text)
+    turn_id: int | None = Field(default=None, sa_type=Serial)  # the turn that made it
+    kind: ScheduleKind = Field(sa_type=Text)
     text: str = prose()
     due_at: float
     rule: str | None = None
     zone: str | None = None
-    status: Literal["armed", "held", "fired", "cancelled"] = Field(default="armed", sa_type=Text)
+    status: ScheduleStatus = choice(ScheduleStatus, ScheduleStatus.ARMED)
+    pause_reason: PauseReason | None = choice(PauseReason, None)
+    end_reason: EndReason | None = choice(EndReason, None)
     created_at: float
 
 
@@ -269,20 +328,22 @@ class Ask(Row, table=True):
 
     id: str = Field(primary_key=True, sa_type=Prose)
     conversation_id: str = Field(foreign_key="conversation.id")
-    kind: AskKind = Field(sa_type=Text)
+    kind: AskKind = choice(AskKind)
     person_id: str = prose()
     text: str = prose()
     options: list[str] = json_list()
     turn_id: int | None = Field(default=None, sa_type=Serial, index=True)
     call: dict[str, Any] = json_object()  # the tool call to finish, until it has been
     message_number: int
-    status: Literal["open", "answered", "lapsed"] = Field(default="open", sa_type=Text)
+    status: AskStatus = choice(AskStatus, AskStatus.OPEN)
     answer: str = prose()
     expires_at: float
 
 
-class Receipt(Row, table=True):
+class HandledEvent(Row, table=True):
     """An incoming event that has been acted on."""
+
+    __tablename__ = "handled_event"
 
     key: str = Field(primary_key=True, sa_type=Prose)
     at: float = Field(index=True)

@@ -1,93 +1,100 @@
 """One transaction: the rows, and the events and signals that go out with them."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, String, bindparam, func, insert, literal_column
+from sqlalchemy import ColumnElement, bindparam, func, insert
 from sqlalchemy.orm.exc import StaleDataError
-from sqlmodel import SQLModel, col, select
+from sqlmodel import Session, SQLModel, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from storage.bulk import BulkSession
 from storage.postgres import notify, take_turns
+from storage.queries.asks import Asks
+from storage.queries.conversations import Conversations
+from storage.queries.devices import Devices
+from storage.queries.durations import Durations
+from storage.queries.events import Events
+from storage.queries.handled_events import HandledEvents
+from storage.queries.jobs import Jobs
+from storage.queries.messages import Messages
+from storage.queries.participants import Participants
+from storage.queries.people import People
+from storage.queries.schedules import Schedules
+from storage.queries.steps import Steps
+from storage.queries.transitions import Transitions
+from storage.queries.turns import Turns
+from storage.queries.waits import Waits
 from storage.signals import Signal, Topic
-from storage.tables import Conversation, Event, Person, Setting, Transition
+from storage.tables import ConversationRow, Event, Setting, Transition
 
 T = TypeVar("T")
 RowT = TypeVar("RowT", bound=SQLModel)
 
-# Building a statement costs more than running it, so those on busy paths are built once.
-_PEOPLE = select(Person).where(col(Person.id).in_(bindparam("ids")))
 _EMIT, _RECORD = insert(Event), insert(Transition)
 
 
-def fixed(value: str) -> ColumnElement[str]:
-    """A value written into the SQL itself, without which no partial index on it can be used."""
-    return literal_column("'{}'".format(value.replace("'", "''")), String)
-
-
-def unless_held(query: SelectOfScalar[Conversation]) -> SelectOfScalar[Conversation]:
-    """For `Transaction.take`: those of these conversations that no other node holds."""
-    return query.with_for_update(of=Conversation, skip_locked=True)
-
-
 @cache
-def _locking(several: bool, nowait: bool) -> SelectOfScalar[Conversation]:
-    key = col(Conversation.id)
+def _locking(several: bool, nowait: bool) -> SelectOfScalar[ConversationRow]:
+    key = col(ConversationRow.id)
     named = key.in_(bindparam("ids")) if several else key == bindparam("id")
-    return select(Conversation).where(named).order_by(key).with_for_update(nowait=nowait)
+    return select(ConversationRow).where(named).order_by(key).with_for_update(nowait=nowait)
 
 
 class Transaction:
-    def __init__(
-        self, session: BulkSession, node: str | None = None, *, batched: bool = False
-    ) -> None:
+    def __init__(self, session: Session, node: str | None = None, *, batched: bool = False) -> None:
         """`node` is this node, if others can write at the same time."""
         self.session = session
         self._node = node
         self._batched = batched
         self.signals: set[Signal] = set()
-        self._locked: dict[str, Conversation] = {}
-        self._people: dict[object, Any] = {}
+        self._locked: dict[str, ConversationRow] = {}
         self._events: list[dict[str, Any]] = []
         self._transitions: list[dict[str, Any]] = []
         self._afterwards: list[Callable[[], object]] = []
+        self.asks = Asks(self)
+        self.conversations = Conversations(self)
+        self.devices = Devices(self)
+        self.durations = Durations(self)
+        self.events = Events(self)
+        self.handled_events = HandledEvents(self)
+        self.jobs = Jobs(self)
+        self.messages = Messages(self)
+        self.participants = Participants(self)
+        self.people = People(self)
+        self.schedules = Schedules(self)
+        self.steps = Steps(self)
+        self.transitions = Transitions(self)
+        self.turns = Turns(self)
+        self.waits = Waits(self)
 
     def get(self, table: type[RowT], key: object) -> RowT | None:
-        if table is Person and key in self._people:
-            known: RowT | None = self._people[key]
-            return known
         return self.session.get(table, key)
 
-    @contextmanager
-    def knowing(self, person_ids: Collection[str]) -> Iterator[None]:
-        """Read these people in one query. Inside, `get` asks the database for none of them."""
-        found = {person.id: person for person in self.all(_PEOPLE, ids=list(person_ids))}
-        self._people = {person_id: found.get(person_id) for person_id in person_ids}
-        try:
-            yield
-        finally:
-            self._people = {}
+    def every(self, table: type[RowT]) -> Sequence[RowT]:
+        """For the tables that stay small."""
+        return self.all(select(table))
 
     def all(self, query: SelectOfScalar[T], **values: object) -> Sequence[T]:
         """`values` are those of the query's `bindparam`s."""
         return self.session.exec(query, params=values).all()
 
-    def first(self, query: SelectOfScalar[T]) -> T | None:
-        return self.session.exec(query.limit(1)).first()
+    def first(self, query: SelectOfScalar[T], **values: object) -> T | None:
+        return self.session.exec(query.limit(1), params=values).first()
 
     def count(self, table: type[SQLModel], *conditions: ColumnElement[bool] | bool) -> int:
         return self.session.exec(select(func.count()).select_from(table).where(*conditions)).one()
 
     def add(self, row: RowT) -> RowT:
         self.session.add(row)
-        if isinstance(row, Conversation):
+        if isinstance(row, ConversationRow):
             self.session.flush()  # so that `lock` finds it
         return row
 
-    def lock(self, conversation_id: str) -> Conversation | None:
+    def flush(self) -> None:
+        self.session.flush()
+
+    def lock(self, conversation_id: str) -> ConversationRow | None:
         """The conversation, ours alone until the commit. To take several, go in order of id."""
         if conversation_id not in self._locked:
             self.lock_all([conversation_id])
@@ -104,12 +111,12 @@ class Transaction:
             self._hold(taken)
 
     def take(
-        self, query: SelectOfScalar[Conversation], **values: object
-    ) -> dict[str, Conversation]:
+        self, query: SelectOfScalar[ConversationRow], **values: object
+    ) -> dict[str, ConversationRow]:
         """Run a query that locks conversations."""
         return self._hold(self._read_afresh(query, values))
 
-    def remove(self, conversation: Conversation) -> None:
+    def remove(self, conversation: ConversationRow) -> None:
         self._locked.pop(conversation.id, None)
         self.session.delete(conversation)
         self.session.flush()
@@ -124,7 +131,7 @@ class Transaction:
     def signal(self, topic: Topic, key: str = "") -> None:
         self.signals.add((topic, key))
 
-    def emit(self, kind: str, payload: dict[str, Any], at: float) -> None:
+    def emit(self, kind: str, payload: Mapping[str, Any], at: float) -> None:
         about = payload.get("conversation_id")
         self._events.append({"type": kind, "conversation_id": about, "payload": payload, "at": at})
         self.signal("events")
@@ -152,13 +159,13 @@ class Transaction:
             note()
 
     def _read_afresh(
-        self, query: SelectOfScalar[Conversation], values: dict[str, Any]
-    ) -> dict[str, Conversation]:
+        self, query: SelectOfScalar[ConversationRow], values: dict[str, Any]
+    ) -> dict[str, ConversationRow]:
         fresh = {"populate_existing": self._node is not None}
         found = self.session.exec(query, params=values, execution_options=fresh)
         return {conversation.id: conversation for conversation in found}
 
-    def _hold(self, taken: dict[str, Conversation]) -> dict[str, Conversation]:
+    def _hold(self, taken: dict[str, ConversationRow]) -> dict[str, ConversationRow]:
         if self._node:
             self._reload(taken.keys() - self._locked.keys())
         self._locked |= taken

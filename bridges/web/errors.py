@@ -7,7 +7,7 @@ from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
 from bridges.web.site import SITE
-from core.api import StorageError
+from core.api.operations import StorageError
 from core.errors import NotAllowed, NotFound, OverLimit, Refused
 from core.model.views import View
 from core.ports.bridge import DeliveryError

@@ -2,19 +2,15 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import accumulate
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import (
-    CounterMetricFamily,
     GaugeMetricFamily,
-    HistogramMetricFamily,
     Metric,
 )
 from prometheus_client.registry import Collector
 
 from core.api.backlog import Backlog
-from core.model.metrics import LATENESS_BOUNDS, Metrics
 from core.runtime.engine import Engine
 
 
@@ -30,26 +26,13 @@ class _Scrape(Collector):
     backlog: Backlog | None
 
     def collect(self) -> Iterator[Metric]:
-        yield from _done(self.engine.ctx.metrics)
+        yield from self.engine.ctx.metrics.registry.collect()
         if self.backlog:
             yield from _left(self.backlog)
         connected = {name: inbox.health.connected for name, inbox in self.engine.inboxes.items()}
         yield _gauge("bridge_connected", "Whether events can arrive.", "platform", connected)
         yield GaugeMetricFamily("checkback_faults", "Faults that stand.", len(self.faults))
         yield _gauge("fault", "A fault that stands.", "source", dict.fromkeys(self.faults, 1))
-
-
-def _done(metrics: Metrics) -> Iterator[Metric]:
-    lateness = HistogramMetricFamily(
-        "checkback_timer_lateness_seconds", "From when it was due to its commit.", labels=["kind"]
-    )
-    for kind, seen in metrics.lateness.items():
-        bounds = [*map(str, LATENESS_BOUNDS), "+Inf"]
-        buckets = list(zip(bounds, accumulate(seen.counts.copy()), strict=True))
-        lateness.add_metric([kind], buckets, seen.seconds)
-    yield lateness
-    yield _counter("turns", "Turns that have ended.", ("cause", "outcome"), metrics.turns)
-    yield _counter("tokens", "Tokens that models used.", ("agent", "direction"), metrics.tokens)
 
 
 def _left(backlog: Backlog) -> Iterator[Metric]:
@@ -67,13 +50,4 @@ def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> 
     family = GaugeMetricFamily(f"checkback_{name}", meaning, labels=[label])
     for key, value in values.items():
         family.add_metric([key], value)
-    return family
-
-
-def _counter(
-    name: str, meaning: str, labels: tuple[str, str], counts: Mapping[tuple[str, str], int]
-) -> Metric:
-    family = CounterMetricFamily(f"checkback_{name}", meaning, labels=labels)
-    for key, count in sorted(dict(counts).items()):
-        family.add_metric(key, count)
     return family

@@ -1,13 +1,14 @@
-"""`/metrics`, for Prometheus. Its library is not loaded until the first scrape."""
+"""`/metrics`, for Prometheus."""
 
 import asyncio
 from contextlib import suppress
 
 from aiohttp import hdrs, web
 
+from bridges.web.exposition import expose
 from bridges.web.site import SITE
-from core.api import StorageError, backlog
-from core.runtime.engine import Engine
+from core.api import backlog
+from core.api.operations import StorageError
 
 
 async def scrape(request: web.Request) -> web.StreamResponse:
@@ -16,11 +17,5 @@ async def scrape(request: web.Request) -> web.StreamResponse:
     with suppress(StorageError):  # the rest is most wanted just then
         left = await backlog.measure(engine.ctx)
     faults = set(engine.faults)
-    body, media_type = await asyncio.to_thread(_expose, engine, faults, left)
+    body, media_type = await asyncio.to_thread(expose, engine, faults, left)
     return web.Response(body=body, headers={hdrs.CONTENT_TYPE: media_type})
-
-
-def _expose(engine: Engine, faults: set[str], left: backlog.Backlog | None) -> tuple[bytes, str]:
-    from bridges.web.exposition import expose
-
-    return expose(engine, faults, left)

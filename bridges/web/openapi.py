@@ -9,8 +9,8 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 from bridges.web.access import COOKIE
 from bridges.web.errors import Problem
 from bridges.web.routing import Route
-from core.api.events import EventView
 from core.api.overview import version
+from core.api.responses import EventView
 
 Json = dict[str, Any]
 _Model = tuple[type[BaseModel], JsonSchemaMode]

@@ -15,9 +15,11 @@ from yarl import URL
 from bridges.web.access import DEVICE
 from bridges.web.site import SITE, Site
 from core import wording
-from core.api import StorageError, pushes
-from core.api.forms import Form, Outcome
+from core.api import pushes
+from core.api.forms import Form
+from core.api.operations import StorageError
 from core.api.pushes import Owed, Subscription
+from core.api.responses import Outcome
 from core.errors import Refused
 from core.model.context import Context
 from core.model.views import MessageView, View

@@ -10,18 +10,19 @@ from bridges.web.routing import Route
 from bridges.web.site import SITE
 from core.api import (
     agents,
-    choices,
     conversations,
     devices,
+    job_messages,
     jobs,
     members,
     messages,
     overview,
+    preferences,
     reports,
-    stories,
     turns,
     waits,
 )
+from core.api.responses import BridgeView, Status
 from core.model.context import Context
 from core.model.views import View
 
@@ -40,9 +41,11 @@ async def health(ctx: Context) -> Health:
     return Health(ok=True)
 
 
-async def status(request: web.Request) -> overview.Status:
+async def status(request: web.Request) -> Status:
     """Show the health of the bridges, the background tasks and the outbox."""
-    return await overview.status(request.app[SITE].engine)
+    engine = request.app[SITE].engine
+    bridges = [BridgeView.of(inbox.health, platform=name) for name, inbox in engine.inboxes.items()]
+    return await overview.status(engine.ctx, bridges, dict(engine.faults))
 
 
 async def description(_: Context) -> web.StreamResponse:
@@ -78,21 +81,21 @@ ROUTES: tuple[Route, ...] = (
     Route("POST", _ONE + "/jobs", jobs.start, 201),
     Route("GET", "/api/jobs/{job_id}", jobs.show),
     Route("GET", "/api/jobs/{job_id}/output", jobs.output),
-    Route("GET", "/api/jobs/{job_id}/story", stories.of_job),
+    Route("GET", "/api/jobs/{job_id}/story", job_messages.of_job),
     Route("DELETE", "/api/jobs/{job_id}", jobs.stop),
     Route("GET", "/api/waits", overview.waiting),
     Route("DELETE", "/api/waits/{wait_id}", overview.cancel),
     Route("POST", "/api/locate", members.locate),
     Route("GET", "/api/agents", agents.listed),
     Route("GET", _ONE + "/agents", agents.show_roster),
-    Route("PATCH", _ONE + "/agents/{agent_id}", agents.change_seat),
+    Route("PATCH", _ONE + "/agents/{agent_id}", agents.change_participant),
     Route("GET", "/api/usage", agents.usage),
-    Route("GET", "/api/preferences", choices.show),
-    Route("PATCH", "/api/preferences", choices.change),
-    Route("GET", _ONE + "/preferences", choices.show_here),
-    Route("PATCH", _ONE + "/preferences", choices.change_here),
-    Route("GET", "/api/zone", choices.show_zone),
-    Route("PUT", "/api/zone", choices.set_zone),
+    Route("GET", "/api/preferences", preferences.show),
+    Route("PATCH", "/api/preferences", preferences.change),
+    Route("GET", _ONE + "/preferences", preferences.show_here),
+    Route("PATCH", _ONE + "/preferences", preferences.change_here),
+    Route("GET", "/api/zone", preferences.show_zone),
+    Route("PUT", "/api/zone", preferences.set_zone),
     Route("POST", "/api/uploads", uploads.upload, 201, takes_bytes=True),
     Route("GET", "/api/uploads/{file_id}", uploads.download, gives="*/*"),
     Route("POST", "/api/transcriptions", uploads.transcribe, takes_bytes=True),

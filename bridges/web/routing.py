@@ -76,7 +76,9 @@ class Route:
         result = await self.operation(first, *arguments)
         if isinstance(result, web.StreamResponse):
             return result
-        response = web.json_response(text=to_json(result), status=self.status)
+        # Secrets are removed here from every answer. Events lost theirs as they were stored.
+        shown = request.app[SITE].ctx.secrets.redact_json(result.model_dump(mode="json"))
+        response = web.json_response(shown, status=self.status)
         if finish := request.get(FINISH):
             finish(response)
         return response

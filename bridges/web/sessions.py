@@ -6,10 +6,10 @@ from pydantic import Field
 from bridges.web import access
 from bridges.web.access import COOKIE, DEVICE
 from bridges.web.routing import FINISH
-from bridges.web.site import SITE, Link
+from bridges.web.site import SITE
 from core.api import devices
 from core.api.devices import SignIn
-from core.api.forms import Outcome
+from core.api.responses import Link, Outcome
 from core.model.views import View
 
 _COOKIE_LASTS = 400 * 86400  # the most that browsers allow

@@ -7,15 +7,10 @@ from yarl import URL
 
 from bridges.web.allowance import Allowance
 from core.api import devices
-from core.model.views import Moment, View
+from core.api.responses import Link
 from core.runtime.engine import Engine
 
 _FAILED_SIGN_INS_PER_MINUTE = 10
-
-
-class Link(View):
-    url: str
-    expires_at: Moment
 
 
 class Site:

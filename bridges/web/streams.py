@@ -17,9 +17,11 @@ from bridges.web.access import DEVICE
 from bridges.web.errors import Rejected
 from bridges.web.routing import to_json
 from bridges.web.site import SITE
-from core.api import StorageError, events
-from core.api.events import Batch, EventView
+from core.api import events
+from core.api.events import Batch
 from core.api.forms import Form, Name, Serial
+from core.api.operations import StorageError
+from core.api.responses import EventView
 from core.errors import NotAllowed, Refused
 
 HEARTBEAT = 15.0
@@ -44,7 +46,7 @@ async def socket(request: web.Request, asked: Following) -> web.StreamResponse:
     start = await events.begin(request.app[SITE].ctx, asked.after)
     await ws.prepare(request)
     if asked.conversation_id:  # as `checkback run` and `checkback chat` follow theirs
-        request.app[SITE].ctx.attend(asked.conversation_id)
+        request.app[SITE].engine.scope.follow(asked.conversation_id)
 
     async def until_closed() -> None:
         async for _ in ws:

@@ -7,8 +7,8 @@ from aiohttp import hdrs, web
 from bridges.web.routing import read_body
 from bridges.web.site import SITE
 from core.api import files
-from core.api.files import Transcript
 from core.api.forms import Form, Name
+from core.api.responses import Transcript
 from core.errors import Refused
 from core.model.views import FileView
 from core.ports.bridge import MAX_FILE_BYTES

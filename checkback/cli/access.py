@@ -10,9 +10,9 @@ from yarl import URL
 from checkback.cli import Json
 from checkback.cli.screen import local_time, note, relative_time, say, table
 from checkback.client import Client, route
-from checkback.client.answers import Devices, Link, Outcome, People, Person, Strangers
 from checkback.discovery import Mode
 from checkback.settings import person_id, reachable_url
+from core.api.responses import Devices, Link, Outcome, People, PersonView, Strangers
 from core.errors import Refused
 from core.wording import shorten
 
@@ -70,7 +70,7 @@ def link(
 
 
 async def admit(client: Client, code: str, operator: bool) -> None:
-    person = await client.post(Person, "/api/pairings", code=code, operator=operator)
+    person = await client.post(PersonView, "/api/pairings", code=code, operator=operator)
     rights = "an operator" if person.role == "operator" else "a member"
     say(f"{shorten(person.name, 80) or 'Somebody'} ({person.id}) is in, as {rights}.")
 

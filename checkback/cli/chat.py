@@ -14,9 +14,11 @@ from checkback.cli.screen import DIM, RED, note, styled
 from checkback.cli.signals import Signalled, first_of, unless_signalled
 from checkback.cli.transcript import Transcript
 from checkback.client import CHATS, Client, route
-from checkback.client.answers import (
-    Conversation,
+from checkback.client.here import local_zone
+from checkback.discovery import Mode
+from core.api.responses import (
     Conversations,
+    ConversationView,
     Jobs,
     JobStory,
     Messages,
@@ -26,8 +28,6 @@ from checkback.client.answers import (
     Snapshot,
     Zone,
 )
-from checkback.client.here import local_zone
-from checkback.discovery import Mode
 from core.errors import NotFound, Refused
 
 _HISTORY = 20
@@ -79,7 +79,7 @@ async def _find(client: Client, named: str | None) -> str | None:
     if named is None:
         return None
     if named != "last":
-        return (await client.get(Conversation, route(CHATS, named))).id
+        return (await client.get(ConversationView, route(CHATS, named))).id
     for latest in (await client.get(Conversations, CHATS, limit=1)).conversations:
         return latest.id
     raise NotFound("There is no conversation to continue yet.")

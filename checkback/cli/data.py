@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from sqlmodel import Session
 
 from checkback.cli.screen import BOLD, note, say, table
 from checkback.wiring import configure
+from core.api.transitions import explain
 from core.errors import Refused
-from core.lives import life_of
 from storage import backup as backups
 from storage import schema
-from storage.bulk import BulkSession
 from storage.engines import connected
 from storage.errors import NoDatabase, StorageError
 from storage.transaction import Transaction
@@ -59,21 +59,19 @@ def restore(
 
 
 def why(subject_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
-    """Print the life of a check-in, a job or a schedule. The service need not be running."""
+    """Print the history of a check-in, a job or a schedule. The service need not be running."""
     config = configure()
     redact = config.secrets.redact
     with connected(config.settings.database, writer=False) as connection:
         if schema.require_revision(connection) != schema.revisions()[-1]:
             raise Refused("The database is from an older version. `checkback serve` migrates it.")
-        life = life_of(
-            Transaction(BulkSession(connection)), subject_id.strip().lower(), time.time()
-        )
-    say(redact(life.what), BOLD)
-    say(f"For  {life.whose}")
-    say(f"Now  {redact(life.state)}")
+        found = explain(Transaction(Session(connection)), subject_id.strip().lower(), time.time())
+    say(redact(found.what), BOLD)
+    say(f"For  {found.whose}")
+    say(f"Now  {redact(found.state)}")
     say()
-    if life.steps:
-        rows = [(_local(step.at), step.status, redact(step.why)) for step in life.steps]
+    if found.steps:
+        rows = [(_local(step.at), step.status, redact(step.why)) for step in found.steps]
         table(("When", "State", "Why"), rows)
     else:
         note("Its steps were older than CHECKBACK_RETENTION_DAYS, and have been removed.")

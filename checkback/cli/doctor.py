@@ -15,12 +15,12 @@ from checkback.agents_file import API
 from checkback.cli import Json
 from checkback.cli.screen import GREEN, RED, indented, say
 from checkback.client import Client
-from checkback.client.answers import People, Status
 from checkback.discovery import Mode
 from checkback.env_file import ENV_FILE
 from checkback.platforms import PLATFORMS
 from checkback.settings import Settings
 from checkback.wiring import Configuration, configure, model_runners
+from core.api.responses import People, Status
 from core.errors import Refused
 from core.model.agents import model_name
 from core.model.people import platform_of

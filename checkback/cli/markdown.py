@@ -62,7 +62,7 @@ def _for_the_terminal(inline: list[Token]) -> list[Token]:
         if in_time:
             in_time = token.type != "link_close"
         elif moment := _moment(token):
-            kept.append(Token("text", "", 0, content=local_time(moment)))
+            kept.append(Token("text", "", 0, content=local_time(moment.timestamp())))
             in_time = True
         else:
             kept.append(token.copy(type="hardbreak") if token.type == "softbreak" else token)

@@ -17,12 +17,13 @@ from checkback.cli.markdown import drawn
 from checkback.cli.screen import note
 from checkback.cli.signals import Signalled, first_of, unless_signalled
 from checkback.client import CHATS, Client, route
-from checkback.client.answers import Job, JobStory, Message
 from checkback.client.here import job_environment, working_folder
 from checkback.discovery import Mode
 from checkback.secrets import find_secrets
 from checkback.settings import configured_platforms
+from core.api.responses import JobStory
 from core.clock import Clock
+from core.model.views import JobView, MessageView
 from core.secrets import Secrets
 from runners.jobs.host import LocalJobHost
 
@@ -71,7 +72,7 @@ async def _run(command: str, to: str | None) -> int:
         secrets = find_secrets(client.settings, platforms, client.env_file_names)
         place = await client.locate(to)
         job = await client.post(
-            Job,
+            JobView,
             route(CHATS, place.conversation_id, "/jobs"),
             command=command,
             cwd=folder,
@@ -87,14 +88,14 @@ async def _run(command: str, to: str | None) -> int:
         return _exit_code(following.job)
 
 
-def _exit_code(job: Job) -> int:
+def _exit_code(job: JobView) -> int:
     if job.exit_signal:
         return 128 + job.exit_signal
     return LOST if job.exit_code is None else job.exit_code
 
 
 class _Following:
-    def __init__(self, client: Client, job: Job, secrets: Secrets) -> None:
+    def __init__(self, client: Client, job: JobView, secrets: Secrets) -> None:
         self.job = job
         self._client = client
         self._clock = Clock()
@@ -166,7 +167,7 @@ class _Following:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _report(message: Message) -> None:
+def _report(message: MessageView) -> None:
     headline = message.text.partition("\n\n")[0]  # the rest quotes output that is already shown
     with suppress(BrokenPipeError):
         for part in filter(None, [headline, message.card]):

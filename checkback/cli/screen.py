@@ -3,6 +3,7 @@
 import os
 import sys
 import textwrap
+import time
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TextIO
@@ -50,14 +51,14 @@ def table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         say("  ".join(map(str.ljust, line, widths)), "" if number else DIM)
 
 
-def local_time(moment: datetime) -> str:
-    local, now = moment.astimezone(), datetime.now().astimezone()
+def local_time(moment: float) -> str:
+    local, now = datetime.fromtimestamp(moment).astimezone(), datetime.now().astimezone()
     if local.date() == now.date():
         return f"{local:%H:%M}"
     year = f" {local.year}" if local.year != now.year else ""
     return f"{local:%a} {local.day} {local:%b}{year} {local:%H:%M}"
 
 
-def relative_time(moment: datetime) -> str:
-    ahead = (moment - datetime.now().astimezone()).total_seconds()
+def relative_time(moment: float) -> str:
+    ahead = moment - time.time()
     return f"in {say_duration(ahead)}" if ahead > 0 else f"{say_duration(-ahead)} ago"

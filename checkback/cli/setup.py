@@ -21,11 +21,11 @@ from checkback.cli.keyboard import Keyboard
 from checkback.cli.screen import BOLD, RED, YELLOW, indented, note, say
 from checkback.cli.signals import Signalled, unless_signalled
 from checkback.client import Client, NotRunning
-from checkback.client.answers import Status
 from checkback.discovery import Mode
 from checkback.env_file import ENV_FILE, load_env_file, update_env_file
 from checkback.platforms import PLATFORMS
 from checkback.settings import read
+from core.api.responses import Status
 from core.errors import Refused
 from core.ports.bridge import DeliveryError
 

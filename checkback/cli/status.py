@@ -8,9 +8,9 @@ import typer
 from checkback.cli import Json
 from checkback.cli.screen import BOLD, GREEN, RED, YELLOW, indented, local_time, say
 from checkback.client import Client
-from checkback.client.answers import Reports, Status
 from checkback.discovery import Address, Mode
 from checkback.settings import configured_platforms
+from core.api.responses import Reports, Status
 from core.parsing.durations import say_duration
 from core.wording import counted, shorten
 
@@ -85,6 +85,7 @@ def _show_deliveries(found: Status) -> None:
     waiting = f"{counted(outbox.depth, 'post')} waiting{oldest}" if outbox.depth else "empty"
     say(f"Outbox: {waiting}")
     if found.gone:
-        say("Conversations that are gone:")
+        say("Conversations that take no posts:")
     for place in found.gone:
-        say(f"  {place.platform} {place.id} “{shorten(place.title, 40)}”: {place.gone}", YELLOW)
+        why = f"{place.gone} ({'paused, and tried again' if place.closed else 'deleted'})"
+        say(f"  {place.platform} {place.id} “{shorten(place.title, 40)}”: {why}", YELLOW)

@@ -8,8 +8,9 @@ from itertools import count
 
 from checkback.cli.markdown import drawn, finished_blocks
 from checkback.cli.screen import BOLD, DIM, YELLOW, local_time, styled
-from checkback.client.answers import Event, Message
+from core.api.responses import EventView
 from core.errors import Refused
+from core.model.views import MessageView
 from core.outbox.posts import CHIPS
 from core.wording import shorten
 
@@ -28,7 +29,7 @@ class Transcript:
         self._show = show
         self._live = live
         self._last_id = 0
-        self._shown: dict[int, Message] = {}  # those that may still change
+        self._shown: dict[int, MessageView] = {}  # those that may still change
         self._typed: list[str] = []
         # A number is never used twice, or one meant for a card might approve a newer command.
         self._numbers: dict[tuple[object, str], int] = defaultdict(count(1).__next__)
@@ -52,10 +53,10 @@ class Transcript:
         named = named or [choice for choice in offered if str(choice.number) == words]
         return named[0].action if named else None
 
-    def take(self, event: Event) -> None:
+    def take(self, event: EventView) -> None:
         told = event.payload
         if event.type in ("chat.message.created", "chat.message.updated"):
-            self.message(Message.model_validate(told), ring=self._live)
+            self.message(MessageView.model_validate(told), ring=self._live)
         elif event.type == "message_start":
             streams = self._live and told["cause"] == "person"
             self._streaming_turn = told["turn_id"] if streams else None
@@ -70,7 +71,7 @@ class Transcript:
             arguments = " ".join(str(value) for value in told["input"].values() if value)
             self._show(styled(shorten(f"· {told['name']} {arguments}", 78), DIM))
 
-    def message(self, message: Message, *, ring: bool = False) -> None:
+    def message(self, message: MessageView, *, ring: bool = False) -> None:
         if message.id > self._last_id:
             self._last_id = message.id
             self._offer(message)
@@ -83,7 +84,7 @@ class Transcript:
         if message.card or message.buttons:
             self._shown[message.id] = message
 
-    def _first_sight(self, message: Message, bell: str) -> None:
+    def _first_sight(self, message: MessageView, bell: str) -> None:
         if message.kind == "person" and message.text in self._typed:
             self._typed.remove(message.text)
             return
@@ -103,7 +104,7 @@ class Transcript:
             self._buttons(message),
         )
 
-    def _change(self, earlier: Message, message: Message) -> None:
+    def _change(self, earlier: MessageView, message: MessageView) -> None:
         """Only what is news: a terminal cannot edit, and the whole card again would bury it."""
         if message.deleted:
             return
@@ -113,7 +114,7 @@ class Transcript:
         buttons = self._buttons(message) if relabelled else ""
         self._show_block(_drawn(label), _drawn(progress), buttons)
 
-    def _offer(self, message: Message) -> None:
+    def _offer(self, message: MessageView) -> None:
         self._choices.pop(message.id, None)
         if message.buttons and not message.deleted:
             owner = message.subject_id if message.card else message.id  # a card moves on
@@ -122,7 +123,7 @@ class Transcript:
                 for button in message.buttons
             ]
 
-    def _buttons(self, message: Message) -> str:
+    def _buttons(self, message: MessageView) -> str:
         choices = self._choices.get(message.id, [])
         return "  ".join(styled(f"[{c.number}] {c.label}", YELLOW) for c in choices)
 
@@ -141,5 +142,5 @@ def _drawn(text: str) -> str:
     return drawn(text, sys.stdout) if text.strip() else ""
 
 
-def _progress(message: Message) -> str:
+def _progress(message: MessageView) -> str:
     return message.card.partition("\n")[2]

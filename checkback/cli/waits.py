@@ -11,8 +11,8 @@ import typer
 from checkback.cli import Json
 from checkback.cli.screen import local_time, note, relative_time, say, table
 from checkback.client import Client, route
-from checkback.client.answers import Outcome, Overview
 from checkback.discovery import Mode
+from core.api.responses import Outcome, Overview
 from core.errors import NotFound, Refused
 from core.wording import counted, shorten
 
@@ -61,7 +61,7 @@ def _rows(waits: Overview) -> Iterator[Sequence[str]]:
         kind = "watch" if wait.watch else "backup" if wait.backup else "check-in"
         when = f"{local_time(wait.due_at)} ({relative_time(wait.due_at)})"
         if wait.status != "armed":
-            when = wait.status.replace("_", " ")
+            when = wait.paused or wait.status
         elif wait.watch:
             when = f"until {local_time(wait.due_at)}"
         what = " · ".join(filter(None, [shorten(wait.waiting_on, 100), wait.evidence]))

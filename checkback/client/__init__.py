@@ -11,15 +11,17 @@ from urllib.parse import quote
 
 import aiohttp
 
-from checkback.client.answers import Answer, Conversation, Event, Located
 from checkback.discovery import POLL_INTERVAL, Address, Discovery, Mode
 from checkback.env_file import load_env_file
 from checkback.settings import Settings, read
+from core.api.responses import ConversationView, EventView, Located
 from core.errors import NotFound, Refused
+from core.model.views import View
 
 CHATS = "/api/chat/conversations"
+_OWNER = "web:owner"
 
-AnswerT = TypeVar("AnswerT", bound=Answer)
+AnswerT = TypeVar("AnswerT", bound=View)
 
 _TIMEOUT = 60.0
 
@@ -100,10 +102,10 @@ class Client:
         """Where `to` leads. With no `to`, a new conversation on the page."""
         if to is not None:
             return await self.post(Located, "/api/locate", to=to)
-        new = await self.post(Conversation, CHATS, title=title)
-        return Located(conversation_id=new.id, platform=new.platform, person_id=None)
+        new = await self.post(ConversationView, CHATS, title=title)
+        return Located(conversation_id=new.id, platform=new.platform, person_id=_OWNER)
 
-    async def events(self, conversation_id: str, after: int) -> AsyncGenerator[Event, None]:
+    async def events(self, conversation_id: str, after: int) -> AsyncGenerator[EventView, None]:
         """A conversation's events, each once, for ever."""
         while True:
             with suppress(aiohttp.ClientError, TimeoutError):
@@ -118,7 +120,7 @@ class Client:
                         socket = await stack.enter_async_context(opening)
                     async for frame in socket:
                         if frame.type is aiohttp.WSMsgType.TEXT:
-                            event = Event.model_validate_json(frame.data)
+                            event = EventView.model_validate_json(frame.data)
                             after = event.seq
                             yield event
             await asyncio.sleep(4 * POLL_INTERVAL)

@@ -1,60 +1,20 @@
 """The agents, who of them is in a conversation, and what they have used."""
 
-from typing import Literal
-
 from pydantic import Field
-from sqlmodel import col, func, select
 
+from core.actions import roster
 from core.api.forms import Form, Name
-from core.api.operations import reads, reads_room, writes_room
-from core.model import agents
+from core.api.operations import owner, reads, reads_in, writes_in
+from core.api.responses import Agents, AgentView, ParticipantView, Roster, Spent, Standing, Usage
+from core.model import agents, turn_queue
 from core.model.context import Context
-from core.model.conversation import Room
-from core.model.views import View
-from core.turns import queue, roster
-from storage.tables import Turn
-from storage.transaction import Transaction, fixed
-
-Standing = Literal["lead", "here", "muted", "absent"]
+from core.model.conversation import Conversation
+from storage.transaction import Transaction
 
 
-class AgentView(View):
-    id: str
-    model: str
-    busy: bool
-    default: bool
-
-
-class Agents(View):
-    agents: list[AgentView]
-
-
-class SeatView(View):
-    id: str
-    model: str
-    overridden: bool
-    busy: bool
-    standing: Standing
-
-
-class Roster(View):
-    agents: list[SeatView]
-
-
-class SeatChange(Form):
+class ParticipantChange(Form):
     standing: Standing | None = None
     model: Name | None = Field(None, description="Null takes the override back.")
-
-
-class Spent(View):
-    turns: int = 0
-    tokens_in: int = 0
-    tokens_out: int = 0
-
-
-class Usage(View):
-    by_people: Spent
-    automatic: Spent
 
 
 class Scope(Form):
@@ -64,7 +24,7 @@ class Scope(Form):
 @reads
 def listed(ctx: Context, tx: Transaction) -> Agents:
     """List the agents, and who of them is busy anywhere."""
-    busy = set(tx.all(select(Turn.agent_id).where(Turn.status == fixed("running"))))
+    busy = {turn.agent_id for turn in tx.turns.running_anywhere()}
     return Agents(
         agents=[
             AgentView(
@@ -78,28 +38,27 @@ def listed(ctx: Context, tx: Transaction) -> Agents:
     )
 
 
-@reads_room
-def show_roster(room: Room) -> Roster:
+@reads_in
+def show_roster(here: Conversation) -> Roster:
     """List every agent as it stands in a conversation."""
-    return _roster(room)
+    return _roster(here)
 
 
-@writes_room
-def change_seat(room: Room, agent_id: str, asked: SeatChange) -> Roster:
+@writes_in
+def change_participant(here: Conversation, agent_id: str, asked: ParticipantChange) -> Roster:
     """Add, remove or mute an agent, make it the lead, or override its model."""
-    agent_id = agents.named_agent(room.ctx, agent_id).id
+    agent_id = agents.named_agent(here.ctx, agent_id).id
     if "model" in asked.model_fields_set:
-        roster.set_model(room, agent_id, asked.model and asked.model.strip())
-    if asked.standing and asked.standing != _standing(room, agent_id):
+        roster.set_model(here, owner(here.tx), agent_id, asked.model and asked.model.strip())
+    if asked.standing and asked.standing != _standing(here, agent_id):
         change = {
             "lead": roster.make_lead,
             "here": roster.add,
             "muted": roster.mute,
             "absent": roster.remove,
         }[asked.standing]
-        if lost := change(room, agent_id):
-            room.post("notice", lost.strip())
-    return _roster(room)
+        change(here, owner(here.tx), agent_id)
+    return _roster(here)
 
 
 async def usage(ctx: Context, asked: Scope) -> Usage:
@@ -109,38 +68,35 @@ async def usage(ctx: Context, asked: Scope) -> Usage:
     return await ctx.db.read(_usage)
 
 
-@reads_room
-def _usage_here(room: Room) -> Usage:
-    return _usage(room.tx, Turn.conversation_id == room.id)
+@reads_in
+def _usage_here(here: Conversation) -> Usage:
+    return _usage(here.tx, [here.id])
 
 
-def _usage(tx: Transaction, *where: bool) -> Usage:
-    automatic = col(Turn.cause) != "person"
-    sums = select(automatic, func.count(), func.sum(Turn.tokens_in), func.sum(Turn.tokens_out))
-    rows = tx.session.exec(sums.where(Turn.claims > 0, *where).group_by(automatic))
-    spent = {bool(row[0]): Spent(turns=row[1], tokens_in=row[2], tokens_out=row[3]) for row in rows}
+def _usage(tx: Transaction, conversation_ids: list[str] | None = None) -> Usage:
+    spent = {row.automatic: Spent.of(row) for row in tx.turns.usage(conversation_ids)}
     return Usage(by_people=spent.get(False, Spent()), automatic=spent.get(True, Spent()))
 
 
-def _roster(room: Room) -> Roster:
-    turn = queue.running(room.tx, room.id)
+def _roster(here: Conversation) -> Roster:
+    turn = turn_queue.running(here)
     return Roster(
         agents=[
-            SeatView(
+            ParticipantView(
                 id=name,
-                model=agents.model_name(playing := agents.agent(room, name)),
-                overridden=playing is not defined,
+                model=agents.model_name(agent := agents.agent(here, name)),
+                overridden=agent is not defined,
                 busy=turn is not None and turn.agent_id == name,
-                standing=_standing(room, name),
+                standing=_standing(here, name),
             )
-            for name, defined in room.ctx.agents.items()
+            for name, defined in here.ctx.agents.items()
         ]
     )
 
 
-def _standing(room: Room, agent_id: str) -> Standing:
-    if agent_id == agents.lead(room):
+def _standing(here: Conversation, agent_id: str) -> Standing:
+    if agent_id == agents.lead(here):
         return "lead"
-    if agent_id not in agents.present(room):
+    if agent_id not in agents.present(here):
         return "absent"
-    return "muted" if agents.seat(room, agent_id).muted else "here"
+    return "muted" if agents.is_muted(here, agent_id) else "here"

@@ -1,22 +1,20 @@
 """How much is still to be done, on all nodes together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sqlmodel import col
-
 from core.api.operations import reads
-from core.api.overview import OutboxView, outbox_of
+from core.api.overview import outbox_of
+from core.api.responses import OutboxView
+from core.model import pauses
 from core.model.context import Context
-from core.schedules import timetable
-from core.waits import check_ins
-from storage.tables import CheckIn, Job, Schedule, Turn
-from storage.transaction import Transaction, fixed
+from storage.states import ScheduleStatus, TurnStatus
+from storage.transaction import Transaction
 
 
 @dataclass(frozen=True, slots=True)
 class Backlog:
-    check_ins: Mapping[str, int]  # by status
+    check_ins: Mapping[str, int]  # by status, as the API names it
     schedules: Mapping[str, int]
     turns: Mapping[str, int]
     jobs: int
@@ -25,17 +23,16 @@ class Backlog:
 
 @reads
 def measure(ctx: Context, tx: Transaction) -> Backlog:
+    check_ins = dict.fromkeys(("armed", "queued", "put_off", "held", "looking"), 0)
+    for status, reason, count in tx.waits.count_open():
+        check_ins[pauses.public_status(status, reason)] += count
+    armed, paused = map(tx.schedules.count, (ScheduleStatus.ARMED, ScheduleStatus.PAUSED))
     return Backlog(
-        check_ins=_by_status(tx, CheckIn, check_ins.LIVE),
-        schedules=_by_status(tx, Schedule, timetable.OPEN),
-        turns=_by_status(tx, Turn, ("queued", "running")),
-        jobs=tx.count(Job, col(Job.ended_at).is_(None)),
+        check_ins=check_ins,
+        schedules={"armed": armed, "held": paused},
+        turns={
+            status: tx.turns.count(status) for status in (TurnStatus.QUEUED, TurnStatus.RUNNING)
+        },
+        jobs=tx.jobs.count_running(),
         outboxes={platform: outbox_of(ctx, tx, platform) for platform in ctx.bridges},
     )
-
-
-def _by_status(
-    tx: Transaction, table: type[CheckIn | Schedule | Turn], statuses: Sequence[str]
-) -> dict[str, int]:
-    # A query for each, since the large ones have partial indexes.
-    return {status: tx.count(table, col(table.status) == fixed(status)) for status in statuses}

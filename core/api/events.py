@@ -1,25 +1,16 @@
 """The stored log of events, which every client follows at its own pace."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-from sqlmodel import col, func, select
 
 from core.api.operations import reads
+from core.api.responses import EventView
 from core.errors import NotAllowed
 from core.model.context import Context
-from core.model.views import View
-from storage.tables import Device, Event
+from storage.tables import Device
 from storage.transaction import Transaction
 
 _PAGE = 200
-
-
-class EventView(View):
-    seq: int
-    type: str
-    payload: Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,20 +20,15 @@ class Batch:
     more: bool = False
 
 
-def latest_seq(tx: Transaction) -> int:
-    """Read it before the rows that it vouches for: an event can be applied twice, not missed."""
-    return tx.first(select(func.max(Event.seq))) or 0
-
-
 @reads
 def begin(_: Context, tx: Transaction, after: int | None) -> Batch:
     """Where a client starts, with a `reload` event if the log cannot take it there."""
-    latest = latest_seq(tx)
+    latest = tx.events.latest_seq()
     if after is None:
         return Batch([], latest)
     if after > latest:
         why = "That event is ahead of the log."
-    elif 0 < after < (tx.first(select(func.min(Event.seq))) or 0) - 1:
+    elif 0 < after < tx.events.earliest_seq() - 1:
         why = "The log no longer goes back that far."
     else:
         return Batch([], after)
@@ -55,13 +41,7 @@ def read(
 ) -> Batch:
     if device_id and tx.get(Device, device_id) is None:
         raise NotAllowed("This device has been signed out.")
-    latest = max(after, latest_seq(tx))
-    query = select(Event.seq, Event.type, Event.payload).where(
-        Event.seq > after, Event.seq <= latest
-    )
-    if conversation_id:
-        query = query.where(Event.conversation_id == conversation_id)
-    rows = tx.session.exec(query.order_by(col(Event.seq)).limit(_PAGE))
-    events = [EventView(seq=seq, type=kind, payload=payload) for seq, kind, payload in rows]
+    latest = max(after, tx.events.latest_seq())
+    events = list(map(EventView.of, tx.events.between(after, latest, conversation_id, _PAGE)))
     more = len(events) == _PAGE
     return Batch(events, events[-1].seq if more else latest, more)

@@ -7,11 +7,12 @@ from typing import Annotated
 from pydantic import Field
 
 from core.api.forms import Form, Name
+from core.api.responses import Transcript
 from core.errors import NotFound, Refused
 from core.inbound import uploads
 from core.model.context import Context
-from core.model.views import FileView, View
-from core.turns.briefing import stored_file
+from core.model.views import FileView
+from storage.tables import StoredFile
 
 MediaType = Annotated[str, Field(pattern="^[!-~]+$", max_length=200)]
 
@@ -22,10 +23,6 @@ class Attachment(Form):
     id: Name
     name: Name
     media_type: MediaType
-
-
-class Transcript(View):
-    text: str
 
 
 async def keep(ctx: Context, name: str, media_type: str, content: bytes) -> FileView:
@@ -39,15 +36,15 @@ def path_of(ctx: Context, file_id: str) -> Path:
     return path
 
 
-def require(ctx: Context, file: Attachment) -> dict[str, str]:
+def require(ctx: Context, file: Attachment) -> StoredFile:
     path_of(ctx, file.id)
-    return file.model_dump()
+    return StoredFile(id=file.id, name=file.name, media_type=file.media_type)
 
 
 async def transcribe(ctx: Context, name: str, media_type: str, content: bytes) -> Transcript:
     if not content:
         raise Refused("The recording is empty.")
-    recording = stored_file(ctx, await uploads.keep(ctx, name, media_type, content))
+    recording = ctx.stored_file(await uploads.keep(ctx, name, media_type, content))
     try:
         return Transcript(text=await ctx.transcribe(recording))
     finally:

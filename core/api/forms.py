@@ -1,11 +1,9 @@
-"""What the desk's requests are made of."""
+"""What the API's requests are made of."""
 
 from datetime import datetime
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
-
-from core.model.views import View
 
 
 def _not_blank(text: str) -> str:
@@ -53,10 +51,6 @@ class OpenForm(Form):
 
 class ForPerson(Form):
     person_id: Name | None = Field(None, description="Who is pinged. By default, the owner.")
-
-
-class Outcome(View):
-    message: str = ""
 
 
 def _holds_nul(value: Any) -> bool:

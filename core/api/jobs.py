@@ -4,20 +4,16 @@ from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
-from sqlmodel import col, select
 
-from core import wording
-from core.api import waits
-from core.api.forms import Form, ForPerson, Number, Outcome, Words
-from core.api.operations import owner_in, reads, reads_room, requester, writes, writes_room
+from core.actions import jobs
+from core.api.forms import Form, ForPerson, Number, Words
+from core.api.operations import owner, program, reads, reads_in, writes, writes_in
+from core.api.responses import JobOutput, Jobs, Outcome
 from core.errors import NotFound, Refused
-from core.jobs import records
-from core.model import agents, people
+from core.model import agents
 from core.model.context import Context
-from core.model.conversation import Room, enter
-from core.model.views import JobView, View
-from core.turns import queue
-from core.turns.queue import Mandate
+from core.model.conversation import Conversation, lock
+from core.model.views import JobView
 from storage.tables import Job
 from storage.transaction import Transaction
 
@@ -25,10 +21,6 @@ from storage.transaction import Transaction
 UNBUFFERED = {"PYTHONUNBUFFERED": "1"}
 
 _MOST_FOLLOWED = 500_000
-
-
-class Jobs(View):
-    jobs: list[JobView]
 
 
 class NewJob(ForPerson):
@@ -42,40 +34,26 @@ class OutputRange(Form):
     offset: Number | None = Field(None, description="Instead, the whole lines from here on.")
 
 
-class JobOutput(View):
-    text: str
-    next_offset: int | None = Field(description="Null if `text` is the tail.")
-    ended: bool
-
-
-@writes_room
-def start(room: Room, asked: NewJob) -> JobView:
+@writes_in
+def start(here: Conversation, asked: NewJob) -> JobView:
     """Start a job. The built-in agent follows it, and pings when it ends."""
-    ctx = room.ctx
-    workdir = Path(asked.cwd) if asked.cwd else agents.agent(room, agents.lead(room)).workdir
+    workdir = Path(asked.cwd) if asked.cwd else agents.agent(here, agents.lead(here)).workdir
     _require_folder(workdir)
-    owner_in(room)
-    mandate = Mandate(ctx.built_in.id, requester(room, asked.person_id), operator=True)
-    if not room.conversation.title:
-        room.conversation.title = wording.shorten(ctx.secrets.redact(asked.command), 80)
-        room.changed()
-    environment = asked.environment and UNBUFFERED | asked.environment
-    job = records.start(room, mandate, asked.command, workdir, environment=environment)
-    text = f"run {asked.command}"
-    job.turn_id = queue.enqueue(room, "person", mandate, text=text, job_id=job.id).id
-    return view(ctx, job)
+    environment = UNBUFFERED | asked.environment if asked.environment else {}
+    actor = program(here, asked.person_id)
+    return JobView.of(jobs.start(here, actor, asked.command, workdir, environment))
 
 
-@reads_room
-def list_latest(room: Room) -> Jobs:
+@reads_in
+def list_latest(here: Conversation) -> Jobs:
     """List a conversation's running jobs, then its latest others."""
-    return Jobs(jobs=[view(room.ctx, job) for job in records.latest(room, 100)])
+    return Jobs(jobs=[JobView.of(job) for job in here.tx.jobs.latest_in(here.id, 100)])
 
 
 @reads
 def show(ctx: Context, tx: Transaction, job_id: str) -> JobView:
     """Show a job."""
-    return view(ctx, find(tx, job_id))
+    return JobView.of(find(tx, job_id))
 
 
 async def output(ctx: Context, job_id: str, asked: OutputRange) -> JobOutput:
@@ -96,22 +74,7 @@ async def output(ctx: Context, job_id: str, asked: OutputRange) -> JobOutput:
 def stop(ctx: Context, tx: Transaction, job_id: str) -> Outcome:
     """Kill a job and all its processes."""
     job = find(tx, job_id)
-    room = enter(ctx, tx, job.conversation_id)
-    tx.session.flush()
-    tx.session.refresh(job)  # it was read before the lock was ours
-    if job.ended_at is not None:
-        raise Refused(f"The job {job_id} has already ended.")
-    records.stop(room, job, people.OWNER.name)
-    return waits.confirm(room, f"Stopped the job {wording.code(job.command)}.")
-
-
-def running_anywhere(ctx: Context, tx: Transaction, most: int) -> list[JobView]:
-    query = select(Job).where(col(Job.ended_at).is_(None)).order_by(col(Job.started_at))
-    return [view(ctx, job) for job in tx.all(query.limit(most))]
-
-
-def view(ctx: Context, job: Job) -> JobView:
-    return JobView.of(job).model_copy(update={"command": ctx.secrets.redact(job.command)})
+    return Outcome(message=jobs.kill(lock(ctx, tx, job.conversation_id), owner(tx), job))
 
 
 def find(tx: Transaction, job_id: str) -> Job:

@@ -5,31 +5,25 @@ from collections.abc import Sequence
 from typing import Self
 
 from pydantic import Field, model_validator
-from sqlmodel import col, select
 
-from core.api import events, files
+from core.actions import turns
+from core.actions.common import acted
+from core.api import files
 from core.api.files import Attachment
-from core.api.forms import Form, ForPerson, Name, Number, OpenForm, Outcome, PageSize, Words
-from core.api.operations import owner, owner_in, reads_room, requester, writes, writes_room
-from core.errors import NotFound, Refused
+from core.api.forms import Form, ForPerson, Name, Number, OpenForm, PageSize, Words
+from core.api.operations import owner, owner_row, program, reads_in, writes, writes_in
+from core.api.responses import Messages, MessageWithTools, Outcome, Sent
+from core.errors import NotFound
 from core.inbound import buttons, messages
+from core.inbound.caller import Caller
 from core.inbound.uploads import MAX_FILES
-from core.model import agents, asks
+from core.model import agents, asks, limits, to_view
 from core.model.context import Context
-from core.model.conversation import Room
-from core.model.views import MessageView, ToolView, View
-from storage.tables import Message, Receipt, Step
+from core.model.conversation import Conversation
+from core.model.views import MessageView, ToolView
+from storage.states import AskKind, MessageKind
+from storage.tables import Message
 from storage.transaction import Transaction
-
-
-class MessageWithTools(MessageView):
-    tools: list[ToolView]
-
-
-class Messages(View):
-    messages: list[MessageWithTools]
-    next_before: int | None
-    seq: int
 
 
 class Paging(Form):
@@ -50,10 +44,6 @@ class NewMessage(OpenForm):
         return self
 
 
-class Sent(View):
-    message: MessageView | None = Field(description="Null if its key had been sent before.")
-
-
 class NewPost(ForPerson):
     text: Words
     ping: bool = False
@@ -67,21 +57,16 @@ class Answer(Form):
     text: Words
 
 
-@reads_room
-def page(room: Room, asked: Paging) -> Messages:
+@reads_in
+def page(here: Conversation, asked: Paging) -> Messages:
     """List the latest messages, oldest first."""
-    seq = events.latest_seq(room.tx)
-    query = select(Message).where(
-        Message.conversation_id == room.id, Message.kind != "progress", ~col(Message.deleted)
-    )
-    if asked.before is not None:
-        query = query.where(Message.number < asked.before)
-    found = room.tx.all(query.order_by(col(Message.number).desc()).limit(asked.limit + 1))
+    seq = here.tx.events.latest_seq()
+    found = here.tx.messages.page(here.id, asked.before, asked.limit + 1)
     shown = found[: asked.limit][::-1]
-    tools = _tools_by_message(room.tx, shown)
+    tools = _tools_by_message(here.tx, shown)
     return Messages(
         messages=[
-            MessageWithTools(**dict(MessageView.of(message)), tools=tools.get(message.number, []))
+            MessageWithTools(**dict(to_view.message(message)), tools=tools.get(message.number, []))
             for message in shown
         ],
         next_before=shown[0].number if len(found) > asked.limit else None,
@@ -89,26 +74,28 @@ def page(room: Room, asked: Paging) -> Messages:
     )
 
 
-@writes_room
-def send(room: Room, asked: NewMessage) -> Sent:
+@writes_in
+def send(here: Conversation, asked: NewMessage) -> Sent:
     """Say something as the owner. On a platform it shows in the thread too."""
     if asked.key:
-        key = f"web:{room.id}:{asked.key}"
-        if room.tx.get(Receipt, key):
+        key = f"web:{here.id}:{asked.key}"
+        if here.tx.handled_events.has(key):
             return Sent(message=None)
-        room.tx.add(Receipt(key=key, at=room.now))
-    attached = [files.require(room.ctx, file) for file in asked.files]
-    message = messages.hear(owner_in(room), asked.text, attached, mirror=True, steer=asked.steer)
-    return Sent(message=MessageView.of(message))
+        here.tx.handled_events.add(key, here.now)
+    attached = [files.require(here.ctx, file) for file in asked.files]
+    caller = Caller.inside(here, owner_row(here.tx))
+    message = messages.hear(caller, asked.text, attached, mirror=True, steer=asked.steer)
+    return Sent(message=to_view.message(message))
 
 
-@writes_room
-def post(room: Room, asked: NewPost) -> MessageView:
+@writes_in
+def post(here: Conversation, asked: NewPost) -> MessageView:
     """Post as the bot, with no turn."""
-    messages.require_size(owner_in(room), asked.text)
-    ping = [requester(room, asked.person_id)] if asked.ping else []
-    byline = agents.byline(room, agents.lead(room))
-    return MessageView.of(room.post("reply", asked.text, ping=ping, **byline))
+    limits.require_size(here.ctx, asked.text)
+    actor = program(here, asked.person_id if asked.ping else None)
+    acted(here, actor)
+    ping, author = [actor.person_id] if asked.ping else [], agents.author(here, agents.lead(here))
+    return to_view.message(here.post(MessageKind.REPLY, asked.text, ping=ping, author=author))
 
 
 @writes
@@ -117,17 +104,13 @@ def press(ctx: Context, tx: Transaction, asked: Press) -> Outcome:
     return Outcome(message=buttons.press(ctx, tx, owner(tx), asked.action) or "")
 
 
-@writes_room
-def answer(room: Room, ask_id: str, asked: Answer) -> Outcome:
+@writes_in
+def answer(here: Conversation, ask_id: str, asked: Answer) -> Outcome:
     """Answer one of an agent's questions in words."""
-    question = next((q for q in asks.open_asks(room, "question") if q.id == ask_id), None)
+    question = next((q for q in asks.open_asks(here, AskKind.QUESTION) if q.id == ask_id), None)
     if question is None:
         raise NotFound(f"There is no open question {ask_id} in this conversation.")
-    if question.expires_at <= room.now:
-        raise Refused("That question has lapsed.")
-    caller = owner_in(room)
-    messages.require_size(caller, asked.text)
-    asks.answer(room, question, caller.person, asked.text)
+    turns.answer(here, owner(here.tx), question, asked.text)
     return Outcome()
 
 
@@ -136,9 +119,10 @@ def _tools_by_message(tx: Transaction, shown: Sequence[Message]) -> dict[int, li
     replies = {
         message.turn_id: message.number
         for message in shown
-        if message.turn_id and (message.kind in ("reply", "status") or message.state == "failed")
+        if message.turn_id
+        and (message.kind in (MessageKind.REPLY, MessageKind.STATUS) or message.state == "failed")
     }
     tools = defaultdict(list)
-    for step in tx.all(select(Step).where(col(Step.turn_id).in_(replies)).order_by(col(Step.id))):
-        tools[replies[step.turn_id]].append(ToolView.of(step))
+    for step in tx.steps.of(list(replies)):
+        tools[replies[step.turn_id]].append(to_view.tool(step))
     return tools

@@ -1,15 +1,16 @@
-"""Turning a function of one transaction into an operation of the desk."""
+"""Turning a function of one transaction into an operation of the API, and who its caller is."""
 
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from core.errors import NotFound
-from core.inbound.caller import Caller
 from core.model import people
+from core.model.actor import Actor, ActorKind
 from core.model.context import Context
-from core.model.conversation import Room
-from storage.tables import Conversation, Person
+from core.model.conversation import Conversation
+from storage.errors import StorageError as StorageError  # any operation may raise it
+from storage.tables import ConversationRow, Person
 from storage.transaction import Transaction
 
 P = ParamSpec("P")
@@ -17,8 +18,8 @@ T = TypeVar("T")
 
 Work = Callable[Concatenate[Context, Transaction, P], T]
 Operation = Callable[Concatenate[Context, P], Awaitable[T]]
-RoomWork = Callable[Concatenate[Room, P], T]
-RoomOperation = Callable[Concatenate[Context, str, P], Awaitable[T]]
+WorkIn = Callable[Concatenate[Conversation, P], T]
+OperationIn = Callable[Concatenate[Context, str, P], Awaitable[T]]
 
 
 def reads(work: Work[P, T]) -> Operation[P, T]:
@@ -37,17 +38,17 @@ def writes(work: Work[P, T]) -> Operation[P, T]:
     return operation
 
 
-def reads_room(work: RoomWork[P, T]) -> RoomOperation[P, T]:
-    """The room is not locked, and nothing that is changed in it is kept."""
+def reads_in(work: WorkIn[P, T]) -> OperationIn[P, T]:
+    """The conversation is not locked, and nothing that is changed in it is kept."""
 
     @wraps(work)
     def look(ctx: Context, tx: Transaction, key: str, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return work(_listed(ctx, tx, key, tx.get(Conversation, key)), *args, **kwargs)
+        return work(_listed(ctx, tx, key, tx.get(ConversationRow, key)), *args, **kwargs)
 
     return reads(look)
 
 
-def writes_room(work: RoomWork[P, T]) -> RoomOperation[P, T]:
+def writes_in(work: WorkIn[P, T]) -> OperationIn[P, T]:
     @wraps(work)
     async def operation(ctx: Context, key: str, /, *args: P.args, **kwargs: P.kwargs) -> T:
         def act(tx: Transaction) -> T:
@@ -58,25 +59,26 @@ def writes_room(work: RoomWork[P, T]) -> RoomOperation[P, T]:
     return operation
 
 
-def owner(tx: Transaction) -> Person:
+def owner_row(tx: Transaction) -> Person:
     return people.meet(tx, people.OWNER_PLATFORM, people.OWNER)
 
 
-def owner_in(room: Room) -> Caller:
-    return Caller.inside(room, owner(room.tx))
+def owner(tx: Transaction) -> Actor:
+    """For what somebody does at the page or the terminal, such as pressing or cancelling."""
+    person = owner_row(tx)
+    return Actor(ActorKind.PERSON, person.id, person.name, operator=True)
 
 
-def requester(room: Room, person_id: str | None) -> str:
-    """For whom the owner acts: somebody whom this conversation can ping."""
-    if person_id is None or person_id == people.OWNER_ID:
-        return people.OWNER_ID
-    here = people.platform_of(person_id) == room.conversation.platform
-    if not (here and room.ctx.access.role(room.tx, person_id)):
-        raise NotFound(f"{person_id} is not allowed on {room.conversation.platform}.")
-    return person_id
+def program(here: Conversation, person_id: str | None = None) -> Actor:
+    """For what scripts and outside agents set going, for somebody who can be pinged here."""
+    if person_id not in (None, people.OWNER_ID):
+        is_here = people.platform_of(person_id or "") == here.row.platform
+        if not (is_here and here.ctx.access.admits(here.tx, person_id or "")):
+            raise NotFound(f"{person_id} is not allowed on {here.row.platform}.")
+    return Actor(ActorKind.PROGRAM, person_id or people.OWNER_ID, "a program", operator=True)
 
 
-def _listed(ctx: Context, tx: Transaction, key: str, found: Conversation | None) -> Room:
-    if found is None or not found.listed:
+def _listed(ctx: Context, tx: Transaction, key: str, row: ConversationRow | None) -> Conversation:
+    if row is None or not row.listed:
         raise NotFound(f"There is no conversation {key}.")
-    return Room(ctx, tx, found)
+    return Conversation(ctx, tx, row)

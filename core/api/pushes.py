@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel
-from sqlmodel import col, select
 
-from core.api import events
 from core.api.operations import reads, writes
 from core.model import people
 from core.model.context import Context
 from core.model.views import MessageView
-from storage.tables import Conversation, Device, Event
+from storage.tables import ConversationRow, Device
 from storage.transaction import Transaction
 
 LEASE = 30.0  # longer than one push may take
@@ -54,8 +52,8 @@ def keep_key(_: Context, tx: Transaction, offered: str) -> str:
 @writes
 def subscribe(_: Context, tx: Transaction, device_id: str, to: Subscription | None) -> None:
     """A browser that signs in again brings its subscription along, and must not get two."""
-    cursor = events.latest_seq(tx)
-    devices = tx.all(select(Device).order_by(col(Device.id)).with_for_update())
+    cursor = tx.events.latest_seq()
+    devices = tx.devices.lock_all()
     for device in devices:
         if to and (place := _place(device)) and place.subscription.endpoint == to.endpoint:
             cursor, device.push = place.cursor, {}
@@ -67,33 +65,27 @@ def subscribe(_: Context, tx: Transaction, device_id: str, to: Subscription | No
 
 @reads
 def subscribers(_: Context, tx: Transaction) -> Sequence[str]:
-    return [device.id for device in tx.all(select(Device)) if device.push]
+    return [device.id for device in tx.every(Device) if device.push]
 
 
 @reads
 def next_owed(ctx: Context, tx: Transaction, device_id: str) -> Owed | None:
     if (place := _place(tx.get(Device, device_id))) is None:
         return None
-    after, latest = place.cursor, events.latest_seq(tx)
-    posted = select(Event.seq, Event.payload).where(
-        Event.seq > after,
-        Event.seq <= latest,
-        Event.type == "chat.message.created",
-        Event.at > ctx.clock.now() - WORTH_SENDING,
-    )
-    rows = tx.session.exec(posted.order_by(col(Event.seq)).limit(_SCANNED)).all()
-    for seq, payload in rows:
-        where = tx.get(Conversation, payload["conversation_id"]) if payload["pings"] else None
+    after, latest = place.cursor, tx.events.latest_seq()
+    rows = tx.events.posts_between(after, latest, ctx.clock.now() - WORTH_SENDING, _SCANNED)
+    for seq, payload in ((row.seq, row.payload) for row in rows):
+        where = tx.get(ConversationRow, payload["conversation_id"]) if payload["pings"] else None
         if where and _concerns_the_owner(ctx, tx, where, payload["pings"]):
             message = MessageView.model_validate(payload)
             return Owed(place.subscription, after, seq, message, where.title)
-    passed = rows[-1][0] if len(rows) == _SCANNED else latest
+    passed = rows[-1].seq if len(rows) == _SCANNED else latest
     return Owed(place.subscription, after, passed) if passed - after >= _SCANNED else None
 
 
 @writes
 def claim(ctx: Context, tx: Transaction, device_id: str, owed: Owed) -> bool:
-    device, now = _locked(tx, device_id), ctx.clock.now()
+    device, now = tx.devices.lock(device_id), ctx.clock.now()
     place = _place(device)
     if not (device and place and place.cursor == owed.after):
         return False
@@ -105,28 +97,24 @@ def claim(ctx: Context, tx: Transaction, device_id: str, owed: Owed) -> bool:
 
 @writes
 def release(_: Context, tx: Transaction, device_id: str, cursor: int) -> None:
-    device = _locked(tx, device_id)
+    device = tx.devices.lock(device_id)
     if device and (place := _place(device)):
         device.push = device.push | {"cursor": max(cursor, place.cursor), "leased_until": 0}
 
 
 @writes
 def drop(_: Context, tx: Transaction, device_id: str, dead: Subscription) -> None:
-    device = _locked(tx, device_id)
+    device = tx.devices.lock(device_id)
     if device and (place := _place(device)) and place.subscription == dead:
         device.push = {}
         tx.signal("preferences")
 
 
 def _concerns_the_owner(
-    ctx: Context, tx: Transaction, where: Conversation, pinged: Sequence[str]
+    ctx: Context, tx: Transaction, where: ConversationRow, pinged: Sequence[str]
 ) -> bool:
     roles = (ctx.access.role(tx, person_id) for person_id in pinged)
     return where.platform == people.OWNER_PLATFORM or "operator" in roles
-
-
-def _locked(tx: Transaction, device_id: str) -> Device | None:
-    return tx.first(select(Device).where(Device.id == device_id).with_for_update())
 
 
 def _place(device: Device | None) -> _Place | None:

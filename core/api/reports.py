@@ -3,16 +3,16 @@
 from typing import Literal
 
 from pydantic import Field
-from sqlmodel import select
 
 from core.api.forms import Form, Number
-from core.api.operations import reads, writes_room
+from core.api.operations import reads, writes_in
 from core.api.overview import version
+from core.api.responses import Reports, ReportView
 from core.errors import NotFound
 from core.model.context import Context
-from core.model.conversation import Room
-from core.model.views import View
+from core.model.conversation import Conversation
 from storage.columns import new_id
+from storage.states import MessageKind
 from storage.tables import Report
 from storage.transaction import Transaction
 
@@ -23,32 +23,19 @@ class NewReport(Form):
     note: str = Field("", max_length=5000)
 
 
-class ReportView(View):
-    id: str
-    reply: str
-    reason: str
-    note: str
-    version: str
-
-
-class Reports(View):
-    reports: list[ReportView]
-
-
-@writes_room
-def add(room: Room, asked: NewReport) -> ReportView:
+@writes_in
+def add(here: Conversation, asked: NewReport) -> ReportView:
     """Report a reply to the operator."""
-    reply = room.message(asked.message_id)
-    if reply is None or reply.kind not in ("reply", "status"):
+    reply = here.message(asked.message_id)
+    if reply is None or reply.kind not in (MessageKind.REPLY, MessageKind.STATUS):
         raise NotFound(f"There is no reply {asked.message_id} in this conversation.")
-    note = room.ctx.secrets.redact(asked.note)
     report = Report(
-        id=new_id("r"), reply=reply.text, reason=asked.reason, note=note, version=version()
+        id=new_id("r"), reply=reply.text, reason=asked.reason, note=asked.note, version=version()
     )
-    return ReportView.model_validate(room.tx.add(report))
+    return ReportView.model_validate(here.tx.add(report))
 
 
 @reads
 def listed(_: Context, tx: Transaction) -> Reports:
     """List the reports."""
-    return Reports(reports=list(map(ReportView.model_validate, tx.all(select(Report)))))
+    return Reports(reports=list(map(ReportView.model_validate, tx.every(Report))))

@@ -1,35 +1,25 @@
 """Check-ins, watches and schedules."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from core import conversations
-from core.api.forms import Form, ForPerson, Instant, Name, OpenForm, Outcome, PageSize, Words
-from core.api.operations import owner_in, reads_room, requester, writes_room
+from core.actions import schedules, stopping, waits
+from core.api.forms import Form, ForPerson, Instant, Name, OpenForm, PageSize, Words
+from core.api.operations import owner, program, reads_in, writes_in
+from core.api.responses import CheckIns, Outcome, Schedules
 from core.errors import NotFound, Refused
-from core.model import agents, people
-from core.model.conversation import Room
-from core.model.views import CheckInView, ScheduleView, View
+from core.model import people, to_view
+from core.model.conversation import Conversation
+from core.model.views import CheckInView, ScheduleView
 from core.parsing.times import NeedsZone, When, read_when
 from core.parsing.zones import read_zone
 from core.ports.probe import Probe, ProbeKind
-from core.schedules import timetable
-from core.turns import queue
-from core.turns.queue import Mandate
-from core.waits import cards, check_ins, stopping, watches
+from storage.tables import ScheduleKind
 
 _JUST_PAST = 60.0  # a due time can pass on its way here, or by a clock that is a little behind
 
 ScheduleText = Annotated[Words, Field(max_length=10_000)]
-
-
-class CheckIns(View):
-    check_ins: list[CheckInView]
-
-
-class Schedules(View):
-    schedules: list[ScheduleView]
 
 
 class Soonest(Form):
@@ -50,7 +40,7 @@ class Timing(Form):
 
 class NewSchedule(Timing, ForPerson, OpenForm):
     text: ScheduleText
-    kind: Literal["words", "work"] = "words"
+    kind: ScheduleKind = "words"
 
 
 class ScheduleChange(Timing):
@@ -65,77 +55,71 @@ class NewWatch(ForPerson):
     deadline_seconds: float | None = Field(None, gt=0)
 
 
-@reads_room
-def list_check_ins(room: Room) -> CheckIns:
+@reads_in
+def list_check_ins(here: Conversation) -> CheckIns:
     """List the open check-ins and watches, soonest first."""
-    return CheckIns(check_ins=[CheckInView.of(w) for w in check_ins.listed(room.tx, room.id)])
+    return CheckIns(check_ins=[to_view.check_in(w) for w in here.tx.waits.open_in(here.id)])
 
 
-@writes_room
-def cancel_check_ins(room: Room) -> Outcome:
+@writes_in
+def cancel_check_ins(here: Conversation) -> Outcome:
     """Cancel every check-in and watch."""
-    if not (check_ins.live(room) or queue.unfinished(room)):
+    if stopping.is_idle(here):
         return Outcome(message="Stopped: there was nothing left to check on.")
-    return confirm(room, stopping.stop_checking(room, people.OWNER.name))
+    return Outcome(message=stopping.stop_checking(here, owner(here.tx)))
 
 
-@writes_room
-def cancel_check_in(room: Room, check_in_id: str) -> Outcome:
+@writes_in
+def cancel_check_in(here: Conversation, check_in_id: str) -> Outcome:
     """Cancel one check-in or watch."""
-    wait = next((wait for wait in check_ins.live(room) if wait.id == check_in_id), None)
+    wait = next((wait for wait in here.tx.waits.open_in(here.id) if wait.id == check_in_id), None)
     if wait is None:
         raise NotFound(f"There is no open check-in {check_in_id} in this conversation.")
-    return confirm(room, stopping.stop_waits(room, [wait], people.OWNER.name))
+    return Outcome(message=stopping.cancel_wait(here, owner(here.tx), wait))
 
 
-@writes_room
-def add_watch(room: Room, asked: NewWatch) -> CheckInView:
+@writes_in
+def add_watch(here: Conversation, asked: NewWatch) -> CheckInView:
     """Watch a URL, a command, a file or a process."""
-    owner_in(room)
-    probe = Probe(asked.kind, asked.target.strip(), asked.until)
-    mandate = _mandate(room, asked)
-    wait = watches.begin(room, mandate, probe, asked.every_seconds, asked.deadline_seconds)
-    cards.post(room, wait, "I will keep an eye on it, and tell you when something happens.")
-    return CheckInView.of(wait)
+    actor, probe = (
+        program(here, asked.person_id),
+        Probe(asked.kind, asked.target.strip(), asked.until),
+    )
+    wait = waits.start_watch(here, actor, probe, asked.every_seconds, asked.deadline_seconds)
+    return to_view.check_in(wait)
 
 
-@reads_room
-def list_schedules(room: Room, asked: Soonest) -> Schedules:
+@reads_in
+def list_schedules(here: Conversation, asked: Soonest) -> Schedules:
     """List the open reminders and scheduled work, soonest first."""
-    found = timetable.listed(room.tx, room.id, asked.limit)
-    return Schedules(schedules=[ScheduleView.of(schedule) for schedule in found])
+    found = here.tx.schedules.open_in(here.id, asked.limit)
+    return Schedules(schedules=[to_view.schedule(schedule) for schedule in found])
 
 
-@writes_room
-def add_schedule(room: Room, asked: NewSchedule) -> ScheduleView:
+@writes_in
+def add_schedule(here: Conversation, asked: NewSchedule) -> ScheduleView:
     """Set a reminder, or schedule work."""
-    mandate = _mandate(room, asked)
-    when = _resolve(room, asked, mandate.requester_id)
+    actor = program(here, asked.person_id)
+    when = _resolve(here, asked, actor.person_id)
     if when is None:
         raise Refused("due_at: a schedule needs due_at, or a phrase in when.")
-    conversations.revive(room)
-    return ScheduleView.of(timetable.add(room, mandate, asked.kind, asked.text, when))
+    return to_view.schedule(schedules.add(here, actor, asked.kind, asked.text, when))
 
 
-@writes_room
-def change_schedule(room: Room, schedule_id: str, asked: ScheduleChange) -> ScheduleView:
+@writes_in
+def change_schedule(here: Conversation, schedule_id: str, asked: ScheduleChange) -> ScheduleView:
     """Change a schedule's text or time."""
-    schedule = timetable.require_open(room, schedule_id)
-    timetable.change(room, schedule, asked.text, _resolve(room, asked, schedule.requester_id))
-    return ScheduleView.of(schedule)
+    schedule = schedules.find_open(here, schedule_id)
+    when = _resolve(here, asked, schedule.requester_id)
+    schedules.change(here, program(here), schedule, asked.text, when)
+    return to_view.schedule(schedule)
 
 
-@writes_room
-def cancel_schedule(room: Room, schedule_id: str) -> Outcome:
+@writes_in
+def cancel_schedule(here: Conversation, schedule_id: str) -> Outcome:
     """Cancel a schedule."""
-    schedule = timetable.require_open(room, schedule_id)
-    return confirm(room, timetable.cancel_all(room, [schedule], people.OWNER.name))
-
-
-def confirm(room: Room, text: str) -> Outcome:
-    """The thread is told of a stop too, since its people were waiting."""
-    owner_in(room)
-    return Outcome(message=room.post("notice", text).text)
+    schedule = schedules.find_open(here, schedule_id)
+    return Outcome(message=schedules.cancel(here, owner(here.tx), [schedule]))
 
 
 def require_zone(name: str) -> str:
@@ -144,20 +128,16 @@ def require_zone(name: str) -> str:
     return zone
 
 
-def _mandate(room: Room, asked: ForPerson) -> Mandate:
-    return Mandate(agents.lead(room), requester(room, asked.person_id), operator=True)
-
-
-def _resolve(room: Room, asked: Timing, person_id: str) -> When | None:
+def _resolve(here: Conversation, asked: Timing, person_id: str) -> When | None:
     phrase = asked.due_at or asked.when
     if phrase is None:
         return None
     zone = require_zone(asked.zone) if asked.zone else None
     if asked.when and zone is None:
-        zone = people.zone_of(room.tx, person_id)
+        zone = people.zone_of(here.tx, person_id)
     field = "when" if asked.when else "due_at"
     try:
-        when = read_when(phrase, room.now - _JUST_PAST if asked.due_at else room.now, zone)
+        when = read_when(phrase, here.now - _JUST_PAST if asked.due_at else here.now, zone)
     except NeedsZone:
         raise Refused("zone: that time needs a zone, such as Europe/Berlin.") from None
     except Refused as refusal:

@@ -1,12 +1,15 @@
 """Typed answers: to a turn's question or approval, and to a request that lacked something."""
 
+from core.actions import turns
+from core.errors import Refused
 from core.inbound import requests
 from core.inbound.caller import Caller
 from core.model import asks
-from core.model.conversation import Room
+from core.model.conversation import Conversation
 from core.parsing.times import NeedsZone, read_when
 from core.parsing.zones import read_zone
-from storage.tables import Ask, AskKind
+from storage.states import AskKind
+from storage.tables import Ask
 
 _VERDICTS = {
     "approve": asks.APPROVE,
@@ -17,58 +20,59 @@ _VERDICTS = {
 
 
 def answer_turn(caller: Caller, text: str) -> bool:
-    room, word = caller.room, text.strip().rstrip(".!").casefold()
-    if word in _VERDICTS and (approvals := asks.open_asks(room, "approval")):
-        if not caller.operator:
-            caller.tell("Only an operator can approve or reject a command.")
-        elif len(approvals) > 1:
-            caller.tell("Several commands are waiting. Use the buttons of the one you mean.")
-        else:
-            asks.answer(room, approvals[0], caller.person, _VERDICTS[word])
+    here, word = caller.here, text.strip().rstrip(".!").casefold()
+    if word in _VERDICTS and (approvals := asks.open_asks(here, AskKind.APPROVAL)):
+        if len(approvals) > 1:
+            raise Refused("Several commands are waiting. Use the buttons of the one you mean.")
+        turns.answer(here, caller.actor, approvals[0], _VERDICTS[word])
         return True
-    if not (text.strip() and (questions := asks.open_asks(room, "question"))):
+    if not (text.strip() and (questions := asks.open_asks(here, AskKind.QUESTION))):
         return False
     question, option = questions[0], _option(questions[0], text)
     # Whatever other members say is a message of its own, unless it is one of the options.
-    if answers := bool(option or caller.operator or caller.person.id == question.person_id):
-        asks.answer(room, question, caller.person, option or text)
+    if answers := bool(option or caller.actor.operator or caller.person.id == question.person_id):
+        turns.answer(here, caller.actor, question, option or text)
     return answers
 
 
 def finish_request(caller: Caller, text: str) -> bool:
-    room = caller.room
-    if _pending(caller, room, "zone") and (zone := read_zone(text)):
+    here = caller.here
+    if _pending(caller, here, AskKind.ZONE) and (zone := read_zone(text)):
         set_zone(caller, zone)
         return True
-    if not (pending := _pending(caller, room, "when")):
+    if not (pending := _pending(caller, here, AskKind.WHEN)):
         return False
     try:
-        when = read_when(text, room.now, caller.person.zone)
+        when = read_when(text, here.now, caller.person.zone)
     except NeedsZone:
-        asks.answer(room, pending[-1], caller.person, text)
+        turns.answer(here, caller.actor, pending[-1], text)
         requests.ask_for_zone(caller, f"remind me {text.strip()} about {pending[-1].text}")
         return True
     if when:
         requests.add_reminder(caller, pending[-1].text, when)
-        asks.answer(room, pending[-1], caller.person, text)
+        turns.answer(here, caller.actor, pending[-1], text)
     return when is not None
 
 
 def set_zone(caller: Caller, zone: str) -> bool:
     """Remember it, and finish whatever was waiting for it. False if nothing was."""
     caller.person.zone, caller.person.zone_chosen = zone, True
-    kept = [(room, asked) for room in caller.rooms for asked in _pending(caller, room, "zone")]
-    for room, asked in kept:
-        asks.answer(room, asked, caller.person, zone)
-        requests.meet(Caller.inside(room, caller.person), asked.text)
+    kept = [
+        (here, asked)
+        for here in caller.conversations
+        for asked in _pending(caller, here, AskKind.ZONE)
+    ]
+    for here, asked in kept:
+        turns.answer(here, caller.actor, asked, zone)
+        requests.meet(Caller.inside(here, caller.person), asked.text)
     return bool(kept)
 
 
-def _pending(caller: Caller, room: Room, kind: AskKind) -> list[Ask]:
+def _pending(caller: Caller, here: Conversation, kind: AskKind) -> list[Ask]:
     return [
         asked
-        for asked in asks.open_asks(room, kind)
-        if asked.person_id == caller.person.id and asked.expires_at > room.now
+        for asked in asks.open_asks(here, kind)
+        if asked.person_id == caller.person.id and asked.expires_at > here.now
     ]
 
 

@@ -1,45 +1,68 @@
-"""What a message means: a stop, a command, an answer, a plain request, or a turn."""
+"""What a message means: a stop, a command, an answer, a request that needs no model, or a turn."""
 
 import re
 from collections.abc import Sequence
 
 from core import wording
-from core.errors import OverLimit, Refused
+from core.actions import stopping
+from core.errors import Refused
 from core.inbound import answers, requests, routing, stops
 from core.inbound.caller import Caller
 from core.inbound.commands import table
-from core.model.conversation import Room
+from core.inbound.uploads import Fetched
+from core.model import limits
+from core.model.conversation import Author, Conversation
 from core.parsing.stops import read_stop
-from storage.tables import Message
+from core.ports.bridge import Reach, Said
+from storage.states import MessageKind
+from storage.tables import Message, StoredFile
 
 _COMMAND = re.compile(r"\s*(?:/check-?in|checkin)(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
+
+
+def hear_said(caller: Caller, said: Said, fetched: Fetched, *, before_restore: bool) -> None:
+    text = "\n\n".join(filter(None, [said.text, *fetched.spoken]))
+    if said.reach == Reach.OVERHEARD:
+        # People also tell each other to stop, so it counts only where there is something to stop.
+        if not stopping.is_idle(caller.here):
+            stops.obey(caller, read_stop(text))
+    elif text.strip() or fetched.files:
+        aside = said.mentions_person and said.reach != Reach.ADDRESSED
+        hear(caller, text, fetched.files, aside=aside, before_restore=before_restore)
+    elif not fetched.faults and said.reach == Reach.ADDRESSED:
+        caller.tell("Say what you need, or `/checkin help` to see what I can do.")
+    for fault in fetched.faults:
+        caller.tell(wording.escape(fault))
 
 
 def hear(
     caller: Caller,
     text: str,
-    files: Sequence[dict[str, str]] = (),
+    files: Sequence[StoredFile] = (),
     *,
     mirror: bool = False,
     aside: bool = False,
     steer: bool | None = None,
+    before_restore: bool = False,
 ) -> Message:
     """Store a person's message and act on it. `aside` words were meant for another person."""
-    require_size(caller, text)
-    message = record(caller, caller.room, text, files, mirror=mirror)
+    limits.require_size(caller.ctx, text)
+    message = record(caller, caller.here, text, files, mirror=mirror)
     caller.message_number = message.number
-    if match := _COMMAND.fullmatch(text):
-        command(caller, match[1] or "", files)
-        return message
+    match = _COMMAND.fullmatch(text)
     try:
-        if not (stops.obey(caller, read_stop(text)) or (not aside and _settled(caller, text))):
+        if before_restore:
+            _skip(caller, (match[1] or "") if match else text, aside=aside)
+        elif match:
+            command(caller, match[1] or "", files)
+        elif not (stops.obey(caller, read_stop(text)) or (not aside and _settled(caller, text))):
             routing.give_turns(caller, text, files, aside=aside, steer=steer)
     except Refused as refusal:
         caller.tell(wording.escape(str(refusal)))
     return message
 
 
-def command(caller: Caller, text: str, files: Sequence[dict[str, str]] = ()) -> None:
+def command(caller: Caller, text: str, files: Sequence[StoredFile] = ()) -> None:
     """`/checkin text`. Whatever is no command is a request like any other."""
     try:
         obeyed = table.run(caller, text) or stops.obey(caller, read_stop(text))
@@ -50,28 +73,13 @@ def command(caller: Caller, text: str, files: Sequence[dict[str, str]] = ()) -> 
 
 
 def record(
-    caller: Caller, room: Room, text: str, files: Sequence[dict[str, str]] = (), *, mirror: bool
+    caller: Caller, here: Conversation, text: str, files: Sequence[StoredFile] = (), *, mirror: bool
 ) -> Message:
     """With `mirror`, it was not written in its thread, and is posted there."""
-    conversation = room.conversation
-    if not conversation.title:
-        conversation.title = wording.shorten(room.ctx.secrets.redact(text), 80)
-        room.changed()
-    person = caller.person
-    return room.post(
-        "person",
-        text,
-        deliver=mirror,
-        files=list(files),
-        author_id=person.id,
-        author_name=person.name,
-    )
-
-
-def require_size(caller: Caller, text: str) -> None:
-    most = caller.ctx.rules.max_message_chars
-    if len(text) > most:
-        raise OverLimit(f"A message can have {most:,} characters, and this has {len(text):,}.")
+    if not here.row.title:
+        here.set_title(text, 80)
+    author = Author(caller.person.id, caller.person.name)
+    return here.post(MessageKind.PERSON, text, deliver=mirror, files=files, author=author)
 
 
 def _settled(caller: Caller, text: str) -> bool:
@@ -80,3 +88,12 @@ def _settled(caller: Caller, text: str) -> bool:
         or requests.meet(caller, text)
         or answers.answer_turn(caller, text)
     )
+
+
+def _skip(caller: Caller, text: str, *, aside: bool) -> None:
+    """The restored database does not know what was done about it. Only a stop is safe to repeat."""
+    if not (stops.obey(caller, read_stop(text)) or aside):
+        caller.tell(
+            f"I skipped “{wording.escape(wording.shorten(text, 100))}”: it was written before my "
+            "database was restored, and may have been done already. If it was not, send it again."
+        )

@@ -1,8 +1,10 @@
-"""Plain requests that need no model: reminders, cancelling them, and watches."""
+"""Requests that need no model: reminders, cancelling them, and watches."""
 
 import re
 
 from core import wording
+from core.actions import schedules, waits
+from core.actions.common import confirm
 from core.inbound import stops
 from core.inbound.caller import Caller
 from core.model import agents, asks
@@ -10,16 +12,16 @@ from core.parsing.durations import say_duration
 from core.parsing.requests import Reminder, WatchRequest, read_cancel, read_reminder, read_watch
 from core.parsing.subjects import matching
 from core.parsing.times import NeedsZone, When
-from core.schedules import timetable
-from core.waits import cards, check_ins, watches
+from core.schedules import words
+from core.waits import cards
+from core.waits.check_in import CheckIn
+from storage.states import AskKind
 
 _TELL_ME_WHEN = re.compile(
     r"(?i)\W*(?:(?:please|can you|could you) )*(?:(?:tell|ping|notify) me|let me know) "
     r"(?:when|once) (?P<subject>.{1,200}?)(?:'s| is| are| has| have)? "
     r"(?:done|finish\w*|complete\w*|ready|over|end\w*|green|pass\w*|up)(?:,? please)?\W*"
 )
-_PATIENCE = 86400
-_MOST_CHOICES = 10
 _MOST_SEARCHED = 1000
 
 
@@ -44,34 +46,31 @@ def meet(caller: Caller, text: str) -> bool:
 
 
 def watch(caller: Caller, request: WatchRequest) -> None:
-    room = caller.room
-    wait = watches.begin(
-        room, caller.mandate(), request.probe, request.every, request.give_up_after
+    waits.start_watch(
+        caller.here, caller.actor, request.probe, request.every, request.give_up_after
     )
-    cards.post(room, wait, "I will keep an eye on it, and tell you when something happens.")
 
 
 def ask_for_zone(caller: Caller, request: str) -> None:
     """Keep the request, to be finished on the answer."""
-    room = caller.room
+    here = caller.here
     question = (
-        f"Which time zone are you in? Name a city, such as {room.hint('Berlin')}, "
+        f"Which time zone are you in? Name a city, such as {here.hint('Berlin')}, "
         "and I will remember it."
     )
-    asks.ask(room, "zone", caller.person.id, question, lasts=_PATIENCE, text=request)
+    asks.ask(here, AskKind.ZONE, caller.person.id, question, text=request)
 
 
 def add_reminder(caller: Caller, text: str, when: When) -> None:
-    room = caller.room
-    schedule = timetable.add(room, caller.mandate(), "words", text, when)
-    at = wording.escape(timetable.say_when(room, schedule))
+    here = caller.here
+    schedule = schedules.add(here, caller.actor, "words", text, when)
+    at = wording.escape(words.say_when(here, schedule))
     if not when.rule:
-        at += f", in {say_duration(when.due_at - room.now)}"
+        at += f", in {say_duration(when.due_at - here.now)}"
     nine = " You gave no time of day, so I took 9:00." if when.assumed_nine else ""
-    room.post(
-        "notice",
-        f"I will remind you: {timetable.subject(schedule)}, {at}.{nine}",
-        buttons=[timetable.cancel_button(schedule)],
+    here.notice(
+        f"I will remind you: {words.subject(schedule)}, {at}.{nine}",
+        buttons=[words.cancel_button(schedule, "Cancel")],
         subject_id=schedule.id,
     )
 
@@ -79,11 +78,11 @@ def add_reminder(caller: Caller, text: str, when: When) -> None:
 def cancel_schedules(caller: Caller, subject: str) -> bool:
     """`subject` is words or an id, "" for the only one, or "*" for all of the caller's own."""
     found = {
-        schedule.id: (room, schedule)
-        for room in caller.rooms
-        for schedule in timetable.listed(room.tx, room.id, _MOST_SEARCHED)
+        schedule.id: (here, schedule)
+        for here in caller.conversations
+        for schedule in here.tx.schedules.open_in(here.id, _MOST_SEARCHED)
         if schedule.requester_id == caller.person.id
-        or (caller.operator and subject != "*" and not caller.in_channel)
+        or (caller.actor.operator and subject != "*" and not caller.in_channel)
     }
     if subject not in ("", "*"):
         texts = {schedule_id: schedule.text for schedule_id, (_, schedule) in found.items()}
@@ -91,25 +90,25 @@ def cancel_schedules(caller: Caller, subject: str) -> bool:
         found = {schedule_id: found[schedule_id] for schedule_id in ids}
     chosen = list(found.values())
     if len(chosen) > 1 and subject != "*":
-        buttons = [timetable.cancel_button(s, s.text) for _, s in chosen[:_MOST_CHOICES]]
-        caller.confirm(chosen[0][0], "Which one should I cancel?", buttons)
+        buttons = [words.cancel_button(s, s.text) for _, s in chosen[: stops.MOST_CHOICES]]
+        caller.relay(confirm(chosen[0][0], caller.actor, "Which one should I cancel?", buttons))
         return True
-    for room in dict.fromkeys(room for room, _ in chosen):
-        here = [schedule for there, schedule in chosen if there is room]
-        caller.confirm(room, timetable.cancel_all(room, here, caller.person.name))
+    for here in dict.fromkeys(here for here, _ in chosen):
+        theirs = [schedule for there, schedule in chosen if there is here]
+        caller.relay(schedules.cancel(here, caller.actor, theirs))
     return bool(chosen)
 
 
 def _promise_to_tell(caller: Caller, subject: str) -> None:
     """With no model, only what is already followed here can be meant."""
-    room = caller.room
-    found = [wait for _, wait in stops.waits_named(caller, subject)] or check_ins.live(room)
+    here = caller.here
+    found = [w for _, w in stops.waits_named(caller, subject) or stops.waits_named(caller, "")]
     if found:
         caller.tell(f"I will say here when {' and '.join(map(cards.subject, found))} is over.")
     else:
         caller.tell(
-            f"How can I see {wording.escape(subject)}? Say {room.hint('watch LINK')} for a URL or "
-            f"a GitHub run, or {room.hint('run COMMAND')} and I will run it and report."
+            f"How can I see {wording.escape(subject)}? Say {here.hint('watch LINK')} for a URL or "
+            f"a GitHub run, or {here.hint('run COMMAND')} and I will run it and report."
         )
 
 
@@ -125,29 +124,27 @@ def _remind(caller: Caller, reminder: Reminder) -> bool:
         return False
     text = reminder.text or "your reminder"
     if reminder.kind == "check":
-        if reminder.when and not reminder.when.rule and _move_check_ins(caller, reminder):
+        once = reminder.when if reminder.when and not reminder.when.rule else None
+        if once and _move_check_ins(caller, reminder.text, once.due_at):
             return True
         text = f"check {reminder.text} again" if reminder.text else "check again"
     if reminder.when:
         add_reminder(caller, text, reminder.when)
     else:
-        room = caller.room
-        question = f"When should I remind you? Such as {room.hint('in 20 minutes')}."
-        asks.ask(room, "when", caller.person.id, question, lasts=_PATIENCE, text=text)
+        here = caller.here
+        question = f"When should I remind you? Such as {here.hint('in 20 minutes')}."
+        asks.ask(here, AskKind.WHEN, caller.person.id, question, text=text)
     return True
 
 
-def _move_check_ins(caller: Caller, reminder: Reminder) -> bool:
-    found = [pair for pair in stops.waits_named(caller, reminder.text) if not pair[1].probe]
-    for room, wait in found:
-        due_at = reminder.when.due_at if reminder.when else room.now
-        check_ins.arm(room, wait, due_at, f"asked by {caller.person.name}")
-        at = room.moment(due_at, caller.person.id)
-        caller.confirm(room, f"I will check on {cards.subject(wait)} again at {at}.")
+def _move_check_ins(caller: Caller, subject: str, due_at: float) -> bool:
+    found = [pair for pair in stops.waits_named(caller, subject) if pair[1].kind == CheckIn.name]
+    for here, wait in found:
+        caller.relay(waits.look_at(here, caller.actor, wait, due_at))
     return bool(found)
 
 
 def _has_model(caller: Caller) -> bool:
     if caller.in_channel:
         return caller.ctx.default_agent is not caller.ctx.built_in
-    return agents.has_model(caller.room, agents.lead(caller.room))
+    return agents.has_model(caller.here, agents.lead(caller.here))

@@ -2,54 +2,66 @@
 
 from collections.abc import Sequence
 
+from core.actions.common import resume
 from core.errors import OverLimit
 from core.inbound.caller import Caller
-from core.model import agents, preferences
-from core.model.conversation import Room
+from core.model import agents, preferences, turn_queue
+from core.model.conversation import Conversation
 from core.parsing.replies import addressed, named
-from core.turns import prompts, queue
-from core.waits import check_ins
+from core.turns import prompts
+from storage.states import Cause, PauseReason, TurnStatus
+from storage.tables import StoredFile, Turn
 
 
 def give_turns(
     caller: Caller,
     text: str,
-    files: Sequence[dict[str, str]] = (),
+    files: Sequence[StoredFile] = (),
     *,
     aside: bool = False,
     steer: bool | None = None,
     agent_id: str | None = None,
 ) -> None:
-    room = caller.room
-    most = room.ctx.rules.max_queued_messages
-    if len(queue.queued(room.tx, room.id)) >= most:
+    here = caller.here
+    most = here.ctx.rules.max_queued_messages
+    if len(turn_queue.queued(here)) >= most:
         raise OverLimit(f"{most} messages are waiting here already. Send this one again later.")
-    if steer is None:
-        steer = preferences.in_force(room.ctx, room.tx, room.conversation).steer
-    about = {"text": text, "files": list(files), "message_number": caller.message_number}
-    chosen = [agent_id] if agent_id else _named(room, text)
-    if not chosen and aside:
-        # No turn, but the agents will know what was said.
-        noted = queue.enqueue(room, "person", caller.mandate(), started_at=room.now, **about)
-        noted.prompt = room.ctx.secrets.redact(prompts.spoken(room, noted))
-        queue.close(room, noted, "noted")
+    steers = preferences.in_force(here.ctx, here.tx, here.row).steer if steer is None else steer
+
+    def enqueue(name: str) -> Turn:
+        return turn_queue.enqueue(
+            here,
+            Cause.PERSON,
+            caller.actor.delegate(name),
+            text=text,
+            files=files,
+            message_number=caller.message_number,
+            steer=steers,
+        )
+
+    chosen = [agent_id] if agent_id else _named(here, text)
+    if not chosen and aside:  # no turn, but the agents will know what was said
+        noted = enqueue(agents.lead(here))
+        noted.started_at, noted.prompt = here.now, prompts.spoken(here, noted)
+        turn_queue.close(here, noted, TurnStatus.NOTED)
         return
-    current = queue.running(room.tx, room.id)
-    for name in chosen or [current.agent_id if steer and current else agents.lead(room)]:
-        if agents.seat(room, name).muted:
-            caller.tell(f"{name} is muted. Say {room.hint(f'checkin agent unmute {name}')} first.")
+    current = turn_queue.running(here)
+    for name in chosen or [current.agent_id if steers and current else agents.lead(here)]:
+        if agents.is_muted(here, name):
+            caller.tell(f"{name} is muted. Say {here.hint(f'checkin agent unmute {name}')} first.")
         else:
-            queue.enqueue(room, "person", caller.mandate(name), steer=steer, **about)
-    room.conversation.awaiting_answer = False
-    check_ins.release(room)
+            enqueue(name)
+    if here.row.awaiting_answer:
+        here.row.awaiting_answer = False
+        resume(here, f"{caller.person.name} answered", PauseReason.QUESTION)
 
 
-def _named(room: Room, text: str) -> list[str]:
+def _named(here: Conversation, text: str) -> list[str]:
     """An agent that is not here yet joins when it is named with an @."""
-    here = agents.present(room)
-    absent = [name for name in room.ctx.agents if name not in (*here, room.ctx.built_in.id)]
+    present = agents.present(here)
+    absent = [name for name in here.ctx.agents if name not in (*present, here.ctx.built_in.id)]
     for name in named(text, absent) if absent else ():
-        agents.seat(room, name).joined = True
-        here.append(name)
-        room.changed()
-    return addressed(text, here) if len(here) > 1 else []
+        agents.participant(here, name).joined = True
+        present.append(name)
+        here.changed()
+    return addressed(text, present) if len(present) > 1 else []

@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 
 from core import wording
-from core.inbound import channels
+from core.actions import stopping
+from core.actions.common import confirm
 from core.inbound.caller import Caller
-from core.jobs import records
-from core.model.conversation import Room
+from core.model import turn_queue
+from core.model.conversation import Conversation
 from core.parsing.stops import Stop
 from core.parsing.subjects import matching
-from core.ports.bridge import Button
-from core.turns import queue
-from core.waits import cards, check_ins, stopping
-from storage.tables import CheckIn
+from core.waits import cards
+from core.waits import lifecycle as waits
+from storage.tables import Job, Wait
 
-_MOST_CHOICES = 10
-
-Found = tuple[Room, CheckIn]
+MOST_CHOICES = 10
 
 
 def obey(caller: Caller, stop: Stop | None) -> bool:
@@ -26,70 +24,77 @@ def obey(caller: Caller, stop: Stop | None) -> bool:
     if stop.subject:
         return stop_one(caller, stop.subject)
     if stop.halt and not caller.in_channel:
-        caller.tell(stopping.halt(caller.room, caller.person.name))
+        stopping.stop_reply(caller.here, caller.actor)
     else:
         stop_all(caller)
     return True
 
 
 def stop_all(caller: Caller) -> None:
-    only_for = caller.person.id if caller.in_channel else None
-    rooms = [room for room in caller.rooms if only_for is None or _waits_for(room, only_for)]
-    for room in rooms:
-        idle = not (check_ins.live(room) or queue.unfinished(room))
-        confirmation = stopping.stop_checking(room, caller.person.name, only_for)
-        caller.confirm(room, confirmation + (_waits_elsewhere(caller) if idle else ""))
-    if not rooms:
+    if not caller.in_channel:
+        stopping.stop_checking(caller.here, caller.actor, hint=_waits_elsewhere(caller))
+        return
+    theirs = [here for here in caller.conversations if _has_checks_for(here, caller.person.id)]
+    for here in theirs:
+        caller.relay(stopping.stop_checking(here, caller.actor, own_only=True))
+    if not theirs:
         caller.tell("Stopped: you had nothing left to check on in this channel.")
 
 
 def stop_one(caller: Caller, subject: str) -> bool:
     found = waits_named(caller, subject)
-    if not found:
-        for room in caller.rooms:
-            stopping.forbid(room, subject)
-        return False
-    room, wait = found[0]
-    if len(found) == 1:
-        caller.confirm(room, stopping.stop_waits(room, [wait], caller.person.name))
-    else:
-        choices = [wait for _, wait in found[:_MOST_CHOICES]]
+    if len(found) > 1:
+        choices = [wait for _, wait in found[:MOST_CHOICES]]
         listing = "\n".join(f"- {cards.subject(wait)}" for wait in choices)
-        buttons = [Button(wording.shorten(w.waiting_on, 60), f"cancel:{w.id}") for w in choices]
-        caller.confirm(room, f"Which one should I stop checking on?\n\n{listing}", buttons)
-    return True
+        buttons = [cards.cancel_button(w, wording.shorten(w.waiting_on, 60)) for w in choices]
+        question = f"Which one should I stop checking on?\n\n{listing}"
+        caller.relay(confirm(found[0][0], caller.actor, question, buttons))
+        return True
+    for here, wait in found:
+        caller.relay(stopping.cancel_wait(here, caller.actor, wait))
+    stopped_work = [_stop_work(caller, here, subject) for here in caller.conversations]
+    for here in () if found else caller.conversations:
+        stopping.forbid(here, subject)
+    return bool(found) or any(stopped_work)
 
 
-def waits_named(caller: Caller, words: str) -> Sequence[Found]:
+def waits_named(caller: Caller, words: str) -> Sequence[tuple[Conversation, Wait]]:
     """Those that the words name, by id, subject or job. With no words, all of them."""
     found = {
-        wait.id: (room, wait)
-        for room in caller.rooms
-        for wait in check_ins.live(room)
-        if caller.may_touch(wait.requester_id)
+        wait.id: (here, wait)
+        for here in caller.conversations
+        for wait in waits.open_waits(here)
+        if caller.reaches(wait.requester_id)
     }
     if not words:
         return list(found.values())
     subjects = {wait_id: wait.waiting_on for wait_id, (_, wait) in found.items()}
     commands = {
         wait_id: f"the job {job.id} {job.command}"
-        for wait_id, (room, wait) in found.items()
-        if (job := records.find(room, wait.job_id))
+        for wait_id, (here, wait) in found.items()
+        if (job := here.find(Job, wait.job_id))
     }
     ids = [words] if words in found else matching(words, subjects) or matching(words, commands)
     return [found[wait_id] for wait_id in ids]
 
 
+def _stop_work(caller: Caller, here: Conversation, subject: str) -> bool:
+    checks = [work for work in stopping.scheduled_checks(here) if caller.reaches(work.requester_id)]
+    named = [work for work in checks if matching(subject, {work.id: work.text})]
+    if named:
+        caller.relay(stopping.cancel_checks(here, caller.actor, named))
+    return bool(named)
+
+
 def _waits_elsewhere(caller: Caller) -> str:
     """A mention in a channel begins a thread of its own, which is rarely the one meant."""
-    person_id = caller.person.id
-    nearby = channels.waits_of(caller.tx, person_id, caller.room.conversation.channel)
-    if not nearby:
-        return ""
-    subjects = ", ".join(map(cards.subject, nearby[:_MOST_CHOICES]))
-    return f" I am still checking on {subjects} in another thread: say it there."
+    row, tx, person_id = caller.here.row, caller.tx, caller.person.id
+    nearby = set(tx.conversations.of_person(person_id, row.platform, row.channel))
+    theirs = [wait for wait in tx.waits.open_for(person_id) if wait.conversation_id in nearby]
+    subjects = cards.subjects(theirs[:MOST_CHOICES])
+    return f" I am still checking on {subjects} in another thread: say it there." if theirs else ""
 
 
-def _waits_for(room: Room, person_id: str) -> bool:
-    waiting = [wait.requester_id for wait in check_ins.live(room)]
-    return person_id in waiting + [turn.requester_id for turn in queue.unfinished(room)]
+def _has_checks_for(here: Conversation, person_id: str) -> bool:
+    checks = (waits.open_waits(here), turn_queue.unfinished(here), stopping.scheduled_checks(here))
+    return any(each.requester_id == person_id for found in checks for each in found)

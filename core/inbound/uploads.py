@@ -7,23 +7,23 @@ from core import wording
 from core.errors import OverLimit, Refused
 from core.model.context import Context
 from core.ports.bridge import MAX_FILE_BYTES, DeliveryError, Upload
-from core.turns.briefing import stored_file
 from storage.columns import new_id
+from storage.tables import StoredFile
 
 MAX_FILES = 10
 
 
 @dataclass(slots=True)
 class Fetched:
-    files: list[dict[str, str]] = field(default_factory=list)
+    files: list[StoredFile] = field(default_factory=list)
     spoken: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
 
-async def keep(ctx: Context, name: str, media_type: str, content: bytes) -> dict[str, str]:
+async def keep(ctx: Context, name: str, media_type: str, content: bytes) -> StoredFile:
     _require_size(len(content))
-    file = {"id": new_id("f"), "name": wording.shorten(name, 200), "media_type": media_type}
-    await asyncio.to_thread(stored_file(ctx, file).path.write_bytes, content)
+    file = StoredFile(id=new_id("f"), name=wording.shorten(name, 200), media_type=media_type)
+    await asyncio.to_thread(ctx.stored_file(file).path.write_bytes, content)
     return file
 
 
@@ -35,7 +35,7 @@ async def fetch_all(ctx: Context, uploads: tuple[Upload, ...]) -> Fetched:
             _require_size(upload.size or 0)
             file = await keep(ctx, upload.name, upload.media_type, await upload.fetch())
             if upload.voice:
-                fetched.spoken.append(await ctx.transcribe(stored_file(ctx, file)))
+                fetched.spoken.append(await ctx.transcribe(ctx.stored_file(file)))
             else:
                 fetched.files.append(file)
         except (Refused, DeliveryError) as error:

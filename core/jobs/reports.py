@@ -7,7 +7,6 @@ from core.parsing.durations import say_duration
 from core.ports.jobs import Exit, JobReport, Outlook
 from storage.tables import Job
 
-TAIL_CHARS = 4000
 _SIGNAL_NAMES = {number.value: number.name for number in signal.Signals}
 
 

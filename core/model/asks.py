@@ -1,94 +1,79 @@
 """What waits for a person: approvals, questions, countdowns and half-finished requests."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam
-from sqlmodel import col, select
-
-from core import wording
-from core.model.conversation import Room
+from core.model.conversation import Conversation
 from core.ports.bridge import Button
-from core.turns import queue
 from storage.columns import new_id
-from storage.tables import Ask, AskKind, Person, Turn
+from storage.states import AskKind, AskStatus, MessageKind
+from storage.tables import Ask
 
 APPROVE, REJECT = "Approve", "Reject"
 SEND_NOW, SKIP = "Send now", "Don't check in"
-
-_OPEN = (
-    select(Ask)
-    .where(Ask.conversation_id == bindparam("here"), Ask.status == "open")
-    .order_by(col(Ask.message_number))
-)
+ANSWER_WITHIN = 86400  # for whatever has no time of its own
 
 
-def open_asks(room: Room, *kinds: AskKind) -> Sequence[Ask]:
-    return [asked for asked in room.tx.all(_OPEN, here=room.id) if not kinds or asked.kind in kinds]
-
-
-def of_turn(room: Room, turn: Turn) -> Sequence[Ask]:
-    return room.tx.all(select(Ask).where(Ask.turn_id == turn.id).order_by(col(Ask.message_number)))
+def open_asks(here: Conversation, *kinds: AskKind) -> list[Ask]:
+    return here.tx.asks.open_in(here.id, *kinds)
 
 
 def ask(
-    room: Room,
+    here: Conversation,
     kind: AskKind,
     person_id: str,
     shown: str,
     *,
-    lasts: float,
+    text: str,
+    lasts: float = ANSWER_WITHIN,
     options: Sequence[str] = (),
     ping: Iterable[str] = (),
     label: str = "",
-    **columns: Any,
+    turn_id: int | None = None,
+    call: Mapping[str, Any] | None = None,
 ) -> Ask:
     ask_id = new_id("a")
-    buttons = [Button(option, f"answer:{ask_id}:{n}") for n, option in enumerate(options)]
-    turn_id = columns.get("turn_id")
-    message = room.post(
-        "ask", shown, buttons=buttons, ping=ping, label=label, subject_id=ask_id, turn_id=turn_id
+    message = here.post(
+        MessageKind.ASK,
+        shown,
+        buttons=[Button(option, f"answer:{ask_id}:{n}") for n, option in enumerate(options)],
+        ping=ping,
+        label=label,
+        subject_id=ask_id,
+        turn_id=turn_id,
     )
     asked = Ask(
         id=ask_id,
-        conversation_id=room.id,
+        conversation_id=here.id,
         kind=kind,
         person_id=person_id,
+        text=text,
         options=list(options),
+        turn_id=turn_id,
+        call=dict(call or {}),
         message_number=message.number,
-        expires_at=room.now + lasts,
-        **columns,
+        expires_at=here.now + lasts,
     )
-    _announce(room, room.tx.add(asked))
+    _announce(here, here.tx.add(asked))
     return asked
 
 
-def answer(room: Room, asked: Ask, person: Person, words: str) -> None:
-    asked.status, asked.answer = "answered", words
-    turn = queue.running(room.tx, room.id)
-    if turn and asked.kind == "question" and not room.is_operator(person.id):
-        turn.operator = False  # an answer steers the turn as much as a message does
-    verb = {APPROVE: "Approved", REJECT: "Rejected"}.get(words) if asked.kind == "approval" else ""
-    outcome = f"{verb} by {person.name}" if verb else f"{person.name}: {words}"
-    _close(room, asked, wording.escape(wording.shorten(outcome, 200)))
+def lapse(here: Conversation, asked: Ask, why: str) -> None:
+    close(here, asked, AskStatus.LAPSED, why, why)
 
 
-def lapse(room: Room, asked: Ask, why: str) -> None:
-    asked.status, asked.answer = "lapsed", why
-    _close(room, asked, why)
+def lapse_all(here: Conversation, why: str) -> None:
+    for asked in open_asks(here):
+        lapse(here, asked, why)
 
 
-def lapse_all(room: Room, why: str) -> None:
-    for asked in open_asks(room):
-        lapse(room, asked, why)
-
-
-def _close(room: Room, asked: Ask, outcome: str) -> None:
-    room.edit(asked.message_number, buttons=(), label=outcome, deleted=asked.kind == "countdown")
+def close(here: Conversation, asked: Ask, status: AskStatus, answer: str, label: str) -> None:
+    asked.status, asked.answer = status, answer
+    here.edit(asked.message_number, buttons=(), label=label, delete=asked.kind == AskKind.COUNTDOWN)
     if asked.turn_id:
-        room.tx.signal("turn", str(asked.turn_id))
-    _announce(room, asked)
+        here.tx.signal("turn", str(asked.turn_id))
+    _announce(here, asked)
 
 
-def _announce(room: Room, asked: Ask) -> None:
-    room.emit("chat.ask.changed", ask_id=asked.id, kind=asked.kind, status=asked.status)
+def _announce(here: Conversation, asked: Ask) -> None:
+    here.emit("chat.ask.changed", ask_id=asked.id, kind=asked.kind, status=asked.status)

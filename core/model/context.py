@@ -15,6 +15,7 @@ from core.ports.runner import BUILT_IN, Agent, File, Runner
 from core.rules import Rules
 from core.secrets import Secrets
 from storage.database import Database
+from storage.tables import StoredFile
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,17 +37,9 @@ class Context:
     host: str  # nodes with the same one see the same jobs
     single_connection: Collection[str] = ()  # the platforms that only one node may listen to
     metrics: Metrics = field(default_factory=Metrics)
-    # A service inside a command may lack the settings that the other conversations were held with,
-    # so it plays turns only in these. None for a service that plays them all.
-    attended: set[str] | None = None
 
-    def attend(self, conversation_id: str) -> None:
-        if self.attended is not None:
-            self.attended.add(conversation_id)
-            self.db.signals.rescan()
-
-    def attends(self, conversation_id: str) -> bool:
-        return self.attended is None or conversation_id in self.attended
+    def stored_file(self, file: StoredFile) -> File:
+        return File(file["name"], file["media_type"], self.uploads / file["id"])
 
     @property
     def node(self) -> str:

@@ -1,36 +1,59 @@
 """A conversation, locked for one transaction, and the one way to post in it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
-
-from sqlmodel import col, select
+from enum import StrEnum, auto
+from typing import NamedTuple, TypeVar
 
 from core import wording
 from core.errors import NotFound
-from core.model import people
+from core.model import people, to_view
 from core.model.context import Context
-from core.model.views import MessageView
 from core.ports.bridge import Button, Place
 from storage.columns import new_id
-from storage.tables import Conversation, Member, Message, MessageKind, Person
+from storage.states import MessageKind
+from storage.tables import ConversationRow, Job, Member, Message, Person, Schedule, StoredFile, Wait
 from storage.transaction import Transaction
 
 T = TypeVar("T")
+OwnedT = TypeVar("OwnedT", Wait, Job, Schedule)
+
+_SEARCHED_FOR_BUTTONS = 500  # an older button stays, and says that it is over when it is pressed
 
 
-class Room:
-    """Whatever is changed and posted through a room commits together, or not at all."""
+class Author(NamedTuple):
+    id: str | None = None
+    name: str = ""
 
-    def __init__(self, ctx: Context, tx: Transaction, conversation: Conversation) -> None:
+
+class Trouble(StrEnum):
+    """Each pings a person once, until it is over or a person acts."""
+
+    LIMIT = auto()
+    MODEL = auto()
+    CLOSED = auto()
+
+
+_CHECKBACK = Author()
+
+
+class Conversation:
+    """Whatever is changed and posted through it commits together, or not at all.
+
+    Secrets are removed here from all that people are shown: messages and events.
+    """
+
+    def __init__(self, ctx: Context, tx: Transaction, row: ConversationRow) -> None:
         self.ctx = ctx
         self.tx = tx
-        self.conversation = conversation
-        self.id = conversation.id
+        self.row = row
+        self.id = row.id
         self.now = ctx.clock.now()
+        self.active_people: set[str] = set()  # who has acted through this object
+        self._redact = ctx.secrets.redact
 
     @property
     def bridged(self) -> bool:
-        return self.conversation.platform != people.OWNER_PLATFORM
+        return self.row.platform != people.OWNER_PLATFORM
 
     def post(
         self,
@@ -39,63 +62,109 @@ class Room:
         *,
         ping: Iterable[str] = (),
         buttons: Sequence[Button] = (),
+        author: Author = _CHECKBACK,
+        label: str = "",
+        state: str | None = None,
+        card: str = "",
+        files: Sequence[StoredFile] = (),
+        turn_id: int | None = None,
+        subject_id: str | None = None,
         deliver: bool = True,
-        **columns: Any,
     ) -> Message:
-        """Store a message and put it in the outbox. `ping` holds the ids of who should look.
-
-        The result is a copy: change the message with `edit`.
-        """
-        number = self.conversation.last_message + 1
-        self.tx.session.update(self.conversation, last_message=number, updated_at=self.now)
+        """Store a message and put it in the outbox. `ping` holds the ids of who should look."""
+        self.row.last_message += 1
+        self.row.updated_at = self.now
         message = Message(
             conversation_id=self.id,
-            number=number,
+            number=self.row.last_message,
             kind=kind,
-            text=self.ctx.secrets.redact(text),
+            author_id=author.id,
+            author_name=author.name,
+            text=self._redact(text),
+            label=self._redact(label),
+            state=state,
+            card=self._redact(card),
             buttons=self._stored(buttons),
             pings=[[who, people.name_of(self.tx, who)] for who in dict.fromkeys(ping)],
+            files=list(files),
+            turn_id=turn_id,
+            subject_id=subject_id,
             created_at=self.now,
-            **self.ctx.secrets.redact_json(columns),
+            outbox="send" if deliver and self.bridged and not self.row.gone else None,
         )
-        if deliver and self.bridged and not self.conversation.gone:
-            message.outbox = "send"
-        self.tx.session.insert(message)
-        self._announce("chat.message.created", message)
+        self._announce("chat.message.created", self.tx.add(message))
         return message
 
+    def notice(
+        self,
+        text: str,
+        *,
+        ping: Iterable[str] = (),
+        buttons: Sequence[Button] = (),
+        subject_id: str | None = None,
+    ) -> Message:
+        """Post in Checkback's own voice."""
+        return self.post(
+            MessageKind.NOTICE, text, ping=ping, buttons=buttons, subject_id=subject_id
+        )
+
     def edit(
-        self, number: int | None, *, buttons: Sequence[Button] | None = None, **columns: Any
+        self,
+        number: int | None,
+        *,
+        text: str | None = None,
+        label: str | None = None,
+        card: str | None = None,
+        buttons: Sequence[Button] | None = None,
+        delete: bool = False,
     ) -> None:
         """Change a message here and on its platform. An edit pings nobody."""
         message = self.message(number)
         if message is None or message.deleted:
             return
-        changes = self.ctx.secrets.redact_json(columns)
-        if buttons is not None:
-            changes["buttons"] = self._stored(buttons)
-        if all(getattr(message, name) == value for name, value in changes.items()):
+        shown = (
+            message.text if text is None else self._redact(text),
+            message.label if label is None else self._redact(label),
+            message.card if card is None else self._redact(card),
+            message.buttons if buttons is None else self._stored(buttons),
+        )
+        if not delete and shown == (message.text, message.label, message.card, message.buttons):
             return
-        message.sqlmodel_update(changes)
+        message.text, message.label, message.card, message.buttons = shown
+        message.deleted = delete
         message.revision += 1
-        if message.receipts and not self.conversation.gone:
+        if message.sent_parts and not self.row.gone:
             # A progress message holds the reply's text, so it must go before the reply comes.
-            urgent = message.kind == "progress" and message.deleted
+            urgent = message.kind == MessageKind.PROGRESS and delete
             message.outbox = "send" if urgent else message.outbox or "edit"
         self._announce("chat.message.updated", message)
+
+    def remove_buttons(self, is_dead: Callable[[Message, Button], bool]) -> None:
+        after = self.row.last_message - _SEARCHED_FOR_BUTTONS
+        for message in self.tx.messages.with_buttons(self.id, after):
+            buttons = (Button(*stored) for stored in message.buttons)
+            self.edit(message.number, buttons=[b for b in buttons if not is_dead(message, b)])
 
     def message(self, number: int | None) -> Message | None:
         return self.tx.get(Message, (self.id, number)) if number else None
 
-    def emit(self, kind: str, /, **payload: Any) -> None:
-        self.tx.emit(kind, {"conversation_id": self.id, **payload}, self.now)
+    def find(self, table: type[OwnedT], key: str | None) -> OwnedT | None:
+        found = self.tx.get(table, key) if key else None
+        return found if found and found.conversation_id == self.id else None
+
+    def emit(self, kind: str, /, **payload: object) -> None:
+        payload = {"conversation_id": self.id, **self.ctx.secrets.redact_json(payload)}
+        self.tx.emit(kind, payload, self.now)
 
     def changed(self) -> None:
         self.emit("chat.conversation.changed")
 
+    def set_title(self, title: str, limit: int = 200) -> None:
+        self.row.title = wording.shorten(self._redact(title), limit)
+        self.changed()
+
     def members(self) -> Sequence[Person]:
-        here = select(Member.person_id).where(Member.conversation_id == self.id)
-        return self.tx.all(select(Person).where(col(Person.id).in_(here)).order_by(col(Person.id)))
+        return self.tx.people.members_of(self.id)
 
     def join(self, person_id: str) -> None:
         if not self.tx.get(Member, (self.id, person_id)):
@@ -103,6 +172,28 @@ class Room:
 
     def is_operator(self, person_id: str) -> bool:
         return self.ctx.access.role(self.tx, person_id) == "operator"
+
+    def was_removed(self, person_id: str) -> bool:
+        """A service with no bridge for their platform may lack the settings that let them in."""
+        is_set_up = people.platform_of(person_id) in self.ctx.bridges
+        return is_set_up and not self.ctx.access.admits(self.tx, person_id)
+
+    def is_blocked(self) -> bool:
+        """Whether posts are piling up for a closed place. The first one finds out if it opens."""
+        return bool(self.row.closed and self.tx.messages.owed_in(self.id))
+
+    def was_told(self, trouble: Trouble, person_id: str) -> bool:
+        return [trouble, person_id] in self.row.told
+
+    def ping_once(self, trouble: Trouble, person_id: str) -> list[str]:
+        """Whom a post about this trouble pings."""
+        if self.was_told(trouble, person_id):
+            return []
+        self.row.told = [*self.row.told, [trouble, person_id]]
+        return [person_id]
+
+    def trouble_is_over(self, trouble: Trouble) -> None:
+        self.row.told = [entry for entry in self.row.told if entry[0] != trouble]
 
     def moment(self, at: float, reader_id: str) -> str:
         return wording.moment(at, people.zone_of(self.tx, reader_id), self.now)
@@ -114,52 +205,42 @@ class Room:
 
     def hint(self, words: str) -> str:
         """`words` as a person has to type them here to be heard."""
-        bridge = self.ctx.bridges.get(self.conversation.platform)
-        prefix = bridge.address_hint if bridge and not self.conversation.direct else ""
+        bridge = self.ctx.bridges.get(self.row.platform)
+        prefix = bridge.address_hint if bridge and not self.row.direct else ""
         return f"“{prefix} {words}”" if prefix else f"“{words}”"
 
     def _stored(self, buttons: Sequence[Button]) -> list[list[str]]:
-        redact = self.ctx.secrets.redact
-        return [[wording.shorten(redact(b.label), 75), b.action] for b in buttons]
+        return [[wording.shorten(self._redact(b.label), 75), b.action] for b in buttons]
 
     def _announce(self, event: str, message: Message) -> None:
         if message.outbox:
-            self.tx.signal("outbox", f"{self.conversation.platform} {self.id}")
-        if message.kind != "progress":  # the page shows the stream itself
-            self.tx.emit(event, MessageView.of(message).model_dump(mode="json"), self.now)
+            self.tx.signal("outbox", f"{self.row.platform} {self.id}")
+        if message.kind != MessageKind.PROGRESS:  # the page shows the stream itself
+            self.tx.emit(event, to_view.message(message).model_dump(mode="json"), self.now)
 
 
-def enter(ctx: Context, tx: Transaction, conversation_id: str) -> Room:
-    conversation = tx.lock(conversation_id)
-    if conversation is None:
+def lock(ctx: Context, tx: Transaction, conversation_id: str) -> Conversation:
+    row = tx.lock(conversation_id)
+    if row is None:
         raise NotFound(f"There is no conversation {conversation_id}.")
-    return Room(ctx, tx, conversation)
+    return Conversation(ctx, tx, row)
 
 
-async def in_room(ctx: Context, conversation_id: str, work: Callable[[Room], T]) -> T:
-    return await ctx.db.write(lambda tx: work(enter(ctx, tx, conversation_id)))
+async def write_in(ctx: Context, conversation_id: str, work: Callable[[Conversation], T]) -> T:
+    return await ctx.db.write(lambda tx: work(lock(ctx, tx, conversation_id)))
 
 
-def find_room(ctx: Context, tx: Transaction, platform: str, address: str) -> Room | None:
-    found = tx.first(
-        select(Conversation.id).where(
-            Conversation.platform == platform, Conversation.address == address
-        )
-    )
-    return enter(ctx, tx, found) if found else None
-
-
-def open_room(
+def open_conversation(
     ctx: Context, tx: Transaction, platform: str, place: Place | None = None, *, listed: bool = True
-) -> Room:
-    """The conversation at this place, made if need be. With no place, a new one of our own."""
-    if place and (room := find_room(ctx, tx, platform, place.address)):
-        return room
+) -> Conversation:
+    """The conversation at this place, made if need be. With no place, a new one on the page."""
+    if place and (found := tx.conversations.at(platform, place.address)):
+        return lock(ctx, tx, found)
     conversation_id = new_id("v")
     place = place or Place(conversation_id, conversation_id, direct=True)
     now = ctx.clock.now()
     tx.add(
-        Conversation(
+        ConversationRow(
             id=conversation_id,
             platform=platform,
             address=place.address,
@@ -171,12 +252,10 @@ def open_room(
             updated_at=now,
         )
     )
-    room = enter(ctx, tx, conversation_id)
-    room.changed()
-    return room
+    here = lock(ctx, tx, conversation_id)
+    here.changed()
+    return here
 
 
-def place_of(conversation: Conversation) -> Place:
-    return Place(
-        conversation.address, conversation.channel, conversation.direct, conversation.title
-    )
+def place_of(row: ConversationRow) -> Place:
+    return Place(row.address, row.channel, row.direct, row.title)

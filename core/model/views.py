@@ -1,13 +1,9 @@
-"""Frozen pictures of rows: what leaves the engine through the API and its events."""
+"""Frozen pictures of rows: what leaves the engine. The API's client reads the same classes."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, WithJsonSchema
-
-from core.parsing.recurrence import say_rule
-from core.parsing.replies import read_glance
-from storage.tables import CheckIn, Job, Message, Schedule, Step
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
 
 def iso(moment: float) -> str:
@@ -23,12 +19,20 @@ Moment = Annotated[
 
 
 class View(BaseModel):
+    """A new field needs a default, since a client may meet a service that has not restarted."""
+
     model_config = ConfigDict(
         frozen=True,
         from_attributes=True,
         defer_build=True,
         json_schema_serialization_defaults_required=True,
     )
+
+    @classmethod
+    def of(cls, row: object, **given: object) -> Self:
+        """The fields that are not given come from the row's attributes of the same names."""
+        names = (name for name in cls.model_fields if name not in given)
+        return cls.model_validate({name: getattr(row, name) for name in names} | given)
 
 
 class ButtonView(View):
@@ -55,16 +59,6 @@ class ToolView(View):
     output: str | None = None  # None while it runs
     failed: bool = False
 
-    @classmethod
-    def of(cls, step: Step) -> Self:
-        return cls(
-            call_id=str(step.id),
-            name=step.tool,
-            input=step.arguments,
-            output=step.result,
-            failed=step.failed,
-        )
-
 
 class MessageView(View):
     id: int  # counts from 1 in each conversation
@@ -86,30 +80,6 @@ class MessageView(View):
     revision: int
     created_at: Moment
 
-    @classmethod
-    def of(cls, message: Message) -> Self:
-        glance = read_glance(message.text) if message.kind in ("reply", "status") else None
-        return cls(
-            id=message.number,
-            conversation_id=message.conversation_id,
-            kind=message.kind,
-            author_id=message.author_id,
-            author_name=message.author_name,
-            text=message.text,
-            glance=GlanceView.model_validate(glance) if glance else None,
-            label=message.label,
-            state=message.state,
-            card=message.card,
-            buttons=[ButtonView(label=label, action=action) for label, action in message.buttons],
-            pings=[person_id for person_id, _ in message.pings],
-            files=[FileView(**file) for file in message.files],
-            turn_id=message.turn_id,
-            subject_id=message.subject_id,
-            deleted=message.deleted,
-            revision=message.revision,
-            created_at=message.created_at,
-        )
-
 
 class CheckInView(View):
     id: str
@@ -126,11 +96,10 @@ class CheckInView(View):
     job_id: str | None
     fraction: float | None
     evidence: str
-    watch: bool = False
-
-    @classmethod
-    def of(cls, check_in: CheckIn) -> Self:
-        return cls.model_validate(check_in).model_copy(update={"watch": bool(check_in.probe)})
+    watch: bool
+    kind: str = "check_in"
+    pause_reason: str | None = None
+    paused: str | None = None  # why, in words
 
 
 class ScheduleView(View):
@@ -144,12 +113,9 @@ class ScheduleView(View):
     rule: str | None
     zone: str | None
     status: str
-    repeats: str | None = None  # the rule, in words
-
-    @classmethod
-    def of(cls, schedule: Schedule) -> Self:
-        view = cls.model_validate(schedule)
-        return view.model_copy(update={"repeats": say_rule(view.rule)}) if view.rule else view
+    repeats: str | None  # the rule, in words
+    pause_reason: str | None = None
+    paused: str | None = None
 
 
 class JobView(View):
@@ -163,6 +129,19 @@ class JobView(View):
     exit_code: int | None
     exit_signal: int | None
 
-    @classmethod
-    def of(cls, job: Job) -> Self:
-        return cls.model_validate(job)
+
+_Interval = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Preferences(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    steer: bool = False  # a message sent during a turn goes into it
+    long_turns: bool = True
+    run_time: _Interval
+    quiet_time: _Interval
+    message: Annotated[str, Field(min_length=1, max_length=1000)] = (
+        "Everything OK? In a sentence or two, say what you are doing and whether you are stuck or "
+        "waiting on something. Then carry on."
+    )
+    notify: bool = False

@@ -1,8 +1,8 @@
 """A stored message, as the post that a bridge is given."""
 
 from core import wording
-from core.model import people
-from core.parsing.replies import State, read_glance
+from core.model import people, to_view
+from core.parsing.replies import State
 from core.ports.bridge import Button, Mention, Post, Section
 from storage.tables import Message
 
@@ -17,7 +17,7 @@ CHIPS: dict[str | None, str] = {
 
 def post_of(message: Message, platform: str) -> Post:
     text, folded = message.text, []
-    if message.kind in ("reply", "status") and (glance := read_glance(text)):
+    if glance := to_view.glance(message):
         text = f"**At a glance**\n\n{glance.summary}"
         folded = [Section("Details", glance.details), Section("Progress notes", glance.notes)]
     if message.author_name:

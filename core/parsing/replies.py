@@ -1,7 +1,7 @@
 """Reading an agent's reply: its state line, its sections, and whom it names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -45,6 +45,19 @@ _NO_REPLY = re.compile(
     r"[\W_]*(?:(?i:no\\?_reply)|NO[ -]?REPLY)[\W_]*"
     rf"(?i:state[\W_]+(?P<state>{_STATES})(?:[\W_]*|\W.*))?"
 )
+# The marker at either end of other words, or on a line of its own among them.
+_STRAY_NO_REPLY = re.compile(
+    r"(?:^|(?<=[.!?…] ))[*_]{0,3}NO\\?_REPLY[*_]{0,3}(?:[.!]?[ \t]*\r?$|\s?[.:—–-]\s)", re.MULTILINE
+)
+_PREAMBLE = phrases(
+    r"""(?:(?:(?:now|first|next),? )?
+      (?:ok(?:ay)? | sure | all ?right | got it | hm+ | one (?:moment|second)
+        | (?:let me|let's|i'll|i will|i'm going to|i need to) (?:(?:now|first|just|also) )?
+          (?:check|look|see|(?:take|have) a|read|search|inspect|fetch|verify|list|schedule)\b
+          (?:(?! (?:because|since|but|so|as)\b)[^.!?,;:—–\n]|\.(?=\S)){0,100}
+        | (?:checking|looking|searching|reading|scheduling)\b[^.!?,;:—–\n\d]{0,60})
+      (?:[.!,:…]++\s*|$)){1,4}"""
+)
 _WRAPPING = re.compile(r"```\w+\n|</?(?:b|i|p|em|strong|code|pre)>")
 _HEADING = re.compile(r" {0,3}(?:(?P<level>#{1,6})\s*(?=[^#\s])|(?=\*\*.+\*\*:?\s*$))")
 _SECTIONS = {"at a glance": "summary", "details": "details", "progress notes": "notes"}
@@ -55,9 +68,29 @@ def read_reply(text: str) -> Reply:
     if marker := _no_reply(body):
         if marker["state"] and not state and "state" in own_words(body).lower():
             state = _state(marker["state"])
-        return Reply(body, state, silent=True, promises=False)
+        return Reply("", state, silent=True, promises=False)
+    body = _without_no_reply(body)
     silent = state is None and not body.strip(" \t\r\n\u00a0\u200b\ufeff")
     return Reply(body, state, silent, promises_follow_up(body))
+
+
+def join_steps(earlier: Sequence[str], last: str) -> Reply:
+    """A turn's whole reply, from the text beside each of its tool calls and its last step.
+
+    Only an announcement such as "Let me check the log." is left out, and a step that a later one
+    repeats. With no words at all, NO_REPLY outweighs a state line.
+    """
+    steps, final = [read_reply(step) for step in earlier], read_reply(last)
+    texts = [step.text.strip() for step in steps]
+    kept = [text for text in texts if text and not _is_preamble(text)]
+    if not (kept or final.text.strip() or _no_reply(_split_state(last)[0])):
+        kept = list(filter(None, texts))[-1:]
+    kept += filter(str.strip, [final.text])
+    if not kept and final.silent:
+        return Reply("", None, silent=True, promises=False)
+    text = "\n\n".join(t for n, t in enumerate(kept) if not any(t in u for u in kept[n + 1 :]))
+    state = final.state or (steps[-1].state if steps and not final.text.strip() else None)
+    return Reply(text, state, silent=False, promises=final.promises or promises_follow_up(text))
 
 
 def read_glance(text: str) -> Glance | None:
@@ -145,6 +178,18 @@ def _split_state(text: str) -> tuple[str, State | None]:
 def _state(word: str) -> State:
     initials = {state[0]: state for state in State}
     return initials[word[0].lower()]
+
+
+def _is_preamble(text: str) -> bool:
+    is_short = len(text) <= _LONGEST_MARKER
+    return is_short and bool(_PREAMBLE.fullmatch(fold(text))) and not promises_follow_up(text)
+
+
+def _without_no_reply(body: str) -> str:
+    if "_REPLY" not in body:
+        return body
+    prose = own_words(body)
+    return _STRAY_NO_REPLY.sub(lambda m: m[0] if prose[m.start()] == HIDDEN else "", body).strip()
 
 
 def _no_reply(body: str) -> re.Match[str] | None:

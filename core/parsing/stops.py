@@ -151,3 +151,14 @@ def _read_clause(request: Request) -> Stop | None:
                 return Stop(None)
             return None if _QUALIFIED.search(_PART_OF_A_NAME.sub("", subject)) else Stop(subject)
     return None
+
+
+_A_CHECK = phrases(
+    r"""\b(?:(?:re-?)?check | monitor | poll | watch | look (?:at|whether|if)
+      | see (?:whether|if|how) | keep an eye | status of | progress of)"""
+)
+
+
+def is_checking(task: str) -> bool:
+    """Whether scheduled work is the kind of thing that "stop checking" means."""
+    return bool(_A_CHECK.search(task))

@@ -67,6 +67,33 @@ def same_subject(a: str, b: str) -> bool:
     return _gist(first) <= second or _gist(second) <= first
 
 
+def related(a: str, b: str) -> bool:
+    """As `same_subject`, or the second is a longer text that mentions the first."""
+    return a == b or same_subject(a, b) or bool(matching(a, {b: b}))
+
+
+def identical(a: str, b: str) -> bool:
+    """Whether two descriptions differ only in filler: "the deploy" is not "the EU deploy"."""
+    first = _gist(_stems(a))
+    return a.casefold() == b.casefold() or (bool(first) and first == _gist(_stems(b)))
+
+
+def overlap(a: str, b: str) -> bool:
+    """Whether they share a meaningful word."""
+    return bool((_stems(a) & _stems(b)) - _GENERIC)
+
+
+def says_nothing(subject: str) -> bool:
+    """Such as "it" and "the job to finish"."""
+    return _stems(subject) <= _GENERIC | {"command", "background", "script", "end", "exit"}
+
+
+def names_command(subject: str, command: str) -> bool:
+    """Whether "the build" is `make build`. "Job 4411" is not `squeue -j 4411`."""
+    words = _stems(subject) - _GENERIC
+    return any(not word[0].isdigit() for word in words) and words <= _stems(command)
+
+
 def _gist(stems: frozenset[str]) -> frozenset[str]:
     gist = stems - _GENERIC
     # "Job 7" is not "PR 7": a number alone does not say what it numbers.

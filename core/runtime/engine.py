@@ -7,17 +7,18 @@ from functools import partial
 from typing import Any
 
 from core.inbound.inbox import PlatformInbox
-from core.jobs.keeper import keep_jobs
 from core.model.context import Context
-from core.outbox.courier import Courier
+from core.outbox.worker import OutboxWorker
+from core.runtime import startup
+from core.runtime.dispatcher import Dispatcher, Scope
 from core.runtime.failover import take_over
 from core.runtime.faults import SHOWN_FOR, Faults
-from core.runtime.retention import keep_tidy
+from core.runtime.job_monitor import monitor_jobs
+from core.runtime.probes import run_probes
+from core.runtime.retention import run_retention
 from core.runtime.timers import run_timers
-from core.turns.dispatcher import Dispatcher
-from core.waits.watcher import run_probes
-from core.workers import log_failure, pause_after
-from storage.database import StorageError
+from core.workers import log_failure, pause_after, until_first
+from storage.errors import StorageError
 from storage.membership import Duty
 
 STANDING_BY = "standing by: another node holds the connection"
@@ -29,21 +30,26 @@ _Work = Coroutine[Any, Any, None]
 
 
 class Engine:
-    def __init__(self, ctx: Context, left_out: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, ctx: Context, left_out: Mapping[str, str] | None = None, scope: Scope | None = None
+    ) -> None:
         """`left_out` says why a platform has no bridge."""
         self.ctx = ctx
+        self.scope = scope or Scope()
         self._left_out = {f"{name} bridge": why for name, why in (left_out or {}).items()}
         self.inboxes = {platform: PlatformInbox(ctx, platform) for platform in ctx.bridges}
-        self._couriers = {platform: Courier(ctx, platform) for platform in ctx.bridges}
+        self._outboxes = {platform: OutboxWorker(ctx, platform) for platform in ctx.bridges}
         self._faults = Faults(ctx)
         self._caught_up = asyncio.Event()
+        self._missed = asyncio.Event()
         self._working: list[asyncio.Task[None]] = []
         self._delivering: list[asyncio.Task[None]] = []
 
     @property
     def faults(self) -> Mapping[str, str]:
-        """What is wrong: with the database, the clock, or a task that died in the last minute."""
-        return {**self._left_out, **self._faults.current()}
+        """What is wrong: with the database, the clock, a token, or a task that died lately."""
+        refused = {f"{name} outbox": o.refusal for name, o in self._outboxes.items() if o.refusal}
+        return {**self._left_out, **refused, **self._faults.current()}
 
     async def run(self) -> None:
         """Cancelling it stores nothing, like a crash. `drain` ends it in good order."""
@@ -60,8 +66,8 @@ class Engine:
         with suppress(TimeoutError):
             async with asyncio.timeout(_GRACE):
                 await db.flush()
-                for courier in self._couriers.values():
-                    await courier.idle()
+                for outbox in self._outboxes.values():
+                    await outbox.idle()
         for task in self._delivering:
             task.cancel()
         await asyncio.gather(*self._working, *self._delivering, return_exceptions=True)
@@ -70,23 +76,24 @@ class Engine:
     def _delivery(self) -> Iterator[_Work]:
         membership = self.ctx.db.membership
         yield self._keep_alive("lease", partial(membership.keep, self.ctx.host))
-        for platform, courier in self._couriers.items():
+        for platform, outbox in self._outboxes.items():
             name = f"{platform} outbox"
-            yield membership.exclusively(name, partial(self._keep_alive, name, courier.run))
+            yield membership.exclusively(name, partial(self._keep_alive, name, outbox.run))
 
     def _work(self) -> Iterator[_Work]:
         ctx, exclusively = self.ctx, self.ctx.db.membership.exclusively
         everywhere: dict[str, Duty] = {
             "takeover": partial(take_over, ctx),
             "timers": partial(run_timers, ctx, self._caught_up, self._faults.check_clock),
-            "turns": Dispatcher(ctx, self._caught_up).run,
+            "turns": self._dispatch,
             "probes": partial(run_probes, ctx),
-            "retention": partial(keep_tidy, ctx),
+            "retention": partial(run_retention, ctx),
+            "catch-up": self._catch_up,
             "recovery": self._faults.await_recovery,
         }
         for name, duty in everywhere.items():
             yield self._keep_alive(name, duty)
-        jobs = partial(self._keep_alive, "jobs", partial(keep_jobs, ctx))
+        jobs = partial(self._keep_alive, "jobs", partial(monitor_jobs, ctx))
         yield exclusively(f"jobs of {ctx.host}", jobs)
         for platform, inbox in self.inboxes.items():
             name = f"{platform} bridge"
@@ -95,26 +102,46 @@ class Engine:
                 yield exclusively(name, listen, partial(inbox.ready, STANDING_BY))
             else:
                 yield listen()
-        yield self._catch_up()
+
+    async def _dispatch(self) -> None:
+        await self.ctx.db.write(partial(startup.prepare, self.ctx))
+        await Dispatcher(self.ctx, self._caught_up, self.scope).run()
 
     async def _catch_up(self) -> None:
-        """A "stop checking" that was written while we were down comes before what is overdue."""
-        clock = self.ctx.clock
-        deadline = clock.steady() + _CATCH_UP
-        for inbox in self.inboxes.values():
-            await clock.wait(inbox.caught_up, max(0, deadline - clock.steady()))
-        self._caught_up.set()
-        self.ctx.db.signals.rescan()  # for the turns that had to wait
+        """A "stop checking" that could not be stored comes before what is overdue."""
+        clock, db = self.ctx.clock, self.ctx.db
+        while True:
+            self._missed.clear()
+            await self._faults.until_database_works()
+            deadline = clock.steady() + _CATCH_UP
+            for inbox in self.inboxes.values():
+                await clock.wait(inbox.caught_up, max(0, deadline - clock.steady()))
+            if not self._missed.is_set():
+                self._caught_up.set()
+                db.signals.rescan()  # for the turns that had to wait
+                await self._missed.wait()
 
     async def _listen(self, platform: str) -> None:
+        """Listening begins anew, and so catches up, after an event could not be stored."""
         inbox = self.inboxes[platform]
         if inbox.health.detail == STANDING_BY:
             inbox.trouble("taking over from another node")
-        try:
-            await self.ctx.bridges[platform].listen(inbox)
-        except Exception as error:
-            inbox.trouble(str(error) or repr(error))
-            raise
+        while True:
+            inbox.missed.clear()
+            try:
+                await until_first(self.ctx.bridges[platform].listen(inbox), self._recovery(inbox))
+            except Exception as error:
+                inbox.trouble(str(error) or repr(error))
+                raise
+            if not inbox.missed.is_set():
+                return
+
+    async def _recovery(self, inbox: PlatformInbox) -> None:
+        await inbox.missed.wait()
+        self._caught_up.clear()
+        inbox.caught_up.clear()
+        self._missed.set()
+        await self._faults.until_database_works()
 
     async def _keep_alive(self, name: str, duty: Duty) -> None:
         clock, failures = self.ctx.clock, 0

@@ -33,7 +33,7 @@ class Faults:
         if abs(ahead := ctx.db.membership.clock_ahead) > _CLOCK_TOLERANCE:
             side = "ahead of" if ahead > 0 else "behind"
             faults["clock"] = f"The clock is {say_duration(abs(ahead))} {side} the database's."
-        return {name: ctx.secrets.redact(why) for name, why in faults.items()}
+        return faults
 
     def check_clock(self) -> None:
         before, self._offset = self._offset, self._clock_offset()
@@ -59,6 +59,10 @@ class Faults:
                         log.debug("%s", error)
                 failed.clear()
                 await failed.wait()
+
+    async def until_database_works(self) -> None:
+        while self._ctx.db.fault:
+            await self._ctx.clock.sleep(0.25)
 
     def _clock_offset(self) -> float:
         return self._ctx.clock.now() - self._ctx.clock.steady()

@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqlmodel import col, select
-
-from core.jobs import records, reports
+from core.actions import check_ins
+from core.jobs import reports
 from core.model import agents
-from core.model.context import Context
-from core.model.conversation import Room
+from core.model.conversation import Conversation
 from core.ports.runner import Agent, Exchange, File, Occasion
 from core.turns import history, prompts
-from core.waits import arming, check_ins
-from storage.tables import Step, Turn
+from storage.tables import Job, Turn, Wait
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,37 +23,32 @@ class Briefing:
     unseen: Sequence[Exchange]
 
 
-def brief(room: Room, turn: Turn, job_tail: str | None) -> Briefing:
-    agent = agents.agent(room, turn.agent_id)
-    row = records.find(room, turn.job_id)
-    job = replace(reports.report(row, room.now), tail=job_tail or row.tail) if row else None
-    redact = room.ctx.secrets.redact
-    turn.prompt = turn.prompt or redact(prompts.wake_up(room, turn, agent, job))
-    steps = room.tx.all(select(Step).where(Step.turn_id == turn.id).order_by(col(Step.id)))
-    parts = [prompts.context_block(room, turn, agent), prompts.resumption(steps), turn.prompt]
+def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
+    agent = agents.agent(here, turn.agent_id)
+    row = here.find(Job, turn.job_id)
+    job = replace(reports.report(row, here.now), tail=job_tail or row.tail) if row else None
+    turn.prompt = turn.prompt or prompts.wake_up(here, turn, agent, job)
+    steps = here.tx.steps.of([turn.id])
+    parts = [prompts.context_block(here, turn, agent), prompts.resumption(steps), turn.prompt]
 
-    wait = check_ins.find(room, turn.check_in_id)
+    wait = here.find(Wait, turn.wait_id)
     occasion = Occasion(
         cause=turn.cause,
         text=turn.text or (wait.waiting_on if wait else ""),
         operator=turn.operator,
         job=job,
         failed=turn.bad_news,
-        delay_range=arming.delay_range(room, turn.agent_id),
+        delay_range=check_ins.delay_range(here, turn.agent_id),
     )
-    past = history.recall(room, turn)
-    seat = agents.seat(room, turn.agent_id)
-    backend, _, session = (seat.session or "").partition(":")
+    past = history.recall(here, turn)
+    participant = agents.participant(here, turn.agent_id)
+    backend, _, session = (participant.session or "").partition(":")
     return Briefing(
         agent=agent,
-        prompt=redact("\n\n".join(filter(None, parts))),
+        prompt="\n\n".join(filter(None, parts)),
         occasion=occasion,
         history=[entry.exchange for entry in past],
-        files=[stored_file(room.ctx, file) for file in turn.files],
+        files=[here.ctx.stored_file(file) for file in turn.files],
         session=session if backend == agent.backend else None,
-        unseen=history.after(past, seat.session_turn),
+        unseen=history.after(past, participant.session_turn),
     )
-
-
-def stored_file(ctx: Context, file: dict[str, str]) -> File:
-    return File(file["name"], file["media_type"], ctx.uploads / file["id"])

@@ -1,106 +1,92 @@
-"""Starting the next turn. This is the one place that decides whether a room is busy."""
+"""Starting the next turn. This is the one place that decides whether a conversation is busy."""
 
-from sqlmodel import col, select
+from collections.abc import Callable
 
-from core.jobs import records
-from core.model import asks
-from core.model.context import Context
-from core.model.conversation import Room
-from core.schedules import timetable
-from core.turns import outcomes, queue
-from core.waits import cards, check_ins, limits
-from storage.tables import Node, Schedule, Turn
-from storage.transaction import Transaction, fixed
+from core.actions import members, news, turn_endings
+from core.model import agents, limits, turn_queue
+from core.model.conversation import Conversation, Trouble
+from core.schedules import lifecycle as schedules
+from core.schedules import words
+from core.waits import cards
+from core.waits import lifecycle as waits
+from storage.states import Cause, EndReason, PauseReason, TurnStatus, WaitStatus
+from storage.tables import Job, Schedule, Turn
 
 _MOST_CLAIMS = 10  # so that a turn which itself brings the service down cannot do so for ever
+_ABOUT_A_WAIT = (Cause.CHECK_IN, Cause.JOB, Cause.WATCH)
 
 
-def claim(room: Room, *, people_only: bool = False) -> Turn | None:
-    if queue.running(room.tx, room.id):
+def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Turn | None:
+    if turn_queue.running(here):
         return None
-    for turn in queue.queued(room.tx, room.id):
-        if people_only and turn.cause != "person":
-            return None
-        if turn.status != "queued":
+    for turn in turn_queue.queued(here):
+        if turn.status != TurnStatus.QUEUED or not may_run(turn):
             continue
         if turn.claims >= _MOST_CLAIMS:
-            outcomes.fail(room, turn, "The service went down during every try at this turn.")
-        elif turn.claims or turn.cause == "person" or _admit(room, turn):
-            _start(room, turn)
+            turn_endings.fail(here, turn, "The service went down during every try at this turn.")
+        elif turn.claims or turn.cause == Cause.PERSON or _admit(here, turn):
+            _start(here, turn)
             return turn
+        elif turn.status == TurnStatus.QUEUED:
+            turn_queue.close(here, turn, TurnStatus.CANCELLED)
     return None
 
 
-def requeue_orphans(ctx: Context, tx: Transaction) -> None:
-    """Give the turns of nodes that are gone back to the queue."""
-    orphaned = select(Turn).where(
-        Turn.status == fixed("running"),
-        Turn.node != ctx.node,
-        col(Turn.node).not_in(select(Node.id)),
-    )
-    for conversation_id in sorted(turn.conversation_id for turn in tx.all(orphaned)):
-        conversation = tx.lock(conversation_id)
-        turn = tx.first(orphaned.where(Turn.conversation_id == conversation_id))
-        if conversation and turn:
-            room = Room(ctx, tx, conversation)
-            turn.status = "queued"
-            queue.announce(room, turn)
-            for asked in asks.of_turn(room, turn):
-                if asked.status == "open" and not asked.call:
-                    asks.lapse(room, asked, "This has lapsed: Checkback restarted.")
-
-
-def _start(room: Room, turn: Turn) -> None:
-    turn.status = "running"
-    turn.claims += 1
-    turn.node = room.ctx.node
-    turn.started_at = turn.started_at or room.now
-    turn.operator = turn.operator and room.is_operator(turn.requester_id)
-    queue.announce(room, turn)
-    queue.announce_start(room, turn)
-    wait = check_ins.find(room, turn.check_in_id)
+def _start(here: Conversation, turn: Turn) -> None:
+    turn.operator = turn.operator and here.is_operator(turn.requester_id)
+    turn_queue.start(here, turn)
     # A turn that a crash cut off may have re-armed its wait, whose next look is another turn's.
-    taken = [t.check_in_id for t in queue.queued(room.tx, room.id)] if turn.claims > 1 else []
-    if wait and wait.status == "queued" and wait.id not in taken:
-        wait.looks += 1
-        check_ins.move(room, wait, "looking", f"turn {turn.id}")
-    if turn.cause == "job" and (job := records.find(room, turn.job_id)):
-        records.end_backstops(room, job)
+    taken = [other.wait_id for other in turn_queue.queued(here)] if turn.claims > 1 else []
+    if (wait := waits.woke(here, turn, WaitStatus.QUEUED)) and wait.id not in taken:
+        waits.start_looking(here, wait, turn)
+    if turn.cause == Cause.JOB and (job := here.find(Job, turn.job_id)):
+        news.end_waits_on(here, job)  # a look that was under way at the exit may have armed one
 
 
-def _admit(room: Room, turn: Turn) -> bool:
-    """Whether a turn that no person started may run now. If not, it is dealt with here."""
-    wait = check_ins.find(room, turn.check_in_id)
-    if turn.cause == "check_in" and wait and room.conversation.awaiting_answer:
-        queue.close(room, turn, "cancelled")
-        check_ins.move(room, wait, "put_off", "a question is unanswered")
+def _admit(here: Conversation, turn: Turn) -> bool:
+    """Whether a turn that no person started may run now. If not, its cause is dealt with here."""
+    if here.was_removed(turn.requester_id):
+        news.report(here, turn, ping=False)
+        members.end_work(here, turn.requester_id)
         return False
-    if limits.turns_left(room) <= 0:
-        queue.close(room, turn, "cancelled")
-        _meet_limit(room, turn)
+    if not agents.can_speak(here, turn.agent_id):
+        if news.report(here, turn, ping=True):
+            return False
+        _pass_to_lead(here, turn)
+    if turn.cause == Cause.CHECK_IN and (wait := waits.woke(here, turn, WaitStatus.QUEUED)):
+        if here.row.awaiting_answer:
+            waits.pause(here, wait, PauseReason.QUESTION)
+        elif here.is_blocked():
+            waits.pause(here, wait, PauseReason.PLACE_CLOSED, here.row.closed or "")
+        if wait.status == WaitStatus.PAUSED:
+            return False
+    if turn.cause in _ABOUT_A_WAIT and not agents.has_model(here, turn.agent_id):
+        return True  # it costs nothing, and the limit of check-ins bounds it
+    if not limits.turns_left(here):
+        _meet_limit(here, turn)
         return False
-    room.conversation.automatic_turns += 1
+    here.row.automatic_turns += 1
     return True
 
 
-def _meet_limit(room: Room, turn: Turn) -> None:
-    wait = check_ins.find(room, turn.check_in_id)
-    reached = f"but I have reached {limits.turn_limit(room)}. Send a message to carry on."
-    if turn.cause in ("estimate", "nudge"):
+def _pass_to_lead(here: Conversation, turn: Turn) -> None:
+    turn.agent_id = agents.lead(here)
+    if wait := waits.woke(here, turn, WaitStatus.QUEUED):
+        wait.agent_id = turn.agent_id
+
+
+def _meet_limit(here: Conversation, turn: Turn) -> None:
+    if turn.cause in (Cause.ESTIMATE, Cause.NUDGE) or news.report(here, turn, ping=True):
         return
-    if turn.cause in ("job", "watch"):
-        if wait:
-            check_ins.end(room, wait, "the watch ended")
-        if job := records.find(room, turn.job_id):
-            records.end_backstops(room, job)
-        outcomes.post_news(room, turn, ping=True)
-    elif wait:
-        check_ins.move(room, wait, "held", "the turn limit")
-        text = f"The check-in on {cards.subject(wait)} was due, {reached}"
-        limits.notify(room, turn.requester_id, text)
-    elif turn.schedule_id and (schedule := room.tx.get(Schedule, turn.schedule_id)):
-        timetable.hold(room, schedule)
-        text = f"The scheduled work {timetable.subject(schedule)} was due, {reached}"
-        limits.notify(room, turn.requester_id, text)
-    else:
-        limits.notify(room, turn.requester_id, f"There is more to do, {reached}")
+    due = "There is more to do"
+    if wait := waits.woke(here, turn, WaitStatus.QUEUED):
+        if wait.finding is None:
+            waits.pause(here, wait, PauseReason.TURN_LIMIT)
+            due = f"The check-in on {cards.subject(wait)} was due"
+        else:
+            waits.end(here, wait, EndReason.REPORTED, "the turn limit ended its follow-up")
+    elif schedule := here.find(Schedule, turn.schedule_id):
+        schedules.pause(here, schedule, PauseReason.TURN_LIMIT)
+        due = f"The scheduled work {words.subject(schedule)} was due"
+    text = f"⏸ {due}, but I have reached {limits.turn_limit(here)}. Send a message to carry on."
+    here.notice(text, ping=here.ping_once(Trouble.LIMIT, turn.requester_id))

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlmodel import col, select
-
-from core.model.conversation import Room
+from core.model.conversation import Conversation
 from core.ports.runner import Exchange, ToolUse
-from storage.tables import Message, Step, Turn
+from storage.states import Cause, TurnStatus
+from storage.tables import Turn
 
 _MOST_TURNS = 40
 _MOST_CHARS = 60_000
@@ -25,11 +24,11 @@ class Past:
     turn_id: int = 0
 
 
-def recall(room: Room, turn: Turn) -> list[Past]:
+def recall(here: Conversation, turn: Turn) -> list[Past]:
     """Oldest first."""
     kept: list[Past] = []
     budget = _MOST_CHARS
-    everything = sorted([*_turns(room, turn), *_own_posts(room)], key=lambda past: past.at)
+    everything = sorted([*_turns(here, turn), *_own_posts(here)], key=lambda past: past.at)
     for past in reversed(everything):
         budget -= _size(past.exchange)
         if budget < 0 and kept:
@@ -43,26 +42,21 @@ def after(history: Sequence[Past], turn_id: int) -> list[Exchange]:
     return [past.exchange for past in history[start:]]
 
 
-def _turns(room: Room, current: Turn) -> list[Past]:
-    turns = room.tx.all(
-        select(Turn)
-        .where(Turn.conversation_id == room.id, col(Turn.started_at).is_not(None))
-        .where(Turn.id != current.id)
-        .order_by(col(Turn.started_at).desc())
-        .limit(_MOST_TURNS)
-    )
+def _turns(here: Conversation, current: Turn) -> list[Past]:
+    latest = here.tx.turns.latest_started(here.id, _MOST_TURNS + 1)
+    turns = [turn for turn in latest if turn.id != current.id and not _is_empty_failure(turn)]
     ours = [turn.id for turn in turns if turn.agent_id == current.agent_id]
     tools: defaultdict[int, list[ToolUse]] = defaultdict(list)
-    for step in room.tx.all(select(Step).where(col(Step.turn_id).in_(ours)).order_by(col(Step.id))):
+    for step in here.tx.steps.of(ours):
         result = _clip(step.result, _MOST_RESULT_CHARS)
         tools[step.turn_id].append(ToolUse(step.tool, step.arguments, result))
     pasts = []
     for turn in sorted(turns, key=lambda turn: turn.id):
         prompt, reply = _clip(turn.prompt), _clip(turn.reply)
         if turn.agent_id == current.agent_id:
-            stopped = "(This turn was stopped.)" if turn.status == "cancelled" else ""
+            stopped = "(This turn was stopped.)" if turn.status == TurnStatus.CANCELLED else ""
             exchange = Exchange(prompt, tuple(tools[turn.id][-_MOST_TOOLS_EACH:]), reply or stopped)
-        elif turn.cause != "estimate":
+        elif turn.cause != Cause.ESTIMATE:
             exchange = Exchange(prompt + (f"\n\n{turn.agent_id} replied: {reply}" if reply else ""))
         else:
             continue
@@ -70,16 +64,14 @@ def _turns(room: Room, current: Turn) -> list[Past]:
     return pasts
 
 
-def _own_posts(room: Room) -> list[Past]:
+def _is_empty_failure(turn: Turn) -> bool:
+    return turn.status == TurnStatus.FAILED and turn.cause == Cause.CHECK_IN and not turn.tokens_out
+
+
+def _own_posts(here: Conversation) -> list[Past]:
     """What the bot posted with no turn: reminders, exits, and answers to commands."""
-    messages = room.tx.all(
-        select(Message)
-        .where(Message.conversation_id == room.id)
-        .where(Message.number > room.conversation.last_message - _MESSAGES_SEARCHED)
-        .where(col(Message.kind).in_(("reminder", "reply", "notice")))
-        .where(col(Message.turn_id).is_(None))
-        .order_by(col(Message.number))
-    )
+    after = here.row.last_message - _MESSAGES_SEARCHED
+    messages = here.tx.messages.posted_with_no_turn(here.id, after)
     return [
         Past(message.created_at, Exchange(f"[Checkback posted] {_clip(message.text, 2000)}"))
         for message in messages

@@ -1,14 +1,17 @@
 """A turn that this node is running, and the fence on everything that it writes."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from core.actions import news
+from core.errors import NotFound
 from core.model import asks
 from core.model.context import Context
-from core.model.conversation import Room, in_room
+from core.model.conversation import Conversation, write_in
+from core.turns.slots import Slot
+from storage.states import AskKind, AskStatus, TurnStatus
 from storage.tables import Ask, Turn
 
 T = TypeVar("T")
@@ -22,27 +25,26 @@ class TurnOver(Exception):
 class LiveTurn:
     ctx: Context
     turn: Turn  # as it was when claimed
+    slot: Slot
     repeating: bool = False  # an earlier try was cut off, by a crash or an error
-    text: str = ""  # all that the agent has written so far
+    steered: bool = False  # a person has spoken into it
+    steps: list[str] = field(default_factory=lambda: [""])  # its text, split at its tool calls
     tools: list[str] = field(default_factory=list)
     active_at: float = 0.0  # on the steady clock
     waiting_for_people: int = 0
     nudge_taken: bool = False  # an automatic check-in has reached the agent, which owes a reply
     restarts: int = 0  # how often the long-turn timers were told to start again
     answers: int = 0  # how many automatic check-ins it has answered
-    stirred: asyncio.Event = field(default_factory=asyncio.Event)
+    activity: asyncio.Event = field(default_factory=asyncio.Event)
 
-    async def write(self, work: Callable[[Room, Turn], T]) -> T:
-        def fenced(room: Room) -> T:
-            turn = room.tx.get(Turn, self.turn.id)
-            if turn is None or not self.holds(turn):
+    async def write(self, work: Callable[[Conversation, Turn], T]) -> T:
+        def fenced(here: Conversation) -> T:
+            turn = here.tx.get(Turn, self.turn.id)
+            if turn is None or not self._is_ours(turn):
                 raise TurnOver
-            return work(room, turn)
+            return work(here, turn)
 
-        return await in_room(self.ctx, self.turn.conversation_id, fenced)
-
-    def holds(self, turn: Turn) -> bool:
-        return turn.status == "running" and turn.claims == self.turn.claims
+        return await write_in(self.ctx, self.turn.conversation_id, fenced)
 
     async def until_taken_away(self) -> None:
         """Raise `TurnOver` as soon as the turn is no longer ours."""
@@ -50,43 +52,52 @@ class LiveTurn:
             while True:
                 changed.clear()
                 turn = await self.ctx.db.read(lambda tx: tx.get(Turn, self.turn.id))
-                if turn is None or not self.holds(turn):
+                if turn is None or not self._is_ours(turn):
                     raise TurnOver
                 await changed.wait()
 
-    async def outcome(self, ask_id: str, lapse_with: str) -> Ask:
+    async def answer_to(self, ask_id: str, lapse_with: str) -> Ask:
         """The ask, once it has been answered or its time has run out."""
 
-        def look(room: Room, _: Turn) -> Ask:
-            asked = room.tx.session.get_one(Ask, ask_id)
-            if asked.status == "open" and asked.expires_at <= room.now:
-                asks.lapse(room, asked, lapse_with)
+        def look(here: Conversation, _: Turn) -> Ask:
+            if (asked := here.tx.get(Ask, ask_id)) is None:
+                raise NotFound(f"There is no ask {ask_id}.")
+            if asked.status == AskStatus.OPEN and asked.expires_at <= here.now:
+                asks.lapse(here, asked, lapse_with)
+            elif asked.status == AskStatus.OPEN and asked.kind == AskKind.QUESTION:
+                news.report_queued(here)
             return asked
 
-        clock = self.ctx.clock
-        with self.ctx.db.signals.watching("turn", str(self.turn.id)) as changed:
+        clock, signals, ours = self.ctx.clock, self.ctx.db.signals, self.turn.conversation_id
+        with (
+            signals.watching("turn", str(self.turn.id)) as changed,
+            signals.calling("queue", lambda key: changed.set() if key == ours else None),
+        ):
             while True:
                 changed.clear()
                 asked = await self.write(look)
-                if asked.status != "open":
+                if asked.status != AskStatus.OPEN:
                     return asked
                 await clock.wait(changed, min(asked.expires_at - clock.now(), 600))
 
-    async def outcomes(self, ask_ids: Sequence[str], lapse_with: str) -> list[Ask]:
-        with self._waiting_for_a_person():
-            return [await self.outcome(ask_id, lapse_with) for ask_id in ask_ids]
-
-    def stir(self) -> None:
-        self.active_at = self.ctx.clock.steady()
-        self.stirred.set()
-
-    @contextmanager
-    def _waiting_for_a_person(self) -> Iterator[None]:
+    async def wait_for_people(self, ask_ids: Sequence[str], lapse_with: str) -> list[Ask]:
+        """Other turns can use this one's slot meanwhile."""
         self.waiting_for_people += 1
-        self.stir()
+        self.slot.give_back()
+        self.note_activity()
         try:
-            yield
+            answers = [await self.answer_to(ask_id, lapse_with) for ask_id in ask_ids]
+            if self.waiting_for_people == 1:
+                await self.slot.take()
+            return answers
         finally:
             self.waiting_for_people -= 1
             self.restarts += 1
-            self.stir()
+            self.note_activity()
+
+    def note_activity(self) -> None:
+        self.active_at = self.ctx.clock.steady()
+        self.activity.set()
+
+    def _is_ours(self, turn: Turn) -> bool:
+        return turn.status == TurnStatus.RUNNING and turn.claims == self.turn.claims

@@ -5,14 +5,15 @@ import math
 from functools import partial
 
 from core import wording
-from core.model import asks, people, preferences
-from core.model.conversation import Room
-from core.model.preferences import Preferences
+from core.model import asks, people, preferences, turn_queue
+from core.model.actor import Delegation
+from core.model.conversation import Author, Conversation
+from core.model.views import Preferences
 from core.parsing.durations import say_duration
-from core.turns import progress, queue
+from core.turns import progress
 from core.turns.live import LiveTurn
-from core.turns.queue import Mandate
-from storage.tables import Ask, Conversation, Turn
+from storage.states import AskKind, AskStatus, Cause, MessageKind
+from storage.tables import Ask, ConversationRow, Turn
 from storage.transaction import Transaction
 
 LABEL = "Automatic check-in"
@@ -42,11 +43,11 @@ async def _until_due(live: LiveTurn) -> tuple[Preferences, bool]:
     def reread(_: str) -> None:
         nonlocal chosen
         chosen = None
-        live.stirred.set()
+        live.activity.set()
 
     with live.ctx.db.signals.calling("preferences", reread):
         while True:
-            live.stirred.clear()
+            live.activity.clear()
             current = chosen = chosen or await live.ctx.db.read(partial(_preferences, live))
             if live.restarts != restarts:
                 since, restarts = live.active_at, live.restarts
@@ -54,9 +55,9 @@ async def _until_due(live: LiveTurn) -> tuple[Preferences, bool]:
             quiet_at = max(since, live.active_at) + (current.quiet_time or math.inf)
             left = min(long_at, quiet_at) - clock.steady()
             if live.waiting_for_people or not current.long_turns or left == math.inf:
-                await live.stirred.wait()
+                await live.activity.wait()
             elif left > 0:
-                await clock.wait(live.stirred, left)
+                await clock.wait(live.activity, left)
             else:
                 return current, long_at > clock.steady()
 
@@ -74,26 +75,26 @@ async def _count_down(live: LiveTurn, chosen: Preferences, quiet: bool) -> bool:
 
     async def withdraw_when_needless() -> None:
         while not needless():
-            live.stirred.clear()
-            await live.stirred.wait()
+            live.activity.clear()
+            await live.activity.wait()
         await live.write(partial(_withdraw, ask_id))
 
     async with asyncio.TaskGroup() as group:
         withdrawing = group.create_task(withdraw_when_needless())
-        asked = await live.outcome(ask_id, lapse_with=asks.SEND_NOW)
+        asked = await live.answer_to(ask_id, lapse_with=asks.SEND_NOW)
         withdrawing.cancel()
     return asked.answer == asks.SEND_NOW
 
 
 def _preferences(live: LiveTurn, tx: Transaction) -> Preferences:
-    return preferences.in_force(live.ctx, tx, tx.get(Conversation, live.turn.conversation_id))
+    return preferences.in_force(live.ctx, tx, tx.get(ConversationRow, live.turn.conversation_id))
 
 
-def _show_countdown(chosen: Preferences, room: Room, turn: Turn) -> str:
-    seconds = room.ctx.rules.long_turn_countdown
+def _show_countdown(chosen: Preferences, here: Conversation, turn: Turn) -> str:
+    seconds = here.ctx.rules.long_turn_countdown
     return asks.ask(
-        room,
-        "countdown",
+        here,
+        AskKind.COUNTDOWN,
         turn.requester_id,
         f"This is taking a while. In {say_duration(seconds)} I will ask the agent:\n\n"
         f"> {wording.escape(' '.join(chosen.message.split()))}",
@@ -104,34 +105,39 @@ def _show_countdown(chosen: Preferences, room: Room, turn: Turn) -> str:
     ).id
 
 
-def _withdraw(ask_id: str, room: Room, turn: Turn) -> None:
-    asked = room.tx.get(Ask, ask_id)
-    if asked and asked.status == "open":
-        asks.lapse(room, asked, "Withdrawn.")
+def _withdraw(ask_id: str, here: Conversation, turn: Turn) -> None:
+    asked = here.tx.get(Ask, ask_id)
+    if asked and asked.status == AskStatus.OPEN:
+        asks.lapse(here, asked, "Withdrawn.")
 
 
-def _send(chosen: Preferences, room: Room, turn: Turn) -> None:
-    room.post(
-        "person",
-        chosen.message,
-        label=LABEL,
-        author_id=turn.requester_id,
-        author_name=people.name_of(room.tx, turn.requester_id),
-        ping=[turn.requester_id] if chosen.notify else [],
-    )
-    if not any(waiting.cause == "nudge" for waiting in queue.queued(room.tx, room.id)):
-        queue.enqueue(
-            room, "nudge", Mandate.of(turn), text=chosen.message, steer=True, stops=turn.stops
+def _send(chosen: Preferences, here: Conversation, turn: Turn) -> None:
+    nudge = _in_authors_name(here, turn)
+    author = Author(nudge.requester_id, people.name_of(here.tx, nudge.requester_id))
+    ping = [turn.requester_id] if chosen.notify else []
+    here.post(MessageKind.PERSON, chosen.message, label=LABEL, author=author, ping=ping)
+    if not any(waiting.cause == Cause.NUDGE for waiting in turn_queue.queued(here)):
+        turn_queue.enqueue(
+            here, Cause.NUDGE, nudge, text=chosen.message, steer=True, stopped=turn.stopped
         )
 
 
-def _report_stuck(room: Room, turn: Turn) -> None:
-    turn.stuck_number = room.post(
-        "notice",
+def _in_authors_name(here: Conversation, turn: Turn) -> Delegation:
+    """Any member can set this conversation's message, and it has no more rights than they do."""
+    if "message" not in here.row.preferences:
+        return Delegation.of(turn)
+    author_id = here.row.nudge_author_id  # schema 0001 did not keep it
+    operator = turn.operator and author_id is not None and here.is_operator(author_id)
+    return Delegation(turn.agent_id, author_id or turn.requester_id, operator, turn.request_id)
+
+
+def _report_stuck(here: Conversation, turn: Turn) -> None:
+    turn.stuck_number = here.post(
+        MessageKind.NOTICE,
         "⚠️ The agent may be stuck: it was asked twice how it is doing, and has not replied.",
         ping=[turn.requester_id],
         buttons=[progress.stop_button(turn)],
         turn_id=turn.id,
     ).number
-    room.conversation.possibly_stuck = True
-    room.changed()
+    here.row.possibly_stuck = True
+    here.changed()

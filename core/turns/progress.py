@@ -2,14 +2,16 @@
 
 import asyncio
 import logging
+import re
 from collections import Counter
 from functools import partial
 
 from core import wording
-from core.model.conversation import Room
+from core.model.conversation import Conversation
 from core.parsing.replies import read_reply
 from core.ports.bridge import Bridge, Button, DeliveryError, Place
 from core.turns.live import LiveTurn
+from storage.states import MessageKind
 from storage.tables import Turn
 
 log = logging.getLogger(__name__)
@@ -18,6 +20,7 @@ _SHOWN_AFTER = 3.0
 _EDIT_EVERY = 4.0
 _WORKING_EVERY = 4.0  # Telegram's sign lasts five seconds
 _MOST_CHARS = 1200
+_UNFINISHED_MARKER = re.compile(r"\bNO_\w{0,4}$")
 
 
 def stop_button(turn: Turn) -> Button:
@@ -47,7 +50,8 @@ async def show_progress(live: LiveTurn) -> None:
 
 
 def _text(live: LiveTurn) -> str:
-    text = read_reply(live.ctx.secrets.split_stream(live.text)[0]).text.strip()
+    text = "\n\n".join(filter(None, (read_reply(step).text.strip() for step in live.steps)))
+    text = _UNFINISHED_MARKER.sub("", text).rstrip()
     if len(text) <= _MOST_CHARS:
         return text
     # Its end, as plain text: a cut through Markdown could open a fence that never closes.
@@ -62,9 +66,9 @@ def _label(live: LiveTurn) -> str:
     return " · ".join(["Working…", *tools[-8:]])
 
 
-def _show(text: str, label: str, room: Room, turn: Turn) -> None:
+def _show(text: str, label: str, here: Conversation, turn: Turn) -> None:
     if turn.progress_number:
-        room.edit(turn.progress_number, text=text, label=label)
+        here.edit(turn.progress_number, text=text, label=label)
     else:
-        message = room.post("progress", text, label=label, buttons=[stop_button(turn)])
+        message = here.post(MessageKind.PROGRESS, text, label=label, buttons=[stop_button(turn)])
         turn.progress_number = message.number

@@ -1,1 +1,6 @@
-"""Waits: check-ins, their cards, backups, limits, watches and stopping."""
+"""Waits: their lifecycle, their cards, and a file for each kind."""
+
+# Importing a kind registers it.
+from core.waits import check_in, watch
+
+__all__ = ["check_in", "watch"]

@@ -1,82 +1,105 @@
 """The live card that shows a wait in its thread."""
 
-from typing import Any
+from collections.abc import Iterable
 
 from core import wording
-from core.model import agents
-from core.model.conversation import Room
+from core.model import agents, pauses
+from core.model.conversation import Conversation
 from core.ports.bridge import Button
-from storage.tables import CheckIn
+from core.waits.kind import kind_of
+from storage.states import MessageKind, PauseReason, WaitStatus
+from storage.tables import Wait
 
 _BAR_CELLS = 10
 # A longer reply may arrive in several parts, and then every change to the card would move it.
 LONGEST_CARRIER = 1000
 
 
-def subject(check_in: CheckIn) -> str:
-    return wording.escape(wording.shorten(check_in.waiting_on, 200))
+def subject(wait: Wait) -> str:
+    return wording.escape(wording.shorten(wait.waiting_on, 200))
 
 
-def describe(room: Room, check_in: CheckIn) -> str:
+def subjects(waits: Iterable[Wait]) -> str:
+    return ", ".join(map(subject, waits))
+
+
+def describe(here: Conversation, wait: Wait) -> str:
     """What, the next look, why then, and the evidence so far."""
-    verb = "👁 Watching for" if check_in.probe else "⏳ Waiting on"
-    facts = [f"{verb} {subject(check_in)}", _next_look(room, check_in)]
-    if check_in.backup:
-        facts.append("**backup**")
-    if name := agents.byline(room, check_in.agent_id)["author_name"]:
-        facts.append(wording.escape(name))
-    line = " · ".join(facts)
-    if check_in.reason:
-        line += f" ({wording.escape(wording.shorten(check_in.reason, 250))})"
-    evidence = wording.escape(wording.shorten(check_in.evidence, 200))
-    progress = " · ".join(filter(None, [_bar(check_in.fraction), evidence]))
+    name = wording.escape(agents.author(here, wait.agent_id).name)
+    facts = [f"{kind_of(here, wait).headline} {subject(wait)}", _next_look(here, wait), name]
+    line = " · ".join(filter(None, facts))
+    if wait.reason and wait.status != WaitStatus.PAUSED:
+        line += f" ({wording.escape(wording.shorten(wait.reason, 250))})"
+    evidence = wording.escape(wording.shorten(wait.evidence, 200))
+    progress = " · ".join(filter(None, [_bar(wait.fraction), evidence]))
     return f"{line}  \n{progress}" if progress else line
 
 
-def buttons(check_in: CheckIn) -> list[Button]:
-    return [
-        Button("Check now", f"now:{check_in.id}"),
-        Button("Snooze", f"snooze:{check_in.id}:{int(check_in.due_at)}"),
-        Button("Cancel", f"cancel:{check_in.id}"),
-    ]
+def cancel_button(wait: Wait, label: str = "Cancel") -> Button:
+    return Button(label, f"cancel:{wait.id}")
 
 
-def post(room: Room, check_in: CheckIn, text: str = "", **columns: Any) -> None:
-    """Show the card under a new message, which takes it over from any earlier one."""
-    retire(room, check_in)
-    message = {"kind": "card", **agents.byline(room, check_in.agent_id), **columns}
-    check_in.card_number = room.post(
-        text=text,
-        card=describe(room, check_in),
-        buttons=buttons(check_in),
-        subject_id=check_in.id,
-        **message,
+def post(here: Conversation, wait: Wait, text: str = "") -> None:
+    author = agents.author(here, wait.agent_id)
+    card, buttons = take_off(here, wait)
+    wait.card_number = here.post(
+        MessageKind.CARD, text, card=card, buttons=buttons, subject_id=wait.id, author=author
     ).number
 
 
-def refresh(room: Room, check_in: CheckIn) -> None:
-    if check_in.card_number:
-        room.edit(check_in.card_number, card=describe(room, check_in), buttons=buttons(check_in))
+def post_missing(here: Conversation) -> None:
+    for wait in here.tx.waits.open_in(here.id):
+        if wait.card_number is None:
+            post(here, wait)
 
 
-def retire(room: Room, check_in: CheckIn) -> None:
-    if message := room.message(check_in.card_number):
-        room.edit(message.number, card="", buttons=(), deleted=not message.text)
-    check_in.card_number = None
+def take_off(here: Conversation, wait: Wait) -> tuple[str, list[Button]]:
+    """Remove the card from its message, and return it to be put on a new one."""
+    remove(here, wait)
+    return describe(here, wait), _buttons(wait)
 
 
-def _next_look(room: Room, check_in: CheckIn) -> str:
-    match check_in.status:
-        case "put_off":
-            return "put off until the question is answered"
-        case "held":
-            return "held until someone writes"
-        case "queued":
+def refresh(here: Conversation, wait: Wait) -> None:
+    if wait.card_number:
+        here.edit(wait.card_number, card=describe(here, wait), buttons=_buttons(wait))
+
+
+def remove(here: Conversation, wait: Wait) -> None:
+    if message := here.message(wait.card_number):
+        here.edit(message.number, card="", buttons=(), delete=not message.text)
+    wait.card_number = None
+
+
+def remove_with_buttons(here: Conversation, wait: Wait) -> None:
+    """Notices and lists have buttons for a wait too."""
+    remove(here, wait)
+    here.remove_buttons(
+        lambda message, button: (
+            wait.id in button.action or (message.subject_id == wait.id and not message.card)
+        )
+    )
+
+
+def _buttons(wait: Wait) -> list[Button]:
+    return [
+        Button("Check now", f"now:{wait.id}"),
+        Button("Snooze", f"snooze:{wait.id}:{int(wait.due_at)}"),
+        cancel_button(wait),
+    ]
+
+
+def _next_look(here: Conversation, wait: Wait) -> str | None:
+    match wait.status:
+        case WaitStatus.PAUSED if wait.pause_reason == PauseReason.MODEL_OUTAGE:
+            retry_at = here.moment(wait.due_at, wait.requester_id)
+            return f"{pauses.explain(wait.pause_reason)}, next try {retry_at}"
+        case WaitStatus.PAUSED:
+            return pauses.explain(wait.pause_reason)
+        case WaitStatus.QUEUED:
             return "due, and waiting for its turn"
-        case "looking":
+        case WaitStatus.LOOKING:
             return "looking now"
-    when = room.moment(check_in.due_at, check_in.requester_id)
-    return f"until {when}" if check_in.probe else f"next look {when}"
+    return kind_of(here, wait).timing()
 
 
 def _bar(fraction: float | None) -> str:

@@ -3,12 +3,12 @@
 from alembic import context
 
 from storage.columns import declare_for_postgresql
-from storage.tables import Conversation
+from storage.tables import Row
 
-declare_for_postgresql(Conversation.metadata)
+declare_for_postgresql(Row.metadata)
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=Conversation.metadata,
+    target_metadata=Row.metadata,
     render_as_batch=True,
 )
 with context.begin_transaction():

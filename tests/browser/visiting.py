@@ -8,7 +8,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 from sqlalchemy import insert
 
-from core.model.conversation import in_room
+from core.model.conversation import write_in
 from storage.tables import Message
 
 SIZES = {
@@ -44,13 +44,13 @@ async def fill_with_notes(api, count):
     """A new conversation of "note 1." and so on, stored in one transaction."""
     chat = await api.new_chat()
 
-    def write(room):
-        room.conversation.last_message = count
-        same = Message(conversation_id=room.id, kind="reply", created_at=room.now).model_dump()
+    def write(here):
+        here.row.last_message = count
+        same = Message(conversation_id=here.id, kind="reply", created_at=here.now).model_dump()
         rows = [same | {"number": n, "text": f"It is **note {n}.**"} for n in range(1, count + 1)]
-        room.tx.session.connection().execute(insert(Message), rows)
+        here.tx.session.connection().execute(insert(Message), rows)
 
-    await in_room(api.service.engine.ctx, chat.rpartition("/")[2], write)
+    await write_in(api.service.engine.ctx, chat.rpartition("/")[2], write)
     return chat
 
 

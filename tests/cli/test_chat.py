@@ -7,7 +7,7 @@ import pytest
 
 from checkback.cli.markdown import drawn
 from checkback.cli.transcript import Transcript
-from checkback.client.answers import Event
+from core.api.responses import EventView
 from core.errors import Refused
 from tests.support.model import ScriptedModel, call
 
@@ -42,15 +42,16 @@ async def test_a_command_is_approved_by_typing_its_number(terminal):
 
 
 def event(kind, **payload):
-    return Event(seq=1, type=kind, payload=payload)
+    return EventView(seq=1, type=kind, payload=payload)
 
 
 def posted(number, text, *labels, kind="chat.message.created"):
     buttons = [{"label": label, "action": f"{label}:{number}"} for label in labels]
     blank = {"author_name": "", "label": "", "state": None, "card": "", "pings": []}
     known = {"turn_id": 1, "subject_id": None, "deleted": False, "created_at": 0}
+    known |= {"conversation_id": "v", "author_id": None, "glance": None, "files": [], "revision": 0}
     message = {"id": number, "kind": "reply", "text": text, "buttons": buttons, **blank, **known}
-    return Event(seq=1, type=kind, payload=message)
+    return EventView(seq=1, type=kind, payload=message)
 
 
 def test_a_reply_streams_block_by_block_and_is_shown_once():

@@ -10,7 +10,7 @@ from sqlalchemy import event
 from sqlmodel import select
 
 from storage.database import Database, StorageError
-from storage.tables import Conversation, Event, Seat, Setting
+from storage.tables import ConversationRow, Event, Participant, Setting
 from tests.support.postgres import ask
 from tests.support.waiting import until
 
@@ -21,9 +21,9 @@ async def nodes(database_url):
 
     def fill(tx):
         for name in "ab":
-            tx.add(Conversation(id=name, platform="", address=name, created_at=0, updated_at=0))
+            tx.add(ConversationRow(id=name, platform="", address=name, created_at=0, updated_at=0))
         tx.session.flush()
-        tx.add(Seat(conversation_id="a", agent_id="assistant"))
+        tx.add(Participant(conversation_id="a", agent_id="assistant"))
 
     await nodes[0].write(fill)
     yield nodes
@@ -68,7 +68,7 @@ async def test_rows_read_before_the_lock_are_read_again_under_it(nodes):
     meet = Meeting()
 
     def spend(tx):
-        seat, conversation = tx.get(Seat, ("a", "assistant")), tx.get(Conversation, "a")
+        seat, conversation = tx.get(Participant, ("a", "assistant")), tx.get(ConversationRow, "a")
         meet()
         tx.lock("a")
         seat.check_ins_used += 1

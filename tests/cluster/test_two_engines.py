@@ -5,12 +5,12 @@ import re
 
 import psycopg
 
-from core.inbound import pairing
-from core.outbox import ledger
+from core.actions import members
+from core.outbox import records
 from core.ports.bridge import Place, Said, Upload
 from core.runtime import failover
 from core.runtime.engine import STANDING_BY
-from storage.tables import Conversation, Job, Message, Turn
+from storage.tables import ConversationRow, Job, Message, Turn
 from tests.support.cast import check_in, done, job, waiting
 from tests.support.postgres import ask
 from tests.support.waiting import until
@@ -40,7 +40,7 @@ async def test_messages_to_both_nodes_get_one_turn_at_a_time_and_ordered_posts(w
     await world.expect(replies[-1])
     assert texts(world) == replies
     assert [len(run.history) for run in world.agent.runs] == list(range(8))
-    assert len(await world.rows(Conversation)) == 1
+    assert len(await world.rows(ConversationRow)) == 1
 
 
 async def test_each_reminder_fires_once(world, join):
@@ -99,7 +99,7 @@ async def test_pairing_on_one_node_lets_the_person_in_on_all(world, join):
     direct = Place("eve", "eve", direct=True)
     await world.say("hello", who=EVE, place=direct)
     code = re.search(r"pair (\w+)", world.last.text)[1]
-    await other.ctx.db.write(lambda tx: pairing.redeem(other.ctx, tx, code, "member"))
+    await other.ctx.db.write(lambda tx: members.pair(other.ctx, tx, code, "member"))
     await world.expect("You are in")
     await world.say("hello", who=EVE, place=direct)
     await world.expect("Hello.")
@@ -116,7 +116,7 @@ async def test_turn_with_files_goes_to_the_node_that_has_them(world, join):
     assert world.agent.runs[0].files[0].path.parent == other.folder
 
 
-async def test_courier_that_takes_over_looks_for_the_post_in_flight(world, join):
+async def test_worker_that_takes_over_looks_for_the_post_in_flight(world, join):
     await world.start("one", "two")
     other = await join()
     world.chat.after_send.append(asyncio.Event())
@@ -128,17 +128,17 @@ async def test_courier_that_takes_over_looks_for_the_post_in_flight(world, join)
     assert texts(other) == ["one", "two"]
 
 
-async def test_late_record_of_a_courier_that_was_replaced_is_ignored(world):
+async def test_late_record_of_a_worker_that_was_replaced_is_ignored(world):
     await world.start(check_in(600), waiting("Started."))
     await world.say("build it")
     [card] = await world.rows(Message, Message.kind != "person")
-    as_it_was = Message(**card.model_dump() | {"receipts": [], "outbox": "send"})
+    as_it_was = Message(**card.model_dump() | {"sent_parts": [], "outbox": "send"})
 
-    def edit_and_record(room):
-        room.edit(card.number, text="Edited.")
-        return ledger.record(room, as_it_was, [["stale", ""]], finished=True)
+    def edit_and_record(here):
+        here.edit(card.number, text="Edited.")
+        return records.record(here, records.Progress(as_it_was, [["stale", ""]], finished=True))
 
-    assert await world.in_room(edit_and_record) is False
+    assert await world.write_in(edit_and_record) is False
     assert texts(world) == ["Edited."]
 
 
@@ -146,11 +146,11 @@ async def test_what_was_signalled_while_a_node_did_not_listen_is_found(world):
     await world.start("Hello.")
     await world.say("checkin list")
 
-    def queue_without_signal(room):
-        mandate = {"agent_id": "assistant", "requester_id": "chat:ada", "operator": True}
-        room.tx.add(Turn(conversation_id=room.id, cause="person", created_at=0, **mandate))
+    def queue_without_signal(here):
+        asked = {"agent_id": "assistant", "requester_id": "chat:ada", "operator": True}
+        here.tx.add(Turn(conversation_id=here.id, cause="person", created_at=0, **asked))
 
-    await world.in_room(queue_without_signal)
+    await world.write_in(queue_without_signal)
     assert world.posts("Hello.") == []
     ask(world.database_url, "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE objsubid = 1")
     await world.expect("Hello.")

@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from core import conversations
+from core.actions import conversations
 from storage.tables import Transition
 from tests.support.cast import Say, Use, check_in, done, waiting
-from tests.support.world import BEN, OTHER_THREAD, THREAD
+from tests.support.world import BEN, OTHER_THREAD, THREAD, archive
 
 
 async def test_agent_comes_back_by_itself_and_only_the_end_pings(world):
@@ -126,7 +126,7 @@ async def test_waiting_is_free(world):
     assert (world.ctx.db.calls, len(world.agent.runs)) == (calls, 1)
 
 
-async def test_due_check_in_stays_open_behind_a_busy_room_and_its_queue(world):
+async def test_due_check_in_stays_open_behind_a_busy_conversation_and_its_queue(world):
     thinking = asyncio.Event()
     await world.start(check_in(60), waiting("On."), thinking, "First.", "Second.", done("Green."))
     await world.say("build it")
@@ -140,12 +140,12 @@ async def test_due_check_in_stays_open_behind_a_busy_room_and_its_queue(world):
     assert world.pings == ["ada"]
 
 
-async def test_check_in_is_put_off_while_a_question_is_unanswered(world):
+async def test_check_in_is_paused_while_a_question_is_unanswered(world):
     await world.start(check_in(60), "Which one?\n\nState: needs answer", "Thanks.", done("Green."))
     await world.say("build it")
     await world.skip(600)
-    assert [wait.status for wait in await world.open_check_ins()] == ["put_off"]
-    assert (world.pings, len(world.posts("put off"))) == (["ada"], 1)
+    assert [wait.pause_reason for wait in await world.open_check_ins()] == ["question"]
+    assert (world.pings, len(world.posts("until the question"))) == (["ada"], 1)
     await world.say("the second")
     assert [run.occasion.cause for run in world.agent.runs] == ["person", "person", "check_in"]
 
@@ -180,20 +180,6 @@ async def test_done_in_a_woken_turn_ends_that_wait_alone(world):
     assert (await world.waited_on(), world.pings) == (["the deploy", "the render"], ["ada"])
 
 
-async def test_done_in_a_persons_turn_ends_their_earlier_waits_and_says_so(world):
-    await world.start(
-        check_in(600, "the export"), waiting("One."),
-        check_in(700, "the render"), waiting("Two."),
-        check_in(800, "the upload"), done("It is exported."),
-    )  # fmt: skip
-    await world.say("export it")
-    await world.say("render it", BEN)
-    await world.say("is it exported?")
-    assert await world.waited_on() == ["the render", "the upload"]
-    assert "Stopped checking on the export" in world.posts("It is exported")[0].text
-    assert world.pings == []
-
-
 async def test_agent_cancels_its_own_check_in_and_nobody_is_pinged(world):
     await world.start(check_in(600), waiting("Started."))
     await world.say("build it")
@@ -207,12 +193,12 @@ async def test_agent_cancels_its_own_check_in_and_nobody_is_pinged(world):
     assert (await world.open_check_ins(), world.pings, world.posts()[0].buttons) == ([], [], {})
 
 
-@pytest.mark.parametrize("ending", [conversations.archive, conversations.remove])
+@pytest.mark.parametrize("ending", [archive, conversations.delete])
 async def test_archiving_or_deleting_ends_the_waits_and_the_turn(world, ending):
     await world.start(check_in(60), waiting("Started."), asyncio.Event())
     await world.say("build it")
     await world.say("and think hard")
-    await world.in_room(ending, THREAD)
+    await world.write_in(ending, THREAD)
     await world.skip(600)
     assert (await world.open_check_ins(), len(world.agent.runs)) == ([], 2)
     world.agent.will("Hello again.")
@@ -234,7 +220,7 @@ async def test_check_now_and_snooze_are_safe_to_press_twice_after_a_restart(worl
     assert len(world.agent.runs) == 2
 
 
-@pytest.mark.parametrize(("end", "posted"), [("", 1), ("State: waiting", 1), ("NO_REPLY", 0)])
+@pytest.mark.parametrize(("end", "posted"), [("", 1), ("State: waiting", 1), ("NO_REPLY", 1)])
 async def test_words_beside_the_last_tool_call_stand_for_an_empty_reply(world, end, posted):
     await world.start(Say("Started run 77."), check_in(60), end)
     await world.say("build it")

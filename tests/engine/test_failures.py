@@ -20,20 +20,6 @@ async def test_model_error_is_retried_with_back_off_and_nobody_hears_of_it(world
     assert [post.post.text for post in world.posts()] == ["On.", "Green."]
 
 
-async def test_lasting_error_gets_one_notice_with_the_cause_and_a_retry(world):
-    await world.start(check_in(60), waiting("On."), *[OVERLOADED] * 5, check_in(60), waiting("Ok."))
-    await world.say("build it")
-    await world.live_through(100)
-    [notice] = world.posts("overloaded")
-    assert (notice.pinged, len(world.agent.runs)) == (["ada"], 6)
-    assert "the build" in notice.text
-    retry = world.action("Retry")
-    await world.press("Retry")
-    assert "already" in await world.press("Retry", action=retry)
-    assert (world.last.post.text, await world.waited_on()) == ("Ok.", ["the build"])
-    assert notice.buttons == {}
-
-
 async def test_refused_key_is_not_retried_or_shown(world):
     await world.start(RunnerError(f"The key {SECRET} was refused.", retryable=False), "Hello.")
     await world.say("hello")
@@ -48,7 +34,7 @@ async def test_refused_key_is_not_retried_or_shown(world):
 async def test_failed_estimate_leaves_the_backup_standing_in_silence(world):
     await world.start(waiting("On."), RunnerError("No.", retryable=False))
     await world.say("build it")
-    assert ([w.backup for w in await world.open_check_ins()], len(world.posts())) == ([True], 1)
+    assert ([w.fallback for w in await world.open_check_ins()], len(world.posts())) == ([True], 1)
 
 
 async def test_check_in_of_a_turn_that_then_fails_still_shows_and_fires(world):

@@ -9,9 +9,9 @@ import pytest
 
 from core.inbound import messages
 from core.inbound.caller import Caller
-from core.jobs import records
+from core.jobs import lifecycle
 from core.model import people
-from core.model.conversation import open_room
+from core.model.conversation import open_conversation
 from core.ports.runner import RunnerError
 from storage.tables import Job
 from tests.support.cast import Use, check_in, done, job, waiting
@@ -38,7 +38,7 @@ async def ended(world):
     await world.settle()
 
 
-async def test_exit_wakes_the_agent_after_a_crash_and_ends_the_backstop(world, gate):
+async def test_exit_wakes_the_agent_after_a_crash_and_ends_its_check_in(world, gate):
     await world.start(
         job(GATED),
         check_in(600, "it"),
@@ -103,7 +103,7 @@ async def test_job_of_a_turn_that_was_cut_off_does_not_start_twice(world, gate):
     ],
 )
 async def test_exit_is_posted_whatever_is_in_the_way(world, gate, then, rules):
-    first = [] if "continuation_limit" in rules else [check_in(600), waiting("On.")]
+    first = [] if "continuation_limit" in rules else [check_in(600, "it"), waiting("On.")]
     await world.start(job(GATED), *first, *then, approvals="auto", **rules)
     await world.say("do the job")
     gate()
@@ -264,8 +264,8 @@ async def test_approval_from_before_a_restart_is_honoured(world):
 
 async def test_check_in_from_before_the_job_still_backs_it_after_a_look(world, gate):
     await world.start(
-        check_in(60), job(GATED), waiting("On."), check_in(600), waiting("Still."), done("Over."),
-        approvals="auto",
+        check_in(60, "it"), job(GATED), waiting("On."), check_in(600, "it"), waiting("Still."),
+        done("Over."), approvals="auto",
     )  # fmt: skip
     await world.say("do the job")
     await world.skip(60)
@@ -278,8 +278,8 @@ async def test_check_in_from_before_the_job_still_backs_it_after_a_look(world, g
 async def test_exit_during_a_look_ends_what_that_look_schedules(world, gate):
     looking = asyncio.Event()
     await world.start(
-        job(GATED), check_in(60), waiting("On."), looking, check_in(600), waiting("Still."),
-        done("Over."), approvals="auto",
+        job(GATED), check_in(60, "it"), waiting("On."), looking,
+        check_in(600, "it"), waiting("Still."), done("Over."), approvals="auto",
     )  # fmt: skip
     await world.say("do the job")
     await world.skip(60)
@@ -308,8 +308,8 @@ async def test_tell_me_when_it_is_done_works_without_a_model(world, gate):
 
 async def test_built_in_agent_times_its_first_look_by_earlier_runs(world, gate):
     await world.start()
-    series = records.series(Job(command=GATED, workdir=str(world.folder)))
-    await world.ctx.db.write(lambda tx: records.keep_duration(tx, series, 1080))
+    series = lifecycle.series(Job(command=GATED, workdir=str(world.folder)))
+    await world.ctx.db.write(lambda tx: tx.durations.keep(series, 1080))
     await world.say(f"run {GATED}")
     [wait] = await world.open_check_ins()
     assert (wait.due_at - world.clock.now(), wait.reason[:14]) == (1188, "usually 18 min")
@@ -326,9 +326,9 @@ async def test_built_in_agent_looks_sooner_on_the_page(world, gate):
     await world.start()
 
     def say_on_the_page(tx):
-        room = open_room(world.ctx, tx, people.OWNER_PLATFORM)
+        here = open_conversation(world.ctx, tx, people.OWNER_PLATFORM)
         owner = people.meet(tx, people.OWNER_PLATFORM, people.OWNER)
-        messages.hear(Caller.inside(room, owner), f"run {GATED}")
+        messages.hear(Caller.inside(here, owner), f"run {GATED}")
 
     await world.ctx.db.write(say_on_the_page)
     [wait] = await until(world.open_check_ins)

@@ -13,7 +13,9 @@ async def test_twelfth_check_in_is_the_last_and_the_person_is_pinged_once(world)
     assert last_allowed == [False] * 12 + [True]
     assert "limit of 12 check-ins" in world.agent.results[-1].text
     assert "limit of 12 check-ins" in world.last.text
-    assert (await world.open_check_ins(), world.pings) == ([], ["ada"])
+    [wait] = await world.open_check_ins()
+    assert (wait.pause_reason, world.pings) == ("check_in_limit", ["ada"])
+    assert len(world.posts("paused at the limit")) == 1
 
 
 async def test_asking_whether_to_go_on_and_the_notice_share_one_ping(world):
@@ -42,7 +44,7 @@ async def test_any_message_from_a_person_resets_the_counts(world):
     assert [result.failed for result in world.agent.results] == [False, False]
 
 
-async def test_room_limit_refuses_within_one_turn_and_says_so(world):
+async def test_conversations_limit_refuses_within_one_turn_and_says_so(world):
     three = [check_in(600, thing) for thing in ("one", "two", "three")]
     await world.start(*three, waiting("On all."), check_in_max_room=2)
     await world.say("watch them")
@@ -50,22 +52,22 @@ async def test_room_limit_refuses_within_one_turn_and_says_so(world):
     assert len(world.posts("conversation's limit of 2")) == 1
 
 
-async def test_backups_count_and_none_is_armed_at_the_limit(world):
+async def test_fallbacks_count_and_none_is_armed_at_the_limit(world):
     await world.start(waiting("On."), "NO_REPLY", "Hm.", "Hm.", check_in_max_chain=2)
     await world.say("build it")
     for _ in range(3):
         await world.skip(600)
-    assert (len(world.agent.runs), await world.open_check_ins()) == (4, [])
+    assert (len(world.agent.runs), await world.waited_on()) == (4, ["“build it”"])
     assert world.pings == ["ada"]
 
 
-async def test_check_in_that_meets_the_turn_limit_is_held_until_a_message(world):
+async def test_check_in_that_meets_the_turn_limit_is_paused_until_a_message(world):
     await world.start(
         waiting("On."), check_in(60), "NO_REPLY", "Yes.", done("Green."), continuation_limit=1
     )
     await world.say("build it")
     await world.skip(60)
-    assert [wait.status for wait in await world.open_check_ins()] == ["held"]
+    assert [wait.pause_reason for wait in await world.open_check_ins()] == ["turn_limit"]
     assert "was due" in world.last.text
     assert "Send a message" in world.last.text
     await world.crash(down_for=600)

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from storage.tables import Conversation
+from storage.tables import ConversationRow
 from tests.support.cast import Say, Think, Use, job
 
 LOOK = Use("list_check_ins", {})
@@ -47,7 +47,7 @@ async def test_during_a_text_only_reply_it_becomes_the_next_turn(world):
     await world.say("think hard")
     await world.live_through(45)
     assert [post.text for post in world.posts()[1:]] == ["Finished.", "All was well."]
-    [conversation] = await world.rows(Conversation)
+    [conversation] = await world.rows(ConversationRow)
     assert conversation.automatic_turns == 1
 
 
@@ -86,9 +86,9 @@ async def test_two_unanswered_mean_possibly_stuck_and_no_more_are_sent(world):
     await world.live_through(300)
     [stuck] = world.posts("may be stuck")
     assert (len(sent(world)), world.pings, list(stuck.buttons)) == (2, ["ada"], ["Stop"])
-    assert [row.possibly_stuck for row in await world.rows(Conversation)] == [True]
+    assert [row.possibly_stuck for row in await world.rows(ConversationRow)] == [True]
     await world.press("Stop")
-    assert [row.possibly_stuck for row in await world.rows(Conversation)] == [False]
+    assert [row.possibly_stuck for row in await world.rows(ConversationRow)] == [False]
     assert (stuck.buttons, len(world.agent.runs)) == ({}, 1)
 
 

@@ -3,7 +3,7 @@
 import asyncio
 
 from core.ports.bridge import BadRequest, Gone, OutcomeUnknown, RetryAfter, Window
-from storage.tables import Conversation, Message
+from storage.tables import ConversationRow, Message
 from tests.support.cast import check_in, done, waiting
 from tests.support.world import OTHER_THREAD, THREAD
 
@@ -53,14 +53,14 @@ async def test_burst_goes_at_once_and_the_rest_by_the_sliding_window(world):
 
 async def test_dead_chat_holds_up_no_other_and_its_waits_end(world):
     await world.start(check_in(600), waiting("Started."), "Hello.", "Back.")
-    world.chat.failing[THREAD.address] = Gone("the bot was removed")
+    world.chat.failing[THREAD.address] = Gone("the thread was deleted")
     await world.say("build it")
     await world.say("hello", place=OTHER_THREAD)
     assert (texts(world), await world.open_check_ins()) == (["Hello."], [])
-    [dead] = await world.rows(Conversation, Conversation.gone.is_not(None))
-    assert dead.gone == "the bot was removed"
+    [dead] = await world.rows(ConversationRow, ConversationRow.gone.is_not(None))
+    assert dead.gone == "the thread was deleted"
     world.chat.failing.clear()
-    await world.say("we let you back in")
+    await world.say("it is back")
     assert texts(world, THREAD) == ["Back."]
 
 

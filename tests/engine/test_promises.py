@@ -14,7 +14,7 @@ from hypothesis.stateful import (
 )
 
 from core.ports.runner import RunnerError
-from storage.tables import CheckIn, Turn
+from storage.tables import Turn, Wait
 from tests.support.cast import check_in, done, waiting
 from tests.support.world import World
 
@@ -89,7 +89,7 @@ class Waits(RuleBasedStateMachine):
     def cancel(self):
         wait_id = self.world.action("Cancel").partition(":")[2]
         self.loop.run(self.world.press("Cancel"))
-        assert [wait.status for wait in self._rows(CheckIn, CheckIn.id == wait_id)] == ["ended"]
+        assert [wait.status for wait in self._rows(Wait, Wait.id == wait_id)] == ["ended"]
 
     @rule(down_for=st.sampled_from([0, 900]))
     def crash(self, down_for):
@@ -98,24 +98,24 @@ class Waits(RuleBasedStateMachine):
 
     @invariant()
     def stop_means_stop(self):
-        assert not (self.stopped and self._rows(CheckIn, CheckIn.status != "ended"))
+        assert not (self.stopped and self._rows(Wait, Wait.status != "ended"))
 
     @invariant()
     def every_wait_has_a_next_look_or_a_person_who_was_told(self):
         unfinished = self._rows(Turn, Turn.status.in_(["queued", "running"]))
-        for wait in self._rows(CheckIn, CheckIn.status != "ended"):
+        for wait in self._rows(Wait, Wait.status != "ended"):
             if wait.status == "armed":
                 assert wait.due_at > self.world.clock.now()
             elif wait.status in ("queued", "looking"):
-                assert wait.id in [turn.check_in_id for turn in unfinished]
+                assert wait.id in [turn.wait_id for turn in unfinished]
             else:
                 assert self.world.pings
-                assert self.world.posts("held until" if wait.status == "held" else "put off")
+                assert self.world.posts("paused")
 
     @invariant()
     def a_promise_is_never_the_last_word(self):
         busy = self._rows(Turn, Turn.status.in_(["queued", "running"]))
-        if busy or self._rows(CheckIn, CheckIn.status != "ended"):
+        if busy or self._rows(Wait, Wait.status != "ended"):
             return
         posts = self.world.posts()
         promises = [n for n, post in enumerate(posts) if post.post.text.startswith("Waiting.")]

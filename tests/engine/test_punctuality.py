@@ -1,17 +1,16 @@
-"""The head start of reminders, and work that does not grow with what is due or stored."""
+"""Timers that are on time, and work that does not grow with what is due or stored."""
 
 from contextlib import contextmanager
 
 from sqlalchemy import Engine, event
 
-from core.model.conversation import open_room
+from core.model import agents
+from core.model.actor import Delegation
+from core.model.conversation import open_conversation
 from core.parsing.times import When
 from core.ports.bridge import Place
-from core.schedules import timetable
-from core.schedules.timetable import HEAD_START
-from core.turns import roster
-from core.turns.queue import Mandate
-from storage.tables import Message, Turn
+from core.schedules import lifecycle
+from storage.tables import Message
 from tests.support.waiting import until
 
 
@@ -20,11 +19,11 @@ async def arm(world, seconds, places, platform="chat", kind="words", each=1):
 
     def add(tx):
         for place in places:
-            room = open_room(world.ctx, tx, platform, Place(place, place))
+            here = open_conversation(world.ctx, tx, platform, Place(place, place))
             for number in range(each):
                 due = When(when.due_at + number / 1000, None, None, assumed_nine=False)
-                mandate = Mandate(world.ctx.default_agent.id, f"chat:{place}", operator=False)
-                timetable.add(room, mandate, kind, f"{place} {number}", due)
+                asked = Delegation(world.ctx.default_agent.id, "chat:ada", operator=False)
+                lifecycle.begin(here, asked, kind, f"{place} {number}", due)
 
     await world.ctx.db.write(add)
     await world.settle()
@@ -44,41 +43,23 @@ def statements():
         event.remove(Engine, "before_cursor_execute", note)
 
 
-async def test_reminder_is_stored_early_but_sent_only_at_its_time(world):
+async def test_nothing_fires_before_its_time(world):
     await world.start()
     await arm(world, 60, ["ada"])
-    await world.skip(60 - HEAD_START / 2)
-    assert (len(await world.rows(Message)), world.posts()) == (1, [])
-    await world.skip(HEAD_START / 2)
+    await world.skip(59.999)
+    assert await world.rows(Message) == []
+    await world.skip(0.001)
     assert [post.pinged for post in world.posts("ada 0")] == [["ada"]]
-
-
-async def test_reminder_that_was_stored_early_survives_a_crash(world):
-    await world.start()
-    await arm(world, 60, ["ada"])
-    await world.skip(60 - HEAD_START / 2)
-    await world.crash(down_for=1)
-    assert len(world.posts("ada 0")) == 1
-
-
-async def test_what_nothing_could_hold_back_gets_no_head_start(world):
-    await world.start("Looked.")
-    await arm(world, 60, ["ada"], platform="web")
-    await arm(world, 60, ["ben"], kind="work")
-    await world.skip(60 - HEAD_START / 2)
-    assert (await world.rows(Message), await world.rows(Turn)) == ([], [])
-    await world.skip(HEAD_START / 2)
-    assert sorted(message.text for message in await world.rows(Message)) == ["Looked.", "⏰ ada 0"]
 
 
 async def test_timer_just_after_a_cancelled_one_is_on_time(world):
     await world.start()
     await arm(world, 60, ["ada"], platform="web", each=2)
 
-    def cancel_first(room):
-        timetable.cancel(room, timetable.listed(room.tx, room.id)[0], "Ada")
+    def cancel_first(here):
+        lifecycle.cancel(here, here.tx.schedules.open_in(here.id)[0], "stopped", "by Ada")
 
-    await world.in_room(cancel_first, Place("ada", "ada"))
+    await world.write_in(cancel_first, Place("ada", "ada"))
     await world.live_through(60.002)
     assert [message.text for message in await world.rows(Message)] == ["⏰ ada 1"]
 
@@ -87,7 +68,10 @@ async def test_burst_keeps_each_conversations_order_and_takes_fewer_queries_than
     await world.start(agents=[world.model_agent("lead"), world.model_agent("guest")])
     places = [f"place{number}" for number in range(60)]
     await arm(world, 60, places, each=3)
-    await world.in_room(lambda room: roster.add(room, "guest"), Place("place7", "place7"))
+    await world.write_in(
+        lambda here: setattr(agents.participant(here, "guest"), "joined", True),
+        Place("place7", "place7"),
+    )
     with statements() as run:
         await world.skip(61)
         await until(lambda: len(world.posts()) == 180)

@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from storage.tables import CheckIn, Job
+from storage.tables import Job, Wait
 from tests.support.cast import Use, done, waiting
 from tests.support.waiting import until
 from tests.support.world import BEN
@@ -34,7 +34,7 @@ async def next_probe_in(world):
     """Waits until the look that is under way has been recorded."""
 
     async def recorded():
-        [watch] = await world.rows(CheckIn)
+        [watch] = await world.rows(Wait)
         lease = watch.probe_at is not None and watch.probe_at - world.clock.now() in (0, 40)
         return None if lease else watch
 

@@ -1,6 +1,14 @@
 import pytest
 
-from core.parsing.replies import Glance, State, addressed, named, read_glance, read_reply
+from core.parsing.replies import (
+    Glance,
+    State,
+    addressed,
+    join_steps,
+    named,
+    read_glance,
+    read_reply,
+)
 from tests.parsing.tables import cases
 
 
@@ -268,3 +276,26 @@ def test_a_name_without_the_at_sign_counts_as_a_form_of_address(text, expected):
 )
 def test_waiting_for_the_person_is_no_promise(text):
     assert not read_reply(text).promises
+
+
+@pytest.mark.parametrize(
+    ("earlier", "last", "text", "state"),
+    [
+        (["Shard 7 is copied."], "More in ten.", "Shard 7 is copied.\n\nMore in ten.", None),
+        (["Let me check job 4411.", "OK. Now I'll read the log:"], "It runs.", "It runs.", None),
+        (["I'll look, as it failed."], "Hm.", "I'll look, as it failed.\n\nHm.", None),
+        (["Checking: 3 of 5 are done."], "NO_REPLY", "Checking: 3 of 5 are done.", None),
+        (["Let me look."], "NO_REPLY", "", None),
+        (["Let me look."], "", "Let me look.", None),
+        (["It is green.\n\nState: done"], "", "It is green.", "done"),
+        (["It is green."], "It is green. Bye.\n\nState: done", "It is green. Bye.", "done"),
+        (["NO_REPLY"], "At 40%.", "At 40%.", None),
+        ([], "At 40%.\n\nNO_REPLY", "At 40%.", None),
+        ([], "At 40%. **NO_REPLY**\n\nState: waiting", "At 40%.", "waiting"),
+        ([], "NO_REPLY - nothing is new.", "nothing is new.", None),
+        ([], "Answer with `NO_REPLY`", "Answer with `NO_REPLY`", None),
+    ],
+)  # fmt: skip
+def test_a_reply_is_all_that_was_written_for_the_person(earlier, last, text, state):
+    reply = join_steps(earlier, last)
+    assert (reply.text, reply.state) == (text, state)

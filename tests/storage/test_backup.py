@@ -13,7 +13,7 @@ from storage.backup import back_up, restore
 from storage.engines import connected
 from storage.errors import StorageError
 from storage.opening import opened
-from storage.tables import CheckIn, Setting
+from storage.tables import Setting, Wait
 from tests.support.cast import check_in, done, waiting
 from tests.support.postgres import ask
 from tests.support.rows import everything
@@ -136,7 +136,7 @@ async def test_why_tells_a_check_ins_life_with_the_service_down(
     waiting_world, command_line, capsys
 ):
     await waiting_world.skip(600)
-    [wait] = await waiting_world.rows(CheckIn)
+    [wait] = await waiting_world.rows(Wait)
     await waiting_world.go_down()
     data.why(f" {wait.id.upper()}\n")
     what, whose, state, _, _, *steps = capsys.readouterr().out.splitlines()

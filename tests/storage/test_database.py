@@ -10,7 +10,7 @@ import pytest
 from storage import engines
 from storage.errors import StorageError
 from storage.opening import opened
-from storage.tables import CheckIn, Setting
+from storage.tables import Setting, Wait
 
 
 def remember(key):
@@ -55,7 +55,7 @@ async def test_read_sees_one_moment_throughout(db):
 
 
 async def test_id_with_a_nul_names_nothing(db):
-    assert await db.write(lambda tx: (tx.lock("v\0"), tx.get(CheckIn, "c\0"))) == (None, None)
+    assert await db.write(lambda tx: (tx.lock("v\0"), tx.get(Wait, "c\0"))) == (None, None)
 
 
 async def refusal(url, tmp_path):

@@ -156,7 +156,7 @@ async def test_task_that_dies_is_restarted_and_shows_for_a_minute(world, monkeyp
     await world.start()
     await world.say("remind me in 60 seconds to stretch")
     with monkeypatch.context() as broken:
-        broken.setattr("core.schedules.timetable.fire_all", lambda *_: 1 / 0)
+        broken.setattr("core.schedules.firing.fire", lambda *_: 1 / 0)
         broken.setattr(logging.getLogger("core.workers"), "disabled", True)
         await world.skip(60)
     await world.skip(1)

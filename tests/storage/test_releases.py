@@ -8,11 +8,12 @@ import pytest
 
 from storage.backup import restore
 from storage.schema import revisions
-from storage.tables import CheckIn
+from storage.tables import Wait
 from tests.support.cast import Shown, done
 from tests.support.rows import everything
 
 RELEASES = sorted(Path(__file__).with_name("releases").glob("*.sql"))
+FORMER_NAMES = {"wait": "check_in", "participant": "seat", "handled_event": "receipt"}
 
 
 def test_this_version_has_been_recorded():
@@ -26,7 +27,8 @@ async def test_database_opens_whole_and_its_waits_carry_on(dump, world, tmp_path
         tables = {name for (name,) in old.execute("SELECT name FROM sqlite_master")}
         restore(world.database_url, tmp_path / "old.db")
         for table, rows in everything(world.database_url).items():
-            if table in tables:
+            table = table if table in tables else FORMER_NAMES.get(table)
+            if table:
                 assert len(rows) == old.execute(f"SELECT count(*) FROM {table}").fetchone()[0] > 0
         (posts,) = old.execute("SELECT count(*) FROM message").fetchone()
     world.chat.shown += [Shown("", "", None, [], 0, deleted=True) for _ in range(posts)]
@@ -34,6 +36,6 @@ async def test_database_opens_whole_and_its_waits_carry_on(dump, world, tmp_path
     assert await world.waited_on() == ["the deploy"]
     await world.skip(600)
     assert (world.last.post.text, world.last.pinged) == ("Deployed.", ["ada"])
-    assert await world.rows(CheckIn, CheckIn.status != "ended") == []
+    assert await world.rows(Wait, Wait.status != "ended") == []
     await world.skip(7200)
     assert (world.last.post.text, world.last.pinged) == ("⏰ stretch 🙂", ["ben"])

@@ -2,10 +2,10 @@
 
 import os
 
-from core import conversations
+from core.actions import conversations
 from core.ports.bridge import Upload
 from core.runtime import retention
-from storage.tables import CheckIn, Event, Job, Message, Receipt, Schedule, Transition
+from storage.tables import Event, HandledEvent, Job, Message, Schedule, Transition, Wait
 from tests.support.cast import check_in, done, job, waiting
 from tests.support.world import OTHER_THREAD
 
@@ -30,14 +30,14 @@ async def test_deltas_go_within_hours_and_other_events_after_the_setting(world, 
     latest = max(event.seq for event in await world.rows(Event))
     await tidy_after(world, 10 * DAY)
     assert [event.seq for event in await world.rows(Event)] == [latest]
-    assert (await world.rows(Receipt), len(await world.rows(Message))) == ([], 2)
+    assert (await world.rows(HandledEvent), len(await world.rows(Message))) == ([], 2)
 
 
 async def test_receipts_outlast_a_short_setting_so_that_no_repeat_is_acted_on(world):
     await world.start("Hello.", retention_days=1)
     await world.say("hello")
     await tidy_after(world, 6 * DAY)
-    assert len(await world.rows(Receipt)) == 1
+    assert len(await world.rows(HandledEvent)) == 1
 
 
 async def test_only_lives_that_are_long_over_lose_their_transitions(world):
@@ -45,7 +45,7 @@ async def test_only_lives_that_are_long_over_lose_their_transitions(world):
     await world.say("build it")
     await world.say("remind me in 5 days to stretch")
     await world.skip(60)
-    [wait], [reminder] = await world.rows(CheckIn), await world.rows(Schedule)
+    [wait], [reminder] = await world.rows(Wait), await world.rows(Schedule)
     await tidy_after(world, DAY - 30)
     assert len(await world.rows(Transition, Transition.subject_id == wait.id)) == 4
     await tidy_after(world, 60)
@@ -75,7 +75,7 @@ async def test_upload_goes_once_no_message_has_it(world):
     kept, orphaned = (run.files[0].path for run in world.agent.runs)
     for path in (kept, orphaned):
         os.utime(path, (world.clock.now(),) * 2)
-    await world.in_room(conversations.remove, OTHER_THREAD)
+    await world.write_in(conversations.delete, OTHER_THREAD)
     await tidy_after(world, DAY - 1)
     assert orphaned.exists()
     await tidy_after(world, 2)

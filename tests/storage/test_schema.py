@@ -14,7 +14,7 @@ from storage.backup import back_up, restore
 from storage.engines import connected, open_engine
 from storage.errors import StorageError
 from storage.opening import opened
-from storage.tables import Conversation
+from storage.tables import Row
 from tests.support.postgres import ask
 from tests.support.rows import everything
 
@@ -81,7 +81,7 @@ def test_migrations_arrive_at_the_declared_schema(empty_url, database_url):
     with connected(empty_url, writer=True) as connection:
         schema.upgrade(connection, "head")
         assert schema.revision_of(connection) == schema.revisions()[-1]
-        assert compare_metadata(MigrationContext.configure(connection), Conversation.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
     assert definition(empty_url) == definition(database_url)  # the conditions of indexes too
 
 

@@ -1,10 +1,10 @@
-"""An agent and a chat that play their side of the engine's seams from a script."""
+"""An agent and a chat that play their side of the engine's ports from a script."""
 
 import asyncio
 from collections import deque
 from dataclasses import dataclass, field
 
-from core.ports.bridge import Post, Sent
+from core.ports.bridge import Place, Post, Sent
 from core.ports.runner import Replied, TextDelta, TokensUsed, ToolFinished, ToolStarted
 
 
@@ -114,12 +114,19 @@ class RecordingChat:
     shown: list[Shown] = field(default_factory=list)
     before_send: deque = field(default_factory=deque)  # errors to raise with nothing stored
     after_send: deque = field(default_factory=deque)  # errors to raise, or events to hang on
+    backlog: deque = field(default_factory=deque)  # what the next `listen` catches up on
     failing: dict = field(default_factory=dict)  # address: the error for every call there
 
     def windows(self, place):
         return self.limits
 
+    async def locate(self, target):
+        return Place(target, target, direct=True)
+
     async def listen(self, inbox):
+        while self.backlog:
+            await inbox.receive(self.backlog[0])
+            self.backlog.popleft()
         if self.connects:
             inbox.ready()
         await asyncio.Future()

@@ -4,26 +4,28 @@ import asyncio
 import copy
 import itertools
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 from sqlmodel import select
 
 from checkback.agents_file import backend_for
+from core.actions import conversations
+from core.api.operations import owner
 from core.errors import Refused
 from core.model.context import Context
-from core.model.conversation import in_room
+from core.model.conversation import write_in
 from core.model.people import Access
 from core.ports.bridge import Commanded, Place, Pressed, Reach, Said, Sender
 from core.ports.runner import BUILT_IN, Agent
 from core.rules import Rules
 from core.runtime.engine import Engine
 from core.secrets import Secrets
-from core.waits import check_ins
 from runners.builtin import BuiltInRunner
 from runners.jobs.host import LocalJobHost
 from runners.probes.prober import Probes
 from storage.database import Database
 from storage.schema import migrate
-from storage.tables import CheckIn, Conversation
+from storage.tables import ConversationRow, Wait
 from tests.support.cast import RecordingChat, ScriptedAgent
 from tests.support.clock import FakeClock
 from tests.support.postgres import ask
@@ -68,6 +70,23 @@ class CountingDatabase(Database):
         return await self._counted(super().read(work))
 
 
+class CountingThreads(ThreadPoolExecutor):
+    """The same for what the engine hands to a thread, such as a long post to render."""
+
+    def __init__(self):
+        super().__init__()
+        self._futures = []
+
+    @property
+    def busy(self):
+        self._futures = [future for future in self._futures if not future.done()]
+        return bool(self._futures)
+
+    def submit(self, work, /, *args):
+        self._futures.append(super().submit(work, *args))
+        return self._futures[-1]
+
+
 class World:
     def __init__(self, folder, database_url, host="here"):
         self.host = host
@@ -77,6 +96,8 @@ class World:
         self.agent = ScriptedAgent(self.clock)
         self.chat = RecordingChat(self.clock)
         self.ctx = None
+        self.access = Access(["chat:ben", "chat:cal"], ["chat:ada"])
+        self._threads = CountingThreads()
         self._keys = itertools.count()
 
     async def start(self, *steps, agents=None, **rules):
@@ -104,13 +125,14 @@ class World:
 
     def prepare(self):
         db = CountingDatabase(self.database_url)
+        asyncio.get_running_loop().set_default_executor(self._threads)
         migrate(db.engine)
         environment = {"PATH": os.environ["PATH"]}
         self.ctx = Context(
             db=db,
             clock=self.clock,
             rules=self._rules,
-            access=Access(["chat:ben", "chat:cal"], ["chat:ada"]),
+            access=self.access,
             secrets=Secrets(["SLACK_BOT_TOKEN"], [SECRET]),
             agents=self._agents,
             runners={BUILT_IN: BuiltInRunner(), "api": self.agent},
@@ -155,8 +177,8 @@ class World:
         db, calm = self.ctx.db, 0
         while calm < 40:
             calls = db.calls
-            await asyncio.sleep(0.001 if db.busy else 0)
-            calm = 0 if db.busy or db.calls != calls else calm + 1
+            await asyncio.sleep(0.001 if db.busy or self._threads.busy else 0)
+            calm = 0 if db.busy or self._threads.busy or db.calls != calls else calm + 1
 
     async def skip(self, seconds):
         """Move the clock in one step."""
@@ -218,15 +240,15 @@ class World:
         return await self.ctx.db.read(lambda tx: tx.all(select(table).where(*conditions)))
 
     async def open_check_ins(self):
-        found = await self.rows(CheckIn, CheckIn.status.in_(check_ins.OPEN))
+        found = await self.rows(Wait, Wait.status.not_in(["ended", "looking"]))
         return sorted(found, key=lambda wait: wait.due_at)
 
     async def waited_on(self):
         return [wait.waiting_on for wait in await self.open_check_ins()]
 
-    async def in_room(self, work, place=THREAD):
-        [conversation] = await self.rows(Conversation, Conversation.address == place.address)
-        result = await in_room(self.ctx, conversation.id, work)
+    async def write_in(self, work, place=THREAD):
+        [conversation] = await self.rows(ConversationRow, ConversationRow.address == place.address)
+        result = await write_in(self.ctx, conversation.id, work)
         await self.settle()
         return result
 
@@ -239,6 +261,10 @@ class World:
 
     def _key(self):
         return str(next(self._keys))
+
+
+def archive(here):
+    conversations.archive(here, owner(here.tx))
 
 
 async def _read_aloud(file):

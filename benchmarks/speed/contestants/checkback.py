@@ -12,7 +12,7 @@ from benchmarks.speed.contestants import CONVERSATIONS, Deliver, Reminder, copy_
 from checkback.wiring import assemble, configure
 from core.api import waits
 from core.clock import Clock
-from core.model.conversation import Room, in_room, open_room
+from core.model.conversation import Conversation, open_conversation, write_in
 from core.ports.bridge import Inbox, Place, Post, Said, Sender, Sent, Window
 from core.ports.runner import Replied, Run, RunEvent
 from core.runtime.engine import Engine
@@ -88,21 +88,21 @@ class Checkback:
     async def give_past(self, messages: int) -> None:
         """Fill the conversation that `say` speaks in with finished turns."""
 
-        def fill(room: Room) -> None:
+        def fill(here: Conversation) -> None:
             for number in range(messages // 2):
                 text = f"How is step {number} of the migration going?"
-                room.post("person", text, deliver=False)
-                room.post("reply", _REPLY, deliver=False, turn_id=number + 1)
-                began = room.now - messages + number
-                room.tx.add(_finished_turn(room, text, began))
+                here.post("person", text, deliver=False)
+                here.post("reply", _REPLY, deliver=False, turn_id=number + 1)
+                began = here.now - messages + number
+                here.tx.add(_finished_turn(here, text, began))
 
-        await in_room(self._engine.ctx, self._conversations[0], fill)
+        await write_in(self._engine.ctx, self._conversations[0], fill)
 
 
-def _finished_turn(room: Room, text: str, at: float) -> Turn:
+def _finished_turn(here: Conversation, text: str, at: float) -> Turn:
     return Turn(
-        conversation_id=room.id,
-        agent_id=room.ctx.default_agent.id,
+        conversation_id=here.id,
+        agent_id=here.ctx.default_agent.id,
         cause="person",
         requester_id=f"{_PLATFORM}:{_PERSON.id}",
         operator=False,
@@ -130,7 +130,7 @@ async def enter(folder: Path, deliver: Deliver) -> AsyncIterator[Checkback]:
             runners={**parts.ctx.runners, "api": InstantModel()},
         )
         conversations = await ctx.db.write(
-            lambda tx: [open_room(ctx, tx, _PLATFORM, place).id for place in _PLACES]
+            lambda tx: [open_conversation(ctx, tx, _PLATFORM, place).id for place in _PLACES]
         )
         engine = Engine(ctx)
         running = asyncio.create_task(engine.run())

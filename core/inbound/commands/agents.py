@@ -1,21 +1,13 @@
 """Commands about a conversation's agents and their models."""
 
-from collections.abc import Callable
-
 from core import wording
-from core.errors import NotAllowed
+from core.actions import roster
 from core.inbound.caller import Caller
-from core.model import agents
-from core.model.conversation import Room
+from core.model import agents, turn_queue
+from core.model.conversation import Conversation
 from core.ports.runner import Agent
-from core.turns import queue, roster
 
-_CHANGES: dict[str, tuple[Callable[[Room, str], str], str]] = {
-    "add": (roster.add, "has joined"),
-    "remove": (roster.remove, "has left"),
-    "mute": (roster.mute, "is muted"),
-    "unmute": (roster.add, "can speak again"),
-}
+_CHANGES = {"add": roster.add, "remove": roster.remove, "mute": roster.mute, "unmute": roster.add}
 
 
 def agent(caller: Caller, words: str) -> bool:
@@ -23,10 +15,9 @@ def agent(caller: Caller, words: str) -> bool:
         caller.tell("\n".join(_line(caller, defined) for defined in caller.ctx.agents.values()))
         return True
     verb, _, name = words.partition(" ")
-    change, outcome = _CHANGES.get(verb.casefold(), (roster.make_lead, "is the lead now"))
+    change = _CHANGES.get(verb.casefold(), roster.make_lead)
     chosen = agents.named_agent(caller.ctx, name if verb.casefold() in _CHANGES else words)
-    lost = change(caller.room, chosen.id)
-    caller.tell(f"{wording.escape(chosen.id)} {outcome}.{lost}")
+    change(caller.here, caller.actor, chosen.id)
     return True
 
 
@@ -34,31 +25,29 @@ def model(caller: Caller, words: str) -> bool:
     if len(words.split()) > 1:
         return False
     if not words:
-        lead = caller.ctx.default_agent if caller.in_channel else _lead(caller.room)
-    elif not caller.operator:
-        raise NotAllowed("Only an operator can switch the model.")
+        lead = caller.ctx.default_agent if caller.in_channel else _lead(caller.here)
     else:
         chosen = None if words.casefold() in ("default", "reset") else words.strip("`")
-        roster.set_model(caller.room, agents.lead(caller.room), chosen)
-        lead = _lead(caller.room)
+        roster.set_model(caller.here, caller.actor, agents.lead(caller.here), chosen)
+        lead = _lead(caller.here)
     caller.tell(f"{wording.escape(lead.id)} runs on {wording.code(agents.model_name(lead))}.")
     return True
 
 
-def _lead(room: Room) -> Agent:
-    return agents.agent(room, agents.lead(room))
+def _lead(here: Conversation) -> Agent:
+    return agents.agent(here, agents.lead(here))
 
 
 def _line(caller: Caller, defined: Agent) -> str:
-    turns = (queue.running(room.tx, room.id) for room in caller.rooms)
+    turns = (turn_queue.running(here) for here in caller.conversations)
     busy = any(turn and turn.agent_id == defined.id for turn in turns)
     facts = ["busy" if busy else "idle"]
     if not caller.in_channel:
-        room = caller.room
-        defined = agents.agent(room, defined.id)
-        if defined.id == agents.lead(room):
+        here = caller.here
+        defined = agents.agent(here, defined.id)
+        if defined.id == agents.lead(here):
             facts.append("the lead")
-        elif defined.id in agents.present(room):
-            facts.append("muted" if agents.seat(room, defined.id).muted else "here")
+        elif defined.id in agents.present(here):
+            facts.append("muted" if agents.is_muted(here, defined.id) else "here")
     name, runs_on = wording.escape(defined.id), wording.code(agents.model_name(defined))
     return f"- **{name}** · {runs_on} · {', '.join(facts)}"

@@ -1,17 +1,18 @@
 """Commands about jobs."""
 
 from core import wording
-from core.errors import NotAllowed, NotFound, Refused
+from core.actions import jobs as actions
+from core.actions.common import require_operator
+from core.errors import NotFound, Refused
 from core.inbound import routing
 from core.inbound.caller import Caller
-from core.jobs import records, reports
+from core.jobs import reports
 from core.parsing.subjects import matching
 
 
 def run(caller: Caller, command: str) -> bool:
     """The built-in agent runs it, so that no model stands between a person and their command."""
-    if not caller.operator:
-        raise NotAllowed("Only an operator can run commands.")
+    require_operator(caller.actor, "run commands")
     if not command:
         raise Refused("Say what to run, such as /checkin run make test.")
     routing.give_turns(caller, f"run {command}", steer=False, agent_id=caller.ctx.built_in.id)
@@ -20,10 +21,10 @@ def run(caller: Caller, command: str) -> bool:
 
 def show(caller: Caller, _: str) -> bool:
     jobs = [
-        reports.report(job, room.now)
-        for room in caller.rooms
-        for job in records.latest(room)
-        if caller.may_touch(job.requester_id)
+        reports.report(job, here.now)
+        for here in caller.conversations
+        for job in here.tx.jobs.latest_in(here.id)
+        if caller.reaches(job.requester_id)
     ]
     lines = (
         f"- {wording.code(job.command)} {wording.escape(reports.describe_state(job))} · `{job.id}`"
@@ -36,10 +37,10 @@ def show(caller: Caller, _: str) -> bool:
 def kill(caller: Caller, words: str) -> bool:
     words = words.strip("`“”\"'. ")
     running = {
-        job.id: (room, job)
-        for room in caller.rooms
-        for job in records.running(room)
-        if words == job.id or caller.may_touch(job.requester_id)
+        job.id: (here, job)
+        for here in caller.conversations
+        for job in here.tx.jobs.running_in(here.id)
+        if words == job.id or caller.reaches(job.requester_id)
     }
     commands = {job_id: job.command for job_id, (_, job) in running.items()}
     everything = words.casefold() in ("", "all", "it", "the job")
@@ -54,10 +55,6 @@ def kill(caller: Caller, words: str) -> bool:
         )
         caller.tell("Which one?\n\n" + "\n".join(lines))
         return True
-    chosen = [running[job_id] for job_id in ids]
-    if not (caller.operator or all(job.requester_id == caller.person.id for _, job in chosen)):
-        raise NotAllowed("Only an operator, or whoever asked for a job, can kill it.")
-    for room, job in chosen:
-        records.stop(room, job, caller.person.name)
-        caller.confirm(room, f"Stopped the job {wording.code(job.command)}.")
+    for here, job in map(running.__getitem__, ids):
+        caller.relay(actions.kill(here, caller.actor, job))
     return True

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.inbound.caller import Caller
-from core.inbound.commands import agents, choices, jobs, turns, waits
+from core.inbound.commands import agents, jobs, preferences, turns, waits
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,7 @@ def run(caller: Caller, text: str) -> bool:
     command = COMMANDS.get(word.casefold().rstrip(".!?:"))
     if command is None or (rest and not command.takes_words):
         return False
-    if command.needs_thread and caller.in_channel and not caller.enter_likeliest_room():
+    if command.needs_thread and caller.in_channel and not caller.enter_likeliest():
         caller.tell(f"That is about one thread. Mention me there, with `checkin {command.usage}`.")
         return True
     return command.handle(caller, rest[0].strip() if rest else "")
@@ -33,7 +33,7 @@ def run(caller: Caller, text: str) -> bool:
 
 def _help(caller: Caller, _: str) -> bool:
     lines = [f"- `/checkin {command.usage}`: {command.does}" for command in COMMANDS.values()]
-    stop = "“stop checking”" if caller.in_channel else caller.room.hint("stop checking")
+    stop = "“stop checking”" if caller.in_channel else caller.here.hint("stop checking")
     caller.tell(
         "\n".join(lines) + "\n\nAnything else is a request. In a thread, a mention and "
         f"`checkin …` does the same, and {stop} needs no command."
@@ -46,7 +46,7 @@ COMMANDS = {
     for command in (
         Command("list", "what is waited on and scheduled", waits.show),
         Command("stop [what]", "stop checking", waits.stop),
-        Command("now [what]", "check now", waits.look_now),
+        Command("now [what]", "check now", waits.check_now),
         Command("snooze [20m] [what]", "look later", waits.snooze),
         Command("cancel [what]", "cancel a reminder or a check-in", waits.cancel),
         Command("watch <url> [until …] [every 30s]", "say when something happens", waits.watch),
@@ -62,8 +62,8 @@ COMMANDS = {
         Command("usage", "tokens used", turns.usage),
         Command("agent [[add | remove | mute | unmute] name]", "who is here", agents.agent),
         Command("model [name | default]", "the lead's model", agents.model),
-        Command("tz [city]", "your time zone", choices.zone),
-        Command("settings [all] [name value]", "steering and long turns", choices.settings),
+        Command("tz [city]", "your time zone", preferences.zone),
+        Command("settings [all] [name value]", "steering and long turns", preferences.settings),
         Command("help", "this list", _help),
     )
 }

@@ -6,8 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from core.model import asks
-from core.model.conversation import Room
+from core.model.conversation import Conversation
 from core.ports.runner import Agent
 from core.turns.live import LiveTurn
 from storage.tables import Ask, Step, Turn
@@ -35,25 +34,32 @@ class Call:
     def identity(self) -> dict[str, Any]:
         return {"tool": self.tool, "arguments": dict(self.arguments)}
 
-    async def commit(self, work: Callable[[Room, Turn], str], *, failed: bool = False) -> str:
+    async def commit(
+        self, work: Callable[[Conversation, Turn], str], *, failed: bool = False
+    ) -> str:
         """Do the tool's work and note that it ran, together, so that a crash repeats neither."""
 
-        def recorded(room: Room, turn: Turn) -> str:
-            secrets = room.ctx.secrets
-            result = secrets.redact(work(room, turn))
-            step = {"tool": self.tool, "arguments": secrets.redact_json(self.arguments)}
-            room.tx.add(
-                Step(conversation_id=room.id, turn_id=turn.id, result=result, failed=failed, **step)
+        def recorded(here: Conversation, turn: Turn) -> str:
+            result = work(here, turn)
+            here.tx.add(
+                Step(
+                    conversation_id=here.id,
+                    turn_id=turn.id,
+                    tool=self.tool,
+                    arguments=dict(self.arguments),
+                    result=result,
+                    failed=failed,
+                )
             )
-            for asked in self.asked_before(room, turn):
+            for asked in self.asked_before(here, turn):
                 asked.call = {}
             return result
 
         return await self.live.write(recorded)
 
-    def asked_before(self, room: Room, turn: Turn) -> Sequence[Ask]:
+    def asked_before(self, here: Conversation, turn: Turn) -> Sequence[Ask]:
         """What this call has put to people and not yet acted on, even before a restart."""
-        return [asked for asked in asks.of_turn(room, turn) if asked.call == self.identity]
+        return [asked for asked in here.tx.asks.of_turn(turn.id) if asked.call == self.identity]
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,6 @@ class ToolSpec(Generic[ArgumentsT]):
 
 
 def in_one_step(
-    work: Callable[[Room, Turn, ArgumentsT], str],
+    work: Callable[[Conversation, Turn, ArgumentsT], str],
 ) -> Callable[[Call, ArgumentsT], Awaitable[str]]:
-    return lambda call, arguments: call.commit(lambda room, turn: work(room, turn, arguments))
+    return lambda call, arguments: call.commit(lambda here, turn: work(here, turn, arguments))

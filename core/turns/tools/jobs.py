@@ -5,10 +5,11 @@ from dataclasses import replace
 from pydantic import Field
 
 from core import wording
-from core.errors import NotAllowed, NotFound, Refused
-from core.jobs import keeper, records, reports
-from core.model.conversation import Room
-from core.turns.queue import EVERYTHING, Mandate
+from core.actions import jobs
+from core.errors import NotFound
+from core.jobs import output, reports
+from core.model.actor import Actor
+from core.model.conversation import Conversation
 from core.turns.tools import approvals
 from core.turns.tools.calls import Arguments, Call, ToolSpec, in_one_step
 from storage.tables import Job, Turn
@@ -31,7 +32,7 @@ class JobOutput(Arguments):
     """Read the end of a job's output."""
 
     job_id: str
-    max_chars: int = Field(reports.TAIL_CHARS, ge=1, le=50_000)
+    max_chars: int = Field(output.TAIL_CHARS, ge=1, le=50_000)
 
 
 class StopJob(Arguments):
@@ -41,17 +42,18 @@ class StopJob(Arguments):
 
 
 async def _start(call: Call, asked: StartJob) -> str:
-    def already_started(room: Room, turn: Turn) -> Job | None:
+    def already_started(here: Conversation, turn: Turn) -> Job | None:
         """After a crash or an error the agent may ask again for what it has already started."""
-        same = (job for job in records.started_in(room, turn.id) if job.command == asked.command)
+        same = (
+            job for job in here.tx.jobs.started_in(here.id, turn.id) if job.command == asked.command
+        )
         return next((job for job in same if call.live.repeating or job.ended_at is None), None)
 
-    def start(room: Room, turn: Turn) -> str:
-        if job := already_started(room, turn):
+    def start(here: Conversation, turn: Turn) -> str:
+        if job := already_started(here, turn):
             return f"Job {job.id} was already started in this turn, and was not started again."
-        job = records.start(room, Mandate.of(turn), asked.command, call.agent.workdir, turn.id)
-        job.unwatched = EVERYTHING in turn.stops
-        outlook = reports.report(job, room.now).outlook
+        job = jobs.start_approved(here, turn, asked.command, call.agent.workdir)
+        outlook = reports.report(job, here.now).outlook
         usual = f" From earlier runs: {outlook.reasoning}." if outlook else ""
         return f"Job {job.id} has started, and its exit will wake you.{usual}"
 
@@ -64,37 +66,34 @@ async def _status(call: Call, asked: JobStatus) -> str:
     if asked.job_id is None:
         return await call.commit(_list)
     job = await _find(call, asked.job_id)
-    tail = await keeper.fresh_tail(call.live.ctx, job, 1000)
+    tail = await output.tail(call.live.ctx, job, 1000)
     report = replace(reports.report(job, call.live.ctx.clock.now()), tail=tail)
-    return await call.commit(lambda room, turn: reports.brief(report, with_output=True))
+    return await call.commit(lambda here, turn: reports.brief(report, with_output=True))
 
 
-def _list(room: Room, turn: Turn) -> str:
-    jobs = (reports.report(job, room.now) for job in records.latest(room))
-    return "\n".join(reports.brief(job, with_output=False) for job in jobs) or "There are no jobs."
+def _list(here: Conversation, turn: Turn) -> str:
+    latest = (reports.report(job, here.now) for job in here.tx.jobs.latest_in(here.id))
+    return (
+        "\n".join(reports.brief(job, with_output=False) for job in latest) or "There are no jobs."
+    )
 
 
 async def _output(call: Call, asked: JobOutput) -> str:
-    tail = await keeper.fresh_tail(call.live.ctx, await _find(call, asked.job_id), asked.max_chars)
+    tail = await output.tail(call.live.ctx, await _find(call, asked.job_id), asked.max_chars)
     return await call.commit(lambda *_: wording.fenced(tail) if tail else "It has printed nothing.")
 
 
-def _stop(room: Room, turn: Turn, asked: StopJob) -> str:
-    job = _require(room, asked.job_id)
-    if not (turn.operator or job.requester_id == turn.requester_id):
-        raise NotAllowed("Only an operator, or whoever asked for a job, can stop it.")
-    if job.ended_at is not None:
-        raise Refused(f"Job {job.id} has already ended.")
-    records.stop(room, job, "the agent")
-    return f"Job {job.id} is being stopped."
+def _stop(here: Conversation, turn: Turn, asked: StopJob) -> str:
+    jobs.kill(here, Actor.agent(turn), _require(here, asked.job_id))
+    return f"Job {asked.job_id} is being stopped."
 
 
 async def _find(call: Call, job_id: str) -> Job:
-    return await call.live.write(lambda room, turn: _require(room, job_id))
+    return await call.live.write(lambda here, turn: _require(here, job_id))
 
 
-def _require(room: Room, job_id: str) -> Job:
-    if job := records.find(room, job_id):
+def _require(here: Conversation, job_id: str) -> Job:
+    if job := here.find(Job, job_id):
         return job
     raise NotFound(f"There is no job {job_id} in this conversation.")
 

@@ -7,11 +7,10 @@ from pydantic import Field
 
 from core import wording
 from core.model import asks
-from core.model.conversation import Room
+from core.model.conversation import Conversation
 from core.turns.tools.calls import Arguments, Call, ToolSpec
+from storage.states import AskKind, AskStatus
 from storage.tables import Turn
-
-_PATIENCE = 86400
 
 
 class Question(Arguments):
@@ -28,24 +27,25 @@ class AskQuestions(Arguments):
 
 async def _ask(call: Call, asked: AskQuestions) -> str:
     ask_ids = await call.live.write(partial(_post, call, asked))
-    answers = await call.live.outcomes(ask_ids, "This has lapsed: nobody answered within a day.")
+    answers = await call.live.wait_for_people(
+        ask_ids, "This has lapsed: nobody answered within a day."
+    )
     result = "\n\n".join(
-        f"{one.text}\n{'Answer' if one.status == 'answered' else 'No answer'}: {one.answer}"
+        f"{one.text}\n{'Answer' if one.status == AskStatus.ANSWERED else 'No answer'}: {one.answer}"
         for one in answers
     )
-    return await call.commit(lambda room, turn: result)
+    return await call.commit(lambda here, turn: result)
 
 
-def _post(call: Call, asked: AskQuestions, room: Room, turn: Turn) -> list[str]:
-    if earlier := call.asked_before(room, turn):
+def _post(call: Call, asked: AskQuestions, here: Conversation, turn: Turn) -> list[str]:
+    if earlier := call.asked_before(here, turn):
         return [one.id for one in earlier]
     posted = [
         asks.ask(
-            room,
-            "question",
+            here,
+            AskKind.QUESTION,
             turn.requester_id,
             _shown(question),
-            lasts=_PATIENCE,
             options=question.options,
             ping=[turn.requester_id] if n == 0 else [],
             label="Pick one, or type an answer" if question.options else "Type an answer",
@@ -56,7 +56,7 @@ def _post(call: Call, asked: AskQuestions, room: Room, turn: Turn) -> list[str]:
         for n, question in enumerate(asked.questions)
     ]
     questions = [{"ask_id": q.id, "question": q.text, "options": q.options} for q in posted]
-    room.emit("ask_questions", turn_id=turn.id, questions=room.ctx.secrets.redact_json(questions))
+    here.emit("ask_questions", turn_id=turn.id, questions=questions)
     return [one.id for one in posted]
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from core.errors import Refused
-from core.model import agents, asks
-from core.model.conversation import Room
+from core.model import agents
+from core.model.conversation import Conversation
 from core.ports.runner import Agent, Tool, ToolResult
 from core.turns.live import LiveTurn
 from core.turns.tools import check_ins, jobs, questions, schedules
@@ -37,10 +37,10 @@ def tools_for(live: LiveTurn, agent: Agent) -> list[Tool]:
 async def finish_interrupted(live: LiveTurn) -> None:
     """Go on with the calls that were waiting for a person when the service went down."""
 
-    def interrupted(room: Room, turn: Turn) -> tuple[Agent, list[dict[str, Any]]]:
-        calls = [asked.call for asked in asks.of_turn(room, turn) if asked.call]
+    def interrupted(here: Conversation, turn: Turn) -> tuple[Agent, list[dict[str, Any]]]:
+        calls = [asked.call for asked in here.tx.asks.of_turn(turn.id) if asked.call]
         distinct = [call for n, call in enumerate(calls) if call not in calls[:n]]
-        return agents.agent(room, turn.agent_id), distinct
+        return agents.agent(here, turn.agent_id), distinct
 
     agent, calls = await live.write(interrupted)
     for call in calls:
@@ -79,4 +79,4 @@ async def _call(
         why = f"Error: {Refused.because(error)}"
     except Refused as error:
         why = f"Error: {error}"
-    return ToolResult(await call.commit(lambda room, turn: why, failed=True), failed=True)
+    return ToolResult(await call.commit(lambda here, turn: why, failed=True), failed=True)

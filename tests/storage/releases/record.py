@@ -6,8 +6,9 @@ from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from core.actions.preferences import choose_everywhere
 from core.api import devices
-from core.model import preferences
+from core.api.operations import owner
 from core.ports.bridge import Place
 from storage.schema import revisions
 from storage.tables import Node, Report
@@ -17,7 +18,7 @@ from tests.support.world import BEN, EVE, OTHER_THREAD, World
 
 async def live(world):
     """Ends with a check-in on "the deploy" and a reminder open."""
-    script = [job("echo built"), check_in(3600), waiting("Started."), done("Built.")]
+    script = [job("echo built"), check_in(3600, "the job"), waiting("Started."), done("Built.")]
     await world.start(*script, check_in(600, "the deploy"), waiting("Deploying."))
     await world.say("build it", place=OTHER_THREAD)
     await world.press("Approve")
@@ -28,7 +29,7 @@ async def live(world):
     await devices.mint(world.ctx)
 
     def fill_the_rest(tx):
-        preferences.choose_everywhere(world.ctx, tx, {"steer": True})
+        choose_everywhere(world.ctx, tx, owner(tx), {"steer": True})
         tx.add(Report(id="r1", reply="Built.", reason="wrong", version="0.1.0"))
         tx.add(Node(id="n1", host="there", lease_until=0))  # only PostgreSQL ever has one
 

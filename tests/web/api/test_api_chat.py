@@ -2,7 +2,7 @@
 
 import asyncio
 
-from core.model.conversation import in_room
+from core.model.conversation import write_in
 from tests.support.model import Reply, call
 from tests.support.service import CHATS, serving
 from tests.support.waiting import until
@@ -43,13 +43,13 @@ async def test_conversations_are_searched_paged_archived_and_deleted(api):
 
 
 async def test_messages_are_paged_backwards_without_progress_or_deleted_ones(api, chat):
-    def fill(room):
+    def fill(here):
         for number in range(7):
-            room.post("notice", f"number {number}")
-            room.post("progress", "working")
-            room.edit(room.post("notice", "withdrawn").number, deleted=True)
+            here.post("notice", f"number {number}")
+            here.post("progress", "working")
+            here.edit(here.post("notice", "withdrawn").number, delete=True)
 
-    await in_room(api.service.engine.ctx, chat.rpartition("/")[2], fill)
+    await write_in(api.service.engine.ctx, chat.rpartition("/")[2], fill)
     pages = [await api.get(f"{chat}/messages", limit=3)]
     while before := pages[-1]["next_before"]:
         pages.append(await api.get(f"{chat}/messages", limit=3, before=before))

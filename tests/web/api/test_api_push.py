@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from py_vapid import Vapid
 
-from core.model.conversation import open_room
+from core.model.conversation import open_conversation
 from core.ports.bridge import Place
 from tests.support.chat import serve
 from tests.support.clock import FakeClock
@@ -87,11 +87,11 @@ async def test_only_pings_for_the_owner_are_pushed_each_once(tmp_path, browser, 
             await subscribe(await browser(api), phone)
 
         def in_slack(tx):
-            room = open_room(ctx, tx, "slack", Place("C1/1", "C1"))
+            here = open_conversation(ctx, tx, "slack", Place("C1/1", "C1"))
             for _ in range(600):
-                room.post("reply", "routine")
-            room.post("reply", "for a member", ping=["slack:U2"])
-            room.post("reply", "for an operator", ping=["slack:U1"])
+                here.post("reply", "routine")
+            here.post("reply", "for a member", ping=["slack:U2"])
+            here.post("reply", "for an operator", ping=["slack:U1"])
 
         await ctx.db.write(in_slack)
         await api.post(f"{chat}/posts", text="an ordinary reply")

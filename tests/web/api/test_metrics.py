@@ -2,8 +2,6 @@
 
 import asyncio
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -132,8 +130,3 @@ async def test_metrics_need_the_token_and_outlast_the_database(tmp_path, monkeyp
             seen = samples(await answer.text())
         assert ("faults",) in seen
         assert ("running_jobs",) not in seen
-
-
-def test_starting_does_not_load_the_prometheus_client():
-    check = "import sys, checkback.service; sys.exit('prometheus_client' in sys.modules)"
-    assert subprocess.run([sys.executable, "-I", "-c", check]).returncode == 0

@@ -92,6 +92,7 @@ export interface CheckIn {
   waiting_on: string;
   reason: string;
   status: "armed" | "queued" | "put_off" | "held" | "looking";
+  paused: string | null;
   due_at: string;
   armed_at: string;
   backup: boolean;

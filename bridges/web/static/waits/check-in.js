@@ -6,13 +6,6 @@ import { chip, output } from "../ui/controls.js";
 
 /** @import {CheckIn} from "../service/types.js" */
 
-const NOT_ARMED = {
-  queued: "Looking now",
-  looking: "Looking now",
-  put_off: "Put off until the question is answered",
-  held: "Held until someone writes",
-};
-
 /**
  * @param {CheckIn} checkIn
  * @param {string} [tail] the latest output of its job
@@ -38,8 +31,9 @@ export function checkInSummary(checkIn, tail) {
 }
 
 /** @param {CheckIn} checkIn */
-function nextLook({ status, watch, due_at }) {
-  if (status !== "armed") return h("span", "next", NOT_ARMED[status]);
+function nextLook({ status, paused, watch, due_at }) {
+  if (paused) return h("span", "next", paused.charAt(0).toUpperCase() + paused.slice(1));
+  if (status !== "armed") return h("span", "next", "Looking now");
   if (watch) return h("span", "next", "Watching until ", clockTime(due_at));
   return h(
     "span",

@@ -1,0 +1,176 @@
+"""Arming a check-in from a turn: the agent's own, or a fallback for one that it forgot."""
+
+from core import wording
+from core.actions.common import is_stopped, require_not_stopped
+from core.errors import OverLimit, Refused
+from core.model import agents, limits, turn_queue
+from core.model.actor import Actor, Delegation
+from core.model.conversation import Conversation
+from core.parsing.durations import say_duration
+from core.parsing.subjects import identical, names_command, related, says_nothing
+from core.waits import cards, lifecycle
+from core.waits.check_in import CheckIn
+from storage.states import Cause, EndReason, PauseReason, WaitStatus
+from storage.tables import Job, Turn, Wait
+
+TOOL = "schedule_check_in"
+
+_FREE_LOOK = 15.0
+
+
+def delay_range(here: Conversation, agent_id: str) -> tuple[float, float]:
+    """On the page and in the terminal, a look that needs no model costs nobody anything."""
+    rules = here.ctx.rules
+    free = not (here.bridged or agents.has_model(here, agent_id))
+    shortest = min(rules.check_in_min_delay, _FREE_LOOK) if free else rules.check_in_min_delay
+    return shortest, rules.check_in_max_delay
+
+
+def schedule(
+    here: Conversation, turn: Turn, delay: float, waiting_on: str, reason: str, job: Job | None
+) -> Wait:
+    shortest, longest = delay_range(here, turn.agent_id)
+    if not shortest <= delay <= longest:
+        raise Refused(
+            f"delay_seconds must be from {shortest:g} to {longest:g} ({say_duration(shortest)} to "
+            f"{longest / 3600:g} hours). For any other time, use a schedule (create_schedule)."
+        )
+    job = job or _ended_meanwhile(here, turn, waiting_on)
+    wait = _continued(here, turn, waiting_on, job)
+    require_not_stopped(Actor.agent(turn), waiting_on, *(row.id for row in (job, wait) if row))
+    # One that has not fired was counted when it was armed.
+    if wait is None or wait.status in (WaitStatus.LOOKING, WaitStatus.PAUSED):
+        if limits.check_ins_left(here, turn.agent_id) <= 0:
+            raise OverLimit(
+                f"Not scheduled: you have reached {limits.check_in_limit(here, turn.agent_id)}. "
+                "Say where things stand, and ask whether to keep waiting."
+            )
+        limits.spend_check_in(here, turn.agent_id)
+    armed = _arm(here, turn, wait, waiting_on, reason, delay, fallback=False)
+    armed.job_id = job.id if job else armed.job_id
+    return armed
+
+
+def may_fall_back(turn: Turn, reply: str) -> bool:
+    """A fallback has no subject, so after a stop that ended a wait it could be that very wait."""
+    if turn.wait_id:
+        return not turn.stopped.everything
+    named = is_stopped(turn.stopped, turn.text) or is_stopped(turn.stopped, reply)
+    return not (turn.stopped.ids or named)
+
+
+def fall_back(here: Conversation, turn: Turn, own: Wait | None) -> None:
+    """Arm a fallback, and ask the agent for a real estimate unless it was asked last time."""
+    asked_last_time = own is not None and own.fallback
+    limits.spend_check_in(here, turn.agent_id)
+    wait = _arm_fallback(here, turn, own)
+    can_answer = agents.has_model(here, turn.agent_id) and agents.agent(here, turn.agent_id).has(
+        TOOL
+    )
+    if can_answer and not asked_last_time:
+        turn_queue.enqueue(here, Cause.ESTIMATE, Delegation.of(wait), wait_id=wait.id)
+
+
+def pause(here: Conversation, turn: Turn, own: Wait | None, reason: PauseReason) -> None:
+    """Keep the wait that the turn could not arm."""
+    wait = own if own and own.finding is None else _arm_fallback(here, turn, own)
+    wait.turn_id, wait.due_at = turn.id, here.now
+    lifecycle.pause(here, wait, reason)
+
+
+def hand_over(here: Conversation, own: Wait, heir: Wait) -> None:
+    """The agent waits on under another name, and the card in the thread goes with it."""
+    if heir.card_number is None:
+        heir.card_number, own.card_number = own.card_number, None
+    if heir.kind == own.kind:
+        heir.job_id, heir.looks = heir.job_id or own.job_id, own.looks
+    cards.refresh(here, heir)
+    for status in here.tx.messages.owed_in(here.id):
+        if status.subject_id == own.id:  # so that after an outage they collapse into the heir's
+            status.subject_id = heir.id
+    lifecycle.end(here, own, EndReason.REPLACED, f"it goes on as {heir.id}")
+
+
+def tie_to_jobs(here: Conversation, turn: Turn) -> None:
+    """Tie the turn's check-ins to its jobs where their words leave no doubt.
+
+    A job that is over already was only a look at the thing, however alike their names are.
+    """
+    jobs = here.tx.jobs.started_in(here.id, turn.id)
+    for wait in lifecycle.upcoming(here, turn.agent_id) if jobs else ():
+        is_new = wait.turn_id == turn.id and not wait.looks
+        if wait.job_id is None and wait.kind == CheckIn.name and is_new:
+            wait.job_id = next((job.id for job in reversed(jobs) if _is_about(wait, job)), None)
+
+
+def _ended_meanwhile(here: Conversation, turn: Turn, waiting_on: str) -> Job | None:
+    """The job whose exit has ended this very wait during the look, and is next in the queue."""
+    own = lifecycle.woke(here, turn, WaitStatus.ENDED)
+    return here.find(Job, own.job_id) if own and related(own.waiting_on, waiting_on) else None
+
+
+def _is_about(wait: Wait, job: Job) -> bool:
+    if job.id in wait.waiting_on or says_nothing(wait.waiting_on):
+        return True
+    return job.ended_at is None and names_command(wait.waiting_on, job.command)
+
+
+def _arm(
+    here: Conversation,
+    turn: Turn,
+    wait: Wait | None,
+    waiting_on: str,
+    reason: str,
+    delay: float,
+    *,
+    fallback: bool,
+) -> Wait:
+    due_at = here.now + delay
+    if wait is None:
+        wait = lifecycle.begin(here, CheckIn.name, Delegation.of(turn), waiting_on, reason, due_at)
+    else:
+        wait.kind, wait.probe, wait.finding, wait.bad_news = CheckIn.name, {}, None, False
+        wait.waiting_on, wait.reason = waiting_on, reason
+        wait.operator = wait.operator and turn.operator
+        lifecycle.arm(here, wait, due_at, reason)
+    wait.fallback, wait.turn_id = fallback, turn.id
+    return wait
+
+
+def _arm_fallback(here: Conversation, turn: Turn, own: Wait | None) -> Wait:
+    delay = here.ctx.rules.check_in_backup_delay
+    if own:
+        return _arm(here, turn, own, own.waiting_on, "", delay, fallback=True)
+    running = [job for job in here.tx.jobs.started_in(here.id, turn.id) if job.ended_at is None]
+    job = running[-1] if running else None
+    wait = _arm(here, turn, None, _subject(here, turn, job), "", delay, fallback=True)
+    wait.job_id, wait.looks = job.id if job else None, int(turn.cause in (Cause.JOB, Cause.WATCH))
+    return wait
+
+
+def _subject(here: Conversation, turn: Turn, job: Job | None) -> str:
+    """A fallback has no words from the agent, so it goes by the job or the request."""
+    request = here.tx.get(Turn, turn.request_id) if turn.request_id else None
+    words = job.command if job else (request or turn).text
+    return f"“{wording.shorten(words, 120)}”" if words else "the rest of the work"
+
+
+def _continued(here: Conversation, turn: Turn, waiting_on: str, job: Job | None) -> Wait | None:
+    """The wait that this check-in carries on, if it does not begin one."""
+    others = [w for w in lifecycle.upcoming(here, turn.agent_id) if w.kind == CheckIn.name]
+    own = here.find(Wait, turn.wait_id)
+    if own and own.status != WaitStatus.ENDED and (own.turn_id != turn.id or own not in others):
+        if turn.cause == Cause.ESTIMATE or identical(own.waiting_on, waiting_on):
+            return own
+        is_another = any(identical(other.waiting_on, waiting_on) for other in others)
+        if related(own.waiting_on, waiting_on) and not is_another:
+            return own
+    for wait in others:
+        if job and wait.job_id:
+            if wait.job_id == job.id:
+                return wait
+        elif wait.requester_id == turn.requester_id:
+            is_same = related if wait.fallback else identical
+            if is_same(wait.waiting_on, waiting_on):
+                return wait
+    return None

@@ -1,0 +1,68 @@
+"""What every action shares: rights, "a person acted", and the confirmation."""
+
+from collections.abc import Sequence
+
+from core.errors import NotAllowed, Refused
+from core.model import limits
+from core.model.actor import Actor, ActorKind
+from core.model.conversation import Conversation
+from core.parsing.subjects import related
+from core.ports.bridge import Button
+from core.schedules import lifecycle as schedules
+from core.waits import lifecycle as waits
+from storage.states import PauseReason, Stopped
+
+_ENDED_BY_A_PERSON = set(PauseReason) - {PauseReason.QUESTION, PauseReason.PLACE_CLOSED}
+
+
+def require_operator(actor: Actor, to_do: str) -> None:
+    if not actor.operator:
+        raise NotAllowed(f"Only an operator can {to_do}.")
+
+
+def require_requester(actor: Actor, requester_id: str, to_do: str) -> None:
+    if not (actor.operator or actor.person_id == requester_id):
+        raise NotAllowed(f"Only an operator, or whoever asked for it, can {to_do}.")
+
+
+def require_not_stopped(actor: Actor, subject: str, *ids: str) -> None:
+    if actor.turn and is_stopped(actor.turn.stopped, subject, *ids):
+        raise Refused("Not scheduled: the person said to stop checking. Promise no follow-up.")
+
+
+def is_stopped(stopped: Stopped, subject: str, *ids: str) -> bool:
+    by_name = any(related(name, subject) for name in stopped.subjects)
+    return stopped.everything or by_name or not set(stopped.ids).isdisjoint(ids)
+
+
+def acted(here: Conversation, actor: Actor) -> None:
+    """Whatever a person does resets the limits, and resumes what was waiting for one."""
+    if actor.kind != ActorKind.AGENT:
+        revive(here)
+    if actor.kind != ActorKind.PERSON or actor.person_id in here.active_people:
+        return
+    here.active_people.add(actor.person_id)
+    here.join(actor.person_id)
+    limits.reset(here)
+    resume(here, f"{actor.name} acted", *_ENDED_BY_A_PERSON)
+    if here.row.closed:
+        here.tx.signal("reopen", here.id)
+
+
+def confirm(here: Conversation, actor: Actor, text: str, buttons: Sequence[Button] = ()) -> str:
+    """The thread is told wherever the actor is, since its people were waiting too."""
+    acted(here, actor)
+    return here.notice(text, buttons=buttons).text
+
+
+def resume(here: Conversation, why: str, *reasons: PauseReason) -> None:
+    waits.resume(here, why, *reasons)
+    schedules.resume(here, why, *reasons)
+
+
+def revive(here: Conversation) -> None:
+    """Somebody has a use for it, so it is neither deleted nor put away."""
+    row = here.row
+    if row.archived or row.gone or not row.listed:
+        row.archived, row.gone, row.listed = False, None, True
+        here.changed()

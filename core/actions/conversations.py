@@ -1,0 +1,86 @@
+"""Putting a conversation away, and what a platform can do to its place."""
+
+from core import wording
+from core.actions import turn_endings
+from core.actions.common import resume
+from core.jobs import lifecycle as jobs
+from core.model import asks, turn_queue
+from core.model.actor import Actor
+from core.model.conversation import Conversation, Trouble, lock
+from core.ports.bridge import Closed, Gone
+from core.schedules import lifecycle as schedules
+from core.schedules import words
+from core.waits import cards
+from core.waits import lifecycle as waits
+from storage.states import EndReason, PauseReason
+
+_MOST_NAMED = 10
+
+
+def archive(here: Conversation, actor: Actor) -> None:
+    here.row.archived = True
+    if ended := _end_everything(here, EndReason.ARCHIVED, "the conversation was archived"):
+        here.notice(f"{wording.escape(actor.name)} archived this conversation. {ended}")
+
+
+def delete(here: Conversation) -> None:
+    """With all that it holds. Its jobs are stopped, as nothing could reach them afterwards."""
+    _end_everything(here, EndReason.DELETED, "the conversation was deleted")
+    for job in here.tx.jobs.running_in(here.id):
+        jobs.stop(here, job, "the conversation was deleted")
+    here.tx.conversations.delete(here.row)
+    here.emit("chat.conversation.deleted")
+
+
+def close(here: Conversation, cause: Closed) -> None:
+    """The platform takes no posts here. Only a certain deletion ends anything."""
+    row = here.row
+    if isinstance(cause, Gone):
+        row.gone, row.closed, row.closed_at = str(cause), None, None
+        for message in here.tx.messages.owed_in(here.id):
+            message.outbox, message.failure = None, row.gone
+        _end_everything(here, EndReason.DELETED, f"the chat is gone: {cause}")
+    elif not (row.closed or row.gone):
+        row.closed, row.closed_at = str(cause), here.now
+        here.changed()
+
+
+def reopen(here: Conversation) -> None:
+    here.row.closed = here.row.closed_at = None
+    here.trouble_is_over(Trouble.CLOSED)
+    resume(here, "the place is open again", PauseReason.PLACE_CLOSED)
+    here.changed()
+
+
+def readdress(here: Conversation, address: str, channel: str | None = None) -> None:
+    """If a message from the new address came first and began a conversation, this one wins."""
+    found = here.tx.conversations.at(here.row.platform, address)
+    if found and found != here.id:
+        other = lock(here.ctx, here.tx, found)
+        other.row.address = other.id
+        close(other, Gone("it is part of another conversation now"))
+        here.tx.flush()
+    here.row.address = address
+    here.row.channel = channel or here.row.channel
+
+
+def _end_everything(here: Conversation, reason: EndReason, why: str) -> str:
+    """Returns what has ended, in words."""
+    open_waits, turns = waits.open_waits(here), turn_queue.unfinished(here)
+    first = here.tx.schedules.open_in(here.id, _MOST_NAMED)
+    unanswered = len(turn_queue.queued_messages(here))
+    for turn in turns:
+        turn_endings.cancel(here, turn)
+    for wait in waits.open_waits(here):
+        waits.end(here, wait, reason, why)
+    more = schedules.cancel_all(here, reason, why) - len(first)
+    asks.lapse_all(here, f"This has lapsed: {why}.")
+    here.remove_buttons(lambda _, button: button.action.startswith("retry:"))
+    here.changed()
+    ended = {
+        "Stopped the reply.": any(turn.claims for turn in turns),
+        f"Stopped checking on {cards.subjects(open_waits)}.": bool(open_waits),
+        f"Stopped {words.subjects(first)}{f' and {more:,} more' if more else ''}.": bool(first),
+        f"{wording.counted(unanswered, 'message')} will get no answer.": bool(unanswered),
+    }
+    return " ".join(sentence for sentence, holds in ended.items() if holds)

@@ -1,0 +1,72 @@
+"""Letting a stranger in by a code, and ending what a removed person had going."""
+
+import secrets
+
+from core import wording
+from core.errors import NotFound
+from core.model import people, turn_queue
+from core.model.context import Context
+from core.model.conversation import Conversation, lock, open_conversation
+from core.ports.bridge import Place, Sender
+from core.schedules import lifecycle as schedules
+from core.schedules import words
+from core.waits import cards
+from core.waits import lifecycle as waits
+from storage.states import EndReason, Stopped
+from storage.tables import Person, Role
+from storage.transaction import Transaction
+
+_CODE_LASTS = 3600
+_MOST_PENDING = 20
+_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+
+
+def offer_code(ctx: Context, tx: Transaction, platform: str, sender: Sender, place: Place) -> None:
+    """One code an hour for each stranger, and few in all, so that a flood is met with silence."""
+    now = ctx.clock.now()
+    pending = [person.id for person in tx.people.pairing(now)]
+    if f"{platform}:{sender.id}" in pending or len(pending) >= _MOST_PENDING:
+        return
+    person = people.meet(tx, platform, sender)
+    person.pairing_code = "".join(secrets.choice(_LETTERS) for _ in range(8))
+    person.pairing_expires_at = now + _CODE_LASTS
+    here = open_conversation(ctx, tx, platform, place, listed=False)
+    here.row.gone = None
+    person.direct_conversation_id = here.id
+    here.notice(
+        "I don't know you yet. To let you in, whoever runs this bot can enter, within an hour:\n\n"
+        f"`checkback pair {person.pairing_code}`",
+    )
+
+
+def pair(ctx: Context, tx: Transaction, code: str, role: Role) -> Person:
+    person = tx.people.lock_by_code("".join(char for char in code.upper() if char.isalnum()))
+    if person is None or (person.pairing_expires_at or 0) <= ctx.clock.now():
+        raise NotFound("That code is wrong or has expired. A direct message gets a new one.")
+    person.role, person.pairing_code, person.pairing_expires_at = role, None, None
+    if direct := tx.lock(person.direct_conversation_id or ""):
+        rights = "an operator" if role == "operator" else "a member"
+        Conversation(ctx, tx, direct).notice(f"You are in, as {rights}. Try `/checkin help`.")
+    return person
+
+
+def end_work_everywhere(ctx: Context, tx: Transaction, person_id: str) -> None:
+    for conversation_id in tx.conversations.with_work_for(person_id):
+        end_work(lock(ctx, tx, conversation_id), person_id)
+
+
+def end_work(here: Conversation, person_id: str) -> None:
+    """The person is no longer let in. Their jobs run on, and the exits are still posted."""
+    reason, why = EndReason.REQUESTER_REMOVED, "whoever asked is no longer let in"
+    ended = [wait for wait in waits.open_waits(here) if wait.requester_id == person_id]
+    cancelled = [s for s in here.tx.schedules.open_in(here.id) if s.requester_id == person_id]
+    for wait in ended:
+        waits.end(here, wait, reason, why)
+    for schedule in cancelled:
+        schedules.cancel(here, schedule, reason, why)
+    for turn in turn_queue.unfinished(here):
+        if turn.requester_id == person_id:
+            turn.stopped |= Stopped(everything=True)
+    if names := ", ".join(filter(None, [cards.subjects(ended), words.subjects(cancelled)])):
+        name = wording.escape(people.name_of(here.tx, person_id))
+        here.notice(f"Stopped {wording.shorten(names, 1500)}, since {name} is no longer let in.")

@@ -1,0 +1,60 @@
+"""Posting a job's exit or a watch's finding without the agent, which cannot or will not."""
+
+from core import wording
+from core.jobs import reports
+from core.model import agents, turn_queue
+from core.model.conversation import Conversation
+from core.waits import lifecycle as waits
+from storage.states import Cause, EndReason, MessageKind, TurnStatus, WaitStatus
+from storage.tables import Job, Turn, Wait
+
+
+def is_news(turn: Turn) -> bool:
+    return turn.cause in (Cause.JOB, Cause.WATCH)
+
+
+def report(here: Conversation, turn: Turn, *, ping: bool) -> bool:
+    """Post what woke this turn, once. False if it was no news."""
+    if is_news(turn) and not turn.reported:
+        turn.reported = True
+        if job := here.find(Job, turn.job_id):
+            post_exit(here, job, ping=ping)
+        else:
+            _post_finding(here, turn, ping=ping)
+    return turn.reported
+
+
+def report_queued(here: Conversation) -> None:
+    """For when the running turn may not end for hours. A model still gets its turn afterwards."""
+    for turn in turn_queue.queued(here):
+        if report(here, turn, ping=True) and not agents.has_model(here, turn.agent_id):
+            turn_queue.close(here, turn, TurnStatus.CANCELLED)
+
+
+def post_exit(here: Conversation, job: Job, *, ping: bool) -> None:
+    end_waits_on(here, job)
+    here.post(
+        MessageKind.REPLY,
+        reports.describe_exit(reports.report(job, here.now)),
+        ping=[job.requester_id] if ping else [],
+        subject_id=job.id,
+        author=agents.author(here, job.agent_id),
+    )
+
+
+def end_waits_on(here: Conversation, job: Job) -> None:
+    for wait in waits.open_waits(here):
+        if wait.job_id == job.id:
+            waits.end(here, wait, EndReason.JOB_ENDED, "its job ended")
+
+
+def _post_finding(here: Conversation, turn: Turn, *, ping: bool) -> None:
+    watch = here.find(Wait, turn.wait_id)
+    if watch and watch.status != WaitStatus.ENDED and watch.finding is not None:
+        waits.end(here, watch, EndReason.REPORTED, "its finding was posted")
+    here.post(
+        MessageKind.REPLY,
+        f"{'❌' if turn.bad_news else '✅'} {wording.escape(turn.text)}",
+        ping=[turn.requester_id] if ping else [],
+        author=agents.author(here, turn.agent_id),
+    )

@@ -1,0 +1,82 @@
+"""Changing which agents are in a conversation, and their models."""
+
+from core import wording
+from core.actions import turn_endings
+from core.actions.common import acted, confirm, require_operator
+from core.errors import Refused
+from core.model import agents, turn_queue
+from core.model.actor import Actor
+from core.model.conversation import Conversation
+from core.waits import cards
+from core.waits import lifecycle as waits
+from storage.states import Cause, EndReason
+
+
+def make_lead(here: Conversation, actor: Actor, agent_id: str) -> str:
+    """The earlier lead leaves, unless it had joined in its own right."""
+    earlier = agents.lead(here)
+    here.row.lead = agent_id
+    agents.participant(here, agent_id).muted = False
+    lost = "" if earlier in agents.present(here) else _silence(here, actor, earlier)
+    return _confirm(here, actor, agent_id, f"is the lead now.{lost}")
+
+
+def add(here: Conversation, actor: Actor, agent_id: str) -> str:
+    participant = agents.participant(here, agent_id)
+    outcome = "can speak again." if participant.muted else "has joined."
+    participant.joined, participant.muted = True, False
+    return _confirm(here, actor, agent_id, outcome)
+
+
+def remove(here: Conversation, actor: Actor, agent_id: str) -> str:
+    _require_guest(here, agent_id)
+    participant = agents.participant(here, agent_id)
+    participant.joined = participant.muted = False
+    return _confirm(here, actor, agent_id, f"has left.{_silence(here, actor, agent_id)}")
+
+
+def mute(here: Conversation, actor: Actor, agent_id: str) -> str:
+    _require_guest(here, agent_id)
+    agents.participant(here, agent_id).muted = True
+    return _confirm(here, actor, agent_id, f"is muted.{_silence(here, actor, agent_id)}")
+
+
+def set_model(here: Conversation, actor: Actor, agent_id: str, model: str | None) -> None:
+    require_operator(actor, "switch the model")
+    if model:
+        here.ctx.backend_for(model)
+    agents.participant(here, agent_id).model = model
+    acted(here, actor)
+    here.changed()
+
+
+def _confirm(here: Conversation, actor: Actor, agent_id: str, outcome: str) -> str:
+    here.changed()
+    return confirm(here, actor, f"{wording.escape(agent_id)} {outcome}")
+
+
+def _require_guest(here: Conversation, agent_id: str) -> None:
+    if agent_id == agents.lead(here):
+        raise Refused(f"{agent_id} is the lead, which always stays. Make another the lead first.")
+    if agent_id not in agents.present(here):
+        raise Refused(f"{agent_id} is not in this conversation.")
+
+
+def _silence(here: Conversation, actor: Actor, agent_id: str) -> str:
+    """End what the agent has going, and return that in words."""
+    lost, said = [wait for wait in waits.open_waits(here) if wait.agent_id == agent_id], ""
+    for turn in turn_queue.unfinished(here):
+        if turn.agent_id != agent_id:
+            continue
+        if turn.cause == Cause.PERSON and not turn.claims:
+            # Somebody still has to answer, but a member cannot steer an operator's rights.
+            turn.agent_id, turn.operator = agents.lead(here), turn.operator and actor.operator
+        elif turn.claims or turn.cause != Cause.SCHEDULE:
+            turn_endings.cancel(here, turn)
+            said = f" Stopped the reply of {wording.escape(agent_id)}." if turn.claims else said
+    for wait in waits.open_waits(here):
+        if wait.agent_id == agent_id:
+            waits.end(here, wait, EndReason.AGENT_LEFT, f"{actor.name} took its agent out")
+    if lost:
+        said += f" Stopped {wording.counted(len(lost), 'check-in')}: {cards.subjects(lost)}."
+    return said

@@ -1,0 +1,127 @@
+"""Stop means stop: it needs no model, skips the queue, and beats a re-arm in flight."""
+
+from collections.abc import Sequence
+
+from core import wording
+from core.actions import turn_endings
+from core.actions.common import confirm
+from core.actions.waits import require_open
+from core.model import asks, turn_queue
+from core.model.actor import Actor
+from core.model.conversation import Conversation
+from core.parsing.stops import is_checking
+from core.schedules import lifecycle as schedules
+from core.schedules import words
+from core.waits import cards
+from core.waits import lifecycle as waits
+from storage.states import Cause, EndReason, Stopped
+from storage.tables import Job, Schedule, Turn, Wait
+
+_EVERYTHING = Stopped(everything=True)
+_MOST_SEARCHED = 1000
+_MOST_NAMED = 5
+
+
+def cancel_wait(here: Conversation, actor: Actor, wait: Wait) -> str:
+    """Stop this wait alone. Whoever is let in may."""
+    require_open(wait)
+    by_name = Stopped(subjects=(wait.waiting_on,))
+    for turn in turn_queue.unfinished(here):
+        if turn.wait_id == wait.id:  # it could re-arm the wait under any other name
+            turn.stopped |= _EVERYTHING
+        elif turn.claims:
+            turn.stopped |= by_name | Stopped(ids=tuple(filter(None, [wait.id, wait.job_id])))
+        else:
+            turn.stopped |= by_name
+    waits.end(here, wait, EndReason.STOPPED, f"stopped by {actor.name}")
+    jobs = [job for job in here.tx.jobs.running_in(here.id) if job.id == wait.job_id]
+    return confirm(here, actor, f"Stopped checking on {cards.subject(wait)}." + _leave(here, jobs))
+
+
+def stop_checking(
+    here: Conversation, actor: Actor, *, own_only: bool = False, hint: str = ""
+) -> str:
+    """Stop every wait, with any that a turn is about to arm. `hint` is said if there is none."""
+    return _stop(here, actor, actor.person_id if own_only else None, "", hint)
+
+
+def stop_reply(here: Conversation, actor: Actor) -> str:
+    """Stop the running turn as well as every wait."""
+    turns = turn_queue.unfinished(here)
+    cut_short = [
+        turn for turn in turns if turn.claims or turn.cause in (Cause.NUDGE, Cause.HANDOFF)
+    ]
+    for turn in cut_short:
+        turn_endings.cancel(here, turn)
+    asks.lapse_all(here, "Stopped.")
+    return _stop(here, actor, None, "Stopped the reply." if cut_short else "", "")
+
+
+def forbid(here: Conversation, subject: str) -> None:
+    """Keep turns in flight from arming anything on a subject that has no wait yet."""
+    for turn in turn_queue.unfinished(here):
+        turn.stopped |= Stopped(subjects=(subject,))
+
+
+def cancel_checks(here: Conversation, actor: Actor, checks: Sequence[Schedule]) -> str:
+    """Like a wait, scheduled work that only checks can be stopped by whoever is let in."""
+    for check in checks:
+        schedules.cancel(here, check, EndReason.STOPPED, f"stopped by {actor.name}")
+        forbid(here, check.text)
+    return confirm(here, actor, f"Stopped the scheduled work {words.subjects(checks)}.")
+
+
+def scheduled_checks(here: Conversation) -> list[Schedule]:
+    return [work for work in _scheduled_work(here) if _is_a_check(here, work)]
+
+
+def is_idle(here: Conversation) -> bool:
+    return not (waits.open_waits(here) or turn_queue.unfinished(here) or scheduled_checks(here))
+
+
+def _stop(here: Conversation, actor: Actor, only_for: str | None, said: str, hint: str) -> str:
+    why = f"stopped by {actor.name}"
+    ended = [wait for wait in waits.open_waits(here) if only_for in (None, wait.requester_id)]
+    turns = [turn for turn in turn_queue.unfinished(here) if only_for in (None, turn.requester_id)]
+    work = [s for s in _scheduled_work(here) if only_for in (None, s.requester_id)]
+    checks = [schedule for schedule in work if _is_a_check(here, schedule)]
+    for wait in ended:
+        waits.end(here, wait, EndReason.STOPPED, why)
+    for schedule in checks:
+        schedules.cancel(here, schedule, EndReason.STOPPED, why)
+    for turn in turns:
+        turn.stopped |= _EVERYTHING
+    turn_queue.withdraw(here, lambda turn: turn.cause == Cause.CONTINUING and turn in turns)
+
+    left = [schedule for schedule in work if schedules.is_open(schedule)][:_MOST_NAMED]
+    if ended or checks:
+        names = ", ".join(filter(None, [cards.subjects(ended), words.subjects(checks)]))
+        said = f"{said} Stopped checking on {names}.".strip()
+    elif turns and not said:
+        said = "Stopped checking. The reply in progress will set no check-in."
+    elif not said:
+        verdict = "Nothing was stopped" if left else "Stopped"
+        said = f"{verdict}: there was nothing left to check on here.{hint}"
+    if left:
+        said += f"\n\nThis scheduled work goes on until it is cancelled: {words.subjects(left)}."
+    jobs = [job for job in here.tx.jobs.running_in(here.id) if only_for in (None, job.requester_id)]
+    return confirm(here, actor, said + _leave(here, jobs), list(map(words.cancel_button, left)))
+
+
+def _scheduled_work(here: Conversation) -> list[Schedule]:
+    return [s for s in here.tx.schedules.open_in(here.id, _MOST_SEARCHED) if s.kind == "work"]
+
+
+def _is_a_check(here: Conversation, work: Schedule) -> bool:
+    """Scheduled work is a check-in by another name if it says so, or a look set it up."""
+    origin = here.tx.get(Turn, work.turn_id) if work.turn_id else None
+    return is_checking(work.text) or bool(origin and origin.wait_id)
+
+
+def _leave(here: Conversation, jobs: Sequence[Job]) -> str:
+    notes = ""
+    for job in jobs:
+        job.unwatched = True
+        how = here.hint(f"checkin kill {job.id}")
+        notes += f"\n\nThe job {wording.code(job.command)} keeps running. To kill it, say {how}."
+    return notes

@@ -1,0 +1,86 @@
+"""Retrying a turn, changing a message that is still queued, and answering what a turn asks."""
+
+from core import wording
+from core.actions import news
+from core.actions.common import acted, require_operator, require_requester
+from core.actions.waits import require_open
+from core.errors import NotAllowed, Refused
+from core.model import asks, limits, turn_queue
+from core.model.actor import Actor, Delegation
+from core.model.conversation import Conversation
+from core.waits import lifecycle as waits
+from core.waits.check_in import CheckIn
+from storage.states import AskKind, AskStatus, Cause, EndReason, Stopped, TurnStatus, WaitStatus
+from storage.tables import Ask, Turn, Wait
+
+_VERDICTS = {asks.APPROVE: "Approved", asks.REJECT: "Rejected"}
+
+
+def retry(here: Conversation, actor: Actor, turn: Turn) -> None:
+    """The same turn again, so that it knows which tools have already run."""
+    if turn.status != TurnStatus.FAILED:
+        raise Refused("That has been tried again already.")
+    wait = None if news.is_news(turn) else _wait_to_retry(here, turn)
+    acted(here, actor)
+    here.remove_buttons(lambda _, button: button.action == f"retry:{turn.id}")
+    if wait and wait.status in (WaitStatus.QUEUED, WaitStatus.LOOKING):
+        return  # a later look is under way
+    if wait:
+        waits.queue(here, wait, f"retried by {actor.name}")
+    if turn.cause == Cause.CHECK_IN:
+        turn.prompt = ""  # what it said of the time and the job is out of date
+    turn.claims, turn.started_at, turn.progress_number = 1, here.now, None
+    turn.operator, turn.stopped = turn.operator and actor.operator, Stopped()
+    turn_queue.requeue(here, turn)
+
+
+def edit_queued(here: Conversation, actor: Actor, turn: Turn, text: str) -> None:
+    """Only by its author, since it runs in their name and with their rights."""
+    if turn.requester_id != actor.person_id:
+        raise NotAllowed("Only whoever wrote a message can edit it.")
+    if not text.strip():
+        raise Refused("Give the message's new text.")
+    limits.require_size(here.ctx, text)
+    acted(here, actor)
+    turn.text = text
+    here.edit(turn.message_number, text=text)
+    turn_queue.announce(here, turn)
+
+
+def cancel_queued(here: Conversation, actor: Actor, turn: Turn) -> None:
+    require_requester(actor, turn.requester_id, "cancel a message")
+    acted(here, actor)
+    here.edit(turn.message_number, label="Cancelled before it was sent")
+    turn_queue.close(here, turn, TurnStatus.CANCELLED)
+
+
+def answer(here: Conversation, actor: Actor, asked: Ask, words: str) -> None:
+    if asked.status != AskStatus.OPEN:
+        raise Refused(
+            asked.answer if asked.status == AskStatus.LAPSED else "That has been answered."
+        )
+    if asked.expires_at <= here.now:
+        raise Refused("That has lapsed.")
+    label = f"{actor.name}: {words}"
+    if asked.kind == AskKind.APPROVAL:
+        require_operator(actor, "approve or reject a command")
+        label = f"{_VERDICTS[words]} by {actor.name}"
+    limits.require_size(here.ctx, words)
+    acted(here, actor)
+    if asked.kind == AskKind.QUESTION and (turn := here.tx.get(Turn, asked.turn_id)):
+        turn.operator &= actor.operator  # an answer steers the turn as much as a message does
+    asks.close(here, asked, AskStatus.ANSWERED, words, wording.escape(wording.shorten(label, 200)))
+
+
+def _wait_to_retry(here: Conversation, turn: Turn) -> Wait | None:
+    wait = here.find(Wait, turn.wait_id)
+    if wait is None or wait.end_reason == EndReason.CANCELLED_BY_AGENT:
+        return None
+    if wait.end_reason != EndReason.UNRECORDED:
+        return require_open(wait)
+    # Under schema 0001 a failed look ended its wait, and such Retry buttons are still in chat.
+    again = waits.begin(
+        here, CheckIn.name, Delegation.of(wait), wait.waiting_on, wait.reason, here.now
+    )
+    again.job_id, turn.wait_id = wait.job_id, again.id
+    return again

@@ -1,0 +1,97 @@
+"""Starting a watch, and moving or cancelling any wait."""
+
+from collections.abc import Sequence
+
+from core.actions.common import acted, confirm, require_not_stopped
+from core.errors import NotFound, Refused
+from core.model import agents
+from core.model.actor import Actor
+from core.model.conversation import Conversation
+from core.parsing.subjects import related
+from core.ports.probe import Probe
+from core.waits import cards, lifecycle, watch
+from core.waits.kind import kind_of
+from storage.states import Cause, EndReason, WaitStatus
+from storage.tables import Turn, Wait
+
+SNOOZE = 600.0
+
+_LONGEST_SNOOZE = 30 * 86400
+
+
+def require_watchable(here: Conversation, actor: Actor, probe: Probe) -> None:
+    require_not_stopped(actor, here.ctx.prober.describe(probe, operator=actor.operator))
+
+
+def start_watch(
+    here: Conversation, actor: Actor, probe: Probe, every: float | None, deadline: float | None
+) -> Wait:
+    require_watchable(here, actor, probe)
+    acted(here, actor)
+    wait = watch.begin(here, actor.delegate(agents.lead(here)), probe, every, deadline)
+    wait.turn_id = actor.turn_id
+    if actor.turn:  # whose reply will carry the card
+        _replace_fallbacks(here, actor.turn, wait)
+    else:
+        cards.post(here, wait, "I will keep an eye on it, and tell you when something happens.")
+    return wait
+
+
+def check_now(here: Conversation, actor: Actor, wait: Wait) -> None:
+    acted(here, actor)
+    kind_of(here, require_open(wait)).check_now(f"asked by {actor.name}")
+
+
+def snooze(
+    here: Conversation, actor: Actor, wait: Wait, seconds: float = SNOOZE, *, quietly: bool = False
+) -> str:
+    """`quietly` is for a press on the card, which shows the change itself."""
+    if not 0 < seconds <= _LONGEST_SNOOZE:
+        raise Refused("A snooze can last from a second to 30 days.")
+    acted(here, actor)
+    said = kind_of(here, require_open(wait)).snooze(seconds, f"snoozed by {actor.name}")
+    return said if quietly else confirm(here, actor, said)
+
+
+def look_at(here: Conversation, actor: Actor, wait: Wait, due_at: float) -> str:
+    acted(here, actor)
+    lifecycle.arm(here, require_open(wait), due_at, f"asked by {actor.name}")
+    at = here.moment(due_at, actor.person_id)
+    return confirm(here, actor, f"I will check on {cards.subject(wait)} again at {at}.")
+
+
+def cancel_own(here: Conversation, turn: Turn, wait_id: str) -> None:
+    """An agent ends a wait of its own. For people and programs, see `stopping`."""
+    wait = here.find(Wait, wait_id)
+    if wait is None or wait.agent_id != turn.agent_id or wait.status == WaitStatus.ENDED:
+        raise NotFound(f"You have no open check-in {wait_id}. See list_check_ins.")
+    lifecycle.end(here, wait, EndReason.CANCELLED_BY_AGENT, "cancelled by the agent")
+    silent = turn.cause == Cause.ESTIMATE
+    if turn.wait_id == wait.id and not silent:
+        return  # the reply says so, and pings
+    if silent and wait.fallback and not wait.looks:
+        return  # a false alarm: there was never anything to wait for
+    # A person who is talking knows, and the report of a job's exit pings by itself.
+    hears = turn.cause in (Cause.PERSON, Cause.JOB) and turn.requester_id == wait.requester_id
+    goes_on = silent and _has_sibling(wait, lifecycle.open_waits(here))
+    here.notice(
+        f"Stopped checking on {cards.subject(wait)}: the agent has nothing left to check.",
+        ping=[] if hears or goes_on else [wait.requester_id],
+    )
+
+
+def require_open(wait: Wait) -> Wait:
+    if wait.status == WaitStatus.ENDED:
+        raise Refused(f"The wait on {cards.subject(wait)} has already ended.")
+    return wait
+
+
+def _has_sibling(wait: Wait, others: Sequence[Wait]) -> bool:
+    return any(other.turn_id == wait.turn_id for other in others)
+
+
+def _replace_fallbacks(here: Conversation, turn: Turn, new: Wait) -> None:
+    """A watch is as real an estimate as a check-in is."""
+    for old in lifecycle.upcoming(here, turn.agent_id):
+        if old.fallback and (old.id == turn.wait_id or related(old.waiting_on, new.waiting_on)):
+            lifecycle.end(here, old, EndReason.REPLACED, "replaced by a watch")

@@ -1,0 +1,275 @@
+"""What the API answers with. Its client reads these too, so nothing here may import storage."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import Field
+
+from core.model.views import (
+    CheckInView,
+    JobView,
+    MessageView,
+    Moment,
+    Preferences,
+    ScheduleView,
+    ToolView,
+    View,
+)
+
+Standing = Literal["lead", "here", "muted", "absent"]
+
+
+class Outcome(View):
+    message: str = ""
+
+
+class ConversationView(View):
+    id: str
+    platform: str
+    title: str
+    lead: str
+    model: str
+    busy: bool
+    possibly_stuck: bool
+    awaiting_answer: bool
+    gone: str | None
+    archived: bool
+    turns_left: int
+    next_check_in_at: Moment | None
+    next_schedule_at: Moment | None
+    created_at: Moment
+    updated_at: Moment
+
+
+class Conversations(View):
+    conversations: list[ConversationView]
+    next_offset: int | None
+
+
+class MessageWithTools(MessageView):
+    tools: list[ToolView]
+
+
+class Messages(View):
+    messages: list[MessageWithTools]
+    next_before: int | None
+    seq: int
+
+
+class Sent(View):
+    message: MessageView | None = Field(description="Null if its key had been sent before.")
+
+
+class AskView(View):
+    id: str
+    kind: str
+    text: str
+    options: list[str]
+    turn_id: int | None
+    message_id: int
+    expires_at: Moment
+
+
+class QueuedView(View):
+    turn_id: int
+    message_id: int | None
+    agent_id: str
+    requester_id: str
+    text: str
+    steer: bool
+
+
+class RunningView(View):
+    id: int
+    agent_id: str
+    cause: str
+    started_at: Moment
+    text: str
+    thinking: str
+    tools: list[ToolView]
+
+
+class Queue(View):
+    queue: list[QueuedView]
+
+
+class Snapshot(Queue):
+    seq: int
+    turn: RunningView | None
+    asks: list[AskView]
+
+
+class CheckIns(View):
+    check_ins: list[CheckInView]
+
+
+class Schedules(View):
+    schedules: list[ScheduleView]
+
+
+class Jobs(View):
+    jobs: list[JobView]
+
+
+class JobOutput(View):
+    text: str
+    next_offset: int | None = Field(description="Null if `text` is the tail.")
+    ended: bool
+
+
+class JobStory(View):
+    seq: int
+    job: JobView
+    summary: str
+    messages: list[MessageView]
+    told: bool = Field(description="It has ended, and nothing more will be said of it.")
+    delivered: bool = Field(description="None of these messages is in the outbox.")
+    undeliverable: str | None = Field(description="Why the latest did not reach its platform.")
+
+
+class Overview(View):
+    seq: int
+    check_ins: list[CheckInView]
+    schedules: list[ScheduleView]
+    jobs: list[JobView]
+    conversations: list[ConversationView]
+    more: bool
+
+
+class BridgeView(View):
+    platform: str
+    connected: bool
+    detail: str
+    since: Moment
+
+
+class OutboxView(View):
+    depth: int
+    oldest_seconds: float | None
+
+
+class GoneView(View):
+    id: str
+    platform: str
+    title: str
+    gone: str
+    closed: bool = Field(False, description="It may open again, and its waits are only paused.")
+
+
+class Status(View):
+    version: str
+    host: str
+    bridges: list[BridgeView]
+    faults: dict[str, str]
+    outbox: OutboxView
+    gone: list[GoneView]
+
+
+class AgentView(View):
+    id: str
+    model: str
+    busy: bool
+    default: bool
+
+
+class Agents(View):
+    agents: list[AgentView]
+
+
+class ParticipantView(View):
+    id: str
+    model: str
+    overridden: bool
+    busy: bool
+    standing: Standing
+
+
+class Roster(View):
+    agents: list[ParticipantView]
+
+
+class Spent(View):
+    turns: int = 0
+    tokens_in: int = 0
+    tokens_out: int = 0
+
+
+class Usage(View):
+    by_people: Spent
+    automatic: Spent
+
+
+class Choices(View):
+    preferences: Preferences
+    chosen: list[str] = Field(description="Those that are set at this level, not inherited.")
+
+
+class Zone(View):
+    zone: str | None
+
+
+class PersonView(View):
+    id: str
+    name: str
+    role: Literal["member", "operator"]
+    paired: bool
+    in_settings: bool
+
+
+class People(View):
+    people: list[PersonView]
+
+
+class Stranger(View):
+    id: str
+    name: str
+    expires_at: Moment
+
+
+class Strangers(View):
+    pending: list[Stranger]
+
+
+class Located(View):
+    conversation_id: str
+    platform: str
+    person_id: str = Field(description="Whom to ping there.")
+
+
+class DeviceView(View):
+    id: str
+    name: str
+    pushes: bool
+    created_at: Moment
+    seen_at: Moment
+
+
+class Devices(View):
+    devices: list[DeviceView]
+
+
+class EventView(View):
+    seq: int
+    type: str
+    payload: Mapping[str, Any]
+
+
+class Transcript(View):
+    text: str
+
+
+class ReportView(View):
+    id: str
+    reply: str
+    reason: str
+    note: str
+    version: str
+
+
+class Reports(View):
+    reports: list[ReportView]
+
+
+class Link(View):
+    url: str
+    expires_at: Moment

@@ -1,0 +1,51 @@
+"""Who does something, and with whose rights."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Self
+
+from storage.tables import Job, Schedule, Turn, Wait
+
+
+class ActorKind(Enum):
+    PERSON = auto()
+    AGENT = auto()
+    PROGRAM = auto()  # a holder of the API token. Unlike a person, it resets no limit.
+
+
+@dataclass(frozen=True, slots=True)
+class Delegation:
+    """An agent acting for a person. Whatever a turn sets going inherits that turn's."""
+
+    agent_id: str
+    requester_id: str
+    operator: bool
+    request_id: int | None = None  # the turn in which the person asked for it
+
+    @classmethod
+    def of(cls, source: Turn | Wait | Job | Schedule) -> Self:
+        request_id = None if isinstance(source, Schedule) else source.request_id
+        return cls(source.agent_id, source.requester_id, source.operator, request_id)
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    kind: ActorKind
+    person_id: str  # the person, or whom the agent or the program acts for
+    name: str
+    operator: bool
+    turn: Turn | None = None  # an agent's
+
+    @classmethod
+    def agent(cls, turn: Turn) -> Self:
+        return cls(ActorKind.AGENT, turn.requester_id, "the agent", turn.operator, turn)
+
+    @property
+    def turn_id(self) -> int | None:
+        return self.turn.id if self.turn else None
+
+    def delegate(self, agent_id: str) -> Delegation:
+        """An agent keeps its work to itself. Anyone else hands it to this one."""
+        if self.turn:
+            return Delegation.of(self.turn)
+        return Delegation(agent_id, self.person_id, self.operator)

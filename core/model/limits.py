@@ -1,0 +1,60 @@
+"""How much may happen in a conversation before a person has to speak again."""
+
+from core import wording
+from core.errors import OverLimit
+from core.model import agents
+from core.model.context import Context
+from core.model.conversation import Conversation
+from core.model.people import OWNER_ID
+
+
+def check_ins_left(here: Conversation, agent_id: str) -> int:
+    """The conversation's limit is on the cost of models, so the built-in agent is outside it."""
+    rules = here.ctx.rules
+    left = rules.check_in_max_chain - agents.participant(here, agent_id).check_ins_used
+    if not agents.has_model(here, agent_id):
+        return left
+    return min(left, rules.check_in_max_room - here.row.check_ins_used)
+
+
+def spend_check_in(here: Conversation, agent_id: str) -> None:
+    agents.participant(here, agent_id).check_ins_used += 1
+    here.row.check_ins_used += agents.has_model(here, agent_id)
+
+
+def check_in_limit(here: Conversation, agent_id: str) -> str:
+    """The limit that was met, in words."""
+    rules = here.ctx.rules
+    if agents.participant(here, agent_id).check_ins_used >= rules.check_in_max_chain:
+        return f"the limit of {wording.counted(rules.check_in_max_chain, 'check-in')} in a row"
+    return f"this conversation's limit of {wording.counted(rules.check_in_max_room, 'check-in')}"
+
+
+def turns_left(here: Conversation) -> int:
+    return max(0, here.ctx.rules.continuation_limit - here.row.automatic_turns)
+
+
+def turn_limit(here: Conversation) -> str:
+    turns = wording.counted(here.ctx.rules.continuation_limit, "turn")
+    return f"the limit of {turns} without a message from a person"
+
+
+def reset(here: Conversation) -> None:
+    here.row.automatic_turns = here.row.check_ins_used = 0
+    here.row.told = []
+    for participant in here.tx.participants.of(here.id).values():
+        participant.check_ins_used = 0
+
+
+def require_below_wait_limit(here: Conversation, person_id: str) -> None:
+    most, tx = here.ctx.rules.max_waits_per_person, here.tx
+    if person_id == OWNER_ID:
+        return
+    if tx.waits.count_open_for(person_id) + tx.schedules.count_open_for(person_id) >= most:
+        raise OverLimit(f"One person can have {most} waits and schedules open. Cancel one first.")
+
+
+def require_size(ctx: Context, text: str) -> None:
+    most = ctx.rules.max_message_chars
+    if len(text) > most:
+        raise OverLimit(f"A message can have {most:,} characters, and this has {len(text):,}.")

@@ -1,0 +1,23 @@
+"""How a pause is put to people and to programs."""
+
+from storage.states import PauseReason, ScheduleStatus, WaitStatus
+
+_WORDS = {
+    PauseReason.QUESTION: "paused until the question is answered",
+    PauseReason.TURN_LIMIT: "paused at the limit of turns, until someone writes",
+    PauseReason.CHECK_IN_LIMIT: "paused at the limit of check-ins, until someone writes",
+    PauseReason.MODEL_OUTAGE: "paused while the model is failing",
+    PauseReason.MODEL_ERROR: "paused by the model's error, until someone retries or writes",
+    PauseReason.PLACE_CLOSED: "paused until Checkback can post there again",
+}
+
+
+def explain(reason: PauseReason | None) -> str | None:
+    return _WORDS[reason] if reason else None
+
+
+def public_status(status: WaitStatus | ScheduleStatus, reason: PauseReason | None) -> str:
+    """The API has two words for a pause, and programs rely on them."""
+    if reason is None:
+        return status.value
+    return "put_off" if reason == PauseReason.QUESTION else "held"

@@ -1,0 +1,93 @@
+"""Reaching people in their direct chats while a conversation's place stays closed."""
+
+import logging
+from functools import partial
+
+from core import wording
+from core.model import people
+from core.model.context import Context
+from core.model.conversation import Conversation, Trouble, lock, open_conversation, write_in
+from core.ports.bridge import DeliveryError
+from core.rules import Rules
+from core.schedules import words
+from core.waits import cards
+from storage.states import MessageKind
+from storage.tables import ConversationRow, Message
+from storage.transaction import Transaction
+
+log = logging.getLogger(__name__)
+
+_MOST_SEARCHED = 200
+_MOST_NAMED = 10
+
+
+def tell_after(rules: Rules) -> float:
+    return 5 * min(rules.check_in_min_delay, 60)
+
+
+async def tell_elsewhere(ctx: Context, platform: str, conversation_id: str) -> None:
+    for person_id in await write_in(ctx, conversation_id, _who_is_owed_word):
+        try:
+            direct_id = await _direct_conversation(ctx, platform, person_id)
+        except DeliveryError as error:
+            log.warning("%s has no direct chat to be told in: %s", person_id, error)
+            continue
+        if direct_id != conversation_id:
+            await ctx.db.write(partial(_tell, ctx, conversation_id, direct_id, person_id))
+
+
+def _who_is_owed_word(here: Conversation) -> list[str]:
+    """Those with something open who have not been told, and those whom an unsent post pings."""
+    tx = here.tx
+    waiting = {wait.requester_id for wait in tx.waits.open_in(here.id)}
+    waiting |= {schedule.requester_id for schedule in tx.schedules.open_in(here.id, _MOST_SEARCHED)}
+    waiting |= {job.requester_id for job in tx.jobs.running_in(here.id)}
+    untold = {who for who in waiting if not here.was_told(Trouble.CLOSED, who)}
+    pinged = {who for message in _unsent(here) for who, _ in message.pings}
+    return sorted(who for who in untold | pinged if people.platform_of(who) == here.row.platform)
+
+
+async def _direct_conversation(ctx: Context, platform: str, person_id: str) -> str:
+    def known(tx: Transaction) -> str | None:
+        person = tx.people.get(person_id)
+        row = tx.get(ConversationRow, (person and person.direct_conversation_id) or "")
+        return row.id if row and not row.gone else None
+
+    def open_direct(tx: Transaction) -> str:
+        direct = open_conversation(ctx, tx, platform, place)
+        tx.people.get_or_add(person_id).direct_conversation_id = direct.id
+        return direct.id
+
+    if found := await ctx.db.read(known):
+        return found
+    place = await ctx.bridges[platform].locate(person_id.partition(":")[2])
+    return await ctx.db.write(open_direct)
+
+
+def _tell(ctx: Context, closed_id: str, direct_id: str, person_id: str, tx: Transaction) -> None:
+    tx.lock_all([closed_id, direct_id])
+    here, direct = lock(ctx, tx, closed_id), lock(ctx, tx, direct_id)
+    title = f"“{wording.escape(wording.shorten(here.row.title, 80))}”"
+    if not here.row.closed:
+        return
+    theirs = [m for m in _unsent(here) if any(who == person_id for who, _ in m.pings)]
+    if ping := here.ping_once(Trouble.CLOSED, person_id):
+        direct.notice(_explanation(here, title, person_id), ping=[] if theirs else ping)
+    for message in theirs:
+        # The thread still gets the post when it opens, but nobody is pinged twice.
+        message.pings = [entry for entry in message.pings if entry[0] != person_id]
+        direct.post(MessageKind.NOTICE, message.text, ping=[person_id], label=f"From {title}")
+
+
+def _explanation(here: Conversation, title: str, person_id: str) -> str:
+    waits = [w for w in here.tx.waits.open_in(here.id) if w.requester_id == person_id]
+    schedules = here.tx.schedules.open_in(here.id, _MOST_SEARCHED)
+    names = [*map(cards.subject, waits)]
+    names += [words.subject(s) for s in schedules if s.requester_id == person_id]
+    paused = f" Until I can, this is paused: {', '.join(names[:_MOST_NAMED])}." if names else ""
+    why = wording.escape((here.row.closed or "").rstrip("."))
+    return f"⚠️ I cannot post in {title}: {why}.{paused} Nothing is lost, and I keep trying."
+
+
+def _unsent(here: Conversation) -> list[Message]:
+    return [m for m in here.tx.messages.owed_in(here.id) if not (m.sent_parts or m.deleted)]

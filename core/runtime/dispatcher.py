@@ -1,0 +1,70 @@
+"""Runs each conversation's queue, one turn at a time."""
+
+import asyncio
+from functools import partial
+
+from core.model import turn_queue
+from core.model.context import Context
+from core.model.conversation import Conversation, write_in
+from core.turns import claiming
+from core.turns.running import run_turn
+from core.turns.slots import Slot
+from core.workers import Workers
+from storage.states import Cause
+from storage.tables import ConversationRow, Turn
+from storage.transaction import Transaction
+
+_WAIT_FOR_NODE_WITH_FILES = 3.0
+
+
+class Scope:
+    """Which turns this service runs: all of them."""
+
+    def follow(self, conversation_id: str) -> None:
+        """A client has begun to follow this conversation."""
+
+    def has_conversation(self, conversation_id: str) -> bool:
+        return True
+
+    def has_agent(self, agent_id: str) -> bool:
+        return True
+
+
+class Dispatcher:
+    def __init__(self, ctx: Context, caught_up: asyncio.Event, scope: Scope) -> None:
+        self._ctx = ctx
+        self._caught_up = caught_up
+        self._scope = scope
+        self._slots = asyncio.Semaphore(ctx.rules.max_concurrent_turns)
+
+    async def run(self) -> None:
+        ctx = self._ctx
+        with_work = partial(ctx.db.read, lambda tx: tx.turns.conversations_with_work(ctx.node))
+        async with Workers("conversation", ctx.clock, self._drain) as workers:
+            await workers.follow(ctx.db.signals, "queue", with_work)
+
+    async def _drain(self, conversation_id: str) -> None:
+        ctx = self._ctx
+        while self._scope.has_conversation(conversation_id):
+            if ctx.db.shared and await ctx.db.read(partial(self._lacks_files, conversation_id)):
+                await ctx.clock.sleep(_WAIT_FOR_NODE_WITH_FILES)
+            async with Slot(self._slots) as slot:
+                turn, row = await write_in(ctx, conversation_id, self._claim)
+                if turn is None:
+                    return
+                await run_turn(ctx, turn, row, slot)
+
+    def _lacks_files(self, conversation_id: str, tx: Transaction) -> bool:
+        files = (file for turn in tx.turns.queued_in(conversation_id) for file in turn.files)
+        return not all(self._ctx.stored_file(file).path.exists() for file in files)
+
+    def _claim(self, here: Conversation) -> tuple[Turn | None, ConversationRow]:
+        # Only this worker runs this node's turns here, so one that is still marked as running was
+        # dropped when the database failed.
+        dropped = turn_queue.running(here)
+        if dropped and dropped.node == self._ctx.node:
+            turn_queue.requeue(here, dropped)
+        waiting = turn_queue.queued(here)[:1] if not self._caught_up.is_set() else ()
+        if any(turn.cause != Cause.PERSON for turn in waiting):
+            return None, here.row  # a stop that is still to be caught up on may be about it
+        return claiming.claim(here, lambda turn: self._scope.has_agent(turn.agent_id)), here.row

@@ -1,0 +1,108 @@
+"""Launches this host's jobs from their rows, follows them, and records how they end."""
+
+import asyncio
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from core import wording
+from core.actions.jobs import record_exit
+from core.jobs import lifecycle, output, reports
+from core.model.context import Context
+from core.model.conversation import Conversation
+from core.model.estimates import Tracker
+from core.parsing.durations import say_duration
+from core.ports.jobs import Outlook
+from core.waits import lifecycle as waits
+from core.workers import Workers
+from storage.states import JobStatus
+from storage.tables import Job
+from storage.transaction import Transaction
+
+_LOOK_EVERY = 2.0
+
+
+async def monitor_jobs(ctx: Context) -> None:
+    ours = partial(ctx.db.read, lambda tx: tx.jobs.running_on(ctx.host))
+    async with Workers("job", ctx.clock, partial(_monitor, ctx)) as workers:
+        await workers.follow(ctx.db.signals, "jobs", ours)
+
+
+async def _monitor(ctx: Context, job_id: str) -> None:
+    job = await ctx.db.read(lambda tx: tx.get(Job, job_id))
+    if job is None or job.host != ctx.host or job.status == JobStatus.ENDED:
+        return
+    if not job.launched:
+        environment = job.environment or ctx.job_environment
+        await ctx.jobs.launch(job.id, job.command, Path(job.workdir), environment)
+        await ctx.db.write(partial(_mark_launched, job))
+    async with asyncio.TaskGroup() as group:
+        following = group.create_task(_follow(ctx, job))
+        exit = await ctx.jobs.wait(job_id)
+        following.cancel()
+    await ctx.db.write(partial(record_exit, ctx, job, exit, await output.tail(ctx, job)))
+
+
+async def _follow(ctx: Context, job: Job) -> None:
+    earlier = await ctx.db.read(lambda tx: tx.durations.of(lifecycle.series(job)))
+    tracker = Tracker(job.started_at, earlier)
+    store_at = card_at = ctx.clock.steady()
+    stored_tail = None
+    with ctx.db.signals.watching("jobs", job.id) as changed:
+        changed.set()
+        while True:
+            if await ctx.clock.wait(changed, _LOOK_EVERY):
+                changed.clear()
+                now = await ctx.db.read(lambda tx: tx.get(Job, job.id))
+                if now and now.status == JobStatus.STOPPING:
+                    await ctx.jobs.stop(job.id)
+                continue
+            printed = await ctx.jobs.output(job.id, output.TAIL_CHARS)
+            outlook = tracker.observe(ctx.clock.now(), printed)
+            steady = ctx.clock.steady()
+            known = outlook.fraction is not None or outlook.seconds_left is not None
+            card = known and steady >= card_at
+            if card or printed.text != stored_tail or steady >= store_at:
+                tail = await output.tail(ctx, job)
+                await ctx.db.write(partial(_observe, ctx, job, tail, outlook, card))
+                rest_until = steady + _card_interval(ctx.clock.now() - job.started_at)
+                store_at, stored_tail = rest_until, printed.text
+                card_at = rest_until if card else card_at
+
+
+def _card_interval(elapsed: float) -> float:
+    """Ever rarer, since edits share the platform's rate limit with the posts that matter."""
+    return min(max(elapsed / 3, 8), 60)
+
+
+def _mark_launched(known: Job, tx: Transaction) -> None:
+    tx.lock(known.conversation_id)
+    if job := tx.get(Job, known.id):
+        job.launched, job.environment = True, {}
+
+
+def _observe(
+    ctx: Context, known: Job, tail: str, outlook: Outlook, card: bool, tx: Transaction
+) -> None:
+    row = tx.lock(known.conversation_id)
+    job = tx.get(Job, known.id)
+    if row is None or job is None:
+        return
+    here = Conversation(ctx, tx, row)
+    printed = tail != job.tail
+    job.tail, job.outlook = tail, asdict(outlook)
+    if printed:
+        lifecycle.announce(here, job)
+    for wait in waits.open_waits(here) if card else ():
+        if wait.job_id == job.id:
+            waits.show_progress(here, wait, *reports.progress(outlook, here.now - job.started_at))
+    is_followed = job.status == JobStatus.RUNNING and not job.unwatched
+    if outlook.stalled_for and is_followed and not job.stall_reported:
+        job.stall_reported = True
+        here.notice(
+            f"⚠️ {wording.code(job.command)} is possibly stalled: it has printed nothing for "
+            f"{say_duration(outlook.stalled_for)}. To kill it, say "
+            f"{here.hint(f'checkin kill {job.id}')}.",
+            ping=[job.requester_id],
+            subject_id=job.id,
+        )

@@ -1,0 +1,43 @@
+"""What a schedule does when it comes due."""
+
+from core import wording
+from core.model import agents, turn_queue
+from core.model.actor import Delegation
+from core.model.conversation import Conversation
+from core.ports.bridge import Button
+from core.schedules import lifecycle, words
+from storage.states import Cause, MessageKind, PauseReason
+from storage.tables import Schedule
+
+
+def fire(here: Conversation, schedule: Schedule) -> None:
+    """However many runs were missed, this is the one that stands for them."""
+    if here.is_blocked():
+        lifecycle.pause(here, schedule, PauseReason.PLACE_CLOSED)
+        return
+    if schedule.kind == "words":
+        _remind(here, schedule)
+    elif not any(turn.schedule_id == schedule.id for turn in turn_queue.unfinished(here)):
+        turn_queue.enqueue(
+            here,
+            Cause.SCHEDULE,
+            Delegation.of(schedule),
+            text=schedule.text,
+            schedule_id=schedule.id,
+            due_at=schedule.due_at,
+        )
+    if fault := lifecycle.advance(here, schedule):
+        here.notice(f"{words.subject(schedule)} will not repeat: {wording.escape(fault)}")
+
+
+def _remind(here: Conversation, schedule: Schedule) -> None:
+    reminder = f"{schedule.id}:{here.row.last_message + 1}"
+    here.post(
+        MessageKind.REMINDER,
+        f"⏰ {wording.escape(schedule.text)}",
+        ping=[schedule.requester_id],
+        buttons=[Button("Snooze", f"again:{reminder}"), Button("Done", f"done:{reminder}")],
+        label=here.late_label(schedule.due_at, schedule.requester_id),
+        subject_id=schedule.id,
+        author=agents.author(here, schedule.agent_id),
+    )

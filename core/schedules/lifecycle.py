@@ -1,0 +1,130 @@
+"""The states of a schedule: words to post, or work to do. Nothing else changes one."""
+
+from core.errors import Refused
+from core.model import limits, pauses, turn_queue
+from core.model.actor import Delegation
+from core.model.conversation import Conversation
+from core.model.lifecycle import Lifecycle
+from core.parsing.durations import say_duration
+from core.parsing.recurrence import next_run, shortest_gap
+from core.parsing.times import When
+from storage.columns import new_id
+from storage.states import EndReason, PauseReason
+from storage.states import ScheduleStatus as Status
+from storage.tables import Schedule, ScheduleKind
+
+LIFECYCLE = Lifecycle(
+    "schedule",
+    {
+        Status.ARMED: {Status.ARMED, Status.PAUSED, Status.FIRED, Status.CANCELLED},
+        Status.PAUSED: {Status.ARMED, Status.CANCELLED},
+        # A reminder can be snoozed, and the turn for work can meet a limit.
+        Status.FIRED: {Status.ARMED, Status.PAUSED},
+    },
+)
+
+
+def is_open(schedule: Schedule) -> bool:
+    return schedule.status in (Status.ARMED, Status.PAUSED)
+
+
+def begin(
+    here: Conversation,
+    delegation: Delegation,
+    kind: ScheduleKind,
+    text: str,
+    when: When,
+    turn_id: int | None = None,
+) -> Schedule:
+    _require_pace(here, when)
+    limits.require_below_wait_limit(here, delegation.requester_id)
+    schedule = Schedule(
+        id=new_id("s"),
+        conversation_id=here.id,
+        agent_id=delegation.agent_id,
+        requester_id=delegation.requester_id,
+        operator=delegation.operator,
+        turn_id=turn_id,
+        kind=kind,
+        text=text,
+        due_at=when.due_at,
+        rule=when.rule,
+        zone=when.zone,
+        created_at=here.now,
+    )
+    _move(here, here.tx.add(schedule), Status.ARMED, "created")
+    return schedule
+
+
+def arm(here: Conversation, schedule: Schedule, when: When | None, why: str) -> None:
+    if when:
+        _require_pace(here, when)
+        schedule.due_at, schedule.rule, schedule.zone = when.due_at, when.rule, when.zone
+    _move(here, schedule, Status.ARMED, why)
+
+
+def advance(here: Conversation, schedule: Schedule) -> str | None:
+    """It has come due. Returns why a rule has no next run, if it has none."""
+    fault = None
+    if schedule.rule:
+        try:
+            schedule.due_at = next_run(schedule.rule, schedule.zone, schedule.due_at, here.now)
+        except Refused as refusal:
+            fault = str(refusal)
+    _move(here, schedule, Status.ARMED if schedule.rule and not fault else Status.FIRED, "came due")
+    return fault
+
+
+def pause(here: Conversation, schedule: Schedule, reason: PauseReason) -> None:
+    if schedule.status != Status.PAUSED:
+        _move(here, schedule, Status.PAUSED, pauses.explain(reason) or "", pause_reason=reason)
+
+
+def resume(here: Conversation, why: str, *reasons: PauseReason) -> None:
+    """Recurring work skips the runs that a limit cost it. Whatever else is overdue fires once."""
+    for schedule in here.tx.schedules.paused_in(here.id):
+        if schedule.pause_reason in reasons:
+            skips = schedule.pause_reason == PauseReason.TURN_LIMIT and schedule.due_at <= here.now
+            if schedule.rule and skips:
+                schedule.due_at = next_run(schedule.rule, schedule.zone, schedule.due_at, here.now)
+            _move(here, schedule, Status.ARMED, why)
+
+
+def cancel(here: Conversation, schedule: Schedule, reason: EndReason, why: str) -> None:
+    """The caller tells the thread."""
+    turn_queue.withdraw(here, lambda turn: turn.schedule_id == schedule.id and not turn.claims)
+    _move(here, schedule, Status.CANCELLED, why, end_reason=reason)
+    here.remove_buttons(lambda _, button: button.action == f"unschedule:{schedule.id}")
+
+
+def cancel_all(here: Conversation, reason: EndReason, why: str) -> int:
+    """In one statement, as there may be very many. The caller announces the change."""
+    cancelled = here.tx.schedules.cancel_all_in(here.id, reason)
+    for schedule_id in cancelled:
+        here.tx.record(schedule_id, Status.CANCELLED, why, here.now)
+    here.remove_buttons(lambda _, button: button.action.startswith("unschedule:"))
+    return len(cancelled)
+
+
+def _require_pace(here: Conversation, when: When) -> None:
+    shortest = here.ctx.rules.check_in_min_delay
+    if when.rule and shortest_gap(when.rule) < shortest:
+        raise Refused(f"A schedule can repeat every {say_duration(shortest)} at the most.")
+
+
+def _move(
+    here: Conversation,
+    schedule: Schedule,
+    status: Status,
+    why: str,
+    *,
+    pause_reason: PauseReason | None = None,
+    end_reason: EndReason | None = None,
+) -> None:
+    LIFECYCLE.require(schedule.status, status)
+    schedule.status, schedule.pause_reason, schedule.end_reason = status, pause_reason, end_reason
+    here.tx.record(schedule.id, status, why, here.now)
+    public_status = pauses.public_status(status, pause_reason)
+    here.emit("chat.schedule.changed", schedule_id=schedule.id, status=public_status)
+    if status == Status.ARMED:
+        here.tx.signal("timers")

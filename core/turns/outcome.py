@@ -1,0 +1,100 @@
+"""What a reply does, as a pure function of the facts. `docs/check-ins.md` has it as a table."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from core.parsing.replies import State
+
+
+class Own(Enum):
+    """What has become of the wait that woke the turn."""
+
+    NONE = auto()  # a person or a job's exit woke it
+    UNSETTLED = auto()  # a check-in that has no next look yet
+    FOUND = auto()  # a watch, whose finding the turn is there to report
+    REARMED = auto()
+    CANCELLED = auto()  # by the agent, in this turn
+    ENDED = auto()  # by somebody else, who has told the thread
+
+
+class Next(Enum):
+    """What is done about the wait."""
+
+    NOTHING = auto()
+    END = auto()
+    HAND_OVER = auto()
+    FALL_BACK = auto()
+    PAUSE_FOR_ANSWER = auto()
+    PAUSE_AT_LIMIT = auto()
+    CONTINUE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    state: State | None = None
+    silent: bool = False
+    promises: bool = False  # it says that it will be back, and no reminder accounts for that
+    woken: bool = False  # by a check-in, a job or a watch
+    own: Own = Own.NONE
+    followed_up: bool = False  # something else will bring the agent back to the same thing
+    steered: bool = False  # a person spoke into the turn, so `done` may be about their words
+    reported: bool = False  # the news that woke it has pinged already
+    stopped: bool = False  # a person has forbidden a fallback
+    can_arm: bool = True
+    check_ins_left: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    next: Next = Next.NOTHING
+    ping: bool = False
+    promise_void: bool = False  # it promises what a stop forbids, and the thread must be told so
+
+
+_NEEDS_A_PERSON = (State.NEEDS_ANSWER, State.BLOCKED)
+
+
+def decide(facts: Facts) -> Outcome:
+    if facts.state == State.CONTINUING and not facts.stopped:
+        return Outcome(Next.CONTINUE)
+    if not facts.woken or facts.reported:
+        return _after_a_request(facts)
+    if facts.own in (Own.CANCELLED, Own.ENDED):
+        return Outcome(ping=facts.own == Own.CANCELLED)
+    in_doubt = facts.steered and facts.own in (Own.UNSETTLED, Own.REARMED)
+    if facts.state in _NEEDS_A_PERSON or (facts.state == State.DONE and not in_doubt):
+        return Outcome(_after_a_verdict(facts), ping=True)
+    return _with_no_verdict(facts)
+
+
+def _after_a_request(facts: Facts) -> Outcome:
+    """No wait ends here: `done` is said of the request."""
+    ping = facts.state in _NEEDS_A_PERSON
+    if not facts.promises or facts.state == State.NEEDS_ANSWER or facts.followed_up:
+        return Outcome(ping=ping)
+    if facts.stopped or not facts.can_arm:
+        return Outcome(ping=ping, promise_void=facts.stopped)
+    return Outcome(Next.FALL_BACK if facts.check_ins_left else Next.PAUSE_AT_LIMIT, ping)
+
+
+def _after_a_verdict(facts: Facts) -> Next:
+    if facts.own == Own.NONE or (facts.own == Own.REARMED and facts.state != State.DONE):
+        return Next.NOTHING
+    if facts.own == Own.UNSETTLED and facts.state == State.NEEDS_ANSWER:
+        return Next.PAUSE_FOR_ANSWER if facts.check_ins_left else Next.PAUSE_AT_LIMIT
+    return Next.END
+
+
+def _with_no_verdict(facts: Facts) -> Outcome:
+    if facts.own == Own.REARMED:
+        return Outcome()
+    if facts.followed_up:
+        return Outcome(Next.NOTHING if facts.own == Own.NONE else Next.HAND_OVER)
+    # After an exit or a finding the work is over, unless the agent may mean that it is not.
+    is_over = facts.own != Own.UNSETTLED and (
+        facts.silent or not facts.can_arm or not (facts.check_ins_left or facts.promises)
+    )
+    if is_over or facts.stopped:
+        ending = Next.NOTHING if facts.own == Own.NONE else Next.END
+        return Outcome(ending, ping=True, promise_void=facts.stopped and facts.promises)
+    return Outcome(Next.FALL_BACK if facts.check_ins_left else Next.PAUSE_AT_LIMIT)

@@ -1,0 +1,137 @@
+"""Running one claimed turn through its runner, to whatever end it comes to."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import aclosing
+from functools import partial
+
+from core.actions import turn_endings
+from core.jobs import output, reports
+from core.model import agents, turn_queue
+from core.model.context import Context
+from core.model.conversation import Conversation, place_of
+from core.ports.jobs import JobReport
+from core.ports.runner import BUILT_IN, Replied, Run, RunnerError
+from core.turns import briefing, long_turns, progress, prompts, settling
+from core.turns.instructions import instructions_for
+from core.turns.live import LiveTurn, TurnOver
+from core.turns.redaction import RedactingRunner
+from core.turns.slots import Slot
+from core.turns.stream import Stream
+from core.turns.tools import approvals, toolbox
+from core.workers import until_first
+from storage.errors import StorageError
+from storage.states import Cause, TurnStatus
+from storage.tables import ConversationRow, Job, Turn
+
+log = logging.getLogger(__name__)
+
+_RETRY_DELAYS = (1, 2, 4, 8)
+_LONGEST_RETRY_DELAY = 60
+
+
+async def run_turn(ctx: Context, turn: Turn, row: ConversationRow, slot: Slot) -> None:
+    """Raises `StorageError` if the end could not be stored; the turn is then still ours."""
+    live = LiveTurn(ctx, turn, slot, repeating=turn.claims > 1, active_at=ctx.clock.steady())
+    companions = [live.until_taken_away(), long_turns.look_after(live)]
+    bridge = ctx.bridges.get(row.platform)
+    if bridge and turn.cause == Cause.PERSON:
+        companions.append(progress.show_working(live, bridge, place_of(row)))
+        companions.append(progress.show_progress(live))
+    try:
+        try:
+            reply = await until_first(_answer(live), *companions) or ""
+            await live.write(partial(_settle, reply, live.steered))
+        except (TurnOver, StorageError):
+            raise
+        except RunnerError as error:
+            log.warning("Turn %s failed: %s", turn.id, error)
+            await live.write(partial(turn_endings.fail, why=str(error), outage=error.retryable))
+        except Exception as error:
+            log.exception("Turn %s failed", turn.id)
+            await live.write(partial(turn_endings.fail, why=f"An error in Checkback: {error!r}"))
+    except TurnOver:
+        pass
+
+
+async def _answer(live: LiveTurn) -> str:
+    if live.repeating:
+        await toolbox.finish_interrupted(live)
+    for delay in _RETRY_DELAYS:
+        try:
+            return await _try_once(live)
+        except RunnerError as error:
+            if not error.retryable:
+                raise
+            log.info("Turn %s will be tried again: %s", live.turn.id, error)
+            await live.ctx.clock.sleep(
+                min(max(delay, error.retry_after or 0), _LONGEST_RETRY_DELAY)
+            )
+            live.steps, live.repeating = [""], True
+            await live.write(turn_queue.announce_start)
+    return await _try_once(live)
+
+
+async def _try_once(live: LiveTurn) -> str:
+    ctx, job_id = live.ctx, live.turn.job_id
+    job = await ctx.db.read(lambda tx: tx.get(Job, job_id)) if job_id else None
+    tail = await output.tail(ctx, job) if job else None
+    told = await live.write(partial(briefing.brief, job_tail=tail))
+    run = Run(
+        agent=told.agent,
+        instructions=instructions_for(told.agent, ctx.rules),
+        history=told.history,
+        prompt=told.prompt,
+        occasion=told.occasion,
+        tools=toolbox.tools_for(live, told.agent),
+        take_steering=partial(_take_steering, live),
+        approve=partial(approvals.refusal, live),
+        started_jobs=partial(live.write, _started_jobs),
+        files=told.files,
+        session=told.session,
+        unseen=told.unseen,
+    )
+    runner = ctx.runners[told.agent.backend]
+    if told.agent.backend != BUILT_IN:  # which has to run a command exactly as it was typed
+        runner = RedactingRunner(runner, ctx.secrets)
+    stream = Stream(live, frozenset(tool.name for tool in run.tools), told.agent.backend)
+
+    async def follow() -> str:
+        reply = ""
+        async with aclosing(runner.run(run)) as events:
+            async for event in events:
+                await stream.take(event)
+                if isinstance(event, Replied):
+                    reply = event.text
+        return reply
+
+    return await until_first(follow(), stream.store_deltas()) or ""
+
+
+async def _take_steering(live: LiveTurn) -> Sequence[str]:
+    def take(here: Conversation, turn: Turn) -> list[Turn]:
+        # Nobody would see the answer in a silent turn, and files go with a prompt alone.
+        waiting = [] if turn.cause == Cause.ESTIMATE else turn_queue.queued(here)
+        taken = [t for t in waiting if t.steer and t.agent_id == turn.agent_id and not t.files]
+        for steering in taken:
+            turn_queue.close(here, steering, TurnStatus.STEERED)
+            steering.prompt = prompts.spoken(here, steering)
+            turn.prompt += f"\n\n{steering.prompt}"
+            turn.operator = turn.operator and steering.operator
+        return taken
+
+    taken = await live.write(take)
+    live.nudge_taken |= any(steering.cause == Cause.NUDGE for steering in taken)
+    live.steered |= any(steering.cause == Cause.PERSON for steering in taken)
+    return [steering.prompt for steering in taken]
+
+
+def _started_jobs(here: Conversation, turn: Turn) -> list[JobReport]:
+    return [reports.report(job, here.now) for job in here.tx.jobs.started_in(here.id, turn.id)]
+
+
+def _settle(reply: str, steered: bool, here: Conversation, turn: Turn) -> None:
+    participant = agents.participant(here, turn.agent_id)
+    if (participant.session or "").startswith(f"{agents.agent(here, turn.agent_id).backend}:"):
+        participant.session_turn = turn.id
+    settling.settle(here, turn, reply, steered=steered)

@@ -1,0 +1,110 @@
+"""A watch: a probe looks without the model, and the wait's own time is the deadline."""
+
+from dataclasses import asdict
+
+from core import wording
+from core.errors import Refused
+from core.model.actor import Delegation
+from core.model.conversation import Conversation
+from core.model.estimates import outlook_from
+from core.parsing.durations import say_duration
+from core.ports.probe import Probe, Reading, Verdict
+from core.waits import cards, lifecycle
+from core.waits.kind import Kind
+from storage.states import Cause
+from storage.tables import Wait
+
+_DEADLINE = 86400.0
+_LONGEST_DEADLINE = 30 * 86400.0
+_SHORTEST_INTERVAL = {True: 1.0, False: 10.0}  # by whether an operator asks
+_FIRST_INTERVAL, _LONGEST_INTERVAL = 5.0, 300.0
+
+
+def begin(
+    here: Conversation,
+    delegation: Delegation,
+    probe: Probe,
+    every: float | None,
+    give_up_after: float | None,
+) -> Wait:
+    subject = here.ctx.prober.describe(probe, operator=delegation.operator)
+    shortest = _SHORTEST_INTERVAL[delegation.operator]
+    if every is not None and every < shortest:
+        raise Refused(f"A watch of yours can look every {say_duration(shortest)} at the most.")
+    if give_up_after is not None and give_up_after > _LONGEST_DEADLINE:
+        raise Refused(f"A watch can last {say_duration(_LONGEST_DEADLINE)} at the most.")
+    pace = f"every {say_duration(every)}" if every else "less often as time goes on"
+    deadline = here.now + (give_up_after or _DEADLINE)
+    wait = lifecycle.begin(here, Watch.name, delegation, subject, pace, deadline)
+    wait.probe, wait.probe_every = asdict(probe), every
+    Watch(here, wait).probe_at(here.now)
+    return wait
+
+
+class Watch(Kind):
+    name = "watch"
+    headline = "👁 Watching for"
+
+    def come_due(self) -> None:
+        wait = self.wait
+        if wait.finding is not None:  # it was paused before that had been reported
+            self._report(wait.finding, bad_news=wait.bad_news)
+            return
+        waited = say_duration(self.here.now - wait.created_at)
+        seen = f" Last seen: {wait.evidence}" if wait.evidence else ""
+        text = f"The deadline passed after {waited} of watching for {wait.waiting_on}.{seen}"
+        self._report(text, bad_news=True)
+
+    def check_now(self, why: str) -> None:
+        if self.wait.finding is None:
+            self.probe_at(self.here.now)
+
+    def snooze(self, seconds: float, why: str) -> str:
+        wait, subject = self.wait, cards.subject(self.wait)
+        if wait.finding is not None:
+            raise Refused(f"The watch for {subject} is over, and its result is on its way.")
+        lifecycle.arm(self.here, wait, wait.due_at + seconds, why)
+        return (
+            f"I keep watching for {subject}, and will now give up {say_duration(seconds)} later, "
+            f"at {self._due_at()}."
+        )
+
+    def timing(self) -> str:
+        return f"until {self._due_at()}"
+
+    def probe_at(self, moment: float) -> None:
+        self.wait.probe_at = moment
+        self.here.tx.signal("probes")
+
+    def take_reading(self, reading: Reading) -> None:
+        here, wait, summary = self.here, self.wait, reading.summary
+        elapsed = here.now - (reading.started_at or wait.created_at)
+        if reading.verdict not in (Verdict.NOT_YET, Verdict.BROKEN):
+            if reading.verdict == Verdict.MET and reading.series and wait.probe_memory:
+                here.tx.durations.keep(reading.series, elapsed)
+            self._report(summary, bad_news=reading.verdict != Verdict.MET)
+            return
+        if reading.verdict == Verdict.BROKEN and not wait.probe_broken:
+            wait.probe_broken = True
+            here.notice(
+                f"⚠️ I cannot watch for {cards.subject(wait)}: {wording.escape(summary)} "
+                "I will keep trying.",
+                ping=[wait.requester_id],
+                subject_id=wait.id,
+            )
+        if reading.series and (earlier := here.tx.durations.of(reading.series)):
+            summary += f" ({outlook_from(elapsed, reading.fraction, earlier).reasoning})"
+        lifecycle.show_progress(here, wait, reading.fraction, summary)
+        wait.probe_memory = dict(reading.memory)
+        self.probe_at(max(here.now + self._interval(), reading.not_before or 0))
+
+    def _report(self, finding: str, *, bad_news: bool) -> None:
+        wait = self.wait
+        wait.finding, wait.bad_news, wait.due_at = finding, bad_news, self.here.now
+        lifecycle.wake(self.here, wait, Cause.WATCH, finding)
+
+    def _interval(self) -> float:
+        """A tenth of the time gone, so that news is never late by more than that share."""
+        shortest = max(_FIRST_INTERVAL, _SHORTEST_INTERVAL[self.wait.operator])
+        tenth = (self.here.now - self.wait.created_at) / 10
+        return self.wait.probe_every or min(max(tenth, shortest), _LONGEST_INTERVAL)

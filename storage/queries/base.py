@@ -1,0 +1,60 @@
+"""What the queries of several tables share."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from sqlalchemy import ColumnElement, String, bindparam, literal_column
+from sqlalchemy.orm import Mapped
+from sqlmodel import col, func, select
+
+from storage.tables import ConversationRow, Schedule, Wait
+
+if TYPE_CHECKING:
+    from storage.transaction import Transaction
+
+TimerT = TypeVar("TimerT", Wait, Schedule)
+
+_DUE_AT_ONCE = 200
+_EXPIRED_AT_ONCE = 500
+
+
+class Queries:
+    def __init__(self, tx: "Transaction") -> None:
+        self._tx = tx
+
+    def _expired(self, key: Mapped[Any], old: ColumnElement[bool], after: object) -> Sequence[Any]:
+        """The next batch of keys for retention, which removes one batch to a transaction."""
+        query = select(key).where(old).order_by(key).limit(_EXPIRED_AT_ONCE)
+        return self._tx.all(query if after is None else query.where(key > after))
+
+
+def fixed(value: str) -> ColumnElement[str]:
+    """A value written into the SQL itself, without which no partial index on it can be used."""
+    return literal_column("'{}'".format(value.replace("'", "''")), String)
+
+
+class Timers(Generic[TimerT]):
+    """The rows of a table that are waiting for the moment in one of its columns."""
+
+    def __init__(
+        self, table: type[TimerT], moment: Mapped[Any], waiting: ColumnElement[bool]
+    ) -> None:
+        due = waiting & (moment <= bindparam("until"))
+        self._soonest = select(func.min(moment)).where(waiting)
+        owners = select(ConversationRow).join(table).where(due).order_by(moment)
+        self._owners = owners.limit(_DUE_AT_ONCE).with_for_update(
+            of=ConversationRow, skip_locked=True
+        )
+        # An expression, so that the planner uses the index of times and not that of conversations.
+        ours = col(table.conversation_id).concat("").in_(bindparam("locked"))
+        self._rows: Any = select(table).where(due, ours).order_by(moment).limit(_DUE_AT_ONCE)
+
+    def soonest(self, tx: "Transaction") -> float | None:
+        moment: float | None = tx.all(self._soonest)[0]
+        return moment
+
+    def lock_due(self, tx: "Transaction", until: float) -> list[tuple[ConversationRow, TimerT]]:
+        """The soonest of those whose conversations no other node has locked."""
+        locked = tx.take(self._owners, until=until)
+        rows = tx.all(self._rows, until=until, locked=list(locked)) if locked else ()
+        return [(locked[row.conversation_id], row) for row in rows]

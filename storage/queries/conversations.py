@@ -1,0 +1,96 @@
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from sqlalchemy import ColumnElement
+from sqlmodel import col, delete, or_, select
+
+from storage.queries import jobs, schedules, waits
+from storage.queries.base import Queries
+from storage.tables import (
+    Ask,
+    ConversationRow,
+    Event,
+    Job,
+    Member,
+    Message,
+    Participant,
+    Schedule,
+    Step,
+    Turn,
+    Wait,
+)
+
+Listing = Literal["chats", "scheduled", "archived"]
+
+_ID = col(ConversationRow.id)
+_LATEST_FIRST = col(ConversationRow.updated_at).desc()
+_EXISTS = col(ConversationRow.gone).is_(None)
+_LATEST_SPOKEN_IN = 5
+
+
+class Conversations(Queries):
+    def at(self, platform: str, address: str) -> str | None:
+        there = ConversationRow.platform == platform, ConversationRow.address == address
+        return self._tx.first(select(_ID).where(*there))
+
+    def in_channel(self, platform: str, channel: str) -> Sequence[str]:
+        there = ConversationRow.platform == platform, ConversationRow.channel == channel
+        return self._tx.all(select(_ID).where(*there).order_by(_ID))
+
+    def with_work_for(self, person_id: str) -> Sequence[str]:
+        """Those where a wait, a schedule or a job of the person's is open."""
+        return self._tx.all(select(_ID).where(_has_work_for(person_id)).order_by(_ID))
+
+    def of_person(self, person_id: str, platform: str, channel: str) -> list[str]:
+        """In a channel, those with work for the person, and the latest that they spoke in."""
+        there = ConversationRow.platform == platform, ConversationRow.channel == channel
+        live = select(_ID).where(*there, _EXISTS, ~col(ConversationRow.archived))
+        spoke_in = _ID.in_(select(Member.conversation_id).where(Member.person_id == person_id))
+        latest = live.where(spoke_in).order_by(_LATEST_FIRST).limit(_LATEST_SPOKEN_IN)
+        return sorted({*self._tx.all(live.where(_has_work_for(person_id))), *self._tx.all(latest)})
+
+    def to_catch_up(self, platform: str, most: int) -> Sequence[ConversationRow]:
+        """Those with a wait first, then the latest."""
+        waiting = _ID.in_(select(Wait.conversation_id).where(waits.IS_OPEN))
+        query = select(ConversationRow).where(ConversationRow.platform == platform, _EXISTS)
+        return self._tx.all(query.order_by(waiting.desc(), _LATEST_FIRST).limit(most))
+
+    def listed(
+        self, listing: Listing, offset: int = 0, most: int | None = None
+    ) -> Sequence[ConversationRow]:
+        wanted = col(ConversationRow.archived) == (listing == "archived")
+        if listing == "scheduled":
+            wanted = or_(
+                select(Wait.id).where(Wait.conversation_id == _ID, waits.IS_OPEN).exists(),
+                select(Schedule.id)
+                .where(Schedule.conversation_id == _ID, schedules.IS_OPEN)
+                .exists(),
+            )
+        query = select(ConversationRow).where(col(ConversationRow.listed), wanted)
+        return self._tx.all(query.order_by(_LATEST_FIRST, _ID).offset(offset).limit(most))
+
+    def by_ids(self, ids: Collection[str]) -> Sequence[ConversationRow]:
+        return self._tx.all(select(ConversationRow).where(_ID.in_(ids)))
+
+    def closed_or_gone(self, most: int) -> Sequence[ConversationRow]:
+        unreachable = ~_EXISTS | col(ConversationRow.closed).is_not(None)
+        query = select(ConversationRow).where(col(ConversationRow.listed), unreachable)
+        return self._tx.all(query.order_by(_LATEST_FIRST).limit(most))
+
+    def delete(self, row: ConversationRow) -> None:
+        """With all that it holds, but for its jobs."""
+        self._tx.flush()
+        for table in (Ask, Event, Member, Message, Participant, Schedule, Step, Turn, Wait):
+            self._tx.session.exec(delete(table).where(col(table.conversation_id) == row.id))
+        self._tx.remove(row)
+
+
+def _has_work_for(person_id: str) -> ColumnElement[bool]:
+    theirs = (
+        select(Wait.conversation_id).where(Wait.requester_id == person_id, waits.IS_OPEN),
+        select(Schedule.conversation_id).where(
+            Schedule.requester_id == person_id, schedules.IS_OPEN
+        ),
+        select(Job.conversation_id).where(Job.requester_id == person_id, jobs.IS_RUNNING),
+    )
+    return or_(*map(_ID.in_, theirs))

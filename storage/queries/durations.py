@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+
+from sqlmodel import col, select
+
+from storage.queries.base import Queries
+from storage.tables import Duration
+
+_REMEMBERED_RUNS = 10
+
+
+class Durations(Queries):
+    def of(self, series: str) -> list[float]:
+        """The latest first."""
+        return [run.seconds for run in self._runs(series)]
+
+    def keep(self, series: str, seconds: float) -> None:
+        self._tx.add(Duration(series=series, seconds=seconds))
+        for old in self._runs(series)[_REMEMBERED_RUNS:]:
+            self._tx.session.delete(old)
+
+    def _runs(self, series: str) -> Sequence[Duration]:
+        query = select(Duration).where(Duration.series == series)
+        return self._tx.all(query.order_by(col(Duration.id).desc()))

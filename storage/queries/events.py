@@ -1,0 +1,55 @@
+from collections.abc import Sequence
+
+from sqlmodel import col, delete, func, select
+
+from storage.queries import turns
+from storage.queries.base import Queries
+from storage.tables import Event, Turn
+
+DELTAS = ("content_delta", "thinking_delta")
+
+_SEQ = col(Event.seq)
+
+
+class Events(Queries):
+    def latest_seq(self) -> int:
+        """Read it before the rows that go with it: an event can be applied twice, not missed."""
+        return self._tx.first(select(func.max(_SEQ))) or 0
+
+    def earliest_seq(self) -> int:
+        return self._tx.first(select(func.min(_SEQ))) or 0
+
+    def between(
+        self, after: int, until: int, conversation_id: str | None, most: int
+    ) -> Sequence[Event]:
+        theirs = not conversation_id or Event.conversation_id == conversation_id
+        query = select(Event).where(after < _SEQ, until >= _SEQ, theirs)
+        return self._tx.all(query.order_by(_SEQ).limit(most))
+
+    def posts_between(self, after: int, until: int, since: float, most: int) -> Sequence[Event]:
+        posts = Event.type == "chat.message.created", Event.at > since
+        query = select(Event).where(after < _SEQ, until >= _SEQ, *posts)
+        return self._tx.all(query.order_by(_SEQ).limit(most))
+
+    def streamed_by(self, turn: Turn) -> Sequence[Event]:
+        """What the turn's latest try has sent."""
+        theirs = select(Event).where(Event.conversation_id == turn.conversation_id)
+        start = self._tx.first(theirs.where(Event.type == "message_start").order_by(_SEQ.desc()))
+        if start is None or start.payload["turn_id"] != turn.id:
+            return []
+        streamed = col(Event.type).in_((*DELTAS, "tool_start", "tool_result"))
+        return self._tx.all(theirs.where(start.seq < _SEQ, streamed).order_by(_SEQ))
+
+    def expired(self, before: float, deltas_before: float, after: int | None) -> Sequence[int]:
+        streaming = select(Turn.conversation_id).where(turns.IS_RUNNING)
+        old_delta = (
+            col(Event.type).in_(DELTAS)
+            & (col(Event.at) < deltas_before)
+            & col(Event.conversation_id).not_in(streaming)
+        )
+        # The latest stays, since clients take their place in the log from it.
+        old = ((col(Event.at) < before) | old_delta) & (self.latest_seq() > _SEQ)
+        return self._expired(_SEQ, old, after)
+
+    def delete(self, keys: Sequence[int]) -> None:
+        self._tx.session.exec(delete(Event).where(_SEQ.in_(keys)))

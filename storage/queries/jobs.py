@@ -1,0 +1,43 @@
+from collections.abc import Collection, Sequence
+
+from sqlmodel import col, select
+
+from storage.queries.base import Queries
+from storage.tables import Job
+
+IS_RUNNING = col(Job.ended_at).is_(None)
+
+_RUNNING = select(Job).where(IS_RUNNING).order_by(col(Job.started_at))
+
+
+class Jobs(Queries):
+    def running_in(self, conversation_id: str) -> Sequence[Job]:
+        return self._tx.all(_RUNNING.where(Job.conversation_id == conversation_id))
+
+    def running_anywhere(self, most: int) -> Sequence[Job]:
+        return self._tx.all(_RUNNING.limit(most))
+
+    def running_on(self, host: str) -> Sequence[str]:
+        return self._tx.all(select(Job.id).where(Job.host == host, IS_RUNNING))
+
+    def away_from(self, hosts: Collection[str]) -> Sequence[Job]:
+        """Those that run on none of these hosts, or did when it was last looked at."""
+        away = col(Job.host).not_in(hosts) | col(Job.away_since).is_not(None)
+        return self._tx.all(select(Job).where(IS_RUNNING, away).order_by(Job.conversation_id))
+
+    def count_running(self, person_id: str | None = None) -> int:
+        return self._tx.count(Job, IS_RUNNING, person_id is None or Job.requester_id == person_id)
+
+    def latest_in(self, conversation_id: str, most: int = 10) -> Sequence[Job]:
+        """The running ones first."""
+        query = select(Job).where(Job.conversation_id == conversation_id)
+        return self._tx.all(query.order_by(~IS_RUNNING, col(Job.started_at).desc()).limit(most))
+
+    def started_in(self, conversation_id: str, turn_id: int) -> Sequence[Job]:
+        query = select(Job).where(Job.conversation_id == conversation_id, Job.turn_id == turn_id)
+        return self._tx.all(query.order_by(col(Job.started_at)))
+
+    def ended_between(self, host: str, after: float, before: float, most: int) -> Sequence[Job]:
+        ended = col(Job.ended_at)
+        query = select(Job).where(Job.host == host, ended > after, ended < before)
+        return self._tx.all(query.order_by(ended).limit(most))

@@ -1,0 +1,88 @@
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Text, bindparam, cast
+from sqlmodel import col, func, or_, select
+
+from storage.queries.base import Queries, fixed
+from storage.states import MessageKind
+from storage.tables import ConversationRow, Message
+
+_NUMBER = col(Message.number)
+_IS_OWED = col(Message.outbox).is_not(None)
+_IS_SHOWN = (col(Message.kind) != MessageKind.PROGRESS) & ~col(Message.deleted)
+_IN = select(Message).where(Message.conversation_id == bindparam("conversation_id"))
+_AFTER = _IN.where(bindparam("after") < _NUMBER).order_by(_NUMBER)
+_WITH_BUTTONS = _AFTER.where(cast(Message.buttons, Text) != "[]")
+
+
+def _next_owed() -> Any:
+    """New messages in order, then edits: nobody waits for a card to change."""
+    owed = Message.metadata.tables["message"].alias("owed").c
+    owner = col(ConversationRow.id)
+    first = select(func.min(owed.number)).where(
+        owed.conversation_id == owner, owed.outbox.is_not(None)
+    )
+    new = first.where(owed.outbox == fixed("send"))
+    head = func.coalesce(new.scalar_subquery(), first.scalar_subquery())
+    return (
+        select(ConversationRow, Message)
+        .join(Message, (col(Message.conversation_id) == owner) & (head == _NUMBER))
+        .where(owner.in_(bindparam("ids")))
+    )
+
+
+_NEXT_OWED = _next_owed()
+
+
+class Messages(Queries):
+    def page(self, conversation_id: str, before: int | None, most: int) -> Sequence[Message]:
+        """The latest first."""
+        query = _IN.where(_IS_SHOWN, before is None or before > _NUMBER).order_by(_NUMBER.desc())
+        return self._tx.all(query.limit(most), conversation_id=conversation_id)
+
+    def posted_with_no_turn(self, conversation_id: str, after: int) -> Sequence[Message]:
+        kinds = (MessageKind.REMINDER, MessageKind.REPLY, MessageKind.NOTICE)
+        query = _AFTER.where(col(Message.kind).in_(kinds), col(Message.turn_id).is_(None))
+        return self._tx.all(query, conversation_id=conversation_id, after=after)
+
+    def with_buttons(self, conversation_id: str, after: int) -> Sequence[Message]:
+        return self._tx.all(_WITH_BUTTONS, conversation_id=conversation_id, after=after)
+
+    def about(
+        self, conversation_id: str, subject_id: str, turn_ids: Collection[int]
+    ) -> Sequence[Message]:
+        about = or_(Message.subject_id == subject_id, col(Message.turn_id).in_(turn_ids))
+        query = _IN.where(about, _IS_SHOWN).order_by(_NUMBER)
+        return self._tx.all(query, conversation_id=conversation_id)
+
+    def attached_file_ids(self) -> set[str]:
+        attached = select(Message.files).where(cast(Message.files, Text) != "[]")
+        return {file["id"] for files in self._tx.all(attached) for file in files}
+
+    def owed_in(self, conversation_id: str) -> Sequence[Message]:
+        return self._tx.all(_IN.where(_IS_OWED).order_by(_NUMBER), conversation_id=conversation_id)
+
+    def next_owed(self, conversation_ids: Sequence[str]) -> list[tuple[ConversationRow, Message]]:
+        """For each of these conversations that is owed anything, the message to deliver next."""
+        return list(self._tx.session.exec(_NEXT_OWED, params={"ids": conversation_ids}))
+
+    def has_later_status_owed(self, status: Message) -> bool:
+        later = _AFTER.where(_IS_OWED, Message.outbox == "send", Message.kind == MessageKind.STATUS)
+        same = later.where(Message.subject_id == status.subject_id)
+        return bool(
+            self._tx.first(same, conversation_id=status.conversation_id, after=status.number)
+        )
+
+    def conversations_owed(self, platform: str) -> Sequence[str]:
+        owed = col(ConversationRow.id).in_(select(Message.conversation_id).where(_IS_OWED))
+        query = select(ConversationRow.id).where(ConversationRow.platform == platform, owed)
+        return self._tx.all(query)
+
+    def measure_outbox(self, platform: str | None) -> tuple[int, float | None]:
+        """How many are owed to places that are open, and when the oldest unsent one was made."""
+        oldest = func.min(Message.created_at).filter(col(Message.outbox) == "send")
+        query = select(func.count(), oldest).select_from(Message).join(ConversationRow)
+        ours = platform is None or ConversationRow.platform == platform
+        is_open = col(ConversationRow.closed).is_(None)
+        return self._tx.session.exec(query.where(_IS_OWED, is_open, ours)).one()

@@ -1,0 +1,39 @@
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from sqlalchemy import bindparam
+from sqlmodel import col, select
+
+from storage.queries.base import Queries
+from storage.tables import Participant
+
+_IN = select(Participant).where(col(Participant.conversation_id).in_(bindparam("ids")))
+
+
+class Participants(Queries):
+    """Nearly every post needs these, so a transaction reads a conversation's only once."""
+
+    @cached_property
+    def _read(self) -> dict[str, dict[str, Participant]]:
+        return {}
+
+    def prefetch(self, conversation_ids: Collection[str]) -> None:
+        if missing := [key for key in conversation_ids if key not in self._read]:
+            self._read.update({key: {} for key in missing})
+            for row in self._tx.all(_IN, ids=missing):
+                self._read[row.conversation_id][row.agent_id] = row
+
+    def of(self, conversation_id: str) -> dict[str, Participant]:
+        """By agent."""
+        self.prefetch([conversation_id])
+        return self._read[conversation_id]
+
+    def get_or_add(self, conversation_id: str, agent_id: str) -> Participant:
+        if agent_id not in (known := self.of(conversation_id)):
+            row = Participant(conversation_id=conversation_id, agent_id=agent_id)
+            known[agent_id] = self._tx.add(row)
+        return known[agent_id]
+
+    def joined_or_overridden(self) -> Sequence[Participant]:
+        chosen = col(Participant.joined) | col(Participant.model).is_not(None)
+        return self._tx.all(select(Participant).where(chosen))

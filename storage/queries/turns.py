@@ -1,0 +1,66 @@
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import bindparam
+from sqlmodel import col, func, select
+
+from storage.queries.base import Queries, fixed
+from storage.states import Cause, TurnStatus
+from storage.tables import Node, Turn
+
+IS_RUNNING = col(Turn.status) == fixed(TurnStatus.RUNNING)
+_IS_QUEUED = col(Turn.status) == fixed(TurnStatus.QUEUED)
+
+_IN = select(Turn).where(Turn.conversation_id == bindparam("conversation_id"))
+_QUEUED_IN, _RUNNING_IN = _IN.where(_IS_QUEUED), _IN.where(IS_RUNNING)
+
+
+class Usage(NamedTuple):
+    automatic: bool
+    turns: int
+    tokens_in: int
+    tokens_out: int
+
+
+class Turns(Queries):
+    def queued_in(self, conversation_id: str) -> Sequence[Turn]:
+        return self._tx.all(_QUEUED_IN, conversation_id=conversation_id)
+
+    def running_in(self, conversation_id: str) -> Turn | None:
+        return next(iter(self._tx.all(_RUNNING_IN, conversation_id=conversation_id)), None)
+
+    def running_anywhere(self) -> Sequence[Turn]:
+        return self._tx.all(select(Turn).where(IS_RUNNING))
+
+    def conversations_with_work(self, node: str | None = None) -> list[str]:
+        """Those with a queued turn, or a running one: on this node, if one is given."""
+        owner = select(Turn.conversation_id).distinct()
+        running = owner.where(IS_RUNNING, node is None or Turn.node == node)
+        return sorted({*self._tx.all(owner.where(_IS_QUEUED)), *self._tx.all(running)})
+
+    def orphaned(self, own_node: str) -> Sequence[Turn]:
+        """Those that were running on a node that is gone."""
+        gone = (Turn.node != own_node, col(Turn.node).not_in(select(Node.id)))
+        return self._tx.all(select(Turn).where(IS_RUNNING, *gone).order_by(Turn.conversation_id))
+
+    def latest_started(self, conversation_id: str, most: int) -> Sequence[Turn]:
+        query = _IN.where(col(Turn.started_at).is_not(None)).order_by(col(Turn.started_at).desc())
+        return self._tx.all(query.limit(most), conversation_id=conversation_id)
+
+    def latest_failed(self, conversation_id: str) -> Turn | None:
+        query = _IN.where(Turn.status == TurnStatus.FAILED).order_by(col(Turn.id).desc())
+        return self._tx.first(query, conversation_id=conversation_id)
+
+    def about_job(self, conversation_id: str, job_id: str) -> Sequence[Turn]:
+        return self._tx.all(_IN.where(Turn.job_id == job_id), conversation_id=conversation_id)
+
+    def count(self, status: TurnStatus) -> int:
+        return self._tx.count(Turn, Turn.status == fixed(status))
+
+    def usage(self, conversation_ids: Sequence[str] | None) -> list[Usage]:
+        """Of people's turns, then of automatic ones. None is every conversation."""
+        automatic = col(Turn.cause) != fixed(Cause.PERSON)
+        sums = select(automatic, func.count(), func.sum(Turn.tokens_in), func.sum(Turn.tokens_out))
+        theirs = conversation_ids is None or col(Turn.conversation_id).in_(conversation_ids)
+        query = sums.where(Turn.claims > 0, theirs).group_by(automatic).order_by(automatic)
+        return [Usage(*row) for row in self._tx.session.exec(query)]

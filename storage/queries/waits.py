@@ -1,0 +1,52 @@
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam
+from sqlmodel import col, func, select
+
+from storage.queries.base import Queries, Timers, fixed
+from storage.states import PauseReason, WaitStatus
+from storage.tables import ConversationRow, Wait
+
+IS_OPEN = col(Wait.status).in_([status for status in WaitStatus if status != WaitStatus.ENDED])
+
+_DUE_AT, _PROBE_AT = col(Wait.due_at), col(Wait.probe_at)
+_OPEN = select(Wait).where(IS_OPEN).order_by(_DUE_AT, col(Wait.created_at))
+_OPEN_IN = _OPEN.where(Wait.conversation_id == bindparam("conversation_id"))
+
+ARMED = Timers(Wait, _DUE_AT, col(Wait.status) == fixed(WaitStatus.ARMED))
+RETRIES = Timers(Wait, _DUE_AT, col(Wait.pause_reason) == fixed(PauseReason.MODEL_OUTAGE))
+PROBES = Timers(Wait, _PROBE_AT, _PROBE_AT.is_not(None))
+
+
+class Waits(Queries):
+    def open_in(self, conversation_id: str) -> Sequence[Wait]:
+        """Soonest first."""
+        return self._tx.all(_OPEN_IN, conversation_id=conversation_id)
+
+    def open_anywhere(self, most: int) -> Sequence[Wait]:
+        return self._tx.all(_OPEN.limit(most))
+
+    def open_for(self, person_id: str) -> Sequence[Wait]:
+        return self._tx.all(_OPEN.where(Wait.requester_id == person_id))
+
+    def count_open_for(self, person_id: str) -> int:
+        return self._tx.count(Wait, Wait.requester_id == person_id, IS_OPEN)
+
+    def count_open(self) -> Sequence[tuple[WaitStatus, PauseReason | None, int]]:
+        by = col(Wait.status), col(Wait.pause_reason)
+        return self._tx.session.exec(select(*by, func.count()).where(IS_OPEN).group_by(*by)).all()
+
+    def paused_conversations(self, *reasons: PauseReason) -> list[str]:
+        paused = select(Wait.conversation_id).where(col(Wait.pause_reason).in_(reasons))
+        return sorted(set(self._tx.all(paused)))
+
+    def soonest_by_conversation(self, conversation_ids: Sequence[str]) -> dict[str, float]:
+        owner = col(Wait.conversation_id)
+        query = select(owner, func.min(_DUE_AT)).where(owner.in_(conversation_ids), IS_OPEN)
+        query = query.where(Wait.status != WaitStatus.LOOKING).group_by(owner)
+        return dict(self._tx.session.exec(query).all())
+
+    def lock_leased(self, now: float, until: float) -> list[tuple[ConversationRow, Wait]]:
+        """The watches whose next probe is further off than their own interval."""
+        leased = Timers(Wait, _PROBE_AT, now + col(Wait.probe_every) < _PROBE_AT)
+        return leased.lock_due(self._tx, until)
