@@ -62,7 +62,9 @@ def own_words(text: str) -> str:
 def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # a tenth of a second, which start-up need not pay
 
-    return MarkdownIt("commonmark", {"html": False}).disable("inline")
+    # Quotations are hidden by line instead. These rules take quadratic time on some input.
+    slow = ["blockquote", "lheading", "reference"]
+    return MarkdownIt("commonmark", {"html": False}).disable(["inline", *slow])
 
 
 def _hide_code_spans(paragraph: str) -> str:
