@@ -106,7 +106,7 @@ async def test_a_stranger_is_paired_shown_and_removed(terminal, telegram):
     assert "Removed" in (await terminal.run("people", "remove", f"Telegram:{ada.id}")).out
     status = await terminal.run("status")
     assert (status.code, "not running" in status.out) == (3, True)
-    assert re.search(r"gone:\n +telegram .*deactivated", status.out), status.out
+    assert re.search(r"no posts:\n +telegram .*deactivated", status.out), status.out
 
 
 async def test_a_link_made_while_nothing_runs_names_the_port_that_will(terminal):

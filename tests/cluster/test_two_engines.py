@@ -131,11 +131,11 @@ async def test_worker_that_takes_over_looks_for_the_post_in_flight(world, join):
 async def test_late_record_of_a_worker_that_was_replaced_is_ignored(world):
     await world.start(check_in(600), waiting("Started."))
     await world.say("build it")
-    [card] = await world.rows(Message, Message.kind != "person")
-    as_it_was = Message(**card.model_dump() | {"sent_parts": [], "outbox": "send"})
+    [as_it_was] = await world.rows(Message, Message.kind != "person")
+    as_it_was.sent_parts, as_it_was.outbox = [], "send"
 
     def edit_and_record(here):
-        here.edit(card.number, text="Edited.")
+        here.edit(as_it_was.number, text="Edited.")
         return records.record(here, records.Progress(as_it_was, [["stale", ""]], finished=True))
 
     assert await world.write_in(edit_and_record) is False

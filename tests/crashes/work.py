@@ -66,7 +66,7 @@ def answer(prompt):
         return f"{f'{name} is not there yet' if waking else f'I am on {name}'}.\n\nState: waiting"
     if kind == Kind.JOB:
         command = f"echo {name} | tee -a {RUNS}; sleep {int(number) % 3}"
-        return Reply(calls=[("start_job", {"command": command}), *_look(name, 3600).calls])
+        return Reply(calls=[("start_job", {"command": command}), *_look("it", 3600).calls])
     return _look(name, 1, "a first look" if int(number) % 3 == 0 and not waking else "the end")
 
 
