@@ -68,3 +68,13 @@ async def test_a_link_signs_one_browser_in_and_a_revoked_one_is_shown_out(device
     await first.press("Sign out", first.sheet)
     await second.sees("This device has been signed out.")
     await expect(first.button("Sign out")).to_have_count(1)
+
+
+async def test_a_wide_table_of_short_rows_is_shown_as_it_was_written(start, model):
+    table = "|h" * 60 + "\n" + "|-" * 60 + "\nx" * 1000
+    visit = await start(model)
+    await visit.open()
+    model.queue(Reply(table))
+    await visit.say("Show me")
+    reply = visit.page.get_by_role("article", name="assistant")
+    await expect(reply.locator("pre")).to_have_text(table)

@@ -1,6 +1,6 @@
 /** What a running turn has written so far. */
 
-import { parser } from "../markdown/render.js";
+import { parse } from "../markdown/render.js";
 
 /** @import {Glance, ServiceEvent, Turn} from "../service/types.js" */
 
@@ -69,7 +69,7 @@ export function glanceSoFar(text) {
   let section = "notes";
   let from = 0;
   let level = "";
-  const tokens = parser.parse(text, {});
+  const tokens = parse(text);
   for (const [index, { type, tag, map, level: depth }] of tokens.entries()) {
     if (type !== "heading_open" || depth || !map) continue;
     const named = SECTIONS.get(

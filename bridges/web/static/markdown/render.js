@@ -8,13 +8,38 @@ import { image, link } from "./links.js";
 /** @import {Token} from "../vendor/markdown-it.js" */
 
 // Without "reference", a line such as "[ERROR]: timeout" is not mistaken for a link's definition.
-export const parser = new MarkdownIt({ html: false, linkify: true }).disable("reference");
+const parser = new MarkdownIt({ html: false, linkify: true }).disable("reference");
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false }); // main.py is a file, not a site
 parser.validateLink = () => true; // links.js decides
 
+// A wide table of short rows is padded to far more cells than it has characters.
+class OverBudget extends Error {}
+parser.block.ruler.before(
+  "table",
+  "budget",
+  (state) => {
+    if (state.tokens.length > 8 * (state.src.length + 10)) throw new OverBudget();
+    return false;
+  },
+  { alt: ["blockquote"] }, // these rules are asked at each row
+);
+
+/**
+ * Text that would grow out of proportion is shown as it was written, in a code block.
+ * @param {string} text
+ */
+export function parse(text) {
+  try {
+    return parser.parse(text, {});
+  } catch (error) {
+    if (!(error instanceof OverBudget)) throw error;
+    return parser.parse(text.replace(/^/gm, "    "), {});
+  }
+}
+
 /** @param {string} text */
 export function markdown(text) {
-  return build(h("div", { class: "prose", dir: "auto" }), parser.parse(text, {}));
+  return build(h("div", { class: "prose", dir: "auto" }), parse(text));
 }
 
 /** @param {string} text */
@@ -30,7 +55,7 @@ export function inlineMarkdown(text) {
 export function updateMarkdown(element, text) {
   /** @type {Token[][]} */
   const blocks = [];
-  for (const token of parser.parse(text, {})) {
+  for (const token of parse(text)) {
     if (token.level === 0 && token.nesting >= 0) blocks.push([]);
     blocks.at(-1)?.push(token);
   }
