@@ -13,6 +13,7 @@ class Exit:
     at: float
     code: int | None = None
     signal: int | None = None
+    left_running: int = 0  # processes of the job that outlived its shell
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,11 +57,17 @@ class JobHost(Protocol):
     async def wait(self, job_id: str) -> Exit:
         """Return as soon as the job ends, whichever process launched it."""
 
+    async def wait_for_leftovers(self, job_id: str) -> None:
+        """Return once the job has ended and none of its processes is left, whoever launched it."""
+
     async def output(self, job_id: str, max_chars: int) -> Output:
         """The last whole lines of its output. No line is cut, unless it alone is too long."""
 
     async def stop(self, job_id: str) -> None:
-        """End its whole process tree, by force after a few seconds. Returns without waiting."""
+        """End its whole process tree, by force after a few seconds. Returns without waiting.
+
+        After the job's exit, this ends what it left running.
+        """
 
     async def discard(self, job_id: str) -> None:
-        """Remove what is kept of a job that has ended."""
+        """Remove what is kept of a job that has ended. Its leftovers can no longer be stopped."""

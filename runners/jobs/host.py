@@ -56,6 +56,10 @@ class LocalJobHost:
         await _released(home / supervisor.ALIVE)
         return _recorded_exit(home) or Exit(time.time())
 
+    async def wait_for_leftovers(self, job_id: str) -> None:
+        await self.wait(job_id)
+        await _released(self.folder_of(job_id) / supervisor.LEFTOVERS)
+
     async def output(self, job_id: str, max_chars: int) -> Output:
         if failure := self._unstarted.get(job_id):
             return Output(last_lines(failure.text, max_chars), failure.written_at)
@@ -89,7 +93,7 @@ class LocalJobHost:
         with ExitStack() as stack:
             # Opened here and inherited, so the job can be awaited and stopped from the start.
             fifos = []
-            for name in (supervisor.ALIVE, supervisor.CONTROL):
+            for name in (supervisor.ALIVE, supervisor.LEFTOVERS, supervisor.CONTROL):
                 with suppress(FileExistsError):
                     os.mkfifo(home / name, 0o600)
                 fifos.append(os.open(home / name, os.O_RDWR | os.O_NONBLOCK))
@@ -116,10 +120,11 @@ def _loader_variables() -> dict[str, str]:
 
 def _recorded_exit(home: Path) -> Exit | None:
     for record in home.glob(f"{supervisor.EXIT}_*"):
-        _, returncode, at = record.name.split("_")
+        _, returncode, at, *counted = record.name.split("_")
+        left = int(counted[0]) if counted else 0  # an earlier release's supervisor gives no count
         if returncode.startswith("-"):
-            return Exit(float(at), signal=-int(returncode))
-        return Exit(float(at), code=int(returncode))
+            return Exit(float(at), signal=-int(returncode), left_running=left)
+        return Exit(float(at), code=int(returncode), left_running=left)
     return None
 
 

@@ -9,12 +9,15 @@ All share one session. The job's folder holds:
 
     started               made once and exclusively: whoever makes it runs the command
     alive                 a FIFO that the supervisor holds open until the job has ended
+    leftovers             a FIFO that it holds open until none of the job's processes is left
     control               a FIFO on which any byte means "stop"
-    running               renamed to `exit_<return code>_<time>`, which needs no room on the disk
+    running               renamed to `exit_<return code>_<time>_<processes left>`, which needs no
+                          room on the disk
     output, output.old    the newer and the older half of the log
 """
 
 import ctypes
+import math
 import os
 import select
 import signal
@@ -25,7 +28,7 @@ from contextlib import suppress
 from pathlib import Path
 
 STARTED, ALIVE, CONTROL, RUNNING, EXIT = "started", "alive", "control", "running", "exit"
-LOG, OLD_LOG = "output", "output.old"
+LOG, OLD_LOG, LEFTOVERS = "output", "output.old", "leftovers"
 
 # The job travels in the supervisor's environment: it arrives whole or not at all, never touches
 # the disk, and stays out of the argument list, where a job's own `pkill -f` would match it.
@@ -33,6 +36,8 @@ COMMAND, WORKDIR, VARIABLE_PREFIX = "JOB_COMMAND", "JOB_WORKDIR", "JOB_VARIABLE_
 
 CANNOT_START = 126  # what a shell says of a command that it cannot run
 _LARGEST_PIPE = 1 << 20
+_TIME_TO_SETTLE = 0.25  # for a `tee` or a killed child, which ends just after the shell
+_RECOUNT_EVERY = 1.0  # where orphans cannot be adopted, no signal tells of their end
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
@@ -62,18 +67,23 @@ def _parents() -> dict[int, int]:
     return {int(pid): int(parent) for pid, state, parent in rows if not state.startswith(b"Z")}
 
 
-def signal_session(session: int, number: int, spare: tuple[int, ...] = ()) -> bool:
-    """Signal a session's members and their descendants. Returns whether there were any."""
-    parents = _parents()
-    family = set()
-    for pid in parents:
-        with suppress(OSError):
+def _session_processes(session: int) -> set[int]:
+    """A session's members and their descendants."""
+    parents, family = {}, set()
+    for pid, parent in _parents().items():
+        with suppress(OSError):  # it has ended since, as `ps` itself has
             if os.getsid(pid) == session:
                 family.add(pid)
+            parents[pid] = parent
     while children := {pid for pid, parent in parents.items() if parent in family} - family:
         family |= children
+    return family
+
+
+def signal_session(session: int, number: int, spare: tuple[int, ...] = ()) -> bool:
+    """Signal a session's members and their descendants. Returns whether there were any."""
     reached = False
-    for pid in sorted(family.difference(spare)):
+    for pid in sorted(_session_processes(session).difference(spare)):
         with suppress(OSError):
             os.kill(pid, number)
             reached = True
@@ -84,10 +94,10 @@ def _create(name: str, flags: int = 0) -> int:
     return os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND | flags, 0o600)
 
 
-def _wake_waiters() -> None:
+def _wake_waiters(fifo: str) -> None:
     """Closing the FIFO is enough on Linux, but kqueue may not report a FIFO's end."""
     with suppress(OSError):
-        writer = os.open(ALIVE, os.O_WRONLY | os.O_NONBLOCK)
+        writer = os.open(fifo, os.O_WRONLY | os.O_NONBLOCK)
         os.write(writer, bytes(256))
         os.close(writer)
 
@@ -123,14 +133,17 @@ class Log:
 
 
 class Supervisor:
-    def __init__(self, alive: int, control: int, log: Log, grace: float) -> None:
+    def __init__(self, alive: int, leftovers: int, control: int, log: Log, grace: float) -> None:
         self._alive = alive
+        self._leftovers = leftovers
         self._control = control
         self._log = log
         self._grace = grace
         self._ours = (os.getpid(), os.getppid())
         self._returncode: int | None = None
         self._force_at: float | None = None
+        self._any_left = True
+        self._recount_at = 0.0
         self._signals, wakeup = os.pipe()
         os.set_blocking(wakeup, False)
         signal.set_wakeup_fd(wakeup)
@@ -146,14 +159,18 @@ class Supervisor:
             self._command = self._start(shell)
         except OSError as error:
             self._log.write(f"Could not start: {error.strerror}: {error.filename}\n".encode())
-            self._record(CANNOT_START)
+            self._record(CANNOT_START, 0)
+            _wake_waiters(LEFTOVERS)
             return
         os.close(self._sink)
         while self._survivors() or self._returncode is None:
             self._step()
-        self._step(timeout=0)
-        self._record(self._returncode)
-        # A child left in the background would die of SIGPIPE if nobody read its output.
+        self._follow_leftovers(until=time.monotonic() + _TIME_TO_SETTLE)
+        self._record(self._returncode, self._count_leftovers() if self._any_left else 0)
+        self._follow_leftovers()
+        _wake_waiters(LEFTOVERS)
+        os.close(self._leftovers)
+        # Whoever else was handed the pipe would die of SIGPIPE if nobody read from it.
         while self._survivors() or (self._output in self._sources and self._force_at is None):
             self._step()
 
@@ -173,6 +190,25 @@ class Supervisor:
             preexec_fn=lambda: _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
         )
 
+    def _follow_leftovers(self, until: float = math.inf) -> None:
+        """Keep their output and obey a stop, until they are gone or the time is up."""
+        while self._has_leftovers() and (wait := until - time.monotonic()) > 0:
+            if sys.platform != "linux":
+                wait = min(wait, _RECOUNT_EVERY)
+            self._survivors()
+            self._step(None if wait == math.inf else wait)
+        self._step(timeout=0)
+
+    def _has_leftovers(self) -> bool:
+        """On Linux every orphan becomes our child, so `_reap` knows."""
+        if sys.platform != "linux" and time.monotonic() >= self._recount_at:
+            self._any_left = self._count_leftovers() > 0
+            self._recount_at = time.monotonic() + _RECOUNT_EVERY
+        return self._any_left
+
+    def _count_leftovers(self) -> int:
+        return len(_session_processes(os.getsid(0)).difference(self._ours))
+
     def _step(self, timeout: float | None = None) -> None:
         if timeout is None and self._force_at is not None:
             timeout = 0.05
@@ -188,10 +224,13 @@ class Supervisor:
                 self._sources.remove(source)
 
     def _reap(self) -> None:
-        with suppress(ChildProcessError):
+        try:
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 if ended[0] == self._command.pid and self._returncode is None:
                     self._returncode = os.waitstatus_to_exitcode(ended[1])
+        except ChildProcessError:
+            if sys.platform == "linux":
+                self._any_left = False
 
     def _begin_stop(self) -> None:
         if self._force_at is None:
@@ -206,8 +245,8 @@ class Supervisor:
         overdue = time.monotonic() >= self._force_at
         return signal_session(os.getsid(0), signal.SIGKILL if overdue else 0, self._ours)
 
-    def _record(self, returncode: int) -> None:
-        name = f"{EXIT}_{returncode}_{time.time():.6f}"
+    def _record(self, returncode: int, left_running: int) -> None:
+        name = f"{EXIT}_{returncode}_{time.time():.6f}_{left_running}"
         try:
             Path(RUNNING).rename(name)
         except OSError:  # a copy-on-write file system can be too full even to rename
@@ -215,7 +254,7 @@ class Supervisor:
                 with suppress(OSError):
                     os.truncate(log, 0)
             Path(RUNNING).rename(name)
-        _wake_waiters()
+        _wake_waiters(ALIVE)
         os.close(self._alive)
         _sync_folder()
 
@@ -231,10 +270,11 @@ def _guard(supervisor: int) -> None:
     if os.waitpid(supervisor, 0)[1] != 0:
         while signal_session(os.getsid(0), signal.SIGKILL, (os.getpid(),)):
             time.sleep(0.05)
-        _wake_waiters()
+        _wake_waiters(ALIVE)
+        _wake_waiters(LEFTOVERS)
 
 
-def main(shell: str, alive: int, control: int, max_log_bytes: int, grace: float) -> None:
+def main(shell: str, fifos: list[int], max_log_bytes: int, grace: float) -> None:
     log = Log(max_log_bytes)
     try:
         os.close(_create(STARTED, os.O_EXCL))
@@ -247,15 +287,16 @@ def main(shell: str, alive: int, control: int, max_log_bytes: int, grace: float)
     os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # lets go of the service's pipe
     adopt_orphans()
     if supervisor := os.fork():
-        os.close(alive)
-        os.close(control)
+        for fifo in fifos:
+            os.close(fifo)
         _guard(supervisor)
     else:
-        Supervisor(alive, control, log, grace).run(shell)
+        alive, leftovers, control = fifos
+        Supervisor(alive, leftovers, control, log, grace).run(shell)
 
 
 if __name__ == "__main__":
     try:
-        main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]), float(sys.argv[5]))
+        main(sys.argv[1], list(map(int, sys.argv[2:5])), int(sys.argv[5]), float(sys.argv[6]))
     except OSError as failure:
         sys.exit(str(failure))

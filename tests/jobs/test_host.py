@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from core.ports.jobs import Exit
 from runners.jobs.host import LocalJobHost
 from tests.support.waiting import until
 
@@ -89,8 +90,9 @@ async def launch_from_a_service_that_is_killed(folder, command, before=""):
 async def test_the_true_exit_is_recorded(host, launch, command, code, number):
     await launch(command)
     ended = await host.wait("j")
-    assert (ended.code, ended.signal) == (code, number)
+    assert (ended.code, ended.signal, ended.left_running) == (code, number, 0)
     assert await host.wait("j") == ended
+    await host.wait_for_leftovers("j")
 
 
 async def test_a_job_outlives_its_service_and_wakes_the_next_one(host, launch, tmp_path):
@@ -187,6 +189,51 @@ async def test_a_background_child_neither_holds_the_job_nor_dies_with_it(host, l
     assert await text(host) == "first"
     (tmp_path / "open").touch()
     await until((tmp_path / "survived").exists)
+
+
+async def test_leftovers_are_counted_logged_and_followed_by_the_next_service(host, tmp_path):
+    os.mkfifo(tmp_path / "gate")
+    command = "nohup sh -c 'read x < gate; echo later' & echo first"
+    await launch_from_a_service_that_is_killed(tmp_path, command)
+    ended = await host.wait("j")
+    assert (ended.code, ended.left_running) == (0, 1)
+    following = asyncio.ensure_future(host.wait_for_leftovers("j"))
+    assert await text(host) == "first"
+    assert not following.done()
+    (tmp_path / "gate").write_text("open\n")
+    await following
+    assert await text(host) == "first\nlater"
+    assert await host.wait("j") == ended
+
+
+@linux_only
+async def test_stop_after_the_exit_ends_leftovers_that_let_go_of_the_output(host, launch, tmp_path):
+    await launch(f"{DAEMON} > pid 2>&1; nohup sleep 100 > /dev/null 2>&1 & exit 3")
+    ended = await host.wait("j")
+    daemon = psutil.Process(int(await until((tmp_path / "pid").read_text)))
+    leftovers = daemon.parent().children()
+    assert (ended.code, ended.left_running, len(leftovers)) == (3, 2, 2)
+    await host.stop("j")
+    await host.wait_for_leftovers("j")
+    assert all(map(gone, leftovers))
+
+
+async def test_a_filter_that_ends_with_the_shell_is_no_leftover(host, launch):
+    await launch("exec > >(sort); echo b; echo a")
+    assert (await host.wait("j")).left_running == 0
+    assert await text(host) == "a\nb"
+
+
+async def test_a_job_under_the_first_release_s_supervisor_is_followed(host):
+    folder = host.folder_of("j")
+    folder.mkdir(parents=True)
+    os.mkfifo(folder / "alive")
+    with (folder / "alive").open("r+b", buffering=0):
+        waiting = asyncio.gather(host.wait("j"), host.wait_for_leftovers("j"))
+        assert await text(host) == ""
+        assert not waiting.done()
+        (folder / "exit_3_1791907920.500000").touch()
+    assert await waiting == [Exit(1791907920.5, code=3), None]
 
 
 async def test_the_log_is_capped_and_keeps_whole_lines_from_the_end(host, launch, tmp_path):
