@@ -5,7 +5,8 @@ import difflib
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from contextlib import aclosing
+from dataclasses import asdict, replace
 
 import typer
 from pydantic_settings import BaseSettings
@@ -24,13 +25,24 @@ from core.api.responses import People, Status
 from core.errors import Refused
 from core.model.agents import model_name
 from core.model.people import platform_of
-from core.ports.runner import Agent, Occasion, Run, Runner, RunnerError
+from core.ports.runner import (
+    Agent,
+    Occasion,
+    Run,
+    Runner,
+    RunnerError,
+    Tool,
+    ToolResult,
+    ToolStarted,
+)
 from core.wording import counted
 
 Findings = Mapping[str, Sequence[Finding]]  # by subject
 
 _CHECK_TIMEOUT = 60
 _STUCK_OUTBOX = 300
+_TRIAL_TOOL = "schedule_check_in"
+_MODEL_FIX = "Do that, or choose another model in CHECKBACK_MODEL or agents.toml."
 
 
 def doctor(as_json: Json = False) -> None:
@@ -148,21 +160,36 @@ async def _agent(config: Configuration, agent: Agent) -> Sequence[Finding]:
     if runner is None:
         return [Finding("built in, and needs no model")]
     try:
-        fault = await runner.check(agent)
-        if asks := fault is None and agent.backend == API:
-            fault = await _try_the_model(runner, agent)
+        if fault := await runner.check(agent):
+            return [Finding(fault, _MODEL_FIX)]
+        if agent.backend == API:
+            return [await _try_the_model(runner, agent)]
     finally:
         await runner.close()
-    if fault:
-        return [
-            Finding(fault, "Do that, or choose another model in CHECKBACK_MODEL or agents.toml.")
-        ]
-    outcome = "answers" if asks else "is set up; no request was made to it"
-    return [Finding(f"{model_name(agent)} {outcome}")]
+    return [Finding(f"{model_name(agent)} is set up; no request was made to it")]
 
 
-async def _try_the_model(runner: Runner, agent: Agent) -> str | None:
-    """Only a request shows that a key is refused. This one costs a few tokens."""
+async def _try_the_model(runner: Runner, agent: Agent) -> Finding:
+    """Only a request shows that a key is refused, or that a server drops tools in silence."""
+    name = model_name(agent)
+    try:
+        async with asyncio.timeout(_CHECK_TIMEOUT), aclosing(runner.run(_trial(agent))) as events:
+            async for event in events:
+                if isinstance(event, ToolStarted) and event.name == _TRIAL_TOOL:
+                    return Finding(f"{name} answers, and calls tools")
+    except RunnerError as error:
+        return Finding(str(error), _MODEL_FIX)
+    except TimeoutError:
+        return Finding(f"{name} gave no answer within {_CHECK_TIMEOUT} s", _MODEL_FIX)
+    fix = (
+        "Choose a model that can call tools. On a server of your own, turn tool calling on and "
+        "use a chat template that has tools: see Local models in docs/agents.md."
+    )
+    return Finding(f"{name} answers, but did not call the tool that it was asked to call", fix)
+
+
+def _trial(agent: Agent) -> Run:
+    """The prompt does not name the tool, so only a model that was shown it can call it."""
 
     async def nothing_said() -> Sequence[str]:
         return ()
@@ -170,17 +197,14 @@ async def _try_the_model(runner: Runner, agent: Agent) -> str | None:
     async def refuse(_: str) -> str:
         return "This is only a test."
 
-    prompt = "Reply with the word OK."
-    run = Run(agent, "", (), prompt, Occasion("person", prompt, False), (), nothing_said, refuse)
-    try:
-        async with asyncio.timeout(_CHECK_TIMEOUT):
-            async for _ in runner.run(run):
-                pass
-    except RunnerError as error:
-        return str(error)
-    except TimeoutError:
-        return f"{model_name(agent)} gave no answer within {_CHECK_TIMEOUT} s"
-    return None
+    async def call(_: object) -> ToolResult:
+        return ToolResult("Set.")
+
+    schema = {"type": "object", "properties": {"delay_seconds": {"type": "integer"}}}
+    tools = [Tool(_TRIAL_TOOL, "Schedule a check-in after a delay.", schema, call)]
+    prompt = "Use your tool to schedule a check-in in 60 seconds."
+    agent, occasion = replace(agent, tools=frozenset()), Occasion("person", prompt, False)
+    return Run(agent, "", (), prompt, occasion, tools, nothing_said, refuse)
 
 
 async def _bridge(

@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from tests.support.chat import stand_in
-from tests.support.model import Reply, ScriptedModel
+from tests.support.model import Reply, ScriptedModel, call
 
 ADDRESSES = ("_API_URL", "_GATEWAY_URL", "_CERTS_URL")
 
@@ -90,13 +90,16 @@ async def test_doctor_names_every_fault_with_its_fix(terminal, telegram):
     assert "not-the-right-token" not in doctor.out
 
 
-async def test_doctor_finds_a_key_that_the_model_refuses(terminal):
+async def test_doctor_finds_a_refused_key_and_a_server_that_drops_tools(terminal):
     async with ScriptedModel() as model:
-        model.queue("OK", Reply("invalid key", status=401))
+        check_in = call("schedule_check_in", delay_seconds=60)
+        model.queue(check_in, Reply("invalid key", status=401), "I will check in then.")
         terminal.env |= model.env("openai") | {"CHECKBACK_MODEL": "openai-chat:scripted"}
-        accepted, refused = [await terminal.run("doctor") for _ in range(2)]
-    assert (accepted.code, "openai-chat:scripted answers" in accepted.out) == (0, True)
+        accepted, refused, toolless = [await terminal.run("doctor") for _ in range(3)]
+    assert [prompt.tools for prompt in model.prompts] == [["schedule_check_in"]] * 3
+    assert (accepted.code, "scripted answers, and calls tools" in accepted.out) == (0, True)
     assert (refused.code, "OPENAI_API_KEY" in refused.out) == (1, True), refused.out
+    assert (toolless.code, "did not call the tool" in toolless.out) == (1, True), toolless.out
 
 
 async def test_one_platforms_wrong_setting_leaves_the_others_running(terminal, telegram):
