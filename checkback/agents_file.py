@@ -23,10 +23,12 @@ _CHECK_INS = frozenset({"schedule_check_in", "list_check_ins", "cancel_check_in"
 _SCHEDULES = frozenset({"create_schedule", "list_schedules", "change_schedule", "cancel_schedule"})
 _CHAT = _CHECK_INS | _SCHEDULES | {"ask_questions"}
 _READ_ONLY = _CHAT | {"read", "job_status", "job_output"}
-TOOLS = _READ_ONLY | {"start_job", "stop_job", "watch", "shell", "edit"}
+TOOLS = _READ_ONLY | {"run_command", "start_job", "stop_job", "watch", "shell", "edit"}
 PROFILES = {"full": TOOLS, "read-only": _READ_ONLY, "chat": _CHAT}
 
 _BUNDLED = ("anthropic", "openai", "openai-chat", "google")  # asking about one takes seconds
+# A shell's operators are plain text in quotes, but $ and ` still substitute in double ones.
+_SIMPLE_COMMAND = re.compile(r"""([^'"\\;&|<>()$`\n]|\\.|'[^']*'|"([^"\\$`]|\\.)*")+""")
 _TYPE_ERRORS = {
     "dict_type": "write each agent as a table, [agents.NAME]",
     "model_type": "write each agent as a table, [agents.NAME]",
@@ -47,6 +49,15 @@ def _valid_name(name: str) -> str:
     return name
 
 
+def _simple_command(pattern: str) -> str:
+    if not _SIMPLE_COMMAND.fullmatch(pattern):
+        raise ValueError(
+            f"{pattern!r} must be one command, with its quotes closed, that does not chain, "
+            "redirect or substitute"
+        )
+    return pattern
+
+
 _ToolName = Annotated[str, AfterValidator(partial(_one_of, sorted(TOOLS)))]
 
 
@@ -58,6 +69,7 @@ class _AgentTable(BaseModel, extra="forbid", str_strip_whitespace=True):
     profile: Annotated[str, AfterValidator(partial(_one_of, PROFILES))] = ""
     tools: list[_ToolName] = []
     without: list[_ToolName] = []
+    allow: list[Annotated[str, AfterValidator(_simple_command)]] = []
 
 
 class _File(BaseModel, extra="forbid"):
@@ -137,7 +149,8 @@ def _agent(name: str, table: _AgentTable, model: str | None, workdir: Path) -> A
     backend, model = _backend(table, model)
     if table.workdir and not (workdir := locate(table.workdir, workdir)).is_dir():
         raise ValueError(f"workdir: {str(workdir)!r} is not a folder")
-    return Agent(name, backend, workdir, model, table.instructions, _tools(table))
+    tools, allow = _tools(table), tuple(table.allow)
+    return Agent(name, backend, workdir, model, table.instructions, tools, allow)
 
 
 def _backend(table: _AgentTable, fallback: str | None) -> tuple[str, str | None]:
@@ -158,6 +171,8 @@ def _tools(table: _AgentTable) -> frozenset[str] | None:
     removed = set(table.without)
     if "schedule_check_in" in removed:
         removed |= _CHECK_INS | {"watch"}
+    if "start_job" in removed:
+        removed.add("run_command")
     if both := removed.intersection(table.tools):
         raise ValueError(f"tools: {min(both)!r} is added here but removed by `without`")
     tools = PROFILES[table.profile or "full"].union(table.tools) - removed

@@ -83,7 +83,7 @@ def model_runners(config: Configuration) -> dict[str, ModelRunner]:
     home, protected = config.settings.home, _protected_paths(config)
     native = (os.environ, config.secrets.names, protected)
     return {
-        "api": ApiRunner(),
+        "api": ApiRunner(protected),
         "claude-native": ClaudeRunner(*native, home / "claude"),
         "codex-native": CodexRunner(*native, home / "codex"),
     }

@@ -1,8 +1,25 @@
 """What a model's failure means for the person, whichever back end met it."""
 
+import re
+
 from core.ports.runner import RunnerError
 
 CHOOSE_MODEL = "CHECKBACK_MODEL or agents.toml"
+
+# Few servers have a code for it, and some send it as a 500, so the words decide.
+_CONTEXT_FULL = re.compile(
+    "|".join(
+        [
+            r"prompt is too long|exceeds? context limit",  # Anthropic
+            r"maximum context length|exceeds? the context window",  # OpenAI, vLLM
+            r"input token count.* exceeds the maximum",  # Gemini
+            r"longer than the maximum model length|context length is only",  # vLLM
+            r"exceeds the available context size|context size has been exceeded",  # llama.cpp
+            r"(exceeds|longer than) the context length|exceeded max context length",  # Ollama
+        ]
+    ),
+    re.IGNORECASE,
+)
 
 
 def one_line(text: object) -> str:
@@ -14,10 +31,23 @@ def not_signed_in(who: str, sign_in: str) -> RunnerError:
     return RunnerError(f"{who} is not signed in. {sign_in}", retryable=False)
 
 
+def out_of_context(who: str, detail: object) -> RunnerError:
+    why = f"{who} has run out of context: {one_line(detail)}. Send less, or give it a larger one."
+    return RunnerError(why, retryable=False, context_full=True)
+
+
 def model_failure(
-    who: str, status: int | None, detail: object, *, sign_in: str, retry_after: float | None = None
+    who: str,
+    status: int | None,
+    detail: object,
+    *,
+    sign_in: str,
+    retry_after: float | None = None,
+    context_full: bool = False,
 ) -> RunnerError:
     """The error for an HTTP status, or for none. `sign_in` says how to mend the credentials."""
+    if context_full or _CONTEXT_FULL.search(str(detail)):
+        return out_of_context(who, detail)
     cause = one_line(detail)
     match status:
         case 401 | 403:

@@ -1,4 +1,4 @@
-"""Tools for reading files. Codex has only its shell for that, and each command needs approval."""
+"""Tools for reading files, for API agents and Codex. A command for that would need approval."""
 
 import asyncio
 import itertools
@@ -18,7 +18,7 @@ _MAX_SEARCHED_BYTES = 2_000_000  # of one file
 _UNSEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
 
 
-def reading_tools(guard: Guard) -> list[Tool]:
+def file_tools(guard: Guard) -> list[Tool]:
     def tool(
         name: str,
         description: str,

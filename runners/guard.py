@@ -37,7 +37,8 @@ class Guard:
         return await self._ask(f"Read {_either(outside)}")
 
     async def approve_command(self, command: str) -> str | None:
-        return self._lacks("shell", "run commands") or await self._ask(command)
+        ask = self._run.approve_command or self._run.approve
+        return self._lacks("shell", "run commands") or _explained(await ask(command))
 
     async def approve_edit(self, paths: Sequence[Path], shown: str) -> str | None:
         links = [
@@ -53,8 +54,7 @@ class Guard:
         )
 
     async def _ask(self, shown: str) -> str | None:
-        refusal = await self._run.approve(shown)
-        return None if refusal is None else refusal or "An operator rejected it."
+        return _explained(await self._run.approve(shown))
 
     def _lacks(self, tool: str, doing: str) -> str | None:
         return None if self._run.agent.has(tool) else f"This agent may not {doing}."
@@ -63,6 +63,10 @@ class Guard:
         if secret := next(filter(self.paths.is_secret, paths), None):
             return f"{off_limits(secret)} A job's log comes from job_output."
         return None
+
+
+def _explained(refusal: str | None) -> str | None:
+    return None if refusal is None else refusal or "An operator rejected it."
 
 
 def _either(paths: Sequence[Path]) -> str:

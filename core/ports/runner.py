@@ -18,9 +18,10 @@ class Agent:
     model: str | None = None  # for "api", a pydantic-ai model string
     instructions: str = ""
     tools: frozenset[str] | None = None  # None is every tool
+    allow: tuple[str, ...] = ()  # patterns of simple commands that need no approval, as written
 
     def has(self, tool: str) -> bool:
-        """Beside Checkback's own tools, "shell", "read" and "edit" name those of a native agent."""
+        """Beside Checkback's own tools, "read", "shell" and "edit" name those of a runner."""
         return self.tools is None or tool in self.tools
 
 
@@ -92,12 +93,15 @@ class Run:
     # Takes what was said into the turn since the last call. Call it between steps, and only when
     # the model is sure to see the result: whatever is never taken becomes the next turn.
     take_steering: Callable[[], Awaitable[Sequence[str]]]
-    # Asks an operator about a command or an edit, shown whole. Gives None, or why it was refused.
+    # Asks an operator about an edit or a read, shown whole. Gives None, or why it was refused.
     approve: Callable[[str], Awaitable[str | None]]
     started_jobs: Callable[[], Awaitable[Sequence[JobReport]]] = _no_jobs  # this turn's, as data
     files: Sequence[File] = ()
     session: str | None = None  # the last `SessionOpened` of this agent here
     unseen: Sequence[Exchange] = ()  # the end of `history` that `session` has not been shown
+    # The same for a command of a CLI's own shell, as the model wrote it. It runs in the agent's
+    # folder, or else begins with a line `cd FOLDER`. While this is None, `approve` is asked.
+    approve_command: Callable[[str], Awaitable[str | None]] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,10 +155,18 @@ RunEvent = (
 class RunnerError(Exception):
     """The turn failed. The message is one line for the person: the cause, and the fix if known."""
 
-    def __init__(self, why: str, *, retryable: bool, retry_after: float | None = None) -> None:
+    def __init__(
+        self,
+        why: str,
+        *,
+        retryable: bool,
+        retry_after: float | None = None,
+        context_full: bool = False,
+    ) -> None:
         super().__init__(why)
         self.retryable = retryable
         self.retry_after = retry_after
+        self.context_full = context_full  # not `retryable` as it is, but a shorter history may fit
 
 
 class Runner(Protocol):

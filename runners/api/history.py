@@ -3,9 +3,13 @@
 The strictest rules hold for all: the person speaks first, the sides alternate, nothing is empty,
 and each tool call is followed by its result and then by the model. pydantic-ai gives a call with
 no Gemini signature the stand-in that Google documents.
+
+A vendor's cache hits only on the same bytes, so an exchange is rendered the same in every turn: its
+calls are numbered from the start of the history, and their arguments are sorted.
 """
 
 import itertools
+import json
 import re
 from collections.abc import Iterator, Sequence
 
@@ -28,13 +32,14 @@ NOTHING_POSTED = "(No reply was posted.)"
 
 def as_messages(history: Sequence[Exchange], *, with_tools: bool) -> Iterator[ModelMessage]:
     """Some vendors refuse tool calls in a request that offers no tools, hence `with_tools`."""
-    # The same from turn to turn, for the vendors' caches; nine letters and digits suit them all.
+    # Nine letters and digits suit every vendor.
     call_ids = (f"call{number:05}" for number in itertools.count())
     for exchange in history:
         yield ModelRequest([UserPromptPart(or_else(exchange.prompt, NO_MESSAGE))])
         for use in exchange.tools if with_tools else ():
             name, call_id = _valid_name(use.name), next(call_ids)
-            yield ModelResponse([ToolCallPart(name, dict(use.arguments), call_id)])
+            arguments = json.loads(json.dumps(dict(use.arguments), sort_keys=True))
+            yield ModelResponse([ToolCallPart(name, arguments, call_id)])
             yield ModelRequest([ToolReturnPart(name, or_else(use.result, NO_OUTPUT), call_id)])
         yield ModelResponse([TextPart(or_else(exchange.reply, NOTHING_POSTED))])
 

@@ -1,11 +1,15 @@
 """The runner for API providers. The SDKs take seconds to import, so they load in a thread."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import AsyncExitStack, aclosing
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.ports.runner import Agent, Run, RunEvent, RunnerError
+from runners.file_tools import file_tools
+from runners.guard import Guard
 
 if TYPE_CHECKING:
     from runners.api.vendor import Vendor
@@ -14,7 +18,9 @@ if TYPE_CHECKING:
 class ApiRunner:
     """Keeps one client for each model, so that turns share its connections."""
 
-    def __init__(self) -> None:
+    def __init__(self, protected: Sequence[Path] = ()) -> None:
+        """`protected` are kept from the agent's file tools."""
+        self._protected = protected
         self._vendors: dict[str, Vendor] = {}
         self._loading = asyncio.Lock()
         self._clients = AsyncExitStack()
@@ -31,6 +37,8 @@ class ApiRunner:
         vendor = await self._vendor(run.agent)
         from runners.api.turn import play  # loaded by now
 
+        if run.agent.has("read"):
+            run = replace(run, tools=[*run.tools, *file_tools(Guard(run, self._protected))])
         async with aclosing(play(vendor, run)) as events:
             async for event in events:
                 yield event

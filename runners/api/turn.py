@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
-from typing import Any
+from typing import Any, Final
 
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.messages import (
     BinaryContent,
+    CachePoint,
     ModelMessage,
     ModelRequest,
     ModelRequestPart,
@@ -21,6 +22,7 @@ from pydantic_ai.messages import (
     ThinkingPartDelta,
     ToolCallPart,
     ToolReturnPart,
+    UserContent,
     UserPromptPart,
 )
 from pydantic_ai.models import ModelRequestParameters
@@ -40,13 +42,23 @@ from core.ports.runner import (
 from runners.api.history import as_messages, or_else
 from runners.api.vendor import Vendor
 from runners.attachments import NO_MESSAGE, attach
+from runners.failures import out_of_context
 from runners.tool_calls import NO_OUTPUT, call_tool
 
 MAX_STEPS = 50
 
+# Anthropic caches only on request; the others do so by themselves. Looks are mostly more than five
+# minutes apart, so what the next turn reuses is kept for an hour. This turn's steps need less.
+_PREFIX_TTL: Final = "1h"
+_ANTHROPIC_CACHING: Any = {
+    "anthropic_cache_tool_definitions": _PREFIX_TTL,
+    "anthropic_cache_instructions": _PREFIX_TTL,
+    "anthropic_cache": "5m",
+}
+
 _WITHHELD = {
-    "content_filter": "had its reply withheld by a content filter. Reword the request",
-    "length": "ran out of output tokens before it replied. Ask for less at once",
+    "content_filter": "had its reply withheld by a content filter{}. Reword the request",
+    "length": "ran out of output tokens before it replied{}. Ask for less at once",
 }
 
 
@@ -91,11 +103,13 @@ async def play(vendor: Vendor, run: Run) -> AsyncGenerator[RunEvent, None]:
 
 async def _prompt(vendor: Vendor, run: Run) -> UserPromptPart:
     text = or_else(run.prompt, NO_MESSAGE)
-    if not run.files:
-        return UserPromptPart(text)
-    text, contents = await asyncio.to_thread(attach, text, run.files, vendor.takes)
-    files = [BinaryContent(content.data, media_type=content.media_type) for content in contents]
-    return UserPromptPart([*files, text])
+    before: list[UserContent] = []
+    if run.history and vendor.is_anthropic:
+        before.append(CachePoint(ttl=_PREFIX_TTL))  # it marks the block before it
+    if run.files:
+        text, contents = await asyncio.to_thread(attach, text, run.files, vendor.takes)
+        before += [BinaryContent(each.data, media_type=each.media_type) for each in contents]
+    return UserPromptPart([*before, text] if before else text)
 
 
 async def _ask(
@@ -115,8 +129,7 @@ async def _ask(
         async with model_request_stream(
             vendor.model,
             messages,
-            # Anthropic caches only on request; the others do so by themselves.
-            model_settings={"cache": True} if vendor.model.system == "anthropic" else None,
+            model_settings=_ANTHROPIC_CACHING if vendor.is_anthropic else None,
             model_request_parameters=ModelRequestParameters(function_tools=tools),
         ) as stream:
             async for event in stream:
@@ -152,9 +165,13 @@ def _arguments(call: ToolCallPart) -> Mapping[str, Any] | None:
 
 def _require_whole(vendor: Vendor, response: ModelResponse) -> None:
     """An empty reply is a reply, unless something cut it off."""
-    reason = response.finish_reason
+    reason, who = response.finish_reason, f"The model {vendor.name}"
+    theirs = (response.provider_details or {}).get("finish_reason")
+    said = f" ({theirs})" if theirs else ""
     # Not every compatible server says why it has finished.
     if reason == "error" or (reason is None and not vendor.is_compatible_server):
-        raise RunnerError(f"The model {vendor.name} broke off its reply.", retryable=True)
+        raise RunnerError(f"{who} broke off its reply{said}.", retryable=True)
     if reason in _WITHHELD and not (response.tool_calls or (response.text or "").strip()):
-        raise RunnerError(f"The model {vendor.name} {_WITHHELD[reason]}.", retryable=False)
+        if theirs == "model_context_window_exceeded":
+            raise out_of_context(who, theirs)
+        raise RunnerError(f"{who} {_WITHHELD[reason].format(said)}.", retryable=False)

@@ -1,7 +1,7 @@
 """One model at one vendor: its client, what it takes, and what its errors mean."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic_ai import exceptions
@@ -62,16 +62,23 @@ class Vendor:
     def failure(self, error: Exception) -> RunnerError:
         status = getattr(error, "status_code", None)
         meant = next((s for kind, s in _STATUSES.items() if isinstance(error, kind)), status)
-        detail = _message(getattr(error, "body", None)) or str(error) or type(error).__name__
+        reasons = dict.fromkeys(_reasons(getattr(error, "body", None)))
+        detail = ": ".join(reasons) or str(error) or type(error).__name__
         if isinstance(error, exceptions.ModelConnectionError):
-            detail = f"no answer from {self.model.base_url}: {detail}"
+            cause = detail if reasons else _root_cause(error) or detail
+            detail = f"no answer from {self.model.base_url}: {cause}"
         return model_failure(
             f"The model {self.name}",
             meant,
             detail,
             sign_in=f"Check {self._keys[0] if self._keys else 'its key'} in .env and restart.",
             retry_after=getattr(error, "retry_after", None),
+            context_full=isinstance(error, exceptions.ModelContextWindowExceededError),
         )
+
+    @property
+    def is_anthropic(self) -> bool:
+        return self.model.system == "anthropic"
 
     @property
     def is_compatible_server(self) -> bool:
@@ -93,8 +100,15 @@ def _provider(name: str) -> Provider[Any]:
     return infer_provider(name)
 
 
-def _message(body: object) -> str | None:
-    """The sentence inside a vendor's error body."""
+def _reasons(body: object) -> Iterator[str]:
+    """The sentences in an error's body. A gateway keeps its provider's under `metadata.raw`."""
     if isinstance(body, Mapping):
-        return _message(body.get("error") or body.get("message"))
-    return body if isinstance(body, str) else None
+        for key in ("error", "message", "detail", "metadata", "raw"):
+            yield from _reasons(body.get(key))
+    elif isinstance(body, str) and body.strip():
+        yield body
+
+
+def _root_cause(error: BaseException) -> str:
+    """The SDKs say only "Connection error" of a bad certificate and a refused connection alike."""
+    return (_root_cause(error.__cause__) if error.__cause__ else "") or str(error)

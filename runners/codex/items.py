@@ -7,7 +7,7 @@ from pathlib import Path
 from core.ports.runner import ToolFinished, ToolResult, ToolStarted
 from runners.native.process import Json
 
-_SYSTEM_FOLDERS = ("/bin", "/usr/bin")
+_SYSTEM_FOLDERS = ("/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
 
 
 def started(item: Json) -> ToolStarted | None:
@@ -44,6 +44,7 @@ def shown_edit(item: Json) -> str:
 
 
 def shown_command(request: Json, workdir: Path) -> str:
+    """Another folder is made part of it, so that what is allowed here is not allowed there."""
     command, folder = _unwrapped(request["command"]), request.get("cwd") or str(workdir)
     return command if Path(folder) == workdir else f"cd {shlex.quote(folder)}\n{command}"
 

@@ -19,10 +19,10 @@ from core.ports.runner import (
 from runners.attachments import IMAGES, Content
 from runners.codex.items import changed_paths, finished, shown_command, shown_edit, started
 from runners.codex.launch import NAME
-from runners.codex.reading import reading_tools
 from runners.codex.server import AppServer, Declined
 from runners.codex.threads import open_thread
 from runners.failures import model_failure
+from runners.file_tools import file_tools
 from runners.guard import Guard
 from runners.native.opening import opening
 from runners.native.process import Json
@@ -33,7 +33,7 @@ _STATUSES = {
     "usageLimitExceeded": 402,
     "modelNotFound": 404,
     "rateLimitExceeded": 429,
-    **dict.fromkeys(("badRequest", "contextWindowExceeded", "cyberPolicy"), 400),
+    **dict.fromkeys(("badRequest", "cyberPolicy"), 400),
 }
 
 
@@ -42,7 +42,7 @@ class Turn:
         self._server, self._run, self._guard, self._sign_in = server, run, guard, sign_in
         self._tools = [*run.tools]
         if run.agent.has("read") or run.files:
-            self._tools += reading_tools(guard)
+            self._tools += file_tools(guard)
         self._thread = self._turn = ""
         self._running: dict[str, Json] = {}  # tool items, by id
         self._refusals: dict[str, str] = {}
@@ -149,7 +149,8 @@ class Turn:
             status = _STATUSES.get(kind or "")
         with suppress(ValueError, LookupError, TypeError):  # a 400 comes as its bare body
             detail, status = json.loads(detail)["error"]["message"], status or 400
-        return model_failure(f"{NAME}'s model", status, detail, sign_in=self._sign_in)
+        who, full = f"{NAME}'s model", kind == "contextWindowExceeded"
+        return model_failure(who, status, detail, sign_in=self._sign_in, context_full=full)
 
 
 def _text(text: str) -> Json:

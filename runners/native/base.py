@@ -8,7 +8,7 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import ClassVar
 
-from core.ports.runner import Agent, Run, RunEvent, RunnerError
+from core.ports.runner import Agent, Run, RunEvent, RunnerError, TextDelta, ToolStarted
 from runners.failures import one_line
 from runners.guard import Guard
 
@@ -58,11 +58,18 @@ class NativeRunner(ABC):
         try:
             program, guard = await self._loaded(), Guard(run, self._protected)
             for session in (run.session, None):
+                begun = False
                 try:
                     async with aclosing(self._play(program, run, guard, session)) as events:
                         async for event in events:
+                            begun |= isinstance(event, TextDelta | ToolStarted)
                             yield event
                     return
+                except RunnerError as error:
+                    # A shorter history would not shorten what the session holds.
+                    if begun or not (session and error.context_full):
+                        raise
+                    log.info("%s starts a new session from the history: %s", self.name, error)
                 except SessionLost as lost:
                     log.info("%s starts a new session from the history: %s", self.name, lost)
         except Exception as error:

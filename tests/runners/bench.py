@@ -62,7 +62,7 @@ class Bench:
 
     def restart(self):
         if self.backend in APIS:
-            self.runner = ApiRunner()
+            self.runner = ApiRunner([self.home])
         else:
             runner = ClaudeRunner if self.backend == CLAUDE else CodexRunner
             secrets = ["SLACK_BOT_TOKEN", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"]

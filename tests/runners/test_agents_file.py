@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -98,6 +99,39 @@ def test_check_ins_are_in_every_profile_until_removed(load, profile):
 
 
 @pytest.mark.parametrize(
+    ("table", "runs"),
+    [
+        ("", True),
+        ('without = ["watch"]', True),
+        ('profile = "read-only"', False),
+        ('profile = "chat"', False),
+        ('without = ["start_job"]', False),
+    ],
+)
+def test_only_an_agent_that_can_start_jobs_runs_commands(load, table, runs):
+    assert load(f"[agents.a]\n{table}")[0].has("run_command") is runs
+
+
+@pytest.mark.parametrize(
+    "pattern", ["squeue *", "./sq -o '%i|%T $x' *", 'grep "a;b" *.log', r"find . -name \(x\)"]
+)
+def test_an_allowed_pattern_is_kept_as_written(load, pattern):
+    assert load(f"[agents.a]\nallow = [{json.dumps(f' {pattern} ')}]")[0].allow == (pattern,)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *("ls; rm *", "ls && rm *", "ls | wc", "ls &", "ls\nrm *", "(ls)", "ls > x", "wc < x"),
+        *("ls $(pwd)", "ls `pwd`", "ls $HOME", 'ls "$(pwd)"', "ls 'open", "ls \\", " "),
+    ],
+)
+def test_a_pattern_that_is_not_one_simple_command_is_refused(load, pattern):
+    with pytest.raises(Refused, match=r"agents\.a\.allow: .* must be one command"):
+        load(f'[agents.a]\nallow = ["pwd", {json.dumps(pattern)}]')
+
+
+@pytest.mark.parametrize(
     ("text", "words"),
     [
         ("[agents.a\n", "line 1"),
@@ -117,6 +151,7 @@ def test_check_ins_are_in_every_profile_until_removed(load, profile):
         ('[agents.a]\nbackend = "api"\nmodel = "codex-native"', "does not run on"),
         ('[agents.a]\nbackend = "codex-native"\nmodel = "openai:gpt-6"', "write it as 'gpt-6'"),
         ('[agents.a]\nprofile = "readonly"', "did you mean 'read-only'?"),
+        ('[agents.a]\nallow = "squeue *"', "agents.a.allow: must be a list"),
         ('[agents.a]\nwithout = "shell"', "agents.a.without: must be a list"),
         ('[agents.a]\nwithout = ["start-job"]', "did you mean 'start_job'?"),
         ('[agents.a]\ntools = ["watch"]\nwithout = ["schedule_check_in"]', "'watch' is added"),

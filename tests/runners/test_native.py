@@ -47,6 +47,53 @@ async def test_every_command_and_edit_is_approved_and_the_shell_holds_no_secret(
     assert KEY not in environment and CHAT_TOKEN not in environment
 
 
+async def test_every_command_is_put_to_the_engine_exactly_as_the_model_wrote_it(bench):
+    (bench.workdir / "notes").write_text("words\n")
+    commands = [
+        *("pwd", "pwd", "cat notes", "git status", "./squeue -j 4411", "bash -lc 'ls'"),
+        """echo "it's $HOME" `pwd` 'a\\b' \\" é! | wc -c""",
+        "cat <<'END'\n  two\tlines\nEND",
+        "echo Authorization: Bearer sk-abcdefghijklmnopqrstuvwxyz012345",
+    ]
+    asked = []
+
+    async def approve_command(command):
+        asked.append(command)
+        return None if command == "pwd" else "Not that one."
+
+    bench.model.queue(*map(bench.shell, commands), bench.write(bench.workdir / "new", "x"), "Done.")
+    await bench.play(approve_command=approve_command)
+
+    assert asked == commands
+    assert failures(bench) == [command != "pwd" for command in commands] + [False]
+    assert len(bench.approvals) == 1
+
+
+@pytest.mark.parametrize("backend", [CODEX])
+async def test_codex_cannot_pass_another_folder_s_command_off_as_this_one_s(bench):
+    (bench.workdir / "sub").mkdir()
+    ways = [{"workdir": "."}, {"shell": "sh"}, {"workdir": "sub"}]
+    bench.model.queue(*(call("exec_command", cmd="./squeue", **way) for way in ways), "Done.")
+    await bench.play()
+    assert bench.approvals == ["./squeue", "./squeue", f"cd {bench.workdir}/sub\n./squeue"]
+
+
+async def test_a_session_that_has_outgrown_the_model_gives_way_to_the_history(bench):
+    full = Reply("prompt is too long: 200251 tokens > 200000 maximum", status=400)
+    bench.model.queue("Noted.")
+    await bench.play("A very long log.")
+    [opened] = bench.seen(SessionOpened)
+    changes = {"session": opened.session, "history": [Exchange("The short of it.")]}
+
+    bench.model.otherwise = lambda prompt: "It fits." if "short of it" in prompt.text else full
+    assert await bench.play(**changes) == "It fits."
+
+    bench.model.otherwise = full
+    with pytest.raises(RunnerError) as failure:
+        await bench.play(**changes)
+    assert failure.value.context_full
+
+
 async def test_a_turn_that_ends_well_logs_no_error(bench, caplog):
     bench.model.queue("Done.")
     assert await bench.play() == "Done."

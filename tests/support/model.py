@@ -31,6 +31,7 @@ class Reply:
     calls: list = field(default_factory=list)  # of (the tool's plain name, its arguments)
     thinking: str = ""
     status: int = 200  # any other is an API error, with `text` as its message
+    body: object = None  # the error's whole body, in place of the usual one
     cut: bool = False  # the stream ends cleanly, but without its last two events
     hold: asyncio.Event | None = None  # the stream stays unfinished until this is set
 
@@ -86,7 +87,7 @@ class ScriptedModel:
         if reply.status != 200:
             body = {"error": {"type": "error", "code": reply.status, "message": reply.text}}
             headers = {"Retry-After": "7"} if reply.status == 429 else {}
-            return web.json_response(body, status=reply.status, headers=headers)
+            return web.json_response(reply.body or body, status=reply.status, headers=headers)
         try:
             return await self._stream(request, prompt, reply)
         except (asyncio.CancelledError, ConnectionError):
