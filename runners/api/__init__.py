@@ -1,1 +1,1 @@
-"""Agents played by a model vendor's API."""
+"""Agents that run on a model vendor's API."""

@@ -35,11 +35,11 @@ class ApiRunner:
 
     async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
         vendor = await self._vendor(run.agent)
-        from runners.api.turn import play  # loaded by now
+        from runners.api.turn import run_turn  # loaded by now
 
         if run.agent.has("read"):
             run = replace(run, tools=[*run.tools, *file_tools(Guard(run, self._protected))])
-        async with aclosing(play(vendor, run)) as events:
+        async with aclosing(run_turn(vendor, run)) as events:
             async for event in events:
                 yield event
 

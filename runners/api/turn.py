@@ -62,7 +62,7 @@ _WITHHELD = {
 }
 
 
-async def play(vendor: Vendor, run: Run) -> AsyncGenerator[RunEvent, None]:
+async def run_turn(vendor: Vendor, run: Run) -> AsyncGenerator[RunEvent, None]:
     messages = list(as_messages(run.history, with_tools=bool(run.tools)))
     said: list[ModelRequestPart] = [await _prompt(vendor, run)]
     for step in range(MAX_STEPS):

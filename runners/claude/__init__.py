@@ -1,1 +1,1 @@
-"""Agents played by Claude Code."""
+"""Agents that run on Claude Code."""

@@ -34,7 +34,7 @@ class ClaudeRunner(NativeRunner):
             if not json.loads(await cli.output()).get("loggedIn"):
                 raise not_signed_in(self.name, launch.sign_in(program))
 
-    async def _play(
+    async def _run_turn(
         self, program: Path, run: Run, guard: Guard, session: str | None
     ) -> AsyncGenerator[RunEvent, None]:
         from runners.claude.turn import Turn
@@ -43,7 +43,7 @@ class ClaudeRunner(NativeRunner):
         sign_in = launch.sign_in(program)
         async with (
             started(self.name, command, guard.workdir, self._cli_environment) as cli,
-            aclosing(Turn(cli, run, guard, sign_in, resumed=bool(session)).play()) as events,
+            aclosing(Turn(cli, run, guard, sign_in, resumed=bool(session)).run_turn()) as events,
         ):
             async for event in events:
                 yield event

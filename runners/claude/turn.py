@@ -52,7 +52,7 @@ class Turn:
         self._transport = CliTransport(cli)
         self._client = sdk.ClaudeSDKClient(self._options(), self._transport)
 
-    async def play(self) -> AsyncGenerator[RunEvent, None]:
+    async def run_turn(self) -> AsyncGenerator[RunEvent, None]:
         listener = asyncio.create_task(self._listen())
         try:
             while True:

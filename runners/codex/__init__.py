@@ -1,1 +1,1 @@
-"""Agents played by Codex."""
+"""Agents that run on Codex."""

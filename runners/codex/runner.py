@@ -42,12 +42,12 @@ class CodexRunner(NativeRunner):
         async with self._signed_in(program, agent):
             return
 
-    async def _play(
+    async def _run_turn(
         self, program: Path, run: Run, guard: Guard, session: str | None
     ) -> AsyncGenerator[RunEvent, None]:
         async with (
             self._signed_in(program, run.agent) as server,
-            aclosing(Turn(server, run, guard, launch.sign_in(program)).play(session)) as events,
+            aclosing(Turn(server, run, guard, launch.sign_in(program)).run_turn(session)) as events,
         ):
             async for event in events:
                 yield event

@@ -51,7 +51,7 @@ class Turn:
         self._used_own_tool = False  # in this step
         self._too_late: list[Json] = []  # steering that missed the end of Codex's turn
 
-    async def play(self, session: str | None) -> AsyncGenerator[RunEvent, None]:
+    async def run_turn(self, session: str | None) -> AsyncGenerator[RunEvent, None]:
         resumed = bool(session)
         self._thread, session = await open_thread(self._server, self._run, self._tools, session)
         text, images = await opening(self._run, resumed=resumed, takes=IMAGES)

@@ -60,7 +60,7 @@ class NativeRunner(ABC):
             for session in (run.session, None):
                 begun = False
                 try:
-                    async with aclosing(self._play(program, run, guard, session)) as events:
+                    async with aclosing(self._run_turn(program, run, guard, session)) as events:
                         async for event in events:
                             begun |= isinstance(event, TextDelta | ToolStarted)
                             yield event
@@ -87,7 +87,7 @@ class NativeRunner(ABC):
     async def _require_login(self, program: Path, agent: Agent) -> None: ...
 
     @abstractmethod
-    def _play(
+    def _run_turn(
         self, program: Path, run: Run, guard: Guard, session: str | None
     ) -> AsyncGenerator[RunEvent, None]:
         """Raises `SessionLost` only if given a session."""
