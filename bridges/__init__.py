@@ -17,6 +17,7 @@ Each chat service's folder has the same files for the same jobs:
     intake       handing those to the inbox, and showing the answers
     dialects     its markup
     render       a `Post` as messages within its limits
+    plain        simpler forms of a message, for when the service refuses it
     posting      sending, editing and deleting them
 
 Any other file does a job that only that service needs.

@@ -39,6 +39,7 @@ settings:
       - app_mention
       - channel_archive
       - channel_deleted
+      - channel_id_changed
       - channel_left
       - group_archive
       - group_deleted

@@ -10,6 +10,7 @@ import aiohttp
 import discord
 
 from bridges.errors import unanswered
+from bridges.fallback import ContentRefused
 from core.ports.bridge import (
     BadRequest,
     Closed,
@@ -35,6 +36,7 @@ class Code(IntEnum):
     MISSING_ACCESS = 50001
     DIRECT_MESSAGES_REFUSED = 50007
     MISSING_PERMISSIONS = 50013
+    INVALID_FORM_BODY = 50035
     THREAD_ARCHIVED = 50083
     NO_MUTUAL_GUILD = 50278
     THREAD_EXISTS = 160004
@@ -110,4 +112,5 @@ def from_reply(status: int, code: int = 0, text: str = "") -> DeliveryError:
         return OutcomeUnknown(f"Discord failed with HTTP {status}")
     if not code:  # not the API's own refusal: a proxy, or a wrong DISCORD_API_URL
         return RetryAfter(f"Discord's address answered with HTTP {status}")
-    return BadRequest(f"Discord refused the call with code {code}: {' '.join(text.split())}")
+    kind = ContentRefused if code == Code.INVALID_FORM_BODY else BadRequest
+    return kind(f"Discord refused the call with code {code}: {' '.join(text.split())}")

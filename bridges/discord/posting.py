@@ -4,13 +4,16 @@ import hashlib
 from collections import deque
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
+from functools import partial
 
 import discord
 
 from bridges.discord.client import Client, Rest
 from bridges.discord.errors import Code, ignoring
 from bridges.discord.places import Address, open_thread, thread_name
+from bridges.discord.plain import without_buttons
 from bridges.discord.render import Part, thread_starter
+from bridges.fallback import with_fallback
 from core.clock import Clock
 from core.ports.bridge import (
     Place,
@@ -31,6 +34,17 @@ class Poster:
         self._recent: deque[tuple[int, str]] = deque(maxlen=1000)  # message ids and their keys
 
     async def send(self, place: Place, part: Part, key: str, unsure_since: float | None) -> Sent:
+        return await with_fallback(
+            lambda form: self._send(place, form, key, unsure_since), part, without_buttons
+        )
+
+    async def edit(self, ref: str, part: Part) -> None:
+        await with_fallback(partial(self._edit, ref), part, without_buttons)
+
+    async def delete(self, ref: str) -> None:
+        await self._change(ref, lambda message: message.delete())
+
+    async def _send(self, place: Place, part: Part, key: str, unsure_since: float | None) -> Sent:
         address = Address.parse(place.address)
         async with self._rest.calling() as client:
             channel = address.channel
@@ -39,16 +53,13 @@ class Poster:
             message = await self._post_once(client, channel, part, key, unsure_since)
         return Sent(f"{channel}/{message}", str(channel) if address.command else None)
 
-    async def edit(self, ref: str, part: Part) -> None:
+    async def _edit(self, ref: str, part: Part) -> None:
         await self._change(
             ref,
             lambda message: message.edit(
                 content=part.content, view=_view(part), allowed_mentions=_allowed(part)
             ),
         )
-
-    async def delete(self, ref: str) -> None:
-        await self._change(ref, lambda message: message.delete())
 
     async def _post_once(
         self, client: Client, channel: int, part: Part, key: str, unsure_since: float | None

@@ -7,9 +7,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
 from functools import reduce
+from pathlib import Path
 from typing import Any, TypeVar
 
+import google.auth
 import httplib2
+from google.auth.exceptions import DefaultCredentialsError
 from google.oauth2.service_account import Credentials
 from google_auth_httplib2 import AuthorizedHttp, Request
 from googleapiclient.discovery import build
@@ -30,7 +33,7 @@ T = TypeVar("T")
 
 
 class Client:
-    """One of the APIs in `SCOPES`, used as the service account in the key file and nobody else."""
+    """One of the APIs in `SCOPES`, used as the configured service account and nobody else."""
 
     def __init__(self, name: str, settings: GoogleChatSettings) -> None:
         self._name = name
@@ -78,16 +81,18 @@ class Client:
             credentials = self._credentials
             if credentials is None or not credentials.valid:
                 # The file is read for each new token, so a replaced key needs no restart.
-                credentials = self._read_key()
+                credentials = self._load_credentials()
                 with closing(httplib2.Http(timeout=_CALL_SECONDS)) as http:
                     credentials.refresh(Request(http))
                 self._credentials = credentials
             return credentials
 
-    def _read_key(self) -> Any:
+    def _load_credentials(self) -> Any:
         path = self._settings.credentials
         if path is None:
             raise TokenRefused("GOOGLE_CHAT_CREDENTIALS is not set")
+        if not isinstance(path, Path):
+            return _default_credentials(SCOPES[self._name])
         try:
             return Credentials.from_service_account_info(  # type: ignore[no-untyped-call]
                 json.loads(path.read_bytes()), scopes=[SCOPES[self._name]]
@@ -119,6 +124,19 @@ class Client:
                     lambda parent, name: getattr(parent, name)(), path.split("."), service
                 )
         return getattr(self._collections[path], verb)(**arguments)
+
+
+def _default_credentials(scope: str) -> Any:
+    """Looked for only when asked for, since the search ends at the machine's metadata server."""
+    try:
+        credentials, _ = google.auth.default(scopes=[scope])
+    except DefaultCredentialsError as error:
+        raise TokenRefused(
+            f"No usable Application Default Credentials were found: {error.args[0]!s:.200}"
+        ) from None
+    if not getattr(credentials, "service_account_email", None):
+        raise TokenRefused("The Application Default Credentials are not a service account's")
+    return credentials
 
 
 async def _in_thread(work: Callable[[], T]) -> T:

@@ -9,13 +9,16 @@ from bridges.google_chat.client import Client
 from bridges.google_chat.connection import Subscription
 from bridges.google_chat.errors import ProjectNotSetUp
 from bridges.google_chat.settings import WEBHOOK_PATH, GoogleChatSettings
-from bridges.google_chat.setup import CONSOLE
+from bridges.google_chat.setup import CONSOLE, WITHOUT_A_KEY
 from bridges.google_chat.webhook import CHALLENGE
 from bridges.platform import Finding
 from core.clock import Clock
 from core.ports.bridge import Closed, DeliveryError, TokenRefused
 
-_NEW_KEY = "Make a JSON key for the service account, and set GOOGLE_CHAT_CREDENTIALS to its path."
+_NEW_KEY = (
+    "Make a JSON key for the service account, and set GOOGLE_CHAT_CREDENTIALS to its path. "
+    f"{WITHOUT_A_KEY}"
+)
 _NETWORK = "Check this machine's network and GOOGLE_CHAT_API_URL, then try again."
 _SAME_URL = (
     f"Give the console and GOOGLE_CHAT_AUDIENCE the same https URL, leading to {WEBHOOK_PATH} "

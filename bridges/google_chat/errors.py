@@ -11,6 +11,7 @@ from googleapiclient.errors import HttpError
 from httplib2 import HttpLib2Error, ServerNotFoundError
 
 from bridges.errors import seconds_in
+from bridges.fallback import ContentRefused
 from core.ports.bridge import (
     BadRequest,
     Closed,
@@ -48,6 +49,7 @@ class DeadlineExceeded(OutcomeUnknown):
 
 
 _BY_STATUS: dict[int, type[DeliveryError]] = {
+    HTTPStatus.BAD_REQUEST: ContentRefused,
     HTTPStatus.UNAUTHORIZED: TokenRefused,
     HTTPStatus.FORBIDDEN: Forbidden,
     HTTPStatus.NOT_FOUND: NotFound,
@@ -66,7 +68,7 @@ def translated() -> Iterator[None]:
         raise _from_reply(error) from None
     except RefreshError as error:
         kind = RetryAfter if error.retryable else TokenRefused
-        raise kind(f"Google gave no token for the key: {error.args[0]!s:.200}") from None
+        raise kind(f"Google gave no token for the credentials: {error.args[0]!s:.200}") from None
     except (GoogleAuthError, ServerNotFoundError, ConnectionRefusedError) as error:
         raise RetryAfter(f"Google cannot be reached: {error}") from None
     except (OSError, HTTPException, HttpLib2Error, ValueError) as error:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import cache
 from zoneinfo import available_timezones
 
-from bridges.google_chat.places import place_in, thread_of
+from bridges.google_chat.places import new_thread_for, place_in, thread_of
 from bridges.google_chat.wire import Attachment, Event, Message
 from core.ports.bridge import (
     BadRequest,
@@ -58,6 +58,8 @@ def _written(
     if event.kind == "APP_COMMAND" or message.slash_command is not None:
         top_level = thread_of(place) is not None and not message.thread_reply
         arguments = text.removeprefix(COMMAND).strip()
+        if top_level:  # only its sender sees a command, so its thread is no place for shared work
+            place = new_thread_for(message.name, place)
         return Commanded(message.name, place, sender, arguments, top_level, sent_at)
     # Google passes on nothing but mentions and direct messages, so each is addressed to the app.
     return Said(

@@ -3,11 +3,14 @@
 import logging
 import uuid
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
+from bridges.fallback import with_fallback
 from bridges.google_chat.client import Client, Json
 from bridges.google_chat.errors import AlreadyExists, Forbidden, NotFound
 from bridges.google_chat.places import opens_thread, thread_of
+from bridges.google_chat.plain import without_buttons, without_sections
 from bridges.google_chat.render import Part
 from bridges.google_chat.wire import Message
 from core.ports.bridge import BadRequest, Closed, Gone, Place, Sent
@@ -30,6 +33,17 @@ class Poster:
 
     async def send(self, place: Place, part: Part, key: str, viewer: str | None = None) -> Sent:
         """Post `part` once, however often this is called with `key`; to `viewer` alone, if any."""
+        send = partial(self._send, place, key, viewer)
+        return await with_fallback(send, part, without_sections, without_buttons)
+
+    async def edit(self, place: Place, name: str, part: Part) -> None:
+        edit = partial(self._edit, place, name)
+        await with_fallback(edit, part, without_sections, without_buttons)
+
+    async def delete(self, place: Place, name: str) -> None:
+        await self._change(place, "delete", name=name)
+
+    async def _send(self, place: Place, key: str, viewer: str | None, part: Part) -> Sent:
         unique = uuid.uuid5(uuid.NAMESPACE_URL, f"checkback:{place.channel}:{key}")
         # Google does not say how long it remembers a request's id. A message's id is for good.
         message_id = f"client-{unique}"
@@ -60,13 +74,10 @@ class Poster:
             message = Message.model_validate(found)
         return Sent(message.name, message.thread)
 
-    async def edit(self, place: Place, name: str, part: Part) -> None:
+    async def _edit(self, place: Place, name: str, part: Part) -> None:
         # A field that is in the mask and not in the body is cleared: that is how buttons go.
         body = await self._body(part)
         await self._change(place, "patch", name=name, body=body, updateMask="text,cards_v2")
-
-    async def delete(self, place: Place, name: str) -> None:
-        await self._change(place, "delete", name=name)
 
     async def _post(self, place: Place, request: Json, silent: bool) -> Json:
         async def create(**options: Any) -> Json:

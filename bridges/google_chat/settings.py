@@ -3,15 +3,16 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
+from typing import Final, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 from pydantic_settings import SettingsConfigDict
 
 from bridges.platform import PlatformSettings
 from bridges.validation import is_url
 
 WEBHOOK_PATH = "/google-chat/events"
+DEFAULT_CREDENTIALS: Final = "default"  # Application Default Credentials, in place of a key file
 
 _SHAPES: dict[str, tuple[Callable[[str], object], str]] = {
     "audience": (
@@ -34,7 +35,9 @@ _SHAPES: dict[str, tuple[Callable[[str], object], str]] = {
 class GoogleChatSettings(PlatformSettings):
     model_config = SettingsConfigDict(env_prefix="GOOGLE_CHAT_")
 
-    credentials: Path | None = None
+    credentials: Literal["default"] | Path | None = None
+    # google-auth reads it for itself. As a setting, the file is guarded like any other key.
+    default_file: Path | None = Field(None, validation_alias="GOOGLE_APPLICATION_CREDENTIALS")
     audience: str = ""
     add_on_account: str = ""
     subscription: str = ""
@@ -57,8 +60,13 @@ class GoogleChatSettings(PlatformSettings):
 
     @field_validator("credentials")
     @classmethod
-    def _locate_key_file(cls, path: Path | None) -> Path | None:
-        return path and Path(str(path).strip()).expanduser()
+    def _locate_key_file(cls, given: Path | str | None) -> Path | str | None:
+        if given is None:
+            return None
+        text = str(given).strip()
+        return (
+            DEFAULT_CREDENTIALS if text.lower() == DEFAULT_CREDENTIALS else Path(text).expanduser()
+        )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -67,7 +75,10 @@ class GoogleChatSettings(PlatformSettings):
                 raise ValueError(f"GOOGLE_CHAT_{field.upper()} must be {wanted}")
         if self.credentials is None:
             if self.audience or self.subscription or self.add_on_account:
-                raise ValueError("GOOGLE_CHAT_CREDENTIALS must name the service account's key file")
+                raise ValueError(
+                    "GOOGLE_CHAT_CREDENTIALS must name the service account's key file, "
+                    'or be "default" for Application Default Credentials'
+                )
         elif str(self.credentials).startswith("{"):
             raise ValueError("GOOGLE_CHAT_CREDENTIALS must be the key file's path, not its content")
         elif not (self.audience or self.subscription):

@@ -8,9 +8,19 @@ from bridges.manifests import read_manifest
 from bridges.platform import Question
 
 CONSOLE = "https://console.cloud.google.com/apis/api/chat.googleapis.com/hangouts-chat"
+WITHOUT_A_KEY = (
+    "If your organisation forbids keys, as newer ones do, give the word default in place of the "
+    "path. Checkback then uses Application Default Credentials: run it as the service account on "
+    "Google Cloud, or sign in with: "
+    "gcloud auth application-default login --impersonate-service-account=ACCOUNT"
+)
 
 QUESTIONS = (
-    Question("GOOGLE_CHAT_CREDENTIALS", "Path of the service account's key file", secret=False),
+    Question(
+        "GOOGLE_CHAT_CREDENTIALS",
+        "Path of the service account's key file, or default",
+        secret=False,
+    ),
     *(
         Question(f"GOOGLE_CHAT_{name}", prompt, secret=False, required=False)
         for name, prompt in (
@@ -41,6 +51,7 @@ def steps() -> Sequence[str]:
     return [
         "With gcloud set to a project in your Workspace organisation, make a key and a "
         "subscription:\n" + "\n".join(script),
+        WITHOUT_A_KEY,
         f'Open {CONSOLE} and enter the name "{app["name"]}", the description '
         f'"{app["description"]}" and an avatar, such as {app["avatarUrl"]}. Where the page offers '
         f"them, tick: {'; '.join(app['functionality'])}. Under Visibility, add your address.",

@@ -56,6 +56,10 @@ def build_app(intake: Intake, bot: Identity, client: AsyncWebClient) -> AsyncApp
         else:
             await intake.message(event["channel"], Message.model_validate(event))
 
+    @app.event("channel_id_changed")
+    async def on_new_id(event: dict[str, Any]) -> None:
+        await intake.channel_id_changed(event["old_channel_id"], event["new_channel_id"])
+
     # Under any name, so that an app whose command was renamed works too.
     @app.command(_ANYTHING)
     async def on_command(body: dict[str, Any], ack: AsyncAck) -> None:

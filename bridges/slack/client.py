@@ -1,5 +1,6 @@
 """The Web API, with typed results and the engine's errors."""
 
+import warnings
 from collections.abc import Mapping
 from functools import cached_property
 from http import HTTPStatus
@@ -15,7 +16,7 @@ from bridges.slack.errors import from_status, translated
 from bridges.slack.places import Address
 from bridges.slack.render import Part
 from bridges.slack.settings import SlackSettings
-from bridges.slack.wire import Identity, Message, User
+from bridges.slack.wire import File, Identity, Message, User
 from bridges.validation import revealed
 from core.ports.bridge import BadRequest, Closed
 
@@ -26,6 +27,8 @@ _MAX_PAGES = 10
 class Client:
     def __init__(self, settings: SlackSettings) -> None:
         self._settings = settings
+        # Its successor is only for apps that are declared as agents.
+        warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
     @cached_property
     def session(self) -> aiohttp.ClientSession:
@@ -52,6 +55,8 @@ class Client:
             user_id=reply["user_id"],
             user=reply["user"],
             team=reply["team"],
+            team_id=reply["team_id"],
+            enterprise_id=reply.get("enterprise_id"),
             bot_id=reply.get("bot_id"),
             scopes=None if listed is None else frozenset(listed.replace(",", " ").split()),
         )
@@ -137,6 +142,17 @@ class Client:
         call = self.sdk.reactions_add if on else self.sdk.reactions_remove
         with translated():
             await call(channel=channel, timestamp=ts, name=emoji)
+
+    async def set_status(self, channel: str, thread: str, status: str) -> None:
+        """An empty status removes it."""
+        with translated():
+            await self.sdk.assistant_threads_setStatus(
+                channel_id=channel, thread_ts=thread, status=status
+            )
+
+    async def file(self, file_id: str) -> File:
+        with translated():
+            return File.model_validate((await self.sdk.files_info(file=file_id))["file"])
 
     async def fetch(self, url: str) -> bytes:
         """A file's content. The token goes to Slack alone, but a shared file can live anywhere."""

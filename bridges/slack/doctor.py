@@ -22,7 +22,7 @@ SCOPES = {
     "im:write": "open a direct chat",
     "mpim:history": "hear replies in group messages",
     "mpim:read": "tell whether it is in a group message",
-    "reactions:write": "show that it is working",
+    "reactions:write": "show that it is working in a direct chat",
     "users:read": "read names and time zones",
 }
 

@@ -8,6 +8,7 @@ import aiohttp
 from slack_sdk.errors import SlackApiError
 
 from bridges.errors import seconds_in, unanswered
+from bridges.fallback import ContentRefused
 from core.ports.bridge import (
     BadRequest,
     Closed,
@@ -50,6 +51,7 @@ _TOKEN = {
     "token_expired",
     "token_revoked",
 }
+_CONTENT = {"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long"}
 _BUSY = {"ratelimited", "rate_limited", "org_login_required", "team_added_to_org"}
 _UNSURE = {"internal_error", "fatal_error", "request_timeout", "service_unavailable"}
 
@@ -89,5 +91,8 @@ def _from_reply(error: SlackApiError, variable: str) -> DeliveryError:
         return OutcomeUnknown(f"Slack failed ({code})")
     if code == "thread_not_found":
         return ThreadDeleted()
+    if code in _CONTENT:
+        details = (reply.get("response_metadata") or {}).get("messages") or ()
+        return ContentRefused(f"Slack refused the blocks ({'; '.join([code, *details]):.500})")
     kind = MessageDeleted if code == "message_not_found" else BadRequest
     return kind(f"Slack refused the call ({code})")

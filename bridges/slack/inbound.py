@@ -10,7 +10,7 @@ from bridges.slack.client import Client
 from bridges.slack.people import People
 from bridges.slack.places import is_direct, new_place, place_at
 from bridges.slack.wire import Command, File, Message, Press
-from core.ports.bridge import Commanded, Inbox, Pressed, Reach, Said, Sender, Upload
+from core.ports.bridge import Commanded, DeliveryError, Inbox, Pressed, Reach, Said, Sender, Upload
 
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>|&(amp|lt|gt);")
 _MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
@@ -54,7 +54,7 @@ class Translator:
         self._own_mention = re.compile(rf"^\s*{own}[:,]?|{own}[ \xa0]?")
 
     def reach(self, channel: str, message: Message) -> Reach | None:
-        """None for what is no business of the bot's: other bots, and talk outside threads."""
+        """None for what is no business of the bot's: Slack's notices, and talk outside threads."""
         if message.author in (None, self._bot_id):
             return None
         if is_direct(channel) or self._bot_id in _MENTION.findall(message.text):
@@ -71,7 +71,7 @@ class Translator:
             sender=sender,
             text=text,
             reach=reach,
-            uploads=tuple(map(self._upload, message.files)),
+            uploads=tuple([await self._upload(file, sender) for file in message.files]),
             mentions_person=bool(_MENTION.search(words)),
             sent_at=float(message.ts),
         )
@@ -96,7 +96,12 @@ class Translator:
         )
         return sender, as_typed(text, {person.id: person.name for person in others}).strip()
 
-    def _upload(self, file: File) -> Upload:
+    async def _upload(self, file: File, sender: Sender) -> Upload:
+        if file.file_access == "check_file_info" and await self._inbox.admits(sender.id):
+            try:
+                file = await self._client.file(file.id)
+            except DeliveryError as error:
+                return Upload("file", media_type_of("", None), None, partial(_fail, error))
         return Upload(
             name=file.name or "file",
             media_type=media_type_of(file.name or "", file.mimetype),
@@ -104,6 +109,10 @@ class Translator:
             fetch=partial(self._client.fetch, file.url_private),
             voice=file.subtype == "slack_audio",
         )
+
+
+async def _fail(error: DeliveryError) -> bytes:
+    raise error
 
 
 def _title(text: str) -> str:

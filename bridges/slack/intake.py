@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
@@ -13,6 +14,7 @@ from bridges.slack.inbound import Translator
 from bridges.slack.people import LOOKUP_SECONDS, People
 from bridges.slack.places import Address, is_direct, place_at
 from bridges.slack.render import Part, render
+from bridges.slack.senders import Senders
 from bridges.slack.wire import Command, Identity, Message, Press
 from bridges.slack.working import WorkingMarks
 from core.ports.bridge import Closed, DeliveryError, Gone, Inbox, Place, Post, Reach
@@ -47,6 +49,7 @@ class Intake:
         self._client = client
         self._marks = marks
         self._translator = Translator(client, people, inbox, bot.user_id)
+        self._senders = Senders(inbox, bot, people)
         self._answers = answers
         self._backlog = backlog
 
@@ -71,17 +74,28 @@ class Intake:
         self._show(answer, command.user_id, Address(command.channel_id), command.response_url)
 
     async def press(self, press: Press) -> None:
-        answer = await self._inbox.receive(await self._translator.pressed(press))
+        answer = await self._senders.refusal(press.user.id, press.user.team_id)
+        answer = answer or await self._inbox.receive(await self._translator.pressed(press))
         at = Address(press.container.channel_id, press.container.thread_ts)
         self._show(answer, press.user.id, at, press.response_url)
 
     async def deleted(self, channel: str, message: Message) -> None:
+        """A root that has replies is only changed into a tombstone, and its thread goes on."""
         if message.root == message.ts and not is_direct(channel):
             address = place_at(channel, message.ts).address
             await self._inbox.closed(Gone("the thread was deleted"), address=address)
 
     async def closed(self, channel: str, cause: Closed) -> None:
         await self._inbox.closed(cause, channel=channel)
+
+    async def channel_id_changed(self, old: str, new: str) -> None:
+        """Sharing a private channel gives it a new id. Its threads keep their roots."""
+        for place in await self._inbox.places():
+            if place.channel == old:
+                to = replace(place, address=new + place.address.removeprefix(old), channel=new)
+                if cursor := await self._inbox.recall(_cursor_key(place)):
+                    await self._inbox.remember(_cursor_key(to), cursor)
+                await self._inbox.moved(place.address, to)
 
     async def mark_unread(self) -> Sequence[Place]:
         """Call before connecting, so that no new message overtakes a missed one in its place."""
@@ -134,8 +148,15 @@ class Intake:
         return messages[own[-1] + 1 :] if own else []
 
     async def _take(self, place: Place, message: Message) -> None:
-        if reach := self._translator.reach(place.channel, message):
-            await self._store(place, message, reach)
+        reach = self._translator.reach(place.channel, message)
+        if reach and message.user and await self._senders.is_person(message):
+            refusal = await self._senders.refusal(message.user, message.author_team)
+            if refusal is None:
+                await self._store(place, message, reach)
+            else:
+                await self._skip(place, message)
+                if reach is Reach.ADDRESSED:
+                    await self._refuse(place, message, message.user, refusal)
         self._backlog.remove(place, message)
 
     async def _store(self, place: Place, message: Message, reach: Reach) -> None:
@@ -152,6 +173,20 @@ class Intake:
             await self._inbox.remember(_cursor_key(place), message.ts)
         # Not under the message itself: Slack hides a private reply in a thread that has no other.
         self._show(answer, said.sender.id, Address(place.channel, message.thread_ts))
+
+    async def _skip(self, place: Place, message: Message) -> None:
+        """Or catching up would act on it once its sender is let in."""
+        cursor = await self._inbox.recall(_cursor_key(place))
+        is_new = cursor and message.moment > Decimal(cursor)
+        if is_new and not self._backlog.has_gap_before(place, message):
+            await self._inbox.remember(_cursor_key(place), message.ts)
+
+    async def _refuse(self, place: Place, message: Message, user_id: str, why: str) -> None:
+        """Once, although a mention comes as two events."""
+        key = f"refused:{place.address}"
+        if message.moment > Decimal(await self._inbox.recall(key) or 0):
+            await self._inbox.remember(key, message.ts)
+            self._show(why, user_id, Address(place.channel, message.thread_ts))
 
     async def _can_report(self, command: Command) -> bool:
         """Commands come from any conversation, but the bot can post only where it is a member."""

@@ -3,16 +3,19 @@
 from decimal import Decimal
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import AliasPath, BaseModel, Field
 
 # Other subtypes are edits, joins, topic changes and the like.
 _SPOKEN = {None, "file_share", "thread_broadcast", "me_message"}
+_SYSTEM_USERS = {"USLACK", "USLACKBOT"}
 
 
 class Identity(BaseModel):
     user_id: str
     user: str
     team: str
+    team_id: str
+    enterprise_id: str | None = None
     bot_id: str | None = None
     scopes: frozenset[str] | None = None  # None if the reply did not list them
 
@@ -25,10 +28,17 @@ class Profile(BaseModel):
 class User(BaseModel):
     name: str = ""
     tz: str | None = None
+    is_bot: bool = False
+    team_id: str | None = None
+    enterprise_id: str | None = Field(
+        default=None, validation_alias=AliasPath("enterprise_user", "enterprise_id")
+    )
     profile: Profile = Profile()
 
 
 class File(BaseModel):
+    id: str = ""
+    file_access: str = ""  # with "check_file_info", as in Slack Connect, only `id` is given
     name: str | None = None
     mimetype: str | None = None
     size: int | None = None
@@ -45,6 +55,8 @@ class Message(BaseModel):
     thread_ts: str | None = None
     subtype: str | None = None
     user: str | None = None
+    user_team: str | None = None
+    team: str | None = None
     bot_id: str | None = None
     text: str = ""
     files: list[File] = []
@@ -60,9 +72,12 @@ class Message(BaseModel):
 
     @property
     def author(self) -> str | None:
-        """The person who wrote it, unless a bot or Slack itself did."""
-        spoken = self.subtype in _SPOKEN and not self.bot_id and self.user != "USLACKBOT"
-        return self.user if spoken else None
+        """The user who wrote it, unless Slack itself did. With a `bot_id`, it may be a bot."""
+        return self.user if self.subtype in _SPOKEN and self.user not in _SYSTEM_USERS else None
+
+    @property
+    def author_team(self) -> str | None:
+        return self.user_team or self.team
 
 
 class Command(BaseModel):
@@ -77,6 +92,7 @@ class Command(BaseModel):
 class Presser(BaseModel):
     id: str
     username: str = ""
+    team_id: str | None = None
 
 
 class Container(BaseModel):

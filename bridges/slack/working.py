@@ -1,14 +1,23 @@
-"""Slack gives apps no typing indicator, so a reaction marks the message being worked on."""
+"""The sign of work: a thread's status, or else a reaction to the message being worked on."""
 
 import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from bridges.slack.client import Client
+from bridges.slack.places import Address
 from bridges.tasks import Tasks
 from core.clock import Clock
-from core.ports.bridge import Place
+from core.ports.bridge import DeliveryError, Place
 
+log = logging.getLogger(__name__)
+
+_STATUS = "is working…"
 _EMOJI = "eyes"
 LAPSE_SECONDS = 60  # a turn may end without a post
+
+Remove = Callable[[], Awaitable[None]]
 
 
 class WorkingMarks:
@@ -23,20 +32,36 @@ class WorkingMarks:
         self._unanswered[place.address] = ts
 
     def show(self, place: Place) -> None:
-        """A turn that no message started marks nothing: a reaction shows in people's activity."""
-        if place.address not in self._shown and (ts := self._unanswered.pop(place.address, None)):
+        if place.address in self._shown:
+            return
+        ts = self._unanswered.pop(place.address, None)
+        if ts or Address.of(place).thread:
             self._shown[place.address] = asyncio.Event()
-            self._tasks.start(self._mark(place, ts))
+            self._tasks.start(self._show_until_answered(place, ts))
 
     def answered(self, place: Place) -> None:
         self._unanswered.pop(place.address, None)
         if answered := self._shown.get(place.address):
             answered.set()
 
-    async def _mark(self, place: Place, ts: str) -> None:
+    async def _show_until_answered(self, place: Place, ts: str | None) -> None:
         try:
-            await self._client.react(place.channel, ts, _EMOJI, on=True)
+            remove = await self._mark(Address.of(place), ts)
             await self._clock.wait(self._shown[place.address], LAPSE_SECONDS)
+            if remove:
+                await remove()
         finally:
             del self._shown[place.address]
-        await self._client.react(place.channel, ts, _EMOJI, on=False)
+
+    async def _mark(self, at: Address, ts: str | None) -> Remove | None:
+        """A direct chat is answered at its top level, which can have no status."""
+        if at.thread:
+            try:
+                await self._client.set_status(at.channel, at.thread, _STATUS)
+                return partial(self._client.set_status, at.channel, at.thread, "")
+            except DeliveryError as error:
+                log.info("A thread's status could not be set: %s", error)
+        if ts is None:
+            return None
+        await self._client.react(at.channel, ts, _EMOJI, on=True)
+        return partial(self._client.react, at.channel, ts, _EMOJI, on=False)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, cast
@@ -32,6 +33,7 @@ class Client(Bot):
         # Both log addresses, which hold the token. What goes wrong in them is raised as well.
         logging.getLogger("httpx").setLevel(logging.WARNING)
         logging.getLogger("telegram").setLevel(logging.CRITICAL)
+        warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")  # `poll` says why not
         request = _request()
         super().__init__(
             settings.bot_token.get_secret_value(),
@@ -48,7 +50,9 @@ class Client(Bot):
         try, if one update has a shape that the SDK does not know.
         """
         asked = {"offset": offset, "timeout": seconds, "allowed_updates": ALLOWED_UPDATES}
-        updates = await self._post("getUpdates", asked, read_timeout=seconds + TIMEOUT_SECONDS)
+        updates = await self.do_api_request(
+            "getUpdates", asked, read_timeout=seconds + TIMEOUT_SECONDS
+        )
         return cast("list[RawUpdate]", updates)
 
     async def disconnect(self) -> None:

@@ -8,6 +8,7 @@ from datetime import timedelta
 import httpx
 from telegram import error as sdk
 
+from bridges.fallback import ContentRefused
 from core.ports.bridge import (
     BadRequest,
     Closed,
@@ -49,10 +50,6 @@ class Migrated(Closed):
 
 class NothingToChange(BadRequest):
     """The message is as it should be already, or no longer exists."""
-
-
-class MarkupRefused(BadRequest):
-    pass
 
 
 @contextmanager
@@ -97,7 +94,11 @@ def _kind_of_refusal(said: str) -> type[DeliveryError]:
         return Closed
     if _NOTHING_TO_CHANGE.search(said):
         return NothingToChange
-    return MarkupRefused if re.search("entit(y|ies)", said, re.IGNORECASE) else BadRequest
+    return (
+        ContentRefused
+        if re.search("entit(y|ies)|button|reply.markup", said, re.IGNORECASE)
+        else BadRequest
+    )
 
 
 def _seconds(error: sdk.RetryAfter) -> float:

@@ -7,15 +7,16 @@ from typing import TypeVar
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
 from telegram.constants import ParseMode
 
+from bridges.fallback import with_fallback
 from bridges.telegram.client import Client
 from bridges.telegram.errors import (
-    MarkupRefused,
     Migrated,
     NothingToChange,
     TopicNotFound,
     translated,
 )
 from bridges.telegram.places import Address
+from bridges.telegram.plain import unformatted, without_buttons
 from bridges.telegram.render import Part
 from core.ports.bridge import Gone, Place, Sent
 
@@ -48,12 +49,12 @@ class Poster:
         with suppress(NothingToChange, Migrated):
             await _write(
                 part,
-                lambda html: self._client.edit_message_text(
-                    html,
+                lambda form: self._client.edit_message_text(
+                    form.html,
                     chat,
                     message,
                     parse_mode=ParseMode.HTML,
-                    reply_markup=_keyboard(part),
+                    reply_markup=_keyboard(form),
                     link_preview_options=_NO_PREVIEW,
                 ),
             )
@@ -66,28 +67,26 @@ class Poster:
     async def _send(self, to: Address, part: Part) -> str:
         message = await _write(
             part,
-            lambda html: self._client.send_message(
+            lambda form: self._client.send_message(
                 to.chat,
-                html,
+                form.html,
                 message_thread_id=to.topic,
                 parse_mode=ParseMode.HTML,
                 disable_notification=not part.pings,
-                reply_markup=_keyboard(part),
+                reply_markup=_keyboard(form),
                 link_preview_options=_NO_PREVIEW,
             ),
         )
         return f"{message.chat_id}:{message.message_id}"
 
 
-async def _write(part: Part, call: Callable[[str], Awaitable[T]]) -> T:
-    try:
+async def _write(part: Part, call: Callable[[Part], Awaitable[T]]) -> T:
+    async def attempt(form: Part) -> T:
         with translated():
-            return await call(part.html)
-    except MarkupRefused:
-        # Times are the newest markup, which a Bot API server of one's own may not know.
-        if (plain := part.with_plain_times()) == part:
-            raise
-        return await _write(plain, call)
+            return await call(form)
+
+    # Times are the newest markup, which a Bot API server of one's own may not know.
+    return await with_fallback(attempt, part, Part.with_plain_times, unformatted, without_buttons)
 
 
 def _keyboard(part: Part) -> InlineKeyboardMarkup | None:

@@ -196,6 +196,35 @@ async def test_a_long_post_arrives_whole_with_its_buttons_last(chat, bot, room, 
     assert not any(post.buttons for post in earlier)
 
 
+@pytest.mark.parametrize("refused", [{"formatting"}, {"formatting", "buttons"}], ids=len)
+async def test_refused_rich_content_goes_as_plain_text(
+    chat, bot, room, ada, place, caplog, refused
+):
+    def post(word):
+        folded = (
+            Section("Details", "See [the log](https://example.com/7) & `@everyone <users/all>`"),
+        )
+        return Post(
+            f"**{word}** a < b", folded, "Next look", CARD.buttons, (Mention(ada.id, "Ada"),)
+        )
+
+    chat.refuses = refused
+    (sent,) = await bot.post(place, post("Started"))
+    (shown,) = chat.shown(room)
+    assert all(
+        words in shown.text for words in ("Started a < b", "Details", "the log", "Next look")
+    )
+    assert "https://example.com/7" in str(shown.raw)
+    assert shown.pinged == [ada.id]
+    await bot.bridge.edit(place, sent.ref, *bot.bridge.render(post("Ended")))
+    assert "Ended a < b" in shown.text
+    assert shown.buttons == ([] if "buttons" in refused else ["Cancel"])
+    reasons = ("invalid_blocks", "parse entities", "Invalid Form Body", "Invalid card")
+    # Discord shows markup that it cannot read as text, and refuses none.
+    was_refused = chat.name != "discord" or "buttons" in refused
+    assert any(reason in caplog.text for reason in reasons) == was_refused
+
+
 @pytest.mark.parametrize("fault", Fault)
 async def test_a_failed_send_can_be_repeated_without_a_copy(chat, bot, room, place, fault):
     (part,) = bot.bridge.render(Post("The build is green."))

@@ -80,6 +80,7 @@ class ChatService(ABC):
         self.violations: list[str] = []  # calls that the service would refuse or does not have
         self.faults: deque[Fault] = deque()  # each call that creates a message uses one up
         self.down = False  # every API call gets 503
+        self.refuses = set()  # "formatting", "buttons": a message that has them is refused
         self.revoked = False  # the bot's token or key is refused
         self._fault_rate = 0.0
         self._fault_kinds = tuple(Fault)

@@ -218,6 +218,8 @@ class Api:
     def _checked(self, body):
         content, rows = body["content"].strip(), body.get("components", [])
         buttons = [button for row in rows for button in row["components"]]
+        if buttons and "buttons" in self._chat.refuses:
+            raise Refusal(400, 50035, "Invalid Form Body")
         self._require(0 < _units(content) <= 2000, f"content of {_units(content)} characters")
         self._require(all(len(row["components"]) <= 5 for row in rows), "over 5 buttons in a row")
         self._require(len(rows) <= 5, "over 5 rows of buttons")

@@ -259,7 +259,7 @@ class StandIn(ChatService):
         return created
 
     def _store(self, space, body, query):
-        reading.check(body)
+        self._check(body)
         if not re.fullmatch(r"client-[a-z0-9-]{1,56}", query["messageId"]):
             raise ApiError(400, "Invalid messageId.")
         if (alias := f"{space}/messages/{query['messageId']}") in self._messages:
@@ -279,6 +279,12 @@ class StandIn(ChatService):
         self._messages[post.id] = self._messages[alias] = post
         self.requests[query["requestId"]] = post.id
         return raw
+
+    def _check(self, message):
+        reading.check(message)
+        widgets = (widget for section in reading.sections(message) for widget in section["widgets"])
+        if self.refuses & {"buttons" if "buttonList" in w else "formatting" for w in widgets}:
+            raise ApiError(400, "Invalid card.", blameless=True)
 
     def _pick_thread(self, space, body, option):
         if not option:
@@ -304,7 +310,7 @@ class StandIn(ChatService):
             mask = request.query["updateMask"].replace("cards_v2", "cardsV2").split(",")
             raw = {field: value for field, value in post.raw.items() if field not in mask}
             raw |= {field: body[field] for field in mask if field in body}
-            reading.check(raw | {"markupSyntax": body.get("markupSyntax")})
+            self._check(raw | {"markupSyntax": body.get("markupSyntax")})
             self._show(post, raw)
             post.edits += 1
         return post.raw

@@ -19,6 +19,7 @@ from tests.support.waiting import until
 BOT = Person("UBOT", "Checkback", is_bot=True)
 BOT_TOKEN, APP_TOKEN = "xoxb-loopback-bot", "xapp-loopback-app"
 CHANNEL = "C0TEAM"
+TEAM = "T1"
 PAGE = 15
 RETRY_SECONDS = 0.3  # seconds before an event is sent again; Slack waits three and more
 
@@ -40,13 +41,17 @@ class StandIn(ChatService):
         self.retries = True  # False: a missed event is never sent again
         self.scopes = set(SCOPES)
         self.member = True  # of the channel
+        self.connect = False  # the channel is shared with another organisation
         self.calls = Counter()  # by method
         self.refusals = defaultdict(deque)  # error codes that a method's next calls get
         self.reactions = set()  # (ts, emoji)
+        self.statuses = {}  # by root
+        self.enterprise = None  # the id of the Grid organisation, if there is one
+        self.profiles = defaultdict(dict)  # laid over what `users.info` says of a person
         self.people = {BOT.id: BOT}
         self.rooms = {}  # by root or direct channel
         self._messages = {}  # by ts, oldest first
-        self._files = {}
+        self._files, self._file_info = {}, {}
         self._hooks = {}  # a room and a count of uses, by response URL
         self._serial = itertools.count(1)
         self._last_events = []
@@ -89,7 +94,9 @@ class StandIn(ChatService):
             key = f"F{next(self._serial)}"
             self._files[key] = file
             listed = {"name": file.name, "mimetype": file.media_type, "size": len(file.content)}
-            files = [listed | {"url_private": f"{self.url}/files/{key}"}]
+            self._file_info[key] = listed | {"id": key, "url_private": f"{self.url}/files/{key}"}
+            hidden = {"id": key, "mode": "file_access", "file_access": "check_file_info"}
+            files = [hidden if self.connect else self._file_info[key]]
         prefix = f"<@{BOT.id}> " if mention and not room.direct else ""
         self.write(room, person, prefix + as_stored(text), files=files)
 
@@ -106,12 +113,13 @@ class StandIn(ChatService):
 
     async def slash(self, room, person, text):
         command = {"command": "/checkin", "text": as_stored(text), "channel_id": room.channel}
-        command |= {"user_id": person.id, "user_name": person.name.lower(), "team_id": "T1"}
+        command |= {"user_id": person.id, "user_name": person.name.lower(), "team_id": TEAM}
         await self._interact("slash_commands", command, room)
 
     async def press(self, post, label, person):
         action = next(key for key, text in post.raw["buttons"].items() if label in text)
-        press = {"type": "block_actions", "user": {"id": person.id}, "team": {"id": "T1"}}
+        press = {"type": "block_actions", "team": {"id": TEAM}}
+        press["user"] = {"id": person.id, "team_id": self._team(person.id)}
         press["container"] = {"channel_id": post.room.channel, "thread_ts": post.room.thread}
         press["actions"] = [{"type": "button", "action_id": action, "action_ts": self._ts()}]
         await self._interact("interactive", press, post.room)
@@ -129,9 +137,21 @@ class StandIn(ChatService):
         event = {"type": "message", "subtype": "message_deleted", "channel": room.channel}
         self.publish(event | {"ts": self._ts(), "deleted_ts": root["ts"], "previous_message": root})
 
+    def delete_root_only(self, room):
+        """What deleting a root does while it has replies."""
+        before = self._messages[room.thread]
+        tombstone = {"subtype": "tombstone", "user": "USLACKBOT", "thread_ts": room.thread}
+        self._messages[room.thread] = after = (
+            before | tombstone | {"text": "This message was deleted."}
+        )
+        event = {"type": "message", "subtype": "message_changed", "channel": room.channel}
+        return self.publish(
+            event | {"ts": self._ts(), "message": after, "previous_message": before}
+        )
+
     def publish(self, event):
         """Send an event until it is acknowledged. The task ends when it is."""
-        payload = {"type": "event_callback", "team_id": "T1", "event": dict(event)}
+        payload = {"type": "event_callback", "team_id": TEAM, "event": dict(event)}
         return self.spawn(self._deliver(payload))
 
     async def _deliver(self, payload):
@@ -154,6 +174,9 @@ class StandIn(ChatService):
     def _ts(self):
         return f"{int(time.time())}.{next(self._serial):06}"
 
+    def _team(self, user_id):
+        return self.profiles[user_id].get("team_id", TEAM)
+
     def _direct(self, user_id):
         return self.rooms.setdefault(f"D{user_id}", Room(f"D{user_id}", direct=True))
 
@@ -163,6 +186,8 @@ class StandIn(ChatService):
     def _store(self, channel, thread, author, **fields):
         message = {"type": "message", "channel": channel, "ts": self._ts(), "user": author.id}
         message |= {"bot_id": f"B{author.id}"} if author.is_bot else {}
+        if not fields.get("files"):  # a message with files may name no team
+            message["user_team" if self.connect else "team"] = self._team(author.id)
         # A reply to a root that is gone lands in the channel.
         message |= {"thread_ts": thread} if thread in self._messages else {}
         self._messages[message["ts"]] = message = message | fields
@@ -179,6 +204,9 @@ class StandIn(ChatService):
         return room
 
     def _fill(self, post, args):
+        kinds = {"actions": "buttons", "section": "text"}
+        used = {kinds.get(block["type"], "formatting") for block in args["blocks"]}
+        require(not used & self.refuses, "invalid_blocks")
         names = {person.id: person.name for person in self.people.values()}
         reading = Reading(args["text"], args["blocks"], names)
         post.text, post.buttons = reading.text, list(reading.buttons.values())
@@ -259,7 +287,8 @@ class StandIn(ChatService):
     # The Web API's methods
 
     def _auth_test(self, args):
-        return {"user_id": BOT.id, "user": "checkback", "team": "Loopback", "bot_id": f"B{BOT.id}"}
+        team = {"team": "Loopback", "team_id": TEAM, "enterprise_id": self.enterprise}
+        return {"user_id": BOT.id, "user": "checkback", "bot_id": f"B{BOT.id}", **team}
 
     def _apps_connections_open(self, args):
         return {"url": f"{self.url.replace('http', 'ws')}/socket"}
@@ -268,7 +297,18 @@ class StandIn(ChatService):
         person = self.people.get(args["user"])
         require(person, "user_not_found")
         profile = {"display_name": "", "real_name": person.name}
-        return {"user": {"name": person.name.lower(), "tz": person.zone, "profile": profile}}
+        user = {"name": person.name.lower(), "tz": person.zone, "profile": profile}
+        return {
+            "user": user | {"is_bot": person.is_bot, "team_id": TEAM} | self.profiles[person.id]
+        }
+
+    def _files_info(self, args):
+        return {"file": self._file_info[args["file"]]}
+
+    def _assistant_threads_setstatus(self, args):
+        require(self._enter(args["channel_id"], args["thread_ts"]), "invalid_thread_ts")
+        self.statuses[args["thread_ts"]] = args["status"]
+        return {}
 
     def _conversations_open(self, args):
         require(args["users"] in self.people, "user_not_found")

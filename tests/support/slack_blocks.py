@@ -41,9 +41,9 @@ class Reading:
         require(len(text.encode()) <= 4000, "msg_too_long", "text is over 4000 bytes")
         size = len(json.dumps(blocks, ensure_ascii=False, separators=(",", ":")))
         require(size <= 13_000, "msg_blocks_too_long", f"the blocks have {size} characters")
-        self._mrkdwn(text)
+        plain = self._mrkdwn(text)
         by_text, self.pinged = self.pinged, []
-        self.text = self._lines(sized(blocks, 50, "blocks"))
+        self.text = self._lines(sized(blocks, 50, "blocks")) if blocks else plain
         # A mention counts in either form, but only once for both.
         self.pinged += [who for who in by_text if who not in self.pinged]
 

@@ -280,7 +280,7 @@ class StandIn(ChatService):
         return bool(self._room(call))
 
     async def _on_send_message(self, call, request):
-        room, (reading, fields) = self._room(call), _content(call)
+        room, (reading, fields) = self._room(call), self._content(call)
         self._pace(room)
         match self.next_fault():
             case Fault.RATE_LIMIT:
@@ -300,7 +300,7 @@ class StandIn(ChatService):
         return message
 
     async def _on_edit_message_text(self, call, _):
-        post, (reading, fields) = self._post(call, "edit"), _content(call)
+        post, (reading, fields) = self._post(call, "edit"), self._content(call)
         edited = {key: value for key, value in post.raw.items() if key != "reply_markup"} | fields
         if edited == post.raw:
             raise Refusal(400, "Bad Request: message is not modified")
@@ -322,6 +322,13 @@ class StandIn(ChatService):
         if call.get("text"):
             self.posts.append(Shown(query, room, call["text"], private=True, raw=call))
         return True
+
+    def _content(self, call):
+        if "formatting" in self.refuses and re.search('<(?!a href="tg:|/a>)', call["text"]):
+            raise Refusal(400, "Bad Request: can't parse entities: Unsupported start tag")
+        if "buttons" in self.refuses and "reply_markup" in call:
+            raise Refusal(400, "Bad Request: REPLY_MARKUP_TOO_LONG")
+        return _content(call)
 
     def _room(self, call):
         chat = call["chat_id"]

@@ -49,6 +49,20 @@ async def test_only_a_command_outside_any_thread_is_for_the_whole_space(chat, bo
     assert [command.whole_channel for command in bot.inbox.events] == [True, False]
 
 
+@both_shapes
+async def test_a_request_by_command_gets_a_thread_of_its_own(chat, bot, room, ada):
+    bot.inbox.answer = "Only for you."
+    await chat.slash(room, ada, "run make")  # it is the first message there
+    await chat.slash(Room(TEAM), ada, "run make")
+    command, other = await bot.inbox.event(1), await bot.inbox.event(2)
+    assert command.place.address != other.place.address
+    assert (await chat.expect(room, "Only for you.")).private
+    (sent,) = await bot.post(command.place, Post("Started."))
+    (post,) = chat.shown(containing="Started.")
+    assert (post.private, post.raw["threadReply"]) == (False, False)
+    assert sent.address == post.raw["thread"]["name"] != room.thread
+
+
 async def test_an_answer_outlasts_a_rate_limit(chat, bot, ada):
     bot.inbox.answer = "Your code is 1234."
     chat.faults.append(Fault.RATE_LIMIT)

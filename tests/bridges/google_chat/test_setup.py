@@ -11,6 +11,7 @@ from bridges.google_chat.client import SCOPES
 from bridges.google_chat.inbound import COMMAND
 from bridges.google_chat.wire import ADD_ON_PAYLOADS
 from bridges.manifests import read_manifest
+from core.ports.bridge import Post
 from tests.support.bridge import Bot, settings_from
 from tests.support.google_chat import StandIn
 from tests.support.google_chat_auth import ADD_ON_ACCOUNT, ApiError
@@ -74,6 +75,38 @@ async def test_the_doctor_names_each_fault_of_the_key_and_the_project():
             assert "is not a service account's JSON key" in await faults(chat)
 
 
+@pytest.fixture
+async def keyless(monkeypatch):
+    """While this variable is set, google-auth reads that file and looks nowhere else."""
+    async with StandIn(pull=True) as chat:
+        monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(chat.key_path))
+        yield chat
+
+
+async def test_application_default_credentials_serve_in_place_of_a_key(keyless):
+    env = {
+        "GOOGLE_CHAT_CREDENTIALS": " Default ",
+        "GOOGLE_APPLICATION_CREDENTIALS": str(keyless.key_path),
+    }
+    room = await keyless.thread()
+    async with Bot(keyless, env) as bot:
+        await bot.post(await bot.place_of(room, keyless.person("Ada")), Post("Hello."))
+        assert (bot.settings.credentials, bot.settings.default_file) == (
+            "default",
+            keyless.key_path,
+        )
+    assert (len(keyless.shown(room)), keyless.violations) == (1, [])
+
+
+async def test_the_doctor_names_default_credentials_that_will_not_do(keyless):
+    assert await faults(keyless, CREDENTIALS="default") == ""
+    person = dict.fromkeys(("client_id", "client_secret", "refresh_token"), "hush")
+    keyless.key_path.write_text(json.dumps(person | {"type": "authorized_user"}))
+    assert "are not a service account's" in await faults(keyless, CREDENTIALS="default")
+    keyless.key_path.unlink()
+    assert "No usable Application Default" in await faults(keyless, CREDENTIALS="default")
+
+
 @pytest.mark.parametrize("missing", ["subscriber", "viewer"])
 async def test_the_doctor_names_the_missing_role(missing):
     async with StandIn(pull=True) as chat:
@@ -97,6 +130,13 @@ def test_the_manifest_and_the_steps_match_the_code():
     assert set(app["scopes"]) == set(SCOPES.values())
     assert app["http"]["path"] == PLATFORM.webhook_path
     steps = "\n".join(PLATFORM.steps())
-    assert all(each in steps for each in (COMMAND, *app["pubsub"]["subscriptionRoles"]))
+    assert all(
+        each in steps
+        for each in (
+            COMMAND,
+            "Application Default Credentials",
+            *app["pubsub"]["subscriptionRoles"],
+        )
+    )
     asked = {each.variable.removeprefix("GOOGLE_CHAT_").lower() for each in PLATFORM.questions}
-    assert asked == set(PLATFORM.settings.model_fields) - {"api_url", "certs_url"}
+    assert asked == set(PLATFORM.settings.model_fields) - {"api_url", "certs_url", "default_file"}

@@ -34,6 +34,16 @@ async def test_a_deleted_root_leaves_no_post_in_the_channel(chat, bot, place, mi
     assert [post.deleted for post in chat.posts] == [True]
 
 
+async def test_a_thread_outlives_a_root_that_became_a_tombstone(chat, bot, room, ada, place):
+    await chat.delete_root_only(room)
+    await bot.stop()
+    await chat.say(room, ada, "still here", mention=False)
+    await bot.start_again()
+    await bot.post(place, Post("Done."))
+    assert (bot.inbox.texts, bot.inbox.closures) == (["hello", "still here"], [])
+    assert [post.text for post in chat.shown(room)] == ["Done."]
+
+
 async def test_a_lost_post_is_found_beyond_the_first_page(chat, bot, place, room, ada):
     for _ in range(20):
         chat.write(room, ada, "chatter")
@@ -51,7 +61,7 @@ async def test_a_lost_post_is_found_beyond_the_first_page(chat, bot, place, room
         ("restricted_action_thread_locked", Closed),
         ("token_revoked", TokenRefused),
         ("internal_error", OutcomeUnknown),
-        ("invalid_blocks", BadRequest),
+        ("msg_too_long", BadRequest),
     ],
 )
 async def test_slacks_refusals_are_translated(chat, bot, place, code, kind):
@@ -62,7 +72,24 @@ async def test_slacks_refusals_are_translated(chat, bot, place, code, kind):
 
 
 @pytest.mark.parametrize("answered", [True, False])
-async def test_a_message_is_marked_while_it_is_worked_on(chat, bot, place, answered):
+async def test_a_thread_has_a_status_while_it_is_worked_on(chat, bot, room, place, answered):
+    for _ in range(3):
+        await bot.bridge.show_working(place)
+    await until(lambda: bot.clock.next_alarm() == working.LAPSE_SECONDS)
+    assert (chat.statuses, chat.reactions) == ({room.thread: "is working…"}, set())
+    if answered:
+        await bot.post(place, Post("Done."))
+    else:
+        bot.clock.advance(working.LAPSE_SECONDS)
+    await until(lambda: chat.statuses == {room.thread: ""})
+    assert chat.calls["assistant.threads.setStatus"] == 2
+
+
+@pytest.mark.parametrize("direct", [True, False])
+@pytest.mark.parametrize("answered", [True, False])
+async def test_without_a_status_the_message_gets_a_reaction(chat, bot, room, ada, answered, direct):
+    place = await bot.place_of(await chat.direct(ada) if direct else room, ada)
+    chat.refusals["assistant.threads.setStatus"].append("method_deprecated")
     for _ in range(3):
         await bot.bridge.show_working(place)
     await until(lambda: chat.reactions and bot.clock.next_alarm() == working.LAPSE_SECONDS)

@@ -9,12 +9,15 @@ from bridges.slack import people
 from bridges.slack.inbound import as_typed
 from core.ports.bridge import (
     BadRequest,
+    Button,
     OutcomeUnknown,
     Post,
     Reach,
 )
-from tests.support.chat import Fault, Room
+from tests.support.bridge import Bot
+from tests.support.chat import Fault, File, Person, Room
 from tests.support.slack import BOT, CHANNEL
+from tests.support.waiting import until
 
 TOP_LEVEL = Room(CHANNEL)
 
@@ -87,6 +90,71 @@ async def test_a_voice_clip_is_marked_and_the_token_goes_to_slack_alone(chat, bo
     assert upload.voice
     with pytest.raises(BadRequest, match="not stored in Slack"):
         await upload.fetch()
+
+
+async def test_a_file_in_a_shared_channel_is_looked_up(chat, bot, room, ada):
+    chat.connect = True
+    await chat.say(room, ada, "read this", False, File("a.log", "text/plain", b"line"))
+    (upload,) = (await bot.inbox.event()).uploads
+    assert (upload.name, upload.media_type, await upload.fetch()) == (
+        "a.log",
+        "text/plain",
+        b"line",
+    )
+    chat.refusals["files.info"].append("access_denied")
+    await chat.say(room, ada, "and this", False, File("b.log", "text/plain", b"line"))
+    said = await bot.inbox.event(2)
+    assert said.text == "and this"
+    with pytest.raises(BadRequest, match="access_denied"):
+        await said.uploads[0].fetch()
+
+
+async def test_a_post_with_a_persons_token_counts_and_slacks_own_do_not(chat, bot, ada):
+    direct = await chat.direct(ada)
+    for system_user in ("USLACK", "USLACKBOT"):
+        chat.write(direct, Person(system_user, "Slack"), "a notice")
+    chat.write(direct, chat.person("CI", is_bot=True), "a bot's words")
+    chat.write(direct, ada, "from my script", bot_id="B7", app_id="A7")
+    assert (await bot.inbox.event()).sender.id == ada.id
+    assert (bot.inbox.texts, chat.posts) == (["from my script"], [])
+
+
+@pytest.mark.parametrize("file", [None, File("a.log", "text/plain", b"line")])
+async def test_allowing_everyone_admits_nobody_of_another_organisation(
+    chat, bot, room, place, file
+):
+    chat.connect, eve = True, chat.person("Eve")
+    chat.profiles[eve.id] = {"team_id": "T2"}
+    await bot.post(place, Post("Go?", buttons=(Button("Yes", "yes"),)))
+    await chat.say(room, eve, "run it", file=file)
+    await chat.press(chat.posts[0], "Yes", eve)
+    await until(lambda: len(chat.shown(room, "own organisation")) == 2)
+    await bot.stop()
+    bot.inbox.strangers.add("*")  # so the inbox admits people by name only
+    await bot.start_again()
+    assert len(bot.inbox.events) == 1
+    await chat.say(room, eve, "by invitation")
+    assert (await bot.inbox.event(2)).text == "by invitation"
+    assert [post.private for post in chat.posts] == [False, True, True]
+
+
+async def test_another_workspace_of_the_same_grid_is_no_outsider(chat, room, ada):
+    chat.enterprise = "E1"
+    chat.profiles[ada.id] = {"team_id": "T2", "enterprise_user": {"enterprise_id": "E1"}}
+    async with Bot(chat) as bot:
+        assert (await bot.place_of(room, ada)).channel == CHANNEL
+
+
+async def test_each_thread_moves_with_a_channel_that_gets_a_new_id(chat, bot, room, ada, place):
+    other = await bot.place_of(await chat.thread(), ada)
+    await bot.place_of(await chat.direct(ada), ada)
+    await chat.publish(
+        {"type": "channel_id_changed", "old_channel_id": CHANNEL, "new_channel_id": "C9"}
+    )
+    assert [(old, to.address, to.channel) for old, to in bot.inbox.moves] == [
+        (each.address, each.address.replace(CHANNEL, "C9"), "C9") for each in (place, other)
+    ]
+    assert bot.inbox.memory[f"seen:C9/{room.thread}"] == bot.inbox.memory[f"seen:{place.address}"]
 
 
 async def test_a_command_in_a_channel_opens_a_thread_once(chat, bot, room, ada):

@@ -46,7 +46,7 @@ def test_blank_settings_are_unset_and_pasted_ones_are_trimmed():
 def test_the_manifest_asks_for_what_the_code_uses():
     messages = {f"message.{kind}" for kind in ("channels", "groups", "im", "mpim")}
     events = MANIFEST["settings"]["event_subscriptions"]["bot_events"]
-    assert set(events) == {"app_mention", *messages, *CLOSURES}
+    assert set(events) == {"app_mention", "channel_id_changed", *messages, *CLOSURES}
     assert MANIFEST["oauth_config"]["scopes"]["bot"] == list(SCOPES)
     assert [each["command"] for each in MANIFEST["features"]["slash_commands"]] == ["/checkin"]
     assert MANIFEST["settings"]["interactivity"]["is_enabled"]

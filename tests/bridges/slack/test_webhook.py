@@ -11,6 +11,7 @@ from tests.support.slack_events import SIGNING_SECRET, Webhook, signed
 
 CHALLENGE = json.dumps({"type": "url_verification", "challenge": "abc123"})
 EVENT = {"type": "message", "channel": "DU1", "user": "U1", "ts": "1.000001", "text": "run it"}
+EVENT["team"] = "T1"
 MESSAGE = json.dumps({"type": "event_callback", "team_id": "T1", "event": EVENT})
 
 
