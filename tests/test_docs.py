@@ -18,7 +18,8 @@ def test_example_env_has_every_setting_with_its_default():
     shown = dict(re.findall(r"(?m)^# ([A-Z_]+)=(.*)", (ROOT / ".env.example").read_text()))
     for settings in (Settings, *(platform.settings for platform in PLATFORMS.values())):
         for name, field in settings.model_fields.items():
-            value = shown[f"{settings.model_config['env_prefix']}{name}".upper()]
+            variable = field.validation_alias or f"{settings.model_config['env_prefix']}{name}"
+            value = shown[variable.upper()]
             if isinstance(field.default, str | int | float):
                 assert value == str(field.default), name
 
