@@ -4,14 +4,20 @@ import hashlib
 import json
 import operator
 import re
+from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from core.parsing.durations import say_duration
 from core.ports.probe import Reading, Verdict
-from runners.probes.conditions import Changes, Compares, Contains, ContentCondition
+from runners.probes.conditions import Changes, Compares, Contains, ContentCondition, StopsChanging
 from runners.probes.failures import Broken
+from runners.probes.patterns import find_patterns
+from runners.probes.search import Hit, one_line, search
 
+_MOST_HITS = 1000
 _ORDERINGS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _GOOD_ENDS = {"done", "complete", "completed", "finished", "success", "succeeded", "passed"}
 _BAD_ENDS = {"failed", "failure", "error", "errored", "cancelled", "canceled", "aborted"}
@@ -21,45 +27,87 @@ def met_if(holds: bool, summary: str) -> Reading:
     return Reading(Verdict.MET if holds else Verdict.NOT_YET, summary)
 
 
-def judge(condition: ContentCondition, text: str, memory: Mapping[str, Any], name: str) -> Reading:
-    """`name` is what a sentence calls the text, such as "The page"."""
+def judge(condition: ContentCondition, text: str, memory: Mapping[str, Any], now: float) -> Reading:
+    """This can take seconds, so it belongs in a thread."""
     match condition:
+        case Contains(only_new=True):
+            return _judge_new_lines(condition, text, memory)
         case Contains():
-            found = contains(text, condition)
-            verb = "contains" if found else "does not contain"
-            return met_if(found == condition.wanted, f"{name} {verb} “{condition.text}”.")
+            hits = search(text, condition)
+            summary = _found(condition, hits[0]) if hits else _not_found(condition)
+            return met_if(bool(hits) == condition.wanted, summary)
         case Compares():
-            return _compare(condition, _pick(text, condition.field, name))
-        case Changes(field=str(field)):
-            value = _pick(text, field, name)
-            return judge_change(_spelled(value), memory, field, f" It is {_shown(value)}.")
+            return _compare(condition, _pick(text, condition.field))
+        case _ if condition.field:
+            value = _pick(text, condition.field)
+            reading = judge_change(condition, _spelled(value), memory, now)
+            said = f"{reading.summary} Its {condition.field} is {_shown(value)}."
+            return replace(reading, summary=said)
         case _:
-            return judge_change(text, memory, name)
+            return judge_change(condition, text, memory, now)
 
 
-def judge_change(state: str, memory: Mapping[str, Any], name: str, detail: str = "") -> Reading:
-    """Met once `state` differs from what the first look saw."""
-    digest = hashlib.sha256(state.encode(errors="replace")).hexdigest()
-    first = memory.get("digest", digest)
-    if digest == first:
-        return Reading(Verdict.NOT_YET, f"{name} has not changed.{detail}", {"digest": first})
-    return Reading(Verdict.MET, f"{name} has changed.{detail}", {"digest": first})
+def judge_change(
+    condition: Changes | StopsChanging, state: str, memory: Mapping[str, Any], now: float
+) -> Reading:
+    """Whether `state` differs from the first look's, or has been the same for long enough."""
+    digest = _digest(state)
+    what = f" its {condition.field}" if condition.field else ""
+    if isinstance(condition, Changes):
+        first = memory.get("digest", digest)
+        summary = f"It has {'not ' if digest == first else ''}changed{what}."
+        return replace(met_if(digest != first, summary), memory={"digest": first})
+    since = memory.get("since", now) if memory.get("digest") == digest else now
+    length = say_duration(condition.seconds)
+    if now - since >= condition.seconds:
+        return Reading(Verdict.MET, f"It has not changed{what} for {length}.")
+    summary = f"It has not yet been still for {length}."
+    return Reading(Verdict.NOT_YET, summary, {"digest": digest, "since": since})
 
 
-def contains(text: str, condition: Contains) -> bool:
-    pattern = r"\s+".join(map(re.escape, condition.text.casefold().split()))
-    if condition.whole_words:
-        # Latin letters only, since scripts such as Chinese put no spaces between words.
-        pattern = rf"(?<![a-z0-9]){pattern}(?![a-z0-9])"
-    return re.search(pattern, text.casefold()) is not None
+def with_last_line(reading: Reading, text: str) -> Reading:
+    line = one_line(text.rpartition("\n")[2], 200)
+    said = f"{reading.summary} Its last line is “{line}”."
+    return replace(reading, summary=said) if line else reading
 
 
-def _pick(text: str, field: str, name: str) -> object:
+def _judge_new_lines(condition: Contains, text: str, memory: Mapping[str, Any]) -> Reading:
+    """A page or an output has no end to read on from, so its matching lines are remembered."""
+    hits = search(text, condition, _MOST_HITS + 1)
+    if len(hits) > _MOST_HITS:
+        raise Broken(f"It has over {_MOST_HITS:,} matches, too many to tell new ones from old.")
+    lines = [_digest(hit.line)[:12] for hit in hits]
+    earlier = Counter(memory.get("lines", lines))
+    for hit, line in zip(hits, lines, strict=True):
+        earlier[line] -= 1
+        if earlier[line] < 0:
+            return Reading(Verdict.MET, _found(condition, hit))
+    return Reading(Verdict.NOT_YET, nothing_new(condition), {"lines": lines})
+
+
+def nothing_new(condition: Contains) -> str:
+    return f"It has no new line with {condition}."
+
+
+def _found(condition: Contains, hit: Hit) -> str:
+    verb = "matches" if condition.regex else "contains"
+    return f"It {verb} {replace(condition, texts=(hit.text,))} in the line “{hit.line}”."
+
+
+def _not_found(condition: Contains) -> str:
+    return f"It does not {condition.verb} {condition}."
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _pick(text: str, field: str) -> object:
     try:
         value = json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         raise Broken(
-            f"{name} is not JSON, so it has no field {field}. To look for text, use “contains …”."
+            f"It is not JSON, so it has no field {field}. To look for text, use “contains …”."
         ) from None
     for step in re.findall(r"[^.\[\]]+", field):
         if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
@@ -68,27 +116,29 @@ def _pick(text: str, field: str, name: str) -> object:
         keys = list(value) if isinstance(value, dict) else []
         key = step if step in keys else next((k for k in keys if k.lower() == step.lower()), None)
         if key is None:
-            nearby = f" There are: {_cut(', '.join(keys))}." if keys else ""
+            nearby = f" There are: {one_line(', '.join(keys))}." if keys else ""
             raise Broken(f"The JSON has no field {field}.{nearby}")
         value = value[key]
     return value
 
 
 def _compare(condition: Compares, value: object) -> Reading:
-    summary = f"{condition.field} is {_shown(value)}."
-    actual, wanted = _spelled(value).strip().casefold(), condition.value.casefold()
-    number, wanted_number = _number(actual), _number(wanted)
+    summary = f"It says that {condition.field} is {_shown(value)}."
+    if condition.operator == "matches":
+        return met_if(bool(find_patterns(condition.values, _spelled(value), 1)), summary)
+    actual, wanted = _spelled(value).strip().casefold(), [v.casefold() for v in condition.values]
+    number = _number(actual)
     if condition.operator == "contains":
-        return met_if(wanted in actual, summary)
+        return met_if(any(text in actual for text in wanted), summary)
     if ordering := _ORDERINGS.get(condition.operator):
         if number is None and value is not None:
             raise Broken(f"{condition.field} is {_shown(value)}, which is not a number.")
-        return met_if(number is not None and ordering(number, wanted_number or 0), summary)
-    if condition.operator == "==" and wanted in _GOOD_ENDS and actual in _BAD_ENDS:
+        return met_if(number is not None and ordering(number, _number(wanted[0]) or 0), summary)
+    if condition.operator == "==" and _GOOD_ENDS.intersection(wanted) and actual in _BAD_ENDS:
         return Reading(Verdict.FAILED, summary)
     # Strings compare as text, or version "1.10" would equal 1.1.
-    same = actual == wanted or (
-        not isinstance(value, str) and number is not None and number == wanted_number
+    same = actual in wanted or (
+        not isinstance(value, str) and number is not None and number in map(_number, wanted)
     )
     return met_if(same == (condition.operator == "=="), summary)
 
@@ -108,11 +158,5 @@ def _spelled(value: object) -> str:
 
 
 def _shown(value: object) -> str:
-    text = _cut(_spelled(value))
+    text = one_line(_spelled(value))
     return f"“{text}”" if isinstance(value, str) else text
-
-
-def _cut(text: str) -> str:
-    """Short, on one line, and fit to store: JSON can hold a NUL or half a surrogate pair."""
-    text = " ".join(text.encode(errors="replace").decode().replace("\0", "").split())
-    return text if len(text) <= 120 else f"{text[:119]}…"

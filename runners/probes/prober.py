@@ -13,11 +13,14 @@ from core.clock import Clock
 from core.errors import NotAllowed, Refused
 from core.ports.probe import LOOK_TIMEOUT, Probe, Reading, Verdict
 from runners.probes.addresses import is_plainly_private
-from runners.probes.conditions import Condition, State, read_condition, unquote
+from runners.probes.alternatives import unquote
+from runners.probes.command import CommandWatch
+from runners.probes.conditions import Condition, State, read_condition
 from runners.probes.failures import Broken
+from runners.probes.file import FileWatch
 from runners.probes.github.api import GitHub
 from runners.probes.github.watch import GitHubWatch, read_link
-from runners.probes.local import CommandWatch, FileWatch, ProcessWatch
+from runners.probes.process import ProcessWatch
 from runners.probes.url import UrlWatch, read_url
 from runners.probes.web import OPERATORS_ONLY, Web
 
@@ -25,6 +28,10 @@ log = logging.getLogger(__name__)
 
 
 class Watch(Protocol):
+    @property
+    def subject(self) -> str:
+        """What a finding calls the thing watched, in place of the "It" that begins a summary."""
+
     def describe(self) -> str:
         """What is waited on. Raises `Refused` if the condition does not suit the target."""
 
@@ -60,7 +67,8 @@ class Probes:
         self._github = GitHub(self._web, clock, github_token, github_api_url)
 
     def describe(self, probe: Probe, *, operator: bool, workdir: Path | None = None) -> str:
-        watch = self._watch(probe, operator, workdir.absolute() if workdir else Path())
+        folder = workdir.absolute() if workdir else Path()
+        watch = self._watch(probe, operator, folder, strict=True)
         if isinstance(watch, FileWatch):
             watch.require_allowed()
         return watch.describe()
@@ -69,10 +77,10 @@ class Probes:
         self, probe: Probe, memory: Mapping[str, Any], *, operator: bool, workdir: Path
     ) -> Reading:
         try:
-            watch = self._watch(probe, operator, workdir.absolute())
+            watch = self._watch(probe, operator, workdir.absolute(), strict=False)
             watch.describe()
             async with asyncio.timeout(LOOK_TIMEOUT - 1):
-                reading = await watch.look(memory)
+                reading = _named(await watch.look(memory), watch.subject)
         except Refused as refusal:
             reading = Reading(Verdict.REFUSED, str(refusal))
         except Broken as failure:
@@ -87,23 +95,26 @@ class Probes:
     async def close(self) -> None:
         await self._web.close()
 
-    def _watch(self, probe: Probe, operator: bool, workdir: Path) -> Watch:
+    def _watch(self, probe: Probe, operator: bool, workdir: Path, *, strict: bool) -> Watch:
         if probe.kind != "url" and not operator:
             raise NotAllowed(f"Only operators can watch a {probe.kind}.")
         target = probe.target.strip()
         if not target:
             raise Refused(f"Say which {probe.kind} to watch.")
-        until = read_condition(probe.until)
+        until = read_condition(probe.until, strict=strict)
         match probe.kind:
             case "url":
                 return self._url_watch(target, until, operator)
             case "command":
+                until = until or State.SUCCEEDED
                 return CommandWatch(
-                    target, until or State.SUCCEEDED, workdir, self._environment, self._time_limit
+                    target, until, workdir, self._environment, self._time_limit, self._clock
                 )
             case "file":
                 name, until = unquote(target), until or State.PRESENT
-                return FileWatch(name, until, workdir, self._protected, self._jobs_folder)
+                return FileWatch(
+                    name, until, workdir, self._protected, self._jobs_folder, self._clock
+                )
             case "process":
                 return ProcessWatch(target, until or State.ENDED)
 
@@ -115,3 +126,12 @@ class Probes:
         if not operator and is_plainly_private(url.host or ""):
             raise NotAllowed(OPERATORS_ONLY)
         return UrlWatch(self._web, self._clock, url, until or State.UP, trusted=operator)
+
+
+def _named(reading: Reading, subject: str) -> Reading:
+    """A finding is posted alone. Other summaries stand beside what is waited on."""
+    if reading.verdict in (Verdict.NOT_YET, Verdict.BROKEN):
+        return reading
+    first, _, rest = reading.summary.partition(" ")
+    summary = f"{subject} {rest}" if first == "It" else f"{subject}: {reading.summary}"
+    return replace(reading, summary=summary)

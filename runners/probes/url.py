@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import unescape
 from http.client import responses
 from typing import Any
@@ -15,6 +15,7 @@ from core.clock import Clock
 from core.errors import Refused
 from core.ports.probe import Reading, Verdict
 from runners.probes.addresses import is_plainly_private
+from runners.probes.alternatives import unquote
 from runners.probes.conditions import (
     Changes,
     Code,
@@ -23,16 +24,19 @@ from runners.probes.conditions import (
     Contains,
     ContentCondition,
     State,
+    StopsChanging,
     say_content,
-    unquote,
 )
-from runners.probes.content import contains, judge, judge_change, met_if
+from runners.probes.content import judge, judge_change, met_if
 from runners.probes.failures import Broken, Unanswered
+from runners.probes.search import search
 from runners.probes.web import MAX_BYTES, Page, Web
 
 _MARKUP = re.compile(
     r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)|<[a-z/!][^<>]*>", re.I | re.S
 )
+_LINE_BREAK = re.compile(r"</?(?:p|div|br|li|tr|h[1-6]|pre|title|section|dt|dd)\b", re.I)
+_TAG = re.compile(r"(?<!\(\?)(?<!\(\?P)<")  # and not a regular expression's "(?<"
 _MISSING = (404, 410)
 
 
@@ -55,58 +59,74 @@ class UrlWatch:
     until: Condition
     trusted: bool
 
+    @property
+    def subject(self) -> str:
+        return str(self.url.with_user(None))
+
     def describe(self) -> str:
-        shown = str(self.url.with_user(None))
+        shown = self.subject
         match self.until:
             case State.UP | State.PRESENT | State.SUCCEEDED:
                 return f"{shown} to be up"
             case State.DOWN | State.GONE | State.FAILED:
                 return f"{shown} to go down"
-            case Code(number) if 200 <= number <= 599:
-                return f"{shown} to answer {number}"
-            case Contains() | Compares() | Changes():
+            case Code(numbers) if all(200 <= number <= 599 for number in numbers):
+                return f"{shown} to answer {self.until}"
+            case Contains() | Compares() | Changes() | StopsChanging():
                 return say_content(self.until, shown)
         raise Refused(
             "A URL can be watched until it is up or down, answers a status, contains a text, "
-            "changes, or has a JSON field with a value, as in “status is done”."
+            "changes, stops changing, or has a JSON field with a value, as in “status is done”."
         )
 
     async def look(self, memory: Mapping[str, Any]) -> Reading:
         until = self.until
         awaits_down = until in (State.DOWN, State.GONE, State.FAILED)
+        statuses = until.numbers if isinstance(until, Code) else ()
         try:
             page = await self.web.get(
                 self.url,
                 trusted=self.trusted,
                 max_bytes=MAX_BYTES if isinstance(until, ContentCondition) else 0,
-                follow=not (isinstance(until, Code) and until.number // 100 == 3),
+                follow=not any(status // 100 == 3 for status in statuses),
             )
         except Unanswered as silence:
-            return met_if(awaits_down, str(silence))
+            return met_if(awaits_down, f"It is down: {silence}" if awaits_down else str(silence))
 
         answer = f"It answers {page.status} {responses.get(page.status, '')}".rstrip() + "."
-        if page.status == 429 and until != Code(429):
+        if page.status == 429 and 429 not in statuses:
             pause = page.retry_after
             return Reading(Verdict.NOT_YET, answer, not_before=pause and self.clock.now() + pause)
         if isinstance(until, State):
             return met_if((page.status >= 400) == awaits_down, answer)
         if isinstance(until, Code):
-            return met_if(page.status == until.number, answer)
+            return met_if(page.status in statuses, answer)
         if page.status >= 500:
             return Reading(Verdict.NOT_YET, answer)
         if page.status in _MISSING and until == Changes():
-            return judge_change("missing", memory, "The page", f" {answer}")
+            reading = judge_change(Changes(), "missing", memory, self.clock.now())
+            return replace(reading, summary=f"{reading.summary} {answer}")
         if page.status >= 400:
             raise Broken(f"{answer} I can't read the page.")
-        return await asyncio.to_thread(_judge_page, until, page, memory)
+        return await asyncio.to_thread(_judge_page, until, page, memory, self.clock.now())
 
 
-def _judge_page(until: ContentCondition, page: Page, memory: Mapping[str, Any]) -> Reading:
+def _judge_page(
+    until: ContentCondition, page: Page, memory: Mapping[str, Any], now: float
+) -> Reading:
     text = page.text
-    wants_markup = isinstance(until, Contains) and "<" in until.text
+    wants_markup = isinstance(until, Contains) and any(map(_TAG.search, until.texts))
     if "html" in page.headers.get("Content-Type", "") and not wants_markup:
-        # What a reader sees: scripts and attributes hold tokens that differ on every load.
-        text = " ".join(unescape(_MARKUP.sub(" ", text)).split())
-    if page.cut_short and not (isinstance(until, Contains) and contains(text, until)):
+        text = _as_read(text, "\n" if isinstance(until, Contains) else " ")
+    if page.cut_short and not (
+        isinstance(until, Contains) and not until.only_new and search(text, until)
+    ):
         raise Broken(f"The page is larger than the {MAX_BYTES >> 20} MiB that I read.")
-    return judge(until, text, memory, "The page")
+    return judge(until, text, memory, now)
+
+
+def _as_read(html: str, between_lines: str) -> str:
+    """What a reader sees: scripts and attributes hold tokens that differ on every load."""
+    text = _MARKUP.sub(lambda tag: "\n" if _LINE_BREAK.match(tag[0]) else " ", html)
+    lines = (" ".join(line.split()) for line in unescape(text).split("\n"))
+    return between_lines.join(filter(None, lines))

@@ -30,7 +30,10 @@ async def test_a_run_is_followed_to_its_end_across_pages(github, watch):
     assert reading.summary == "CI: 1 of 3 jobs done, 2 left (test, ship)."
     github.set_run("success", LINT, task("test", "success"), task("ship", "skipped"))
     reading = await look()
-    assert (reading.verdict, reading.summary) == ("met", "CI passed: 3 of 3 jobs done.")
+    assert (reading.verdict, reading.summary) == (
+        "met",
+        "Run 7 of acme/shop: CI passed: 3 of 3 jobs done.",
+    )
     assert reading.series == "github:acme/shop:5"
     assert reading.started_at == datetime.fromisoformat(STARTED).timestamp()
 
@@ -46,7 +49,7 @@ async def test_a_failure_names_its_step(github, watch):
     reading = await watch("url", RUN_LINK)()
     assert (reading.verdict, reading.summary) == (
         "failed",
-        "CI failed. “test” failed at “Run pytest”.",
+        "Run 7 of acme/shop: CI failed. “test” failed at “Run pytest”.",
     )
 
 
@@ -131,7 +134,10 @@ async def test_a_pull_request_passes_once_checks_statuses_and_workflows_have(git
     assert (await look()).verdict == "not_yet"
     github.set_run("success", LINT)
     reading = await look()
-    assert (reading.verdict, reading.summary) == ("met", "The checks passed: 2 of 2 checks done.")
+    assert (reading.verdict, reading.summary) == (
+        "met",
+        "acme/shop#12: The checks passed: 2 of 2 checks done.",
+    )
 
 
 async def test_a_failed_check_is_reported_at_once_with_its_step(github, watch):
@@ -139,7 +145,7 @@ async def test_a_failed_check_is_reported_at_once_with_its_step(github, watch):
     github.set_pull(task("test", "failure", id=2), task("docs", "queued", id=3))
     reading = await watch("url", PULL_LINK)()
     assert reading.verdict == "failed"
-    assert reading.summary.startswith("“test” failed at “Run pytest”.")
+    assert reading.summary.startswith("acme/shop#12: “test” failed at “Run pytest”.")
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 import asyncio
 import gzip
+import hashlib
 
 import pytest
 from aiohttp import web
 
+from core.ports.probe import Probe
 from runners.probes.web import MAX_BYTES
 
 HTML = {"content_type": "text/html"}
@@ -15,7 +17,8 @@ async def test_errors_and_refused_connections_mean_not_up_yet(site, watch):
         site.serve("", status)
         assert ((await up()).verdict, (await down()).verdict) == ("not_yet", "met")
     site.serve("")
-    assert ((await up()).summary, (await down()).verdict) == ("It answers 200 OK.", "not_yet")
+    assert (await up()).summary == f"{site.url()} answers 200 OK."
+    assert (await down()).verdict == "not_yet"
     assert (await up()).verdict == "met"
     await site.server.close()
     assert ((await up()).verdict, (await down()).verdict) == ("not_yet", "met")
@@ -38,6 +41,10 @@ async def test_an_unknown_host_is_broken(watch, until):
         ({"Status": "Done"}, "status is done", "met", "status is “Done”"),
         ({"status": "running"}, "status is done", "not_yet", "“running”"),
         ({"status": "failed"}, "status is done", "failed", "“failed”"),
+        ({"status": "held"}, "status is done or held", "met", "/ says that status is “held”"),
+        ({"status": "error"}, "status is done or error", "failed", "“error”"),
+        ({"status": "queued"}, "status is not running or queued", "not_yet", "“queued”"),
+        ({"v": "2.1"}, "v matches ^2", "met", "“2.1”"),
         ({"status": "error"}, "status is ok", "not_yet", "“error”"),
         ({"status": "\ud800\0"}, "status is ok", "not_yet", "“?”"),
         ({"a": {"b": [3.0]}}, "json .a.b[0] == 3", "met", "is 3.0"),
@@ -70,6 +77,36 @@ async def test_html_is_read_as_a_person_sees_it(site, watch):
     site.serve(page, charset="latin-1", **HTML)
     assert (await watch("url", site.url(), "says café & bar")()).verdict == "met"
     assert (await watch("url", site.url(), "says gone")()).verdict == "not_yet"
+
+
+async def test_a_finding_quotes_the_paragraph_and_hides_the_login(site, watch):
+    site.serve("<h1>Shop</h1><p>Now <b>in</b> stock</p><p>Imprint</p>", **HTML)
+    reading = await watch("url", site.url("me:pw@127.0.0.1"), "says in stock")()
+    assert reading.summary == f"{site.url()} contains “in stock” in the line “Now in stock”."
+
+
+async def test_from_now_on_a_page_s_old_lines_do_not_count(site, watch):
+    look = watch("url", site.url(), "contains error from now on")
+    for page, verdict in [("error 1\nerror 2", "not_yet"), ("error 2\nfine", "not_yet")]:
+        site.serve(page)
+        assert (await look()).verdict == verdict
+    site.serve("error 2\nerror 3")
+    assert (await look()).summary.endswith("in the line “error 3”.")
+
+
+async def test_one_field_can_be_watched_until_it_stops_changing(site, watch, clock):
+    look = watch("url", site.url(), "step stops changing for 1m")
+    for step, verdict in [(1, "not_yet"), (2, "not_yet"), (2, "met")]:
+        site.serve({"step": step, "now": clock.now()})
+        assert (await look()).verdict == verdict
+        clock.advance(60)
+
+
+async def test_a_stored_digest_of_a_page_still_matches(site, probes, tmp_path):
+    site.serve("<p>one</p>\n<p>two &amp;\n three</p>", **HTML)
+    memory = {"digest": hashlib.sha256(b"one two & three").hexdigest()}
+    probe = Probe("url", site.url(), "changes")
+    assert (await probes.look(probe, memory, operator=True, workdir=tmp_path)).verdict == "not_yet"
 
 
 async def test_neither_an_outage_nor_a_nonce_is_a_change(site, watch):

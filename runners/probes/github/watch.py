@@ -56,6 +56,13 @@ class GitHubWatch:
     link: Link
     until: State
 
+    @property
+    def subject(self) -> str:
+        link = self.link
+        if link.pull:
+            return f"{link.repo}#{link.pull}"
+        return f"Job {link.job} of {link.repo}" if link.job else f"Run {link.run} of {link.repo}"
+
     def describe(self) -> str:
         link = self.link
         if self.until is State.MERGED and link.pull:
@@ -80,7 +87,7 @@ class GitHubWatch:
             return Reading(Verdict.NOT_YET, summary, not_before=self.github.not_before)
         if reading.verdict is not Verdict.NOT_YET:
             # If it had ended before the first look, the time since its start is not its duration.
-            return reading if memory else replace(reading, series=None)
+            return reading if "state" in memory else replace(reading, series=None)
         if self.until is not State.MERGED:
             reading = self._timed(reading, tasks, memory)
         return replace(reading, not_before=self.github.not_before)
@@ -114,11 +121,11 @@ class GitHubWatch:
     async def _pull_request(self) -> tuple[Reading, list[Task]]:
         pull = await self.github.get(self._path(f"pulls/{self.link.pull}"), api.PullRequest)
         if pull.state == "closed" and not pull.merged:
-            return Reading(Verdict.FAILED, "The pull request was closed without being merged."), []
+            return Reading(Verdict.FAILED, "It was closed without being merged."), []
         if self.until is State.MERGED:
             if pull.merged:
-                return Reading(Verdict.MET, "The pull request was merged."), []
-            return Reading(Verdict.NOT_YET, "The pull request is open."), []
+                return Reading(Verdict.MET, "It was merged."), []
+            return Reading(Verdict.NOT_YET, "It is open."), []
 
         checks = await self._checks(pull.head.sha)
         tally = _tally(checks, "checks")

@@ -1,0 +1,133 @@
+"""A watch on a file."""
+
+import asyncio
+import hashlib
+import stat
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from core.clock import Clock
+from core.errors import Refused
+from core.ports.probe import Reading, Verdict
+from runners.jobs.log import is_job_log
+from runners.jobs.terminal import render
+from runners.path_guard import PathGuard, destinations, has_secret_name, locate, off_limits, real
+from runners.probes.conditions import (
+    Changes,
+    Compares,
+    Condition,
+    Contains,
+    ContentCondition,
+    State,
+    StopsChanging,
+    say_content,
+)
+from runners.probes.content import judge, judge_change, met_if, nothing_new, with_last_line
+from runners.probes.failures import Broken
+
+_MAX_BYTES = 8 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class FileWatch:
+    name: str
+    until: Condition
+    workdir: Path
+    protected: Sequence[Path]
+    jobs_folder: Path | None
+    clock: Clock
+
+    @property
+    def subject(self) -> str:
+        return self.name
+
+    def require_allowed(self) -> None:
+        if "\0" in self.name:
+            raise Refused("A path cannot hold a NUL character.")
+        if self._is_secret(locate(self.name, self.workdir)):
+            raise Refused(off_limits(self.name))
+
+    def describe(self) -> str:
+        match self.until:
+            case State.PRESENT | State.UP:
+                return f"{self.name} to exist"
+            case State.GONE:
+                return f"{self.name} to be gone"
+            case Contains() | Compares() | Changes() | StopsChanging():
+                return say_content(self.until, self.name)
+        raise Refused(
+            "A file can be watched until it exists, is gone, contains a text, changes or stops "
+            "changing."
+        )
+
+    async def look(self, memory: Mapping[str, Any]) -> Reading:
+        try:
+            return await asyncio.to_thread(self._look, memory)
+        except (OSError, ValueError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise Broken(f"I can't read {self.name}: {cause}.") from error
+
+    def _look(self, memory: Mapping[str, Any]) -> Reading:
+        self.require_allowed()  # at every look, since a link can be made or moved at any time
+        path = locate(self.name, self.workdir)
+        try:
+            status = path.stat()
+        except FileNotFoundError:
+            status = None
+        until, now = self.until, self.clock.now()
+        existence = "It exists." if status else "It does not exist."
+        state = str(status and (status.st_ino, status.st_size, status.st_mtime_ns))
+        if not isinstance(until, ContentCondition):
+            return met_if((status is None) == (until is State.GONE), existence)
+        if isinstance(until, Changes) and not until.field:
+            reading = judge_change(until, state, memory, now)
+            return reading if status else replace(reading, summary=f"{reading.summary} {existence}")
+        if status is None:
+            all_is_new = isinstance(until, Contains) and until.only_new
+            return Reading(Verdict.NOT_YET, existence, {"offset": 0} if all_is_new else {})
+        if not stat.S_ISREG(status.st_mode):  # reading a FIFO or a device might never end
+            raise Broken(f"{self.name} is not a regular file, so I can't read it.")
+        with path.open("rb") as file:
+            if isinstance(until, StopsChanging) and not until.field:
+                reading = judge_change(until, state, memory, now)
+                if reading.verdict is Verdict.MET:
+                    return with_last_line(reading, _read(file, 0, status.st_size))
+                return reading
+            if not (isinstance(until, Contains) and until.only_new):
+                return judge(until, _read(file, 0, status.st_size), memory, now)
+            offset = _start_of_new(file, status.st_size, memory)
+            text = _read(file, offset, status.st_size)
+            reading = judge(replace(until, only_new=False), text, memory, now)
+            if text and reading.verdict is Verdict.MET:
+                return reading
+            place = {"offset": offset, "before": _fingerprint(file, offset)}
+            return Reading(Verdict.NOT_YET, nothing_new(until), place)
+
+    def _is_secret(self, path: Path) -> bool:
+        if not path.is_absolute():  # the working folder is not known yet
+            return has_secret_name(path)
+        jobs = self.jobs_folder and real(self.jobs_folder)
+        if jobs and all(is_job_log(each, jobs) for each in destinations(path)):
+            return False
+        return PathGuard(self.protected).is_secret(path)
+
+
+def _read(file: BinaryIO, offset: int, size: int) -> str:
+    file.seek(max(size - _MAX_BYTES, offset))
+    return render(file.read(_MAX_BYTES))
+
+
+def _start_of_new(file: BinaryIO, size: int, memory: Mapping[str, Any]) -> int:
+    """Where the file ended at the first look, or 0 once it has been rotated or rewritten."""
+    if "offset" not in memory:
+        return size
+    offset: int = memory["offset"]
+    return offset if _fingerprint(file, offset) == memory.get("before") else 0
+
+
+def _fingerprint(file: BinaryIO, offset: int) -> str:
+    """Of what precedes `offset`. The inode would not do: rsync replaces a log to extend it."""
+    start = file.seek(max(offset - 4096, 0))
+    return hashlib.sha256(file.read(offset - start)).hexdigest()

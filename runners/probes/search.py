@@ -1,0 +1,71 @@
+"""Finds a condition's texts, and quotes the lines that hold them."""
+
+import re
+from array import array
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import accumulate, islice
+
+from runners.probes.conditions import Contains
+from runners.probes.patterns import find_patterns
+
+_BEFORE, _AFTER = 80, 160
+_LONGEST_WORD = 400
+_WORD = re.compile(r"[^\s\"',;<>]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    text: str  # the alternative that was found
+    line: str
+
+
+def search(text: str, condition: Contains, most: int = 1) -> list[Hit]:
+    """The first `most` hits, in the order in which they occur."""
+    if condition.regex:
+        found = find_patterns(condition.texts, text, most)
+    else:
+        found = _find_texts(condition, text, most)
+    return [Hit(condition.texts[index], _line_at(text, at)) for at, index in sorted(found)[:most]]
+
+
+def one_line(text: str, limit: int = 120) -> str:
+    """Short, on one line, and fit to store: JSON can hold a NUL or half a surrogate pair."""
+    text = " ".join(text.encode(errors="replace").decode().replace("\0", "").split())
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def _find_texts(condition: Contains, text: str, most: int) -> list[tuple[int, int]]:
+    folded = text.casefold()
+    found = [
+        (match.start(), index)
+        for index, wanted in enumerate(condition.texts)
+        for match in islice(re.finditer(_pattern(wanted, condition.whole_words), folded), most)
+    ]
+    if found and len(folded) != len(text):  # "ß" folds to "ss", which moves all that follows
+        reach = max(found)[0] + 1
+        ends = array("I", accumulate(map(len, map(str.casefold, text[:reach]))))
+        return [(bisect_right(ends, at), index) for at, index in found]
+    return found
+
+
+def _pattern(wanted: str, whole_words: bool) -> str:
+    pattern = r"\s+".join(map(re.escape, wanted.casefold().split()))
+    before = r"(?<!\S)" if wanted.startswith(" ") else ""
+    after = r"(?!\S)" if wanted.endswith(" ") else ""
+    if whole_words:
+        # Latin letters only, since scripts such as Chinese put no spaces between words.
+        return rf"(?<![a-z0-9]){before}{pattern}{after}(?![a-z0-9])"
+    return before + pattern + after
+
+
+def _line_at(text: str, at: int) -> str:
+    """The line, or of a long one the part around `at`."""
+    start = text.rfind("\n", 0, at) + 1
+    line = text[at : at + _AFTER + 1].partition("\n")[0]
+    ending = f"{line[:_AFTER]}…" if len(line) > _AFTER else line
+    begin = max(at - _BEFORE, start)
+    # A secret is only recognised, and hidden, by its beginning, so no word loses that.
+    earlier = text[max(begin - _LONGEST_WORD, start) : begin]
+    begin -= len(_WORD.findall(earlier[::-1])[0])
+    return one_line(("…" if begin > start else "") + text[begin:at] + ending, limit=1000)
