@@ -38,6 +38,8 @@ def find_secrets(
     }
     names = set(filter(_SECRET_LOOKING.search, ours))
     values = [settings.token, settings.local_key, *(ours[name] for name in names)]
+    for header in settings.bound_headers:
+        values += header.secrets()
     for value in ours.values():
         values += _passwords_in(value)
     for group in (settings, *others):

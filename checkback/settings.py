@@ -25,6 +25,7 @@ from bridges.platform import PlatformSettings
 from checkback.platforms import PLATFORMS
 from core.errors import Refused
 from core.rules import Rules
+from runners.probes.access import BoundHeader, read_headers, read_repos
 
 SettingsT = TypeVar("SettingsT", bound=BaseSettings)
 People = Annotated[tuple[str, ...], NoDecode]
@@ -46,6 +47,8 @@ class Settings(BaseSettings, Rules):
     operators: People = ()
     model: str | None = None
     workdir: DirectoryPath = Field(default_factory=Path.cwd)
+    github_repos: Annotated[tuple[str, ...], NoDecode] = ()
+    watch_headers: SecretStr | None = None
     transcription_url: AnyHttpUrl | None = None
     transcription_api_key: SecretStr | None = None
     transcription_model: str = "whisper-1"
@@ -82,6 +85,18 @@ class Settings(BaseSettings, Rules):
         entries = re.findall(r"[^\s,;]+", re.sub(r"\s*:\s*", ":", listed))
         return tuple(map(person_id, entries))
 
+    @field_validator("github_repos", mode="before")
+    @classmethod
+    def _repos(cls, listed: str | tuple[str, ...]) -> tuple[str, ...]:
+        return read_repos(listed) if isinstance(listed, str) else listed
+
+    @field_validator("watch_headers")
+    @classmethod
+    def _readable_headers(cls, listed: SecretStr | None) -> SecretStr | None:
+        if listed:
+            read_headers(listed.get_secret_value())
+        return listed
+
     @field_validator("database_url")
     @classmethod
     def _known_database(cls, url: SecretStr | None) -> SecretStr | None:
@@ -98,6 +113,10 @@ class Settings(BaseSettings, Rules):
         if url and (url.path != "/" or url.query or url.fragment or url.username):
             raise ValueError("it must be a bare address, such as https://checkback.example.com")
         return url
+
+    @property
+    def bound_headers(self) -> tuple[BoundHeader, ...]:
+        return read_headers(self.watch_headers.get_secret_value()) if self.watch_headers else ()
 
     @property
     def database(self) -> str:

@@ -26,6 +26,7 @@ from runners.builtin import BuiltInRunner
 from runners.claude.runner import ClaudeRunner
 from runners.codex.runner import CodexRunner
 from runners.jobs.host import LocalJobHost
+from runners.probes.access import WatchAccess
 from runners.probes.on_demand import ProbesOnDemand
 from runners.voice import Endpoint, LocalWhisper
 from storage.errors import StorageError
@@ -109,8 +110,7 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
         prober = ProbesOnDemand(
             clock,
             job_environment,
-            os.environ.get("GITHUB_TOKEN") or None,
-            os.environ.get("GITHUB_API_URL") or "https://api.github.com",
+            _watch_access(settings),
             protected=_protected_paths(config),
             jobs_folder=settings.jobs_folder,
         )
@@ -139,6 +139,15 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
         gc.freeze()  # or each full collection would stop everything to walk all that was imported
         stack.callback(gc.unfreeze)
         yield Parts(ctx, bridges, runners)
+
+
+def _watch_access(settings: Settings) -> WatchAccess:
+    return WatchAccess(
+        os.environ.get("GITHUB_TOKEN", "").strip(),
+        os.environ.get("GITHUB_API_URL") or "https://api.github.com",
+        settings.github_repos,
+        settings.bound_headers,
+    )
 
 
 def _transcriber(settings: Settings) -> Endpoint | LocalWhisper:

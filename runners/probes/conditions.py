@@ -1,7 +1,6 @@
 """Reads what a watch waits for, in the words that people use."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
 
@@ -229,8 +228,11 @@ def _content(words: str, strict: bool) -> Contains | None:
         return Contains(_patterns(match["text"]), not match["negation"], regex=True)
     match = _CONTAINS.fullmatch(words) or _APPEARS.fullmatch(words)
     if _SLASHED.fullmatch(text := match["text"] if match else words):
-        with suppress() if strict else suppress(Refused):
+        try:
             return Contains(_patterns(text), not (match and match["negation"]), regex=True)
+        except Refused:
+            if strict:
+                raise
     if not match:
         return None
     whole_words = any(map(match.groupdict().get, ("says", "word")))

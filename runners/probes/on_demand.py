@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from core.clock import Clock
 from core.ports.probe import Probe, Reading
+from runners.probes.access import WatchAccess
 
 if TYPE_CHECKING:
     from runners.probes.prober import Probes
@@ -18,13 +19,12 @@ class ProbesOnDemand:
         self,
         clock: Clock,
         environment: Mapping[str, str],
-        github_token: str | None,
-        github_api_url: str,
+        access: WatchAccess,
         *,
         protected: Sequence[Path],
         jobs_folder: Path,
     ) -> None:
-        self._arguments = (clock, environment, github_token, github_api_url)
+        self._arguments = (clock, environment, access)
         self._protected, self._jobs_folder = protected, jobs_folder
         self._made: Probes | None = None
 

@@ -12,6 +12,7 @@ from aiohttp.abc import AbstractResolver
 from core.clock import Clock
 from core.errors import NotAllowed, Refused
 from core.ports.probe import LOOK_TIMEOUT, Probe, Reading, Verdict
+from runners.probes.access import WatchAccess
 from runners.probes.addresses import is_plainly_private
 from runners.probes.alternatives import unquote
 from runners.probes.command import CommandWatch
@@ -22,7 +23,7 @@ from runners.probes.github.api import GitHub
 from runners.probes.github.watch import GitHubWatch, read_link
 from runners.probes.process import ProcessWatch
 from runners.probes.url import UrlWatch, read_url
-from runners.probes.web import OPERATORS_ONLY, Web
+from runners.probes.web import OPERATORS_ONLY, Web, origin
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +47,7 @@ class Probes:
         self,
         clock: Clock,
         environment: Mapping[str, str],
-        github_token: str | None = None,
-        github_api_url: str = "https://api.github.com",
+        access: WatchAccess | None = None,
         *,
         protected: Sequence[Path] = (),
         jobs_folder: Path | None = None,
@@ -64,7 +64,13 @@ class Probes:
         self._environment = environment
         self._time_limit = time_limit
         self._web = Web(environment, time_limit, resolver)
-        self._github = GitHub(self._web, clock, github_token, github_api_url)
+        self._access = access = access or WatchAccess()
+        self._github = self._public_github = GitHub(
+            self._web, clock, access.github_token, access.github_api_url
+        )
+        if access.github_token:
+            needs = "an operator to list it in CHECKBACK_GITHUB_REPOS"
+            self._public_github = GitHub(self._web, clock, None, access.github_api_url, needs)
 
     def describe(self, probe: Probe, *, operator: bool, workdir: Path | None = None) -> str:
         folder = workdir.absolute() if workdir else Path()
@@ -122,10 +128,13 @@ class Probes:
         url = read_url(target)
         link = read_link(url, self._github.sites)
         if link and (until is None or isinstance(until, State)):
-            return GitHubWatch(self._github, self._clock, link, until or State.ENDED)
+            with_token = operator or self._access.members_may_read(link.repo)
+            github = self._github if with_token else self._public_github
+            return GitHubWatch(github, self._clock, link, until or State.ENDED)
         if not operator and is_plainly_private(url.host or ""):
             raise NotAllowed(OPERATORS_ONLY)
-        return UrlWatch(self._web, self._clock, url, until or State.UP, trusted=operator)
+        headers = self._access.headers_for(origin(url)) if operator else {}
+        return UrlWatch(self._web, self._clock, url, until or State.UP, operator, headers)
 
 
 def _named(reading: Reading, subject: str) -> Reading:

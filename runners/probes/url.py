@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from html import unescape
 from http.client import responses
 from typing import Any
@@ -58,6 +58,7 @@ class UrlWatch:
     url: URL
     until: Condition
     trusted: bool
+    headers: Mapping[str, str] = field(repr=False)
 
     @property
     def subject(self) -> str:
@@ -83,10 +84,12 @@ class UrlWatch:
         until = self.until
         awaits_down = until in (State.DOWN, State.GONE, State.FAILED)
         statuses = until.numbers if isinstance(until, Code) else ()
+        has_login = "authorization" in map(str.lower, self.headers)  # only one can be sent
         try:
             page = await self.web.get(
-                self.url,
+                self.url.with_user(None) if has_login else self.url,
                 trusted=self.trusted,
+                headers=self.headers,
                 max_bytes=MAX_BYTES if isinstance(until, ContentCondition) else 0,
                 follow=not any(status // 100 == 3 for status in statuses),
             )

@@ -34,6 +34,10 @@ class Page:
         return min(int(seconds[:9]), 3600) if seconds.isdecimal() else None
 
 
+def origin(url: URL) -> tuple[str, str | None, int | None]:
+    return url.scheme, url.raw_host, url.port
+
+
 class _NotPublic(OSError):
     pass
 
@@ -69,20 +73,21 @@ class Web:
         follow: bool = True,
     ) -> Page:
         """Fetch it, giving `headers` to its own origin alone. Raises `Broken` or `NotAllowed`."""
-        origin = url.origin()
         try:
             async with asyncio.timeout(self._time_limit):
                 for _ in range(_MAX_REDIRECTS + 1):
                     async with self._session(trusted).get(
                         url,
-                        headers=headers if url.origin() == origin else None,
+                        headers=headers,
                         proxy=self._proxy(url) if trusted else None,
                         allow_redirects=False,
                     ) as response:
                         location = response.headers.get("Location")
                         if not (follow and location and response.status in _REDIRECTS):
                             return await _read(response, max_bytes)
-                    url = url.join(URL(location))
+                    earlier, url = url, url.join(URL(location))
+                    if origin(url) != origin(earlier):
+                        headers = None  # for good, or another site could choose where they are used
                     if url.scheme not in ("http", "https"):
                         raise Broken("It redirects to something that is not a web address.")
                     if not trusted and is_plainly_private(url.host or ""):

@@ -62,9 +62,9 @@ def clock():
 async def make_probes(clock):
     made = []
 
-    def make(environment=(), **options):
+    def make(environment=(), access=None, **options):
         environment = {"PATH": os.environ["PATH"], **dict(environment)}
-        made.append(Probes(clock, environment, resolver=LoopbackResolver(), **options))
+        made.append(Probes(clock, environment, access, resolver=LoopbackResolver(), **options))
         return made[-1]
 
     yield make

@@ -3,9 +3,10 @@ from datetime import datetime
 import pytest
 from aiohttp import web
 
+from runners.probes.access import WatchAccess, read_repos
 from tests.support.github import PULL_LINK, RUN_LINK, STARTED, TOKEN, FakeGitHub, task
 
-LINT = task("lint", "success", id=1)
+LINT = task("lint", "success", id=1, run=7)
 TESTING = task("test", "in_progress", task("Set up", "success"), task("Run", "in_progress"), id=2)
 BROKE = task("test", "failure", task("Set up", "success"), task("Run pytest", "failure"), id=2)
 
@@ -19,7 +20,7 @@ async def github():
 
 @pytest.fixture
 def probes(make_probes, github):
-    return make_probes(github_token=TOKEN, github_api_url=github.url)
+    return make_probes(access=WatchAccess(TOKEN, github.url))
 
 
 async def test_a_run_is_followed_to_its_end_across_pages(github, watch):
@@ -107,7 +108,7 @@ async def test_the_last_allowed_request_is_the_last_until_the_reset(github, watc
     [("expired", "refused the token"), (TOKEN, "lacks access"), (None, "needs GITHUB_TOKEN")],
 )
 async def test_what_github_will_not_show_is_broken(github, watch, make_probes, token, said):
-    probes = make_probes(github_token=token, github_api_url=github.url)
+    probes = make_probes(access=WatchAccess(token, github.url))
     reading = await watch("url", PULL_LINK, probes=probes)()
     assert (reading.verdict, said in reading.summary) == ("broken", True)
 
@@ -127,11 +128,15 @@ async def test_the_token_goes_to_the_api_host_alone(github, watch, site):
 async def test_a_pull_request_passes_once_checks_statuses_and_workflows_have(github, watch):
     look = watch("url", f"{PULL_LINK}/files")
     github.set_pull()
+    github.set_workflow_runs()
     assert (await look()).summary == "No check has started."
     github.set_pull(LINT, statuses=[("jenkins", "pending")])
     assert (await look()).summary == "1 of 2 checks done, 1 left (jenkins)."
-    github.set_pull(task("lint", "cancelled"), LINT, statuses=[("jenkins", "success")], sha="def")
-    assert (await look()).verdict == "not_yet"
+    github.set_run("in_progress", LINT)
+    github.set_pull(
+        task("lint", "cancelled", run=7), LINT, statuses=[("jenkins", "success")], sha="def"
+    )
+    assert (await look()).summary == "2 of 3 checks done, 1 left (CI)."
     github.set_run("success", LINT)
     reading = await look()
     assert (reading.verdict, reading.summary) == (
@@ -142,7 +147,7 @@ async def test_a_pull_request_passes_once_checks_statuses_and_workflows_have(git
 
 async def test_a_failed_check_is_reported_at_once_with_its_step(github, watch):
     github.set_run("in_progress", BROKE)
-    github.set_pull(task("test", "failure", id=2), task("docs", "queued", id=3))
+    github.set_pull(task("test", "failure", id=2, run=7), task("docs", "queued", id=3, run=7))
     reading = await watch("url", PULL_LINK)()
     assert reading.verdict == "failed"
     assert reading.summary.startswith("acme/shop#12: “test” failed at “Run pytest”.")
@@ -155,3 +160,52 @@ async def test_a_failed_check_is_reported_at_once_with_its_step(github, watch):
 async def test_a_pull_request_can_be_watched_until_merged(github, watch, state, merged, verdict):
     github.set_pull(LINT, state=state, merged=merged)
     assert (await watch("url", PULL_LINK, "it is merged")()).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("listed", "operator", "sees"),
+    [
+        ("", True, True),
+        ("", False, False),
+        ("acme/shop2, acme2/*", False, False),
+        ("Acme/Shop", False, True),
+        ("https://github.com/acme/shop.git", False, True),
+        ("acme/*", False, True),
+        ("*", False, True),
+    ],
+)
+async def test_a_member_borrows_the_token_only_for_listed_repositories(
+    github, watch, make_probes, listed, operator, sees
+):
+    github.private = True
+    probes = make_probes(access=WatchAccess(TOKEN, github.url, read_repos(listed)))
+    await watch("url", RUN_LINK, probes=probes)()  # what an operator saw is not shown from a cache
+    reading = await watch("url", RUN_LINK, operator=operator, probes=probes)()
+    assert ("Authorization" in github.requests[-1].headers) == sees
+    assert ("1 of 2 jobs" if sees else "CHECKBACK_GITHUB_REPOS") in reading.summary
+
+
+@pytest.mark.parametrize(
+    "links", [[RUN_LINK], [PULL_LINK], [RUN_LINK, PULL_LINK, PULL_LINK], [f"{RUN_LINK}404"]]
+)
+async def test_sixty_requests_last_the_hour(github, watch, make_probes, clock, links):
+    github.limit(clock, hourly=60)
+    github.set_pull(TESTING)
+    probes = make_probes(access=WatchAccess(None, github.url))
+    due = {watch("url", link, probes=probes): clock.now() for link in links}
+    end, longest = clock.now() + 3600, 0
+    while (soonest := min(due.values())) < end:
+        clock.advance(soonest - clock.now())
+        look = min(due, key=due.get)
+        due[look] = max(clock.now() + 5, (await look()).not_before or 0)
+        longest = max(longest, due[look] - clock.now())
+    assert (403 in github.statuses, len(github.statuses) >= 55) == (False, True)
+    assert longest < 250 * len(links)
+
+
+async def test_unchanged_answers_do_not_slow_a_watch_with_a_token(github, watch, clock):
+    github.limit(clock, hourly=5000)
+    look = watch("url", RUN_LINK)
+    assert (await look()).not_before < clock.now() + 2
+    clock.advance(2)
+    assert (await look()).not_before is None

@@ -8,13 +8,13 @@ from yarl import URL
 
 from core.clock import Clock
 from runners.probes.failures import Broken
-from runners.probes.web import Page, Web
+from runners.probes.github.quota import Quota
+from runners.probes.web import Web
 
 _MAX_BYTES = 8 << 20
 _MAX_PAGES = 10
 _MAX_CACHED = 1000
-_FIRST_PAUSE, _LONGEST_PAUSE = 60.0, 3600.0
-_FINE = (None, "success", "neutral", "skipped")
+_FINE = ("success", "neutral", "skipped")  # as for a required check; any other is a failure
 
 
 class Task(BaseModel):
@@ -29,7 +29,7 @@ class Task(BaseModel):
 
     @property
     def done(self) -> bool:
-        return self.status == "completed"
+        return self.status == "completed" and self.conclusion is not None
 
     @property
     def failed(self) -> bool:
@@ -38,7 +38,22 @@ class Task(BaseModel):
 
 class Run(Task):
     workflow_id: int
+    event: str = ""
+    check_suite_id: int | None = None
+    run_attempt: int = 1
     run_started_at: datetime | None = None
+
+
+class Reference(BaseModel):
+    id: int
+
+
+class CheckRun(Task):
+    app: Reference | None = None
+    check_suite: Reference | None = None
+
+    def belongs_to(self, run: Run) -> bool:
+        return self.check_suite is not None and self.check_suite.id == run.check_suite_id
 
 
 class Jobs(BaseModel):
@@ -50,7 +65,7 @@ class Runs(BaseModel):
 
 
 class CheckRuns(BaseModel):
-    check_runs: list[Task]
+    check_runs: list[CheckRun]
 
 
 class Status(BaseModel):
@@ -72,10 +87,6 @@ class PullRequest(BaseModel):
     head: Commit
 
 
-class RateLimited(Exception):
-    """GitHub wants no request before `GitHub.not_before`."""
-
-
 class Hidden(Broken):
     """It does not exist, or the token may not see it."""
 
@@ -84,14 +95,16 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 
 class GitHub:
-    def __init__(self, web: Web, clock: Clock, token: str | None, api_url: str) -> None:
+    def __init__(
+        self, web: Web, clock: Clock, token: str | None, api_url: str, needs: str = "GITHUB_TOKEN"
+    ) -> None:
+        """`needs` says what is missing, if there is no token and a repository is private."""
+        self.quota = Quota(clock)
         self._web = web
-        self._clock = clock
+        self._needs = needs
         self._token = (token or "").strip()
         self._root = URL(api_url.strip())
         self._cache: dict[URL, tuple[str, BaseModel, URL | None]] = {}
-        self._quiet_until = 0.0
-        self._pause = _FIRST_PAUSE
 
     @property
     def sites(self) -> set[str]:
@@ -102,13 +115,11 @@ class GitHub:
             sites.add(host.removeprefix("api."))
         return sites
 
-    @property
-    def not_before(self) -> float | None:
-        """The limit belongs to the token, so it holds for every watch."""
-        return self._quiet_until if self._quiet_until > self._clock.now() else None
-
     async def get(self, path: str, shape: type[Shape]) -> Shape:
         return (await self._fetch(self._root / path, shape))[0]
+
+    async def jobs(self, run_path: str) -> list[Task]:
+        return [job for page in await self.pages(f"{run_path}/jobs", Jobs) for job in page.jobs]
 
     async def pages(self, path: str, shape: type[Shape], **query: str) -> list[Shape]:
         url = (self._root / path).with_query(per_page=100, **query)
@@ -124,8 +135,7 @@ class GitHub:
         raise Broken(f"GitHub lists more than the {_MAX_PAGES * 100:,} items that I read.")
 
     async def _fetch(self, url: URL, shape: type[Shape]) -> tuple[Shape, URL | None]:
-        if self.not_before:
-            raise RateLimited
+        self.quota.require_open()
         headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
         if self._token:
             headers["Authorization"] = f"Bearer {self._token}"
@@ -133,7 +143,8 @@ class GitHub:
         if etag:
             headers["If-None-Match"] = etag
         page = await self._web.get(url, trusted=True, headers=headers, max_bytes=_MAX_BYTES)
-        self._heed_limits(page)
+        # An unchanged answer is free only with a token.
+        self.quota.record(page, counted=page.status != 304 or not self._token)
         if page.status == 304 and isinstance(value, shape):
             return value, page.next_page or following
         if page.status != 200:
@@ -148,23 +159,6 @@ class GitHub:
             del self._cache[next(iter(self._cache))]
         return value, page.next_page
 
-    def _heed_limits(self, page: Page) -> None:
-        now = self._clock.now()
-        reset = page.headers.get("X-RateLimit-Reset", "")
-        spent = page.headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal()
-        if spent:
-            self._quiet_until = min(max(float(reset), now + 1), now + _LONGEST_PAUSE)
-        told = spent or page.retry_after is not None or "rate limit" in page.text[:500].lower()
-        if page.status != 429 and not (page.status == 403 and told):
-            self._pause = _FIRST_PAUSE
-            return
-        if page.retry_after is not None:
-            self._quiet_until = max(self._quiet_until, now + page.retry_after)
-        elif not spent:
-            self._quiet_until = now + self._pause
-            self._pause = min(2 * self._pause, _LONGEST_PAUSE)
-        raise RateLimited
-
     def _refusal(self, status: int) -> Broken:
         if status == 401:
             return Broken("GitHub refused the token in GITHUB_TOKEN.")
@@ -172,4 +166,4 @@ class GitHub:
             return Broken(f"GitHub answers {status}.")
         if self._token:
             return Hidden(f"GitHub answers {status}: the link is wrong, or the token lacks access.")
-        return Hidden(f"GitHub answers {status}. A private repository needs GITHUB_TOKEN.")
+        return Hidden(f"GitHub answers {status}. A private repository needs {self._needs}.")

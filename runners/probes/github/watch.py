@@ -13,8 +13,11 @@ from core.clock import Clock
 from core.errors import Refused
 from core.ports.probe import Reading, Verdict
 from runners.probes.conditions import State
+from runners.probes.failures import Broken
 from runners.probes.github import api
 from runners.probes.github.api import GitHub, Task
+from runners.probes.github.checks import read_checks
+from runners.probes.github.quota import RateLimited
 
 _LINK = re.compile(
     r"/(?P<repo>[\w-]+/[\w.-]+)/(?:pull/(?P<pull>\d+)"
@@ -29,7 +32,7 @@ _ENDINGS = {
     "skipped": "was skipped",
     "cancelled": "was cancelled",
     "timed_out": "timed out",
-    "action_required": "needs someone's approval",
+    "action_required": "needs someone's approval or action",
     "startup_failure": "could not start",
     "stale": "went stale",
 }
@@ -82,15 +85,17 @@ class GitHubWatch:
                 reading, tasks = await self._pull_request()
             else:
                 reading, tasks = await (self._job() if self.link.job else self._run())
-        except api.RateLimited:
+        except RateLimited:
             summary = "GitHub's rate limit is reached, so I am waiting for it to lift."
-            return Reading(Verdict.NOT_YET, summary, not_before=self.github.not_before)
+            return Reading(Verdict.NOT_YET, summary, not_before=self.github.quota.next_look)
+        except Broken as failure:  # refusals spend the quota too
+            return Reading(Verdict.BROKEN, str(failure), not_before=self.github.quota.next_look)
         if reading.verdict is not Verdict.NOT_YET:
             # If it had ended before the first look, the time since its start is not its duration.
             return reading if "state" in memory else replace(reading, series=None)
         if self.until is not State.MERGED:
             reading = self._timed(reading, tasks, memory)
-        return replace(reading, not_before=self.github.not_before)
+        return replace(reading, not_before=self.github.quota.next_look)
 
     def _timed(self, reading: Reading, tasks: Sequence[Task], memory: Mapping[str, Any]) -> Reading:
         """Remember when a job or step last moved, and call it stalled if that is long ago."""
@@ -108,8 +113,7 @@ class GitHubWatch:
     async def _run(self) -> tuple[Reading, list[Task]]:
         path = self._path(f"actions/runs/{self.link.run}{self.link.attempt or ''}")
         run = await self.github.get(path, api.Run)
-        pages = await self.github.pages(f"{path}/jobs", api.Jobs)
-        jobs = [job for page in pages for job in page.jobs]
+        jobs = await self.github.jobs(path)
         reading = _of_task(run, jobs, "jobs")
         return self._in_series(reading, run.workflow_id, run.run_started_at), jobs
 
@@ -127,8 +131,8 @@ class GitHubWatch:
                 return Reading(Verdict.MET, "It was merged."), []
             return Reading(Verdict.NOT_YET, "It is open."), []
 
-        checks = await self._checks(pull.head.sha)
-        tally = _tally(checks, "checks")
+        found = await read_checks(self.github, self.link.repo, pull.head.sha)
+        checks, tally = found.tasks, _tally(found.tasks, "checks")
         if failed := [check for check in checks if check.failed]:
             failed[0] = await self._with_steps(failed[0])
             reading = Reading(Verdict.FAILED, f"{_failures(failed)} {tally}.", {}, _share(checks))
@@ -136,37 +140,17 @@ class GitHubWatch:
             reading = Reading(Verdict.NOT_YET, "No check has started.")
         elif not all(check.done for check in checks):
             reading = Reading(Verdict.NOT_YET, f"{tally}.", fraction=_share(checks))
-        elif await self._workflows_pending(pull.head.sha):
-            reading = Reading(Verdict.NOT_YET, f"{tally}, and a workflow has more to start.")
         else:
-            reading = Reading(Verdict.MET, f"The checks passed: {tally}.", fraction=1.0)
+            reading = Reading(Verdict.MET, _passed(checks), fraction=1.0)
+        if found.unseen and not failed:
+            reading = replace(reading, summary=f"{reading.summary} I cannot see {found.unseen}.")
         started = min((check.started_at for check in checks if check.started_at), default=None)
         return self._in_series(reading, "checks", started), checks
 
-    async def _checks(self, sha: str) -> list[Task]:
-        """Check runs, and the commit statuses that older CI services report instead."""
-        pages = await self.github.pages(self._path(f"commits/{sha}/check-runs"), api.CheckRuns)
-        runs = sorted((run for page in pages for run in page.check_runs), key=lambda run: run.id)
-        newest = {run.name: run for run in runs}
-        # A workflow that is triggered again cancels its earlier run, which is no failure.
-        checks = [run for run in runs if run.conclusion != "cancelled" or run is newest[run.name]]
-        for page in await self.github.pages(self._path(f"commits/{sha}/status"), api.Statuses):
-            for status in page.statuses:
-                stage = "in_progress" if status.state == "pending" else "completed"
-                checks.append(Task(name=status.context, status=stage, conclusion=status.state))
-        return checks
-
-    async def _workflows_pending(self, sha: str) -> bool:
-        """A job that needs another may have no check yet, although its workflow is not over."""
-        with suppress(api.Hidden):
-            pages = await self.github.pages(self._path("actions/runs"), api.Runs, head_sha=sha)
-            return any(not run.done for page in pages for run in page.workflow_runs)
-        return False
-
     async def _with_steps(self, check: Task) -> Task:
         """A check made by Actions shares its id with its job. Other checks have no steps."""
-        if check.id:
-            with suppress(api.Hidden):
+        if isinstance(check, api.CheckRun):
+            with suppress(Broken, RateLimited):  # the failure is news without them
                 return await self.github.get(self._path(f"actions/jobs/{check.id}"), Task)
         return check
 
@@ -192,6 +176,14 @@ def _of_task(task: Task, parts: Sequence[Task], noun: str) -> Reading:
     else:
         summary = f"{name}: {_tally(parts, noun)}." if parts else f"{name} is queued."
     return Reading(Verdict.NOT_YET, f"{summary} {failures}".strip(), fraction=_share(parts))
+
+
+def _passed(checks: Sequence[Task]) -> str:
+    skipped = [check.name or "unnamed" for check in checks if check.conclusion == "skipped"]
+    if len(skipped) == len(checks):
+        return f"No check ran: all were skipped ({_some(skipped)})."
+    aside = f", {len(skipped)} of them skipped ({_some(skipped)})" if skipped else ""
+    return f"The checks passed: {_tally(checks, 'checks')}{aside}."
 
 
 def _ending(task: Task) -> str:
