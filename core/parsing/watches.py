@@ -18,7 +18,24 @@ class WatchRequest:
     give_up_after: float | None = None
 
 
+# The prober reads conditions. These parts of them also decide where a sentence's options begin.
+FROM_NOW_ON = r"from now(?: on(?:wards?)?)?|from here on|starting now|going forward"
+STILL = (
+    r"(?:(?:has |have )?stop(?:s|ped)? (?:changing|growing|updating|moving|printing|being written)"
+    r"|(?:(?:is|are|stays?|remains?|has been) )?(?:unchanged|the same)"
+    r"|(?:(?:has|have|does|do) ?n[o'’]t|no longer) (?:change[sd]?|grown?|grows)"
+    r"|nothing (?:changes|has changed)"
+    r"|(?:(?:there is|there are|has) )?no (?:changes?|(?:new )?output|new lines))"
+)
+# Said of a field, as in "state is idle", these are its value.
+QUIET = r"(?:(?:is|be|go|goes|stays|remains|has been) )?(?:quiet|silent|idle|stable)"
+
 _HERE = "\ue000"  # stands in for the target, which tidying the sentence must not touch
+_KEPT = "\ue001"  # and this for each quotation or regular expression after it
+_LITERAL = re.compile(
+    rf"""["“][^"“”]+["”]|`[^`]+`|(?<!\w)['‘][^'‘’]+['’](?!\w)|{_KEPT}"""
+    r"|(?<!\S)/\S.*?/[ims]*(?![^\s,.;!?])"
+)
 _QUOTED = r"""```(?P<fenced>.+?)``` | `(?P<ticked>[^`]+)` | ["“](?P<quoted>[^"“”]+)["”]
     | '(?P<single>[^']+)'"""
 _OPTIONS = r"(?=\s+(?:until|till|every|for \d)\b|\s*$)"
@@ -63,7 +80,7 @@ _TARGET_LAST = phrases(
 )
 # "Tell me if <url> is safe" and "tell me when <url> was made" want an answer, not a watch.
 _ABOUT_NOW = phrases(
-    r"if (?!.*\b(?:changes|goes|comes|becomes|fails|finishes|exits|ever)\b).*"
+    rf"if (?!.*\b(?:changes|goes|comes|becomes|fails|finishes|exits|stops|ever|{FROM_NOW_ON})\b).*"
     r"|when (?:was|were) .*"
 )
 _UNTIL = phrases(rf"(?:until|till?|(?:and |then )*{_TELL} {_WHEN}|when|to(?: be)?|for)\b:? ?")
@@ -73,7 +90,12 @@ _EVERY = phrases(
 _LIMIT = phrases(
     r"\b(?:for|(?:and |but )?(?:giv(?:e|ing) up|stop|time ?out)(?: after)?|up to|at most) "
 )
-_SEARCHES_TEXT = phrases(r"\b(?:contains?|says?|shows?|includes?|reads?|mentions?)\b")
+_SEARCHES_TEXT = phrases(r"\b(?:contains?|says?|shows?|includes?|reads?|mentions?|match(?:es)?)\b")
+_STILLNESS = phrases(
+    rf"(?:\b{STILL}|(?:^|\b(?:until|till?|to|be|it|it['’]s|file|log|output|page)) ?{QUIET}) $"
+)
+_FROM_NOW_ON = phrases(rf"^(?:{FROM_NOW_ON}),? |,? (?:{FROM_NOW_ON})\b")
+_THEN_TELL = phrases(rf",? (?:and |then )+{_TELL}$")
 _ANY_OPTION = phrases(rf"(?:^|,? )(?:{_UNTIL.pattern}|{_EVERY.pattern}|{_LIMIT.pattern})|,|$")
 _MOST_OPTIONS = 8
 _EDGES = " ,;:.—–"
@@ -85,21 +107,26 @@ def read_watch(text: str) -> WatchRequest | None:
     if not target:
         return None
     kind, address, start, end = target
-    sentence = typed_request(text[:start] + _HERE + text[end:])
+    literals = iter(_LITERAL.findall(text[end:]))
+    sentence = typed_request(text[:start] + _HERE + _LITERAL.sub(_KEPT, text[end:]))
+    only_new = ""
+    if _SEARCHES_TEXT.search(sentence) and _FROM_NOW_ON.search(sentence):
+        sentence, only_new = _FROM_NOW_ON.sub("", sentence), " from now on"
     head, _, tail = _TARGET_LAST.sub(rf"\1 {_HERE} \2", sentence).partition(_HERE)
     head, early_every, early_limit = _take_options(head, strict=False)
     asks = _ASKS.fullmatch(f"{fold(head)} {_HERE}{tail}")
     if not asks:
         return None
     rest, every, limit = _take_options(asks["rest"], strict=True)
-    if asks["needs_condition"] and _ABOUT_NOW.fullmatch(f"{head.split()[-1]} {rest}"):
+    if asks["needs_condition"] and _ABOUT_NOW.fullmatch(f"{head.split()[-1]} {rest}{only_new}"):
         return None
     until = _UNTIL.match(rest)
     if until and not asks["needs_condition"]:
         rest = rest[until.end() :]
     elif bool(rest) != bool(asks["needs_condition"]):
         return None  # "watch <url> and summarise it"
-    probe = Probe(kind, address, without_closing(rest))
+    rest = _THEN_TELL.sub("", without_closing(rest))
+    probe = Probe(kind, address, re.sub(_KEPT, lambda _: next(literals, ""), rest) + only_new)
     return WatchRequest(probe, every or early_every, limit or early_limit)
 
 
@@ -129,7 +156,7 @@ def _take_options(text: str, *, strict: bool) -> tuple[str, float | None, float 
     text, limit = _take_length(_LIMIT, text)
     unread = _EVERY.search(own_words(text))
     if strict and unread and not _SEARCHES_TEXT.search(text, 0, unread.start()):
-        said = text[unread.start() :]
+        said = text[unread.start() :].replace(_KEPT, "…")
         raise Refused(f'I cannot read "{said}" as an interval. Try "every 30s" or "every 5 min".')
     return text.strip(_EDGES), every, limit
 
@@ -137,10 +164,17 @@ def _take_options(text: str, *, strict: bool) -> tuple[str, float | None, float 
 def _take_length(keyword: re.Pattern[str], text: str) -> tuple[str, float | None]:
     """Cut "every 30s" or "for 2h" out of a text, wherever it stands outside quotation marks."""
     for found in islice(keyword.finditer(own_words(text)), _MOST_OPTIONS):
+        before = text[: found.start()]
+        if (
+            found[0].lower() == "for "
+            and _STILLNESS.search(before)
+            and not _SEARCHES_TEXT.search(before)
+        ):
+            continue  # "stops changing for 10m" is a condition
         for option in islice(_ANY_OPTION.finditer(text, found.end()), _MOST_OPTIONS):
             end = option.start()
             words = text[found.end() : end]
             seconds = read_duration(words) or (words.isalpha() and read_duration(f"1 {words}"))
             if seconds:
-                return text[: found.start()].rstrip(_EDGES) + text[end:], seconds
+                return before.rstrip(_EDGES) + text[end:], seconds
     return text, None

@@ -18,6 +18,7 @@ _DEADLINE = 86400.0
 _LONGEST_DEADLINE = 30 * 86400.0
 _SHORTEST_INTERVAL = {True: 1.0, False: 10.0}  # by whether an operator asks
 _FIRST_INTERVAL, _LONGEST_INTERVAL = 5.0, 300.0
+_TOLD = "told"  # in the probe's memory: what the thread has heard since the first break
 
 
 def begin(
@@ -84,19 +85,33 @@ class Watch(Kind):
                 here.tx.durations.keep(reading.series, elapsed)
             self._report(summary, bad_news=reading.verdict != Verdict.MET)
             return
-        if reading.verdict == Verdict.BROKEN and not wait.probe_broken:
-            wait.probe_broken = True
-            here.notice(
-                f"⚠️ I cannot watch for {cards.subject(wait)}: {wording.escape(summary)} "
-                "I will keep trying.",
-                ping=[wait.requester_id],
-                subject_id=wait.id,
-            )
+        told = self._tell_of_trouble(reading)
         if reading.series and (earlier := here.tx.durations.of(reading.series)):
             summary += f" ({outlook_from(elapsed, reading.fraction, earlier).reasoning})"
         lifecycle.show_progress(here, wait, reading.fraction, summary)
-        wait.probe_memory = dict(reading.memory)
+        wait.probe_memory = {**reading.memory, _TOLD: told} if told else dict(reading.memory)
         self.probe_at(max(here.now + self._interval(), reading.not_before or 0))
+
+    def _tell_of_trouble(self, reading: Reading) -> str | None:
+        """A break, its recovery and a second break are told, so a flaky probe cannot flood."""
+        wait, broken = self.wait, reading.verdict == Verdict.BROKEN
+        told: str | None = wait.probe_memory.get(_TOLD)
+        subject, summary = cards.subject(wait), wording.escape(reading.summary)
+        if broken and not wait.probe_broken:
+            wait.probe_broken = True
+            text = f"⚠️ I cannot watch for {subject}: {summary} I will keep trying."
+            self.here.notice(text, ping=[wait.requester_id], subject_id=wait.id)
+        elif not broken and wait.probe_broken and told is None:
+            self.here.notice(f"I can watch for {subject} again. {summary}", subject_id=wait.id)
+            return "recovery"
+        elif broken and told == "recovery":
+            text = (
+                f"⚠️ The watch for {subject} has broken again: {summary} I will keep trying, and "
+                "its card shows how it stands."
+            )
+            self.here.notice(text, subject_id=wait.id)
+            return "second break"
+        return told
 
     def _report(self, finding: str, *, bad_news: bool) -> None:
         wait = self.wait

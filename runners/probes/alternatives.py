@@ -9,17 +9,18 @@ _SLASHED = r"/(?P<pattern>.+?)/(?P<flags>[ims]*)"
 
 # A quotation may hold quotes, as JSON does, but `"a" and "b"` is two.
 QUOTED = "|".join(
-    rf"[{marks}](?:(?![{marks}] (?:and|but|&&) ).)+?[{marks}]" for marks in ('"“”„«»', "'‘’", "`")
+    rf"[{marks}](?:(?![{marks}](?: (?:and|but|&&) |[,;] ?[{marks}])).)+?[{marks}]"
+    for marks in ('"“”„«»', "'‘’", "`")
 )
 _BARE = r'(?>"[^"]*"|.)+?'
-_OR = r",? (?:or|and/or|nor) "
+_OR = r",? (?:or|and/or) "
 _LIST = rf"{_OR}|, | ?\|\|? ?"
 _OPENING = re.compile(r"(?:either|(?:any|one) of:?) ", re.I)
 _JSON_KEY = re.compile(r'"[^"]*" ?:')
 _REGEX_SYNTAX = re.compile(r"\.[*+]|\\[dsw][*+{]|\\b.*\\b|\[(?:0-9|a-z)|\([^()]*\|", re.I)
 _QUALIFIER = re.compile(
     r" (?:and|&&|but not|unless|except) | (?:twice|\d+ times)$| in the last \d"
-    r"|\b(?:case[- ](?:in)?sensitive|ignoring case)"
+    r"|\b(?:case[- ](?:in)?sensitive|ignoring case|in any case|neither .+ nor )"
     r"| (?:for|within) \d+ ?(?:[smhd]|secs?|seconds?|mins?|minutes?|hours?|days?)$",
     re.I,
 )

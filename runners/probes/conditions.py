@@ -6,6 +6,7 @@ from enum import Enum
 
 from core.errors import Refused
 from core.parsing.durations import read_duration, say_duration
+from core.parsing.watches import FROM_NOW_ON, QUIET, STILL
 from runners.probes.alternatives import QUOTED, read_patterns, read_texts, unquote
 from runners.probes.patterns import require_valid
 
@@ -116,14 +117,6 @@ _APPEARS = re.compile(
     r"(?: appears| shows up|(?P<negation> disappears| is gone))?",
     re.I,
 )
-STILL = (
-    r"(?:(?:has |have )?stop(?:s|ped)? (?:changing|growing|updating|moving|printing|being written)"
-    r"|(?:(?:is|are|goes|stays|remains|has been) )?(?:unchanged|quiet|silent|idle|stable|the same)"
-    r"|(?:(?:has|have|does|do) ?n[o'’]t|no longer) (?:change[sd]?|grown?|grows)"
-    r"|nothing (?:changes|has changed)"
-    r"|(?:(?:there is|there are|has) )?no (?:changes?|(?:new )?output|new lines))"
-)
-FROM_NOW_ON = r"from now(?: on(?:wards?)?)?|from here on|starting now|going forward"
 _ONLY_NEW = re.compile(
     rf"^(?:{FROM_NOW_ON})[,:]? |,? \(?(?:{FROM_NOW_ON}|in (?:a )?new (?:lines?|output))\)?$"
     r"|^(?:until |when )?(?:a |any )?new (?:lines?|output) (?=contain|say|match|show|has)",
@@ -212,13 +205,13 @@ def _state(words: str) -> Condition | None:
 
 
 def _stops_changing(words: str, strict: bool) -> StopsChanging | None:
-    pattern = rf"(?:(?!contains |says |shows ){_FIELD} )??{STILL}(?: (?:for|in) (?P<length>.+))?"
-    match = re.fullmatch(pattern, words, re.I)
+    phrase = rf"{QUIET}|(?:(?!contains |says |shows ){_FIELD} )??{STILL}"
+    match = re.fullmatch(rf"(?:{phrase})(?: (?:for|in) (?P<length>.+))?", words, re.I)
     if not match:
         return None
     if seconds := read_duration(re.sub(r"(?i)^at least ", "", match["length"] or "")):
         return StopsChanging(seconds, match["field"] and match["field"].lstrip("$."))
-    if strict and not match["field"]:  # "state is idle" compares a field
+    if strict and not match["field"]:  # "state is unchanged" compares a field
         raise Refused("Say for how long it must not change, as in “stops changing for 10m”.")
     return None
 

@@ -19,7 +19,7 @@ _REPORTS = [
         r'^  File ".*\n(?: .*\n)*+(?P<cause>(?:Syntax|Indentation|Tab)Error: .*)\Z',
         r"^(?P<cause>\S+: (?:can't open file|No module named) .*)\Z",
         # Node.js
-        r"^\S+:\d+\n(?:.*\n){1,5}?(?P<cause>\w*Error\b.*)\n(?s:.*)^Node\.js v[\d.]+\Z",
+        r"^\S+:\d+\n(?:.*\n){1,5}?(?P<cause>\w*Error\b.*)(?:\n.*){1,80}?\nNode\.js v[\d.]+\Z",
         # Java, Go and Rust
         r'^(?P<cause>Exception in thread "main" .*)(?:\n(?:\t|Caused by: ).*)++\Z',
         r"^(?P<cause>panic: .*)\n(?:.*\n){1,3}goroutine \d+ (?:.*\n)++(?:\t.*|exit status 2)\Z",

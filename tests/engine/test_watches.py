@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from core.parsing.watches import read_watch
 from storage.tables import Job, Wait
 from tests.support.cast import Use, done, waiting
 from tests.support.waiting import until
@@ -94,6 +95,70 @@ async def test_probe_that_cannot_do_its_work_is_reported_once(world, site):
     site.body = '{"state": "done"}'
     await probe_again(world)
     assert await world.open_check_ins() == []
+
+
+async def test_recovery_is_told_once_and_only_the_first_break_pings(world, site):
+    await world.start()
+    site.status = 200
+    await world.say(f"watch {site.url} until state is done every 1s")
+    await next_probe_in(world)
+    for body in ['{"state": "busy"}', "{}"] * 3:
+        site.body = body
+        await probe_again(world, 2)
+    told = [len(world.posts(text)) for text in ("cannot watch", "I can watch", "broken again")]
+    assert (told, len(world.posts()), world.pings) == ([1, 1, 1], 4, ["ada"])
+
+
+async def test_finding_names_its_subject_and_quotes_a_new_line_across_a_crash(world):
+    await world.start()
+    log = world.folder / "train.log"
+    log.write_text("OOM yesterday\n")
+    await world.say("watch ./train.log until it contains Traceback or OOM from now on")
+    await next_probe_in(world)
+    await world.crash()
+    log.write_text("OOM yesterday\nOOM on rank 3\nstep 2\n")
+    await probe_again(world)
+    finding = await world.expect("./train.log contains “OOM” in the line “OOM on rank 3”.")
+    assert finding.pinged == ["ada"]
+
+
+async def test_time_of_stillness_is_not_taken_for_the_deadline(world):
+    await world.start()
+    (world.folder / "a.log").write_text("step 7\n")
+    await world.say("tell me when ./a.log stops changing for 10m")
+    await next_probe_in(world)
+    await world.skip(601)
+    assert (await world.expect("has not changed for 10 min")).pinged == ["ada"]
+
+
+async def test_condition_that_is_not_understood_is_refused(world, site):
+    await world.start()
+    await world.say(f"/checkin watch {site.url} until it contains error and timeout")
+    assert ("in quotes" in world.last.text, await world.open_check_ins()) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "condition", "limit"),
+    [
+        ("watch ./a until it stops changing for 10m for 2h", "it stops changing for 10m", 7200),
+        ("watch ./a for 2h until it is quiet for 10m every 5s", "it is quiet for 10m", 7200),
+        ("wait for ./a to stop growing for 1 min", "stop growing for 1 min", None),
+        ("ping me if ./a stops changing for 10m", "stops changing for 10m", None),
+        ("tell me when ./a goes quiet for 5m", "goes quiet for 5m", None),
+        ("watch ./a until state is idle for 2h", "state is idle", 7200),
+        ("watch ./a until it says no changes for 2h", "it says no changes", 7200),
+        ("From now on, tell me if ./a contains x or y", "contains x or y from now on", None),
+        ("watch ./a from now on until it says x for 1h", "it says x from now on", 3600),
+        ('watch ./a until it says "from now on"', 'it says "from now on"', None),
+        ('watch ./a for "__main__" or `*x*`, thanks', '"__main__" or `*x*`', None),
+        ("watch ./a until it matches /_x_ for 5m,?/i.", "it matches /_x_ for 5m,?/i", None),
+        ("watch ./a until it has /tmp/x for 5m", "it has /tmp/x", 300),
+        ("watch ./a until it contains done and then ping me", "it contains done", None),
+    ],
+)
+def test_what_people_type_reaches_the_condition_whole(text, condition, limit):
+    request = read_watch(text)
+    assert (request.probe.until, request.give_up_after) == (condition, limit)
 
 
 async def test_deadline_ends_the_watch_with_what_was_last_seen(world, site):

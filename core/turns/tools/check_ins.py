@@ -52,14 +52,21 @@ class Watch(Arguments):
 
     target: str = Field(
         min_length=1,
-        description="A URL (also of a GitHub Actions run or pull request), a shell command that "
-        "will exit 0, a file's path, or the id of a process that will end.",
+        description="A URL (also of a GitHub Actions run or pull request), a shell command to "
+        "run at each look, a file's path, or the id of a process that will end.",
     )
     kind: ProbeKind = "url"
     until: str = Field(
         "",
-        description="For a URL: 'up' (the default), 'contains TEXT', 'json FIELD = VALUE' or "
-        "'changed'. For a file: 'exists' (the default), 'contains TEXT', 'changed' or 'gone'.",
+        description="One condition. For a URL: 'up' (the default), 'down' or 'returns 204'. For "
+        "a GitHub link: 'done' (the default) or 'merged'. For a command: 'succeeds' (the default), "
+        "'fails' or 'exit code 3'. For a file: 'exists' (the default) or 'gone'. For a process: "
+        "'ends'. For the text of a page, a file or a command's output: 'contains A or B' (any "
+        "case, also inside words), 'says A or B' (whole words), 'matches /REGEX/' (Python's; /…/i "
+        "for any case), 'no longer contains A', 'json FIELD = A or B' (or !=, >, >=, <, <=, "
+        "contains, matches), 'changes', 'FIELD changes', 'stops changing for 10m' or 'FIELD stops "
+        "changing for 10m'. Put a text in double quotes to have it taken literally. Add 'from now "
+        "on' to contains, says or matches to ignore what is already there.",
     )
     every_seconds: float | None = Field(None, gt=0, description="Leave out to back off.")
     deadline_seconds: float | None = Field(None, gt=0, description="A day if left out.")
