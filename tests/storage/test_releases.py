@@ -12,7 +12,7 @@ from storage.tables import Wait
 from tests.support.cast import Shown, done
 from tests.support.rows import everything
 
-RELEASES = sorted(Path(__file__).with_name("releases").glob("*.sql"))
+RELEASES = sorted(Path(__file__).with_name("releases").glob("????.sql"))
 FORMER_NAMES = {"wait": "check_in", "participant": "seat", "handled_event": "receipt"}
 
 

@@ -67,6 +67,7 @@ def definition(url):
                     )
                     for index in look.get_indexes(table)
                 },
+                {check["name"]: check["sqltext"] for check in look.get_check_constraints(table)},
             )
             for table in look.get_table_names()
         }
@@ -82,7 +83,10 @@ def test_migrations_arrive_at_the_declared_schema(empty_url, database_url):
         schema.upgrade(connection, "head")
         assert schema.revision_of(connection) == schema.revisions()[-1]
         assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
-    assert definition(empty_url) == definition(database_url)  # the conditions of indexes too
+    # Alembic compares neither the conditions of indexes nor CHECK constraints.
+    assert definition(empty_url) == definition(database_url)
+    *_, checks = definition(empty_url)["wait"]
+    assert "model_outage" in checks["wait_pause_reason"]
 
 
 async def test_migration_follows_a_backup_and_keeps_every_row(used_url, tmp_path, release):
