@@ -20,6 +20,8 @@ def retry(here: Conversation, actor: Actor, turn: Turn) -> None:
     """The same turn again, so that it knows which tools have already run."""
     if turn.status != TurnStatus.FAILED:
         raise Refused("That has been tried again already.")
+    if turn.cause in (Cause.ESTIMATE, Cause.NUDGE):
+        raise Refused("Nobody was waiting for that turn, so there is nothing to try again.")
     wait = None if news.is_news(turn) else _wait_to_retry(here, turn)
     acted(here, actor)
     here.remove_buttons(lambda _, button: button.action == f"retry:{turn.id}")

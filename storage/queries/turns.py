@@ -48,7 +48,9 @@ class Turns(Queries):
         return self._tx.all(query.limit(most), conversation_id=conversation_id)
 
     def latest_failed(self, conversation_id: str) -> Turn | None:
-        query = _IN.where(Turn.status == TurnStatus.FAILED).order_by(col(Turn.id).desc())
+        """Of those whose failure the thread is told of."""
+        told = col(Turn.cause).not_in([Cause.ESTIMATE, Cause.NUDGE])
+        query = _IN.where(Turn.status == TurnStatus.FAILED, told).order_by(col(Turn.id).desc())
         return self._tx.first(query, conversation_id=conversation_id)
 
     def about_job(self, conversation_id: str, job_id: str) -> Sequence[Turn]:
