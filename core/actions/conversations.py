@@ -68,6 +68,7 @@ def _end_everything(here: Conversation, reason: EndReason, why: str) -> str:
     """Returns what has ended, in words."""
     open_waits, turns = waits.open_waits(here), turn_queue.unfinished(here)
     first = here.tx.schedules.open_in(here.id, _MOST_NAMED)
+    named = [*schedules.not_begun(here), *first]
     unanswered = len(turn_queue.queued_messages(here))
     for turn in turns:
         turn_endings.cancel(here, turn)
@@ -80,7 +81,7 @@ def _end_everything(here: Conversation, reason: EndReason, why: str) -> str:
     ended = {
         "Stopped the reply.": any(turn.claims for turn in turns),
         f"Stopped checking on {cards.subjects(open_waits)}.": bool(open_waits),
-        f"Stopped {words.subjects(first)}{f' and {more:,} more' if more else ''}.": bool(first),
+        f"Stopped {words.subjects(named)}{f' and {more:,} more' if more else ''}.": bool(named),
         f"{wording.counted(unanswered, 'message')} will get no answer.": bool(unanswered),
     }
     return " ".join(sentence for sentence, holds in ended.items() if holds)

@@ -109,7 +109,8 @@ def _stop(here: Conversation, actor: Actor, only_for: str | None, said: str, hin
 
 
 def _scheduled_work(here: Conversation) -> list[Schedule]:
-    return [s for s in here.tx.schedules.open_in(here.id, _MOST_SEARCHED) if s.kind == "work"]
+    found = here.tx.schedules.open_in(here.id, _MOST_SEARCHED)
+    return [s for s in found if s.kind == "work"] + schedules.not_begun(here)
 
 
 def _is_a_check(here: Conversation, work: Schedule) -> bool:

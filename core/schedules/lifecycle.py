@@ -18,14 +18,20 @@ LIFECYCLE = Lifecycle(
     {
         Status.ARMED: {Status.ARMED, Status.PAUSED, Status.FIRED, Status.CANCELLED},
         Status.PAUSED: {Status.ARMED, Status.CANCELLED},
-        # A reminder can be snoozed, and the turn for work can meet a limit.
-        Status.FIRED: {Status.ARMED, Status.PAUSED},
+        # A reminder can be snoozed, and the turn for work can meet a limit or be stopped.
+        Status.FIRED: {Status.ARMED, Status.PAUSED, Status.CANCELLED},
     },
 )
 
 
 def is_open(schedule: Schedule) -> bool:
     return schedule.status in (Status.ARMED, Status.PAUSED)
+
+
+def not_begun(here: Conversation) -> list[Schedule]:
+    """Work that has fired for the last time, and whose turn is still in the queue."""
+    due = (here.find(Schedule, t.schedule_id) for t in turn_queue.queued(here) if not t.claims)
+    return [work for work in due if work and work.status == Status.FIRED]
 
 
 def begin(

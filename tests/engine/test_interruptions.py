@@ -1,7 +1,12 @@
 """A retry, a stop or a kill that comes in the middle of something else loses nothing."""
 
+import asyncio
+
+import pytest
+
 from core.ports.runner import RunnerError
-from tests.support.cast import done, waiting
+from tests.support.cast import Use, done, waiting
+from tests.support.world import archive
 
 
 async def test_retry_passes_over_a_failed_question_for_an_estimate(world):
@@ -12,3 +17,17 @@ async def test_retry_passes_over_a_failed_question_for_an_estimate(world):
     world.agent.will(done("Green."))
     await world.skip(600)
     assert (world.last.post.text, world.pings) == ("Green.", ["ada"])
+
+
+@pytest.mark.parametrize("ended_by", ["stop checking", "archiving"])
+async def test_scheduled_check_that_waits_for_its_turn_is_stopped_and_named(world, ended_by):
+    work = {"text": "check on the deploy", "when": "in 1 minute", "kind": "work"}
+    busy = asyncio.Event()
+    await world.start(Use("create_schedule", work), busy, "Scheduled.")
+    await world.say("look at it in a minute")
+    await world.skip(60)
+    await (world.write_in(archive) if ended_by == "archiving" else world.say(ended_by))
+    assert "“check on the deploy”" in world.posts("Stopped")[-1].text
+    busy.set()
+    await world.settle()
+    assert len(world.agent.runs) == 1
