@@ -43,6 +43,9 @@ def cancel(here: Conversation, turn: Turn) -> None:
     _post_partial_reply(here, turn, step, "Stopped before it was finished")
     here.emit("cancelled", turn_id=turn.id, agent_id=turn.agent_id)
     news.report(here, turn, ping=False)
+    own = here.find(Wait, turn.wait_id)
+    if own and own.end_reason == EndReason.CANCELLED_BY_AGENT and turn.cause != Cause.ESTIMATE:
+        here.notice(f"Stopped checking on {cards.subject(own)}.")  # the reply was to say so
 
 
 def fail(here: Conversation, turn: Turn, why: str, *, outage: bool = False) -> None:

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from core.ports.runner import RunnerError
-from tests.support.cast import Use, done, waiting
+from tests.support.cast import Use, check_in, done, waiting
 from tests.support.world import archive
 
 
@@ -31,3 +31,13 @@ async def test_scheduled_check_that_waits_for_its_turn_is_stopped_and_named(worl
     busy.set()
     await world.settle()
     assert len(world.agent.runs) == 1
+
+
+async def test_wait_that_the_agent_cancelled_is_told_of_when_its_reply_is_cut_off(world):
+    await world.start(check_in(60), waiting("On."))
+    await world.say("build it")
+    [wait] = await world.open_check_ins()
+    world.agent.will(Use("cancel_check_in", {"id": wait.id}), asyncio.Event())
+    await world.skip(60)
+    await world.say("stop")
+    assert len(world.posts("Stopped checking on the build")) == 1
