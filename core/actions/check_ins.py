@@ -106,7 +106,8 @@ def tie_to_jobs(here: Conversation, turn: Turn) -> None:
 def _ended_meanwhile(here: Conversation, turn: Turn, waiting_on: str) -> Job | None:
     """The job whose exit has ended this very wait during the look, and is next in the queue."""
     own = lifecycle.woke(here, turn, WaitStatus.ENDED)
-    return here.find(Job, own.job_id) if own and related(own.waiting_on, waiting_on) else None
+    job = here.find(Job, own.job_id) if own and related(own.waiting_on, waiting_on) else None
+    return job if job and any(t.job_id == job.id for t in turn_queue.queued(here)) else None
 
 
 def _is_about(wait: Wait, job: Job) -> bool:

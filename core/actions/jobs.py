@@ -50,6 +50,8 @@ def kill(here: Conversation, actor: Actor, job: Job) -> str:
     for wait in waits.open_waits(here):
         if wait.job_id == job.id:
             waits.end(here, wait, EndReason.JOB_ENDED, f"its job was {why}")
+            if (look := turn_queue.running(here)) and look.wait_id == wait.id and not actor.turn:
+                look.stopped |= Stopped(subjects=(wait.waiting_on,))
     lifecycle.stop(here, job, why)
     said = f"Stopped the job {wording.code(job.command)}."
     return said if actor.turn else confirm(here, actor, said)

@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from core.ports.runner import RunnerError
-from tests.support.cast import Use, check_in, done, waiting
+from storage.tables import Job
+from tests.support.cast import Use, check_in, done, job, waiting
 from tests.support.world import archive
 
 
@@ -41,3 +42,30 @@ async def test_wait_that_the_agent_cancelled_is_told_of_when_its_reply_is_cut_of
     await world.skip(60)
     await world.say("stop")
     assert len(world.posts("Stopped checking on the build")) == 1
+
+
+async def look_at_a_job(world):
+    await world.start(job("sleep 20 # build"), check_in(60), waiting("On."), approvals="auto")
+    await world.say("build it")
+    [running] = await world.rows(Job)
+    return running
+
+
+async def test_kill_beats_the_check_in_that_a_look_is_about_to_arm(world):
+    running, looking = await look_at_a_job(world), asyncio.Event()
+    world.agent.will(looking, check_in(60), waiting("Still going."))
+    await world.skip(60)
+    await world.say(f"/checkin kill {running.id}")
+    await world.expect("killed by")
+    looking.set()
+    await world.settle()
+    assert await world.waited_on() == []
+
+
+async def test_check_in_that_an_agent_arms_after_killing_a_job_outlives_that_job(world):
+    running = await look_at_a_job(world)
+    kill = Use("stop_job", {"job_id": running.id})
+    world.agent.will(kill, check_in(60), waiting("It hung, so I sent it to the cluster."))
+    await world.skip(60)
+    await world.expect("killed by")
+    assert [(w.waiting_on, w.job_id) for w in await world.open_check_ins()] == [("the build", None)]
