@@ -12,6 +12,7 @@ from core.model.views import Preferences
 from core.parsing.durations import say_duration
 from core.turns import progress
 from core.turns.live import LiveTurn
+from core.workers import until_first
 from storage.states import AskKind, AskStatus, Cause, MessageKind
 from storage.tables import Ask, ConversationRow, Turn
 from storage.transaction import Transaction
@@ -73,16 +74,15 @@ async def _count_down(live: LiveTurn, chosen: Preferences, quiet: bool) -> bool:
         spoke = quiet and live.active_at != active_at
         return spoke or live.restarts != restarts or live.waiting_for_people > 0
 
-    async def withdraw_when_needless() -> None:
+    async def withdraw_when_needless() -> Ask:
         while not needless():
             live.activity.clear()
             await live.activity.wait()
         await live.write(partial(_withdraw, ask_id))
+        return await answer()
 
-    async with asyncio.TaskGroup() as group:
-        withdrawing = group.create_task(withdraw_when_needless())
-        asked = await live.answer_to(ask_id, lapse_with=asks.SEND_NOW)
-        withdrawing.cancel()
+    answer = partial(live.answer_to, ask_id, lapse_with=asks.SEND_NOW)
+    asked = await until_first(answer(), withdraw_when_needless())
     return asked.answer == asks.SEND_NOW
 
 

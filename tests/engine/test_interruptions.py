@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from core.ports.runner import RunnerError
+from storage.errors import StorageError
 from storage.tables import Job
 from tests.support.cast import Use, check_in, done, job, waiting
 from tests.support.world import archive
@@ -69,3 +70,18 @@ async def test_check_in_that_an_agent_arms_after_killing_a_job_outlives_that_job
     await world.skip(60)
     await world.expect("killed by")
     assert [(w.waiting_on, w.job_id) for w in await world.open_check_ins()] == [("the build", None)]
+
+
+async def test_database_fault_during_a_countdown_does_not_fail_the_turn(world, monkeypatch):
+    await world.start(asyncio.Event(), "Thought.")
+    await world.say("think hard")
+    await world.skip(300)
+    assert world.posts("In 30 s I will ask the agent")
+
+    async def away_once(*_):
+        monkeypatch.undo()
+        raise StorageError("The database is unavailable.")
+
+    monkeypatch.setattr(world.ctx.db, "write", away_once)
+    await world.live_through(40)
+    assert (len(world.posts("Thought.")), world.pings) == (1, [])
