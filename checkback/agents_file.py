@@ -11,6 +11,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from core.errors import Refused
+from core.parsing import shell
 from core.ports.runner import BUILT_IN, Agent
 from runners.path_guard import locate
 
@@ -27,8 +28,6 @@ TOOLS = _READ_ONLY | {"run_command", "start_job", "stop_job", "watch", "shell", 
 PROFILES = {"full": TOOLS, "read-only": _READ_ONLY, "chat": _CHAT}
 
 _BUNDLED = ("anthropic", "openai", "openai-chat", "google")  # asking about one takes seconds
-# A shell's operators are plain text in quotes, but $ and ` still substitute in double ones.
-_SIMPLE_COMMAND = re.compile(r"""([^'"\\;&|<>()$`\n]|\\.|'[^']*'|"([^"\\$`]|\\.)*")+""")
 _TYPE_ERRORS = {
     "dict_type": "write each agent as a table, [agents.NAME]",
     "model_type": "write each agent as a table, [agents.NAME]",
@@ -50,7 +49,7 @@ def _valid_name(name: str) -> str:
 
 
 def _simple_command(pattern: str) -> str:
-    if not _SIMPLE_COMMAND.fullmatch(pattern):
+    if shell.arguments(pattern) is None:
         raise ValueError(
             f"{pattern!r} must be one command, with its quotes closed, that does not chain, "
             "redirect or substitute"

@@ -29,7 +29,6 @@ class Mode(Enum):
     SEND = auto()  # the engine too; it posts to chat platforms, and takes nothing from them
     LISTEN = auto()  # everything, for the length of a command
     SERVE = auto()  # everything, for good
-    DESK = API_ONLY
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,7 +60,7 @@ async def running(
         await server.setup()
         stack.push_async_callback(server.cleanup)
         url = await _open_port(server, config.settings, mode)
-        if mode is not Mode.DESK:
+        if mode is not Mode.API_ONLY:
             for work in (engine.run(), Pusher(site).run()):
                 stack.push_async_callback(_cancel, asyncio.create_task(work))
             stack.push_async_callback(engine.drain)

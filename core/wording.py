@@ -16,6 +16,11 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def clip(text: str, limit: int) -> str:
+    """Its beginning and its end."""
+    return text if len(text) <= limit else f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}"
+
+
 def escape(text: str) -> str:
     """Markdown that reads exactly as `text` does."""
     pieces = _URL.split(text)

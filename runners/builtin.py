@@ -58,16 +58,15 @@ class BuiltInRunner:
 async def _respond(hands: _Hands, occasion: Occasion) -> str:
     job = occasion.job
     if occasion.cause == "watch":
-        mark, state = ("❌", "blocked") if occasion.failed else ("✅", "done")
+        mark, state = ("❌", "failed") if occasion.failed else ("✅", "done")
         return f"{mark} {wording.escape(occasion.text)}\n\nState: {state}"
     if occasion.cause == "person" and job:  # started from outside, and only to be followed
         return await _announce(hands, job)
     if job and job.exit:
         if occasion.cause != "job":
             return "NO_REPLY"  # its exit is next in the queue
-        return (
-            f"{reports.describe_exit(job)}\n\nState: {'blocked' if job.exit.code != 0 else 'done'}"
-        )
+        state = {True: "done", False: "failed", None: ""}[reports.succeeded(job)]
+        return f"{reports.describe_exit(job)}\n\nState: {state}" if state else "NO_REPLY"
     if job:
         return await _check_in(hands, job)
     if occasion.cause == "person":  # any other text may be a model's, and is never run

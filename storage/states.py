@@ -45,12 +45,14 @@ class PauseReason(StrEnum):
     MODEL_OUTAGE = auto()  # it tries again at its due time
     MODEL_ERROR = auto()  # trying again would not help until somebody acts
     PLACE_CLOSED = auto()
+    APPROVAL = auto()  # it cannot look until an operator allows its command
 
 
 class EndReason(StrEnum):
     """Why a wait ended, or a schedule was cancelled."""
 
     DONE = auto()
+    FAILED = auto()
     BLOCKED = auto()
     REPORTED = auto()  # what it found has been posted
     JOB_ENDED = auto()

@@ -83,8 +83,9 @@ class ConversationRow(Row, table=True):
     closed: str | None = prose(None)  # why the platform takes no posts here for now
     closed_at: float | None = None
     last_message: int = 0
-    # The next three count from when a person last spoke.
+    # The next four count from when a person last spoke.
     automatic_turns: int = 0
+    extra_turns: int = 0  # those that a person's "keep checking until" let past the limits
     check_ins_used: int = 0
     told: list[list[str]] = json_list()  # a trouble, and the id of a person who was pinged for it
     awaiting_answer: bool = False
@@ -111,6 +112,10 @@ class Participant(Row, table=True):
     check_ins_used: int = 0
     session: str | None = None  # backend:id
     session_turn: int = 0  # the last turn that the session saw
+    # The agent is shown what came after this turn and this message.
+    history_turn: int = Field(default=0, sa_type=Serial)
+    history_message: int = 0
+    history_chars: int | None = None  # set once its model has found the usual budget too large
 
 
 class Message(Row, table=True):
@@ -146,7 +151,7 @@ class Turn(Row, table=True):
     __table_args__ = (
         partial_index("turn_running", "conversation_id", where="status = 'running'", unique=True),
         partial_index("turn_queued", "conversation_id", where="status = 'queued'"),
-        Index("turn_history", "conversation_id", "started_at"),
+        Index("turn_history", "conversation_id", "id"),
         one_of("turn", "status", TurnStatus),
         {"sqlite_autoincrement": True},
     )
@@ -171,6 +176,9 @@ class Turn(Row, table=True):
     reported: bool = False  # the exit or finding that woke it has been posted without it
     steer: bool = False  # it goes into the running turn, if that takes it in time
     stopped: Stopped = Field(default=Stopped(), sa_type=StoppedJson)
+    steered: bool = False  # a person has spoken into it
+    routine: bool = False  # it only looked, and history leaves it out
+    extended_until: float | None = None
     met_limit: bool = False  # it was refused a check-in
     status: TurnStatus = choice(TurnStatus, TurnStatus.QUEUED)
     node: str | None = None
@@ -228,6 +236,9 @@ class Wait(Row, table=True):
     due_at: float  # for a watch, its deadline
     fallback: bool = False  # armed by Checkback, for an agent that named no time
     looks: int = 0
+    extended_until: float | None = None  # until then its looks are not counted
+    last_status: str = prose()
+    seen_output: str = prose()  # the end of its job's output at the last look
     failures: int = 0  # looks in a row that the model failed
     failing_since: float | None = None
     turn_id: int | None = Field(default=None, sa_type=Serial)  # the turn that last armed it
@@ -266,12 +277,17 @@ class Job(Row, table=True):
     request_id: int | None = Field(default=None, sa_type=Serial)
     turn_id: int | None = Field(default=None, sa_type=Serial)
     command: str = prose()
+    arguments: list[str] = json_list()  # if set, these are run, and with no shell
     workdir: str
     environment: dict[str, str] = json_object()  # the caller's, kept only until the launch
     host: str
     status: JobStatus = choice(JobStatus, JobStatus.RUNNING)
     end_reason: JobEnd | None = choice(JobEnd, None)
     launched: bool = False
+    inline: bool = False  # a turn waits for it, and nobody else hears of it
+    read: bool = False  # that turn has been given its result
+    left_running: int = 0  # processes that outlived it, until somebody follows or kills them
+    leftovers_of: str | None = None  # it runs nothing, and stands for what that job left running
     unwatched: bool = False  # a person stopped checking on it
     stall_reported: bool = False
     away_since: float | None = None  # set while no node runs on its host
@@ -313,6 +329,7 @@ class Schedule(Row, table=True):
     kind: ScheduleKind = Field(sa_type=Text)
     text: str = prose()
     due_at: float
+    extended_until: float | None = None
     rule: str | None = None
     zone: str | None = None
     status: ScheduleStatus = choice(ScheduleStatus, ScheduleStatus.ARMED)
@@ -334,10 +351,23 @@ class Ask(Row, table=True):
     options: list[str] = json_list()
     turn_id: int | None = Field(default=None, sa_type=Serial, index=True)
     call: dict[str, Any] = json_object()  # the tool call to finish, until it has been
+    request: str = prose()  # what Keep allowing would allow, for as long as it can
     message_number: int
     status: AskStatus = choice(AskStatus, AskStatus.OPEN)
     answer: str = prose()
     expires_at: float
+
+
+class Allowance(Row, table=True):
+    """One exact request that needs no approval, in one turn or in the turns of one wait."""
+
+    id: str = Field(primary_key=True, sa_type=Prose)
+    conversation_id: str = Field(foreign_key="conversation.id", index=True)
+    turn_id: int | None = Field(default=None, sa_type=Serial)
+    wait_id: str | None = None
+    request: str = prose()
+    granted_by: str = prose()
+    created_at: float
 
 
 class HandledEvent(Row, table=True):

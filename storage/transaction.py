@@ -10,6 +10,7 @@ from sqlmodel import Session, SQLModel, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from storage.postgres import notify, take_turns
+from storage.queries.allowances import Allowances
 from storage.queries.asks import Asks
 from storage.queries.conversations import Conversations
 from storage.queries.devices import Devices
@@ -52,6 +53,7 @@ class Transaction:
         self._events: list[dict[str, Any]] = []
         self._transitions: list[dict[str, Any]] = []
         self._afterwards: list[Callable[[], object]] = []
+        self.allowances = Allowances(self)
         self.asks = Asks(self)
         self.conversations = Conversations(self)
         self.devices = Devices(self)

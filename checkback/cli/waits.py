@@ -58,7 +58,7 @@ async def _list(as_json: bool) -> None:
 def _rows(waits: Overview) -> Iterator[Sequence[str]]:
     where = {place.id: f"{place.platform} {place.id}" for place in waits.conversations}
     for wait in waits.check_ins:
-        kind = "watch" if wait.watch else "backup" if wait.backup else "check-in"
+        kind = "watch" if wait.watch else "check-in"
         when = f"{local_time(wait.due_at)} ({relative_time(wait.due_at)})"
         if wait.status != "armed":
             when = wait.paused or wait.status

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from checkback.client import Client, NotRunning
 from checkback.mcp_server.tools import TOOLS, Tools
 from core.errors import NotFound, Refused
+from core.turns.tools.schemas import description_of, schema_of
 
 _INSTRUCTIONS = (
     "You cannot act or speak once your turn has ended, but Checkback can. Before you say that you "
@@ -34,12 +35,11 @@ async def serve_stdio() -> None:
 async def _list_tools(*_: object) -> types.ListToolsResult:
     listed = []
     for name, tool in TOOLS.items():
-        schema = tool.arguments.model_json_schema()
         listed.append(
             types.Tool(
                 name=name,
-                description=" ".join(schema.pop("description").split()),
-                input_schema=schema,
+                description=description_of(tool.arguments),
+                input_schema=schema_of(tool.arguments),
                 annotations=types.ToolAnnotations(read_only_hint=tool.only_reads),
             )
         )

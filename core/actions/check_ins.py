@@ -1,6 +1,7 @@
 """Arming a check-in from a turn: the agent's own, or a fallback for one that it forgot."""
 
 from core import wording
+from core.actions import allowances
 from core.actions.common import is_stopped, require_not_stopped
 from core.errors import OverLimit, Refused
 from core.model import agents, limits, turn_queue
@@ -40,12 +41,12 @@ def schedule(
     require_not_stopped(Actor.agent(turn), waiting_on, *(row.id for row in (job, wait) if row))
     # One that has not fired was counted when it was armed.
     if wait is None or wait.status in (WaitStatus.LOOKING, WaitStatus.PAUSED):
-        if limits.check_ins_left(here, turn.agent_id) <= 0:
+        if limits.check_ins_left(here, turn) <= 0:
             raise OverLimit(
                 f"Not scheduled: you have reached {limits.check_in_limit(here, turn.agent_id)}. "
                 "Say where things stand, and ask whether to keep waiting."
             )
-        limits.spend_check_in(here, turn.agent_id)
+        limits.spend_check_in(here, turn)
     armed = _arm(here, turn, wait, waiting_on, reason, delay, fallback=False)
     armed.job_id = job.id if job else armed.job_id
     return armed
@@ -62,7 +63,7 @@ def may_fall_back(turn: Turn, reply: str) -> bool:
 def fall_back(here: Conversation, turn: Turn, own: Wait | None) -> None:
     """Arm a fallback, and ask the agent for a real estimate unless it was asked last time."""
     asked_last_time = own is not None and own.fallback
-    limits.spend_check_in(here, turn.agent_id)
+    limits.spend_check_in(here, turn)
     wait = _arm_fallback(here, turn, own)
     can_answer = agents.has_model(here, turn.agent_id) and agents.agent(here, turn.agent_id).has(
         TOOL
@@ -78,12 +79,23 @@ def pause(here: Conversation, turn: Turn, own: Wait | None, reason: PauseReason)
     lifecycle.pause(here, wait, reason)
 
 
+def pause_for_approval(here: Conversation, turn: Turn, own: Wait | None) -> None:
+    """The looks that the turn has set would only be refused again."""
+    armed = [wait for wait in lifecycle.upcoming(here, turn.agent_id) if wait.turn_id == turn.id]
+    for wait in armed:
+        if wait.kind == CheckIn.name and wait.status != WaitStatus.PAUSED and not wait.job_id:
+            lifecycle.pause(here, wait, PauseReason.APPROVAL)
+    if not armed or (own and own.status == WaitStatus.LOOKING):
+        pause(here, turn, own, PauseReason.APPROVAL)
+
+
 def hand_over(here: Conversation, own: Wait, heir: Wait) -> None:
     """The agent waits on under another name, and the card in the thread goes with it."""
     if heir.card_number is None:
         heir.card_number, own.card_number = own.card_number, None
     if heir.kind == own.kind:
         heir.job_id, heir.looks = heir.job_id or own.job_id, own.looks
+    allowances.pass_on(here, here.tx.allowances.for_wait(own), heir)
     cards.refresh(here, heir)
     for status in here.tx.messages.owed_in(here.id):
         if status.subject_id == own.id:  # so that after an outage they collapse into the heir's
@@ -96,11 +108,15 @@ def tie_to_jobs(here: Conversation, turn: Turn) -> None:
 
     A job that is over already was only a look at the thing, however alike their names are.
     """
-    jobs = here.tx.jobs.started_in(here.id, turn.id)
+    jobs = jobs_of(here, turn)
     for wait in lifecycle.upcoming(here, turn.agent_id) if jobs else ():
         is_new = wait.turn_id == turn.id and not wait.looks
         if wait.job_id is None and wait.kind == CheckIn.name and is_new:
             wait.job_id = next((job.id for job in reversed(jobs) if _is_about(wait, job)), None)
+
+
+def jobs_of(here: Conversation, turn: Turn) -> list[Job]:
+    return [job for job in here.tx.jobs.started_in(here.id, turn.id) if not job.inline]
 
 
 def _ended_meanwhile(here: Conversation, turn: Turn, waiting_on: str) -> Job | None:
@@ -133,6 +149,7 @@ def _arm(
         wait.kind, wait.probe, wait.finding, wait.bad_news = CheckIn.name, {}, None, False
         wait.waiting_on, wait.reason = waiting_on, reason
         wait.operator = wait.operator and turn.operator
+        wait.extended_until = max(wait.extended_until or 0, turn.extended_until or 0) or None
         lifecycle.arm(here, wait, due_at, reason)
     wait.fallback, wait.turn_id = fallback, turn.id
     return wait
@@ -142,7 +159,7 @@ def _arm_fallback(here: Conversation, turn: Turn, own: Wait | None) -> Wait:
     delay = here.ctx.rules.check_in_backup_delay
     if own:
         return _arm(here, turn, own, own.waiting_on, "", delay, fallback=True)
-    running = [job for job in here.tx.jobs.started_in(here.id, turn.id) if job.ended_at is None]
+    running = [job for job in jobs_of(here, turn) if job.ended_at is None]
     job = running[-1] if running else None
     wait = _arm(here, turn, None, _subject(here, turn, job), "", delay, fallback=True)
     wait.job_id, wait.looks = job.id if job else None, int(turn.cause in (Cause.JOB, Cause.WATCH))

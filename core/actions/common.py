@@ -12,7 +12,12 @@ from core.schedules import lifecycle as schedules
 from core.waits import lifecycle as waits
 from storage.states import PauseReason, Stopped
 
-_ENDED_BY_A_PERSON = set(PauseReason) - {PauseReason.QUESTION, PauseReason.PLACE_CLOSED}
+_ENDED_BY_A_PERSON = (
+    PauseReason.TURN_LIMIT,
+    PauseReason.CHECK_IN_LIMIT,
+    PauseReason.MODEL_OUTAGE,
+    PauseReason.MODEL_ERROR,
+)
 
 
 def require_operator(actor: Actor, to_do: str) -> None:

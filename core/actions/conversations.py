@@ -2,9 +2,9 @@
 
 from core import wording
 from core.actions import turn_endings
-from core.actions.common import resume
+from core.actions.common import confirm, resume
 from core.jobs import lifecycle as jobs
-from core.model import asks, turn_queue
+from core.model import agents, asks, turn_queue
 from core.model.actor import Actor
 from core.model.conversation import Conversation, Trouble, lock
 from core.ports.bridge import Closed, Gone
@@ -21,6 +21,19 @@ def archive(here: Conversation, actor: Actor) -> None:
     here.row.archived = True
     if ended := _end_everything(here, EndReason.ARCHIVED, "the conversation was archived"):
         here.notice(f"{wording.escape(actor.name)} archived this conversation. {ended}")
+
+
+def start_afresh(here: Conversation, actor: Actor) -> str:
+    """The agents forget what was said. Each wait keeps the request that began it."""
+    last = here.tx.turns.last_started(here.id)
+    for agent_id in {*agents.present(here), *here.tx.participants.of(here.id)}:
+        participant = agents.participant(here, agent_id)
+        participant.history_turn = last.id if last else 0
+        participant.history_message = here.row.last_message
+        participant.history_chars = participant.session = None
+    kept = cards.subjects(waits.open_waits(here))
+    still = f" I am still waiting on {kept}." if kept else ""
+    return confirm(here, actor, f"The agent starts afresh, without the earlier messages.{still}")
 
 
 def delete(here: Conversation) -> None:

@@ -7,7 +7,7 @@ from core import wording
 from core.actions import news
 from core.actions.common import acted, confirm, require_operator, require_requester
 from core.errors import Refused
-from core.jobs import lifecycle
+from core.jobs import lifecycle, reports
 from core.model import agents, turn_queue
 from core.model.actor import Actor, Delegation
 from core.model.context import Context
@@ -19,11 +19,29 @@ from storage.tables import Job, Turn
 from storage.transaction import Transaction
 
 
-def start_approved(here: Conversation, turn: Turn, command: str, workdir: Path) -> Job:
-    """For an agent, once the command has been approved."""
+def start_approved(
+    here: Conversation, turn: Turn, command: str, arguments: list[str], workdir: Path
+) -> Job:
+    """For an agent. With `arguments`, a pattern has allowed the command, and it gets no shell."""
     job = lifecycle.begin(here, Delegation.of(turn), command, workdir, {})
-    job.turn_id, job.unwatched = turn.id, turn.stopped.everything
+    job.turn_id, job.unwatched, job.arguments = turn.id, turn.stopped.everything, arguments
     return job
+
+
+def bring_out(here: Conversation, job: Job) -> None:
+    """A command that a turn was waiting for becomes a job like any other."""
+    job.inline = False
+    lifecycle.announce(here, job)
+
+
+def leave_inline(here: Conversation, turn: Turn, *, kill: bool) -> None:
+    """The turn has ended without the result of a command."""
+    for job in here.tx.jobs.started_in(here.id, turn.id):
+        if job.inline and job.status != JobStatus.ENDED:
+            if kill:
+                lifecycle.stop(here, job, "its turn was stopped")
+            else:
+                bring_out(here, job)
 
 
 def start(
@@ -39,13 +57,14 @@ def start(
     job = lifecycle.begin(here, delegation, command, workdir, environment)
     turn = turn_queue.enqueue(here, Cause.PERSON, delegation, text=f"run {command}", job_id=job.id)
     job.turn_id = job.request_id = turn.id
+    lifecycle.announce(here, job)
     return job
 
 
 def kill(here: Conversation, actor: Actor, job: Job) -> str:
     require_requester(actor, job.requester_id, "kill a job")
     if job.status == JobStatus.ENDED:
-        raise Refused(f"The job {wording.code(job.command)} has already ended.")
+        job = _adopt_leftovers(here, job)
     why = f"stopped by {actor.name}"
     for wait in waits.open_waits(here):
         if wait.job_id == job.id:
@@ -57,19 +76,41 @@ def kill(here: Conversation, actor: Actor, job: Job) -> str:
     return said if actor.turn else confirm(here, actor, said)
 
 
+def follow_leftovers(here: Conversation, actor: Actor, job: Job) -> str:
+    require_requester(actor, job.requester_id, "follow a job")
+    follower = _adopt_leftovers(here, job)
+    said = f"I will say when what {wording.code(job.command)} left running has ended."
+    return confirm(here, actor, said, [reports.kill_button(follower)])
+
+
+def _adopt_leftovers(here: Conversation, job: Job) -> Job:
+    if not job.left_running:
+        raise Refused(f"The job {wording.code(job.command)} has already ended.")
+    job.left_running = 0
+    here.remove_buttons(lambda _, button: job.id in button.action)
+    follower = lifecycle.begin(here, Delegation.of(job), job.command, Path(job.workdir), {})
+    follower.leftovers_of, follower.host, follower.launched = job.id, job.host, True
+    follower.started_at, follower.outlook = job.started_at, {}
+    lifecycle.announce(here, follower)
+    return follower
+
+
 def record_exit(ctx: Context, known: Job, exit: Exit, tail: str, tx: Transaction) -> None:
     row = tx.lock(known.conversation_id)
     job = tx.get(Job, known.id)
     if job is None or job.status == JobStatus.ENDED:
         return
     lifecycle.end(ctx, tx, job, exit, tail)
-    if row is None:
+    if row is None or job.inline:
         return
     here = Conversation(ctx, tx, row)
     lifecycle.announce(here, job)
+    here.remove_buttons(lambda _, button: job.id in button.action)
     if row.archived or row.gone or job.end_reason == JobEnd.KILLED:
         news.post_exit(here, job, ping=False)
         return
     news.end_waits_on(here, job)
     stopped = Stopped(everything=job.unwatched)
-    turn_queue.enqueue(here, Cause.JOB, Delegation.of(job), job_id=job.id, stopped=stopped)
+    turn = turn_queue.enqueue(here, Cause.JOB, Delegation.of(job), job_id=job.id, stopped=stopped)
+    if job.left_running:  # the offer to follow them must not depend on a model
+        news.report_now(here, turn)

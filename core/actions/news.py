@@ -24,11 +24,10 @@ def report(here: Conversation, turn: Turn, *, ping: bool) -> bool:
     return turn.reported
 
 
-def report_queued(here: Conversation) -> None:
-    """For when the running turn may not end for hours. A model still gets its turn afterwards."""
-    for turn in turn_queue.queued(here):
-        if report(here, turn, ping=True) and not agents.has_model(here, turn.agent_id):
-            turn_queue.close(here, turn, TurnStatus.CANCELLED)
+def report_now(here: Conversation, queued: Turn) -> None:
+    """Post its news ahead of the queue. A model still gets the turn afterwards."""
+    if report(here, queued, ping=True) and not agents.has_model(here, queued.agent_id):
+        turn_queue.close(here, queued, TurnStatus.CANCELLED)
 
 
 def post_exit(here: Conversation, job: Job, *, ping: bool) -> None:
@@ -37,6 +36,7 @@ def post_exit(here: Conversation, job: Job, *, ping: bool) -> None:
         MessageKind.REPLY,
         reports.describe_exit(reports.report(job, here.now)),
         ping=[job.requester_id] if ping else [],
+        buttons=reports.leftover_buttons(job),
         subject_id=job.id,
         author=agents.author(here, job.agent_id),
     )

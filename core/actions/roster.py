@@ -45,7 +45,8 @@ def set_model(here: Conversation, actor: Actor, agent_id: str, model: str | None
     require_operator(actor, "switch the model")
     if model:
         here.ctx.backend_for(model)
-    agents.participant(here, agent_id).model = model
+    participant = agents.participant(here, agent_id)
+    participant.model, participant.history_chars = model, None
     acted(here, actor)
     here.changed()
 

@@ -68,7 +68,7 @@ def snooze_reminder(here: Conversation, actor: Actor, schedule: Schedule, number
 
 
 def dismiss_reminder(
-    here: Conversation, actor: Actor, schedule: Schedule, number: int, label: str = "✅ Done"
+    here: Conversation, actor: Actor, schedule: Schedule, number: int, label: str = "Done"
 ) -> None:
     require_requester(actor, schedule.requester_id, "change that")
     reminder = here.message(number)

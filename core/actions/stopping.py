@@ -6,6 +6,7 @@ from core import wording
 from core.actions import turn_endings
 from core.actions.common import confirm
 from core.actions.waits import require_open
+from core.jobs.reports import kill_button
 from core.model import asks, turn_queue
 from core.model.actor import Actor
 from core.model.conversation import Conversation
@@ -34,8 +35,10 @@ def cancel_wait(here: Conversation, actor: Actor, wait: Wait) -> str:
         else:
             turn.stopped |= by_name
     waits.end(here, wait, EndReason.STOPPED, f"stopped by {actor.name}")
+    _end_look(here, [wait])
     jobs = [job for job in here.tx.jobs.running_in(here.id) if job.id == wait.job_id]
-    return confirm(here, actor, f"Stopped checking on {cards.subject(wait)}." + _leave(here, jobs))
+    said = f"Stopped checking on {cards.subject(wait)}.{_leave(jobs)}"
+    return confirm(here, actor, said, list(map(kill_button, jobs)))
 
 
 def stop_checking(
@@ -87,6 +90,7 @@ def _stop(here: Conversation, actor: Actor, only_for: str | None, said: str, hin
     checks = [schedule for schedule in work if _is_a_check(here, schedule)]
     for wait in ended:
         waits.end(here, wait, EndReason.STOPPED, why)
+    _end_look(here, ended)
     for schedule in checks:
         schedules.cancel(here, schedule, EndReason.STOPPED, why)
     for turn in turns:
@@ -105,7 +109,15 @@ def _stop(here: Conversation, actor: Actor, only_for: str | None, said: str, hin
     if left:
         said += f"\n\nThis scheduled work goes on until it is cancelled: {words.subjects(left)}."
     jobs = [job for job in here.tx.jobs.running_in(here.id) if only_for in (None, job.requester_id)]
-    return confirm(here, actor, said + _leave(here, jobs), list(map(words.cancel_button, left)))
+    buttons = [*map(words.cancel_button, left), *map(kill_button, jobs[:_MOST_NAMED])]
+    return confirm(here, actor, said + _leave(jobs), buttons)
+
+
+def _end_look(here: Conversation, stopped: Sequence[Wait]) -> None:
+    """A turn that only a stopped wait woke has nothing left to do."""
+    turn = turn_queue.running(here)
+    if turn and not turn.steered and turn.wait_id in [wait.id for wait in stopped]:
+        turn_endings.cancel(here, turn)
 
 
 def _scheduled_work(here: Conversation) -> list[Schedule]:
@@ -119,10 +131,7 @@ def _is_a_check(here: Conversation, work: Schedule) -> bool:
     return is_checking(work.text) or bool(origin and origin.wait_id)
 
 
-def _leave(here: Conversation, jobs: Sequence[Job]) -> str:
-    notes = ""
+def _leave(jobs: Sequence[Job]) -> str:
     for job in jobs:
         job.unwatched = True
-        how = here.hint(f"checkin kill {job.id}")
-        notes += f"\n\nThe job {wording.code(job.command)} keeps running. To kill it, say {how}."
-    return notes
+    return "".join(f"\n\nThe job {wording.code(job.command)} keeps running." for job in jobs)

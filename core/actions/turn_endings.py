@@ -1,7 +1,7 @@
 """The end of a turn, however it ends. No wait that it was seeing to may go quiet."""
 
 from core import wording
-from core.actions import check_ins, news
+from core.actions import allowances, check_ins, jobs, news
 from core.model import agents, asks, turn_queue
 from core.model.conversation import Conversation, Trouble
 from core.parsing.durations import say_duration
@@ -14,6 +14,7 @@ from storage.tables import Turn, Wait
 
 FAILED = "failed"  # the `Message.state` of a failure's notice
 
+_ACTS = ("start_job", "stop_job", "ask_questions", "Edit", "Write", "apply_patch")
 _RETRY_FOR = 86400.0
 _LONGEST_RETRY_DELAY = 900.0
 _PING_AT_FAILURE = 8  # about an hour in, with the default delays
@@ -26,6 +27,7 @@ def close(here: Conversation, turn: Turn, status: TurnStatus) -> None:
             asks.lapse(here, asked, "This has lapsed: the turn has ended.")
     here.edit(turn.progress_number, delete=True, buttons=())
     clear_stuck(here, turn)
+    jobs.leave_inline(here, turn, kill=status == TurnStatus.CANCELLED)
     check_ins.tie_to_jobs(here, turn)
 
 
@@ -46,6 +48,7 @@ def cancel(here: Conversation, turn: Turn) -> None:
     own = here.find(Wait, turn.wait_id)
     if own and own.end_reason == EndReason.CANCELLED_BY_AGENT and turn.cause != Cause.ESTIMATE:
         here.notice(f"Stopped checking on {cards.subject(own)}.")  # the reply was to say so
+    allowances.turn_ended(here, turn)
 
 
 def fail(here: Conversation, turn: Turn, why: str, *, outage: bool = False) -> None:
@@ -55,6 +58,8 @@ def fail(here: Conversation, turn: Turn, why: str, *, outage: bool = False) -> N
     turn_queue.withdraw(here, lambda waiting: waiting.cause == Cause.NUDGE)
     _post_partial_reply(here, turn, "", "Cut off by an error")
     here.emit("error", turn_id=turn.id, agent_id=turn.agent_id, error=why)
+    allowances.turn_ended(here, turn)
+    turn.routine = is_routine(here, turn)
     if turn.cause in (Cause.ESTIMATE, Cause.NUDGE):
         return  # the fallback stands, and nobody is waiting for this reply
     wait = here.find(Wait, turn.wait_id)
@@ -70,6 +75,13 @@ def fail(here: Conversation, turn: Turn, why: str, *, outage: bool = False) -> N
     elif wait.status != WaitStatus.ENDED:
         _fail_look(here, turn, wait, why, outage=outage)
     cards.post_missing(here)
+
+
+def is_routine(here: Conversation, turn: Turn) -> bool:
+    """Whether it only looked. Later turns need no more than a line about it."""
+    if turn.cause not in (Cause.CHECK_IN, Cause.ESTIMATE, Cause.SCHEDULE) or turn.steered:
+        return False
+    return all(step.failed or step.tool not in _ACTS for step in here.tx.steps.of([turn.id]))
 
 
 def model_works(here: Conversation, turn: Turn) -> None:

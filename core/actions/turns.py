@@ -1,7 +1,7 @@
 """Retrying a turn, changing a message that is still queued, and answering what a turn asks."""
 
 from core import wording
-from core.actions import news
+from core.actions import allowances, news
 from core.actions.common import acted, require_operator, require_requester
 from core.actions.waits import require_open
 from core.errors import NotAllowed, Refused
@@ -12,8 +12,6 @@ from core.waits import lifecycle as waits
 from core.waits.check_in import CheckIn
 from storage.states import AskKind, AskStatus, Cause, EndReason, Stopped, TurnStatus, WaitStatus
 from storage.tables import Ask, Turn, Wait
-
-_VERDICTS = {asks.APPROVE: "Approved", asks.REJECT: "Rejected"}
 
 
 def retry(here: Conversation, actor: Actor, turn: Turn) -> None:
@@ -57,6 +55,9 @@ def cancel_queued(here: Conversation, actor: Actor, turn: Turn) -> None:
 
 
 def answer(here: Conversation, actor: Actor, asked: Ask, words: str) -> None:
+    if asked.request and words == asks.KEEP_ALLOWING:
+        allowances.keep_allowing(here, actor, asked)
+        return
     if asked.status != AskStatus.OPEN:
         raise Refused(
             asked.answer if asked.status == AskStatus.LAPSED else "That has been answered."
@@ -66,7 +67,8 @@ def answer(here: Conversation, actor: Actor, asked: Ask, words: str) -> None:
     label = f"{actor.name}: {words}"
     if asked.kind == AskKind.APPROVAL:
         require_operator(actor, "approve or reject a command")
-        label = f"{_VERDICTS[words]} by {actor.name}"
+        verdict = "Rejected" if words == asks.REJECT else "Approved"
+        label, asked.request = f"{verdict} by {actor.name}", ""
     limits.require_size(here.ctx, words)
     acted(here, actor)
     if asked.kind == AskKind.QUESTION and (turn := here.tx.get(Turn, asked.turn_id)):

@@ -1,6 +1,7 @@
 """Starting a watch, and moving or cancelling any wait."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from core.actions.common import acted, confirm, require_not_stopped
 from core.errors import NotFound, Refused
@@ -20,7 +21,9 @@ _LONGEST_SNOOZE = 30 * 86400
 
 
 def require_watchable(here: Conversation, actor: Actor, probe: Probe) -> None:
-    require_not_stopped(actor, here.ctx.prober.describe(probe, operator=actor.operator))
+    workdir = agents.agent(here, actor.delegate(agents.lead(here)).agent_id).workdir
+    subject = here.ctx.prober.describe(probe, operator=actor.operator, workdir=workdir)
+    require_not_stopped(actor, subject)
 
 
 def start_watch(
@@ -28,6 +31,10 @@ def start_watch(
 ) -> Wait:
     require_watchable(here, actor, probe)
     acted(here, actor)
+    for same in lifecycle.open_waits(here) if actor.turn else ():
+        is_theirs = same.requester_id == actor.person_id and same.finding is None
+        if is_theirs and same.probe == asdict(probe):
+            return same
     wait = watch.begin(here, actor.delegate(agents.lead(here)), probe, every, deadline)
     wait.turn_id = actor.turn_id
     if actor.turn:  # whose reply will carry the card
@@ -64,7 +71,8 @@ def cancel_own(here: Conversation, turn: Turn, wait_id: str) -> None:
     """An agent ends a wait of its own. For people and programs, see `stopping`."""
     wait = here.find(Wait, wait_id)
     if wait is None or wait.agent_id != turn.agent_id or wait.status == WaitStatus.ENDED:
-        raise NotFound(f"You have no open check-in {wait_id}. See list_check_ins.")
+        ids = ", ".join(w.id for w in lifecycle.open_waits(here) if w.agent_id == turn.agent_id)
+        raise NotFound(f"You have no open check-in {wait_id}. You have: {ids or 'none'}.")
     lifecycle.end(here, wait, EndReason.CANCELLED_BY_AGENT, "cancelled by the agent")
     silent = turn.cause == Cause.ESTIMATE
     if turn.wait_id == wait.id and not silent:

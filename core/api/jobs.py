@@ -58,11 +58,11 @@ def show(ctx: Context, tx: Transaction, job_id: str) -> JobView:
 
 async def output(ctx: Context, job_id: str, asked: OutputRange) -> JobOutput:
     """Read a job's output, as a terminal would have left it."""
-    job = await show(ctx, job_id)  # first, so that `ended` means that the output is complete
+    job = await ctx.db.read(lambda tx: find(tx, job_id))  # first, so `ended` covers all the output
     ended, text = job.ended_at is not None, ""
     if job.host == ctx.host:
         most = asked.tail if asked.offset is None else 2 * _MOST_FOLLOWED
-        text = ctx.secrets.redact((await ctx.jobs.output(job.id, most)).text)
+        text = ctx.secrets.redact((await ctx.jobs.output(job.leftovers_of or job.id, most)).text)
     # Only the end of a log can be read, so an offset counts while that end is the whole of it.
     if asked.offset is None or len(text) > _MOST_FOLLOWED or (job.tail and not text):
         return JobOutput(text=(text or job.tail)[-asked.tail :], next_offset=None, ended=ended)

@@ -14,6 +14,8 @@ from storage.tables import Ask
 _VERDICTS = {
     "approve": asks.APPROVE,
     "approved": asks.APPROVE,
+    "keep allowing": asks.KEEP_ALLOWING,
+    "always allow": asks.KEEP_ALLOWING,
     "reject": asks.REJECT,
     "rejected": asks.REJECT,
 }

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from core.actions import schedules, stopping, turns, waits
+from core.actions import allowances, extensions, jobs, schedules, stopping, turns, waits
 from core.errors import NotFound, Refused
 from core.model.actor import Actor
 from core.model.context import Context
 from core.model.conversation import Conversation, lock
+from core.model.limits import KEEP_WAITING
 from storage.states import TurnStatus
-from storage.tables import Ask, Schedule, Turn, Wait
+from storage.tables import Allowance, Ask, Job, Schedule, Turn, Wait
 from storage.transaction import Transaction
 
 _EXPIRED = "That button no longer does anything."
@@ -73,17 +74,42 @@ def _done(here: Conversation, actor: Actor, schedule: Schedule, number: str) -> 
     schedules.dismiss_reminder(here, actor, schedule, _number(number))
 
 
+def _keep_allowing(here: Conversation, actor: Actor, asked: Ask, _: str) -> None:
+    allowances.keep_allowing(here, actor, asked)
+
+
+def _disallow(here: Conversation, actor: Actor, allowance: Allowance, _: str) -> None:
+    allowances.take_back(here, actor, [allowance])
+
+
+def _keep_waiting(here: Conversation, actor: Actor, turn: Turn, _: str) -> None:
+    extensions.keep_waiting(here, actor)
+
+
+def _kill(here: Conversation, actor: Actor, job: Job, _: str) -> None:
+    jobs.kill(here, actor, job)
+
+
+def _follow_leftovers(here: Conversation, actor: Actor, job: Job, _: str) -> None:
+    jobs.follow_leftovers(here, actor, job)
+
+
 def _number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10):
         raise NotFound(_EXPIRED)
     return int(text)
 
 
-_BUTTONS: dict[str, tuple[type[Wait | Ask | Turn | Schedule], _Press]] = {
+_BUTTONS: dict[str, tuple[type[Allowance | Ask | Job | Schedule | Turn | Wait], _Press]] = {
     "now": (Wait, _check_now),
     "snooze": (Wait, _snooze),
     "cancel": (Wait, _cancel),
     "answer": (Ask, _answer),
+    "allow": (Ask, _keep_allowing),
+    "disallow": (Allowance, _disallow),
+    KEEP_WAITING: (Turn, _keep_waiting),
+    "kill": (Job, _kill),
+    "follow_job": (Job, _follow_leftovers),
     "halt": (Turn, _stop_reply),
     "retry": (Turn, _retry),
     "unschedule": (Schedule, _unschedule),

@@ -8,10 +8,11 @@ from core.actions import stopping
 from core.errors import Refused
 from core.inbound import answers, requests, routing, stops
 from core.inbound.caller import Caller
-from core.inbound.commands import table
+from core.inbound.commands import table, turns
 from core.inbound.uploads import Fetched
-from core.model import limits
+from core.model import limits, turn_queue
 from core.model.conversation import Author, Conversation
+from core.parsing.statuses import asks_for_status
 from core.parsing.stops import read_stop
 from core.ports.bridge import Reach, Said
 from storage.states import MessageKind
@@ -84,10 +85,18 @@ def record(
 
 def _settled(caller: Caller, text: str) -> bool:
     return (
-        answers.finish_request(caller, text)
+        _tell_status(caller, text)
+        or answers.finish_request(caller, text)
         or requests.meet(caller, text)
         or answers.answer_turn(caller, text)
     )
+
+
+def _tell_status(caller: Caller, text: str) -> bool:
+    """The agent could answer only when its turn is over, and then nobody wants to know."""
+    if is_asked := asks_for_status(text) and turn_queue.running(caller.here) is not None:
+        caller.tell(turns.doing(caller.here))
+    return is_asked
 
 
 def _skip(caller: Caller, text: str, *, aside: bool) -> None:

@@ -3,12 +3,13 @@
 import re
 
 from core import wording
-from core.actions import schedules, waits
+from core.actions import extensions, schedules, stopping, waits
 from core.actions.common import confirm
 from core.inbound import stops
 from core.inbound.caller import Caller
 from core.model import agents, asks
 from core.parsing.durations import say_duration
+from core.parsing.extensions import read_extension
 from core.parsing.requests import Reminder, WatchRequest, read_cancel, read_reminder, read_watch
 from core.parsing.subjects import matching
 from core.parsing.times import NeedsZone, When
@@ -30,6 +31,8 @@ def meet(caller: Caller, text: str) -> bool:
     if (subject := read_cancel(text)) is not None:
         return cancel_schedules(caller, subject) or _no_such_reminder(caller)
     try:
+        if _keep_checking(caller, text):
+            return True
         reminder = read_reminder(text, caller.ctx.clock.now(), caller.person.zone)
     except NeedsZone:
         ask_for_zone(caller, text)
@@ -97,6 +100,22 @@ def cancel_schedules(caller: Caller, subject: str) -> bool:
         theirs = [schedule for there, schedule in chosen if there is here]
         caller.relay(schedules.cancel(here, caller.actor, theirs))
     return bool(chosen)
+
+
+def _keep_checking(caller: Caller, text: str) -> bool:
+    """False unless that is all that the message says: then the agent has nothing to add."""
+    asked = read_extension(text, caller.ctx.clock.now(), caller.person.zone)
+    if asked is None:
+        return False
+    found, extended = stops.waits_named(caller, asked.subject), False
+    for here in caller.conversations:
+        theirs = [wait for there, wait in found if there is here and wait.kind == CheckIn.name]
+        work = [] if asked.subject else stopping.scheduled_checks(here)
+        if theirs or work:
+            said = extensions.keep_checking_until(here, caller.actor, theirs, work, asked.until)
+            caller.relay(said)
+            extended = True
+    return extended and asked.is_whole_message
 
 
 def _promise_to_tell(caller: Caller, subject: str) -> None:

@@ -1,13 +1,17 @@
 """Which agents get a turn for a person's message."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from core.actions.common import resume
 from core.errors import OverLimit
 from core.inbound.caller import Caller
-from core.model import agents, preferences, turn_queue
+from core.model import agents, limits, preferences, turn_queue
 from core.model.conversation import Conversation
+from core.parsing.extensions import read_extension
 from core.parsing.replies import addressed, named
+from core.parsing.times import NeedsZone
 from core.turns import prompts
 from storage.states import Cause, PauseReason, TurnStatus
 from storage.tables import StoredFile, Turn
@@ -28,11 +32,13 @@ def give_turns(
         raise OverLimit(f"{most} messages are waiting here already. Send this one again later.")
     steers = preferences.in_force(here.ctx, here.tx, here.row).steer if steer is None else steer
 
+    extended_until = _extended_until(caller, text)
+
     def enqueue(name: str) -> Turn:
         return turn_queue.enqueue(
             here,
             Cause.PERSON,
-            caller.actor.delegate(name),
+            replace(caller.actor.delegate(name), extended_until=extended_until),
             text=text,
             files=files,
             message_number=caller.message_number,
@@ -54,6 +60,15 @@ def give_turns(
     if here.row.awaiting_answer:
         here.row.awaiting_answer = False
         resume(here, f"{caller.person.name} answered", PauseReason.QUESTION)
+
+
+def _extended_until(caller: Caller, text: str) -> float | None:
+    """An "all night" in the message holds for the waits that it goes on to begin."""
+    now = caller.here.now
+    with suppress(NeedsZone):
+        if asked := read_extension(text, now, caller.person.zone):
+            return limits.capped_extension(now, asked.until)
+    return None
 
 
 def _named(here: Conversation, text: str) -> list[str]:

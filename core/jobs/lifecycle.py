@@ -36,7 +36,10 @@ def begin(
     workdir: Path,
     environment: Mapping[str, str],
 ) -> Job:
-    """Store the job. It is launched from its row, so that a crash in between loses nothing."""
+    """Store the job. It is launched from its row, so that a crash in between loses nothing.
+
+    The caller announces it.
+    """
     if not command.strip() or "\0" in command:
         raise Refused("A command needs some text, and cannot hold a NUL character.")
     most = here.ctx.rules.max_jobs_per_person
@@ -58,7 +61,6 @@ def begin(
     if earlier := here.tx.durations.of(series(job)):
         job.outlook = asdict(outlook_from(0, None, earlier))
     _record(here.ctx, here.tx, here.tx.add(job), "started")
-    announce(here, job)
     return job
 
 
@@ -83,12 +85,13 @@ def regain_touch(ctx: Context, tx: Transaction, job: Job) -> None:
 
 
 def end(ctx: Context, tx: Transaction, job: Job, exit: Exit, tail: str) -> None:
-    lost = exit.code is None and exit.signal is None
+    lost = exit.code is None and exit.signal is None and not job.leftovers_of
     asked = job.status == Status.STOPPING
     job.end_reason = JobEnd.KILLED if asked else JobEnd.LOST if lost else JobEnd.EXITED
     job.ended_at, job.exit_code, job.exit_signal, job.tail = exit.at, exit.code, exit.signal, tail
     _move(ctx, tx, job, Status.ENDED, job.end_reason)
-    if exit.code == 0:
+    job.left_running = 0 if asked else exit.left_running
+    if exit.code == 0 and not (job.inline or job.left_running):
         tx.durations.keep(series(job), exit.at - job.started_at)
 
 
@@ -99,7 +102,8 @@ def series(job: Job) -> str:
 
 
 def announce(here: Conversation, job: Job) -> None:
-    here.emit("chat.job.changed", job=JobView.of(job).model_dump(mode="json"))
+    if not job.inline:
+        here.emit("chat.job.changed", job=JobView.of(job).model_dump(mode="json"))
 
 
 def _move(ctx: Context, tx: Transaction, job: Job, status: Status, why: str) -> None:

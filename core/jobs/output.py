@@ -11,5 +11,5 @@ async def tail(ctx: Context, job: Job, max_chars: int = TAIL_CHARS) -> str:
     if job.host != ctx.host:
         return job.tail[-max_chars:]
     # Secrets go before the cut, since half of one could not be recognised afterwards.
-    output = await ctx.jobs.output(job.id, max_chars + 500)
+    output = await ctx.jobs.output(job.leftovers_of or job.id, max_chars + 500)
     return ctx.secrets.redact(output.text)[-max_chars:] or job.tail[-max_chars:]

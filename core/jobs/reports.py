@@ -4,6 +4,7 @@ import signal
 
 from core import wording
 from core.parsing.durations import say_duration
+from core.ports.bridge import Button
 from core.ports.jobs import Exit, JobReport, Outlook
 from storage.tables import Job
 
@@ -11,7 +12,11 @@ _SIGNAL_NAMES = {number.value: number.name for number in signal.Signals}
 
 
 def report(job: Job, now: float) -> JobReport:
-    ended = None if job.ended_at is None else Exit(job.ended_at, job.exit_code, job.exit_signal)
+    ended = (
+        None
+        if job.ended_at is None
+        else Exit(job.ended_at, job.exit_code, job.exit_signal, job.left_running)
+    )
     return JobReport(
         id=job.id,
         command=job.command,
@@ -19,6 +24,7 @@ def report(job: Job, now: float) -> JobReport:
         tail=job.tail,
         exit=ended,
         outlook=Outlook(**job.outlook) if job.outlook and not ended else None,
+        leftovers=job.leftovers_of is not None,
     )
 
 
@@ -27,6 +33,11 @@ def describe_state(job: JobReport) -> str:
     match job.exit:
         case None:
             return f"running for {took}" + _evidence(job.outlook)
+        case Exit() if job.leftovers:
+            return f"has no process left, {took} after it began. How they ended is not known"
+        case Exit(code=int(code), left_running=left) if left:
+            processes = "1 process" if left == 1 else f"{left} processes"
+            return f"exited with {code} after {took}, but left {processes} running"
         case Exit(code=None, signal=None):
             return "lost: its supervisor vanished, as in a reboot, so how it ended is not known"
         case Exit(signal=int(number)):
@@ -34,8 +45,24 @@ def describe_state(job: JobReport) -> str:
     return f"{'failed' if job.exit.code else 'finished'}: exit {job.exit.code} after {took}"
 
 
+def succeeded(job: JobReport) -> bool | None:
+    """None if that is not known."""
+    if job.exit is None or job.leftovers or (job.exit.code == 0 and job.exit.left_running):
+        return None
+    return job.exit.code == 0
+
+
+def kill_button(job: Job) -> Button:
+    return Button(f"Kill: {wording.shorten(job.command, 30)}", f"kill:{job.id}")
+
+
+def leftover_buttons(job: Job) -> list[Button]:
+    offers = [Button("Follow them", f"follow_job:{job.id}"), Button("Kill them", f"kill:{job.id}")]
+    return offers if job.left_running else []
+
+
 def describe_exit(job: JobReport) -> str:
-    mark = "✅" if job.exit and job.exit.code == 0 else "❌"
+    mark = {True: "✅", False: "❌", None: "⚠️"}[succeeded(job)]
     return f"{mark} {wording.code(job.command)} {describe_state(job)}.{quote_tail(job, 20)}"
 
 

@@ -21,11 +21,13 @@ class Delegation:
     requester_id: str
     operator: bool
     request_id: int | None = None  # the turn in which the person asked for it
+    extended_until: float | None = None  # until then, the limits do not count its turns
 
     @classmethod
     def of(cls, source: Turn | Wait | Job | Schedule) -> Self:
         request_id = None if isinstance(source, Schedule) else source.request_id
-        return cls(source.agent_id, source.requester_id, source.operator, request_id)
+        until = None if isinstance(source, Job) else source.extended_until
+        return cls(source.agent_id, source.requester_id, source.operator, request_id, until)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from storage.columns import new_id
 from storage.states import AskKind, AskStatus, MessageKind
 from storage.tables import Ask
 
-APPROVE, REJECT = "Approve", "Reject"
+APPROVE, REJECT, KEEP_ALLOWING = "Approve", "Reject", "Keep allowing"
 SEND_NOW, SKIP = "Send now", "Don't check in"
 ANSWER_WITHIN = 86400  # for whatever has no time of its own
 
@@ -59,7 +59,15 @@ def ask(
 
 
 def lapse(here: Conversation, asked: Ask, why: str) -> None:
+    asked.request = ""
     close(here, asked, AskStatus.LAPSED, why, why)
+
+
+def time_out(here: Conversation, asked: Ask, why: str) -> None:
+    """An approval can still be allowed afterwards, for the wait that needs it."""
+    close(here, asked, AskStatus.LAPSED, why, why)
+    if asked.request:
+        here.edit(asked.message_number, buttons=[Button(KEEP_ALLOWING, f"allow:{asked.id}")])
 
 
 def lapse_all(here: Conversation, why: str) -> None:

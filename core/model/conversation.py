@@ -31,6 +31,8 @@ class Trouble(StrEnum):
     LIMIT = auto()
     MODEL = auto()
     CLOSED = auto()
+    APPROVAL = auto()
+    LIMIT_AHEAD = auto()
 
 
 _CHECKBACK = Author()

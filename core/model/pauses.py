@@ -9,6 +9,7 @@ _WORDS = {
     PauseReason.MODEL_OUTAGE: "paused while the model is failing",
     PauseReason.MODEL_ERROR: "paused by the model's error, until someone retries or writes",
     PauseReason.PLACE_CLOSED: "paused until Checkback can post there again",
+    PauseReason.APPROVAL: "paused: Checkback cannot look until an operator presses Keep allowing",
 }
 
 

@@ -51,6 +51,7 @@ def enqueue(
         requester_id=delegation.requester_id,
         operator=delegation.operator,
         request_id=delegation.request_id,
+        extended_until=delegation.extended_until,
         text=text,
         files=list(files),
         message_number=message_number,

@@ -4,10 +4,12 @@ from core import wording
 from core.model import people, to_view
 from core.parsing.replies import State
 from core.ports.bridge import Button, Mention, Post, Section
+from storage.states import MessageKind
 from storage.tables import Message
 
 CHIPS: dict[str | None, str] = {
     State.DONE: "✅ Done",
+    State.FAILED: "❌ Failed",
     State.NEEDS_ANSWER: "❓ Needs your answer",
     State.WAITING: "🔄 Working in background",
     State.BLOCKED: "⛔ Blocked",
@@ -23,7 +25,8 @@ def post_of(message: Message, platform: str) -> Post:
     if message.author_name:
         text = f"**{wording.escape(message.author_name)}:**\n\n{text}"
     files = [f"📎 {wording.escape(file['name'])}" for file in message.files]
-    small_print = " · ".join(filter(None, [CHIPS.get(message.state), message.label, *files]))
+    chip = None if message.kind == MessageKind.NOTICE else CHIPS.get(message.state)
+    small_print = " · ".join(filter(None, [chip, message.label, *files]))
     return Post(
         text=text,
         folded=tuple(section for section in folded if section.text.strip()),

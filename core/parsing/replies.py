@@ -13,6 +13,7 @@ from core.parsing.prose import HIDDEN, lines, outside_blocks, own_words
 class State(StrEnum):
     WAITING = "waiting"
     DONE = "done"
+    FAILED = "failed"
     NEEDS_ANSWER = "needs_answer"
     BLOCKED = "blocked"
     CONTINUING = "continuing"
@@ -34,7 +35,7 @@ class Glance:
 
 
 _LONGEST_MARKER = 200  # a state line, a heading or NO_REPLY, with all its markup
-_STATES = r"waiting|done|blocked|continuing|needs?[ _-](?:an |your )?answer"
+_STATES = r"waiting|done|failed|blocked|continuing|needs?[ _-](?:an |your )?answer"
 _STATE_LINE = phrases(
     rf"""(?:^[^\w|{HIDDEN}]*?_* | (?<=[.!…]) [*_]*)(?P<label>state)[*_ ]*[:=][\W_]*?
     (?P<state>{_STATES})

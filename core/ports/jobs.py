@@ -40,6 +40,7 @@ class JobReport:
     tail: str
     exit: Exit | None = None
     outlook: Outlook | None = None
+    leftovers: bool = False  # it stands for the processes that the command left running
 
 
 class JobHost(Protocol):

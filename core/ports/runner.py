@@ -100,7 +100,7 @@ class Run:
     session: str | None = None  # the last `SessionOpened` of this agent here
     unseen: Sequence[Exchange] = ()  # the end of `history` that `session` has not been shown
     # The same for a command of a CLI's own shell, as the model wrote it. It runs in the agent's
-    # folder, or else begins with a line `cd FOLDER`. While this is None, `approve` is asked.
+    # folder, or else begins with a line `cd FOLDER`. If it is None, `approve` is asked.
     approve_command: Callable[[str], Awaitable[str | None]] | None = None
 
 

@@ -1,6 +1,7 @@
 """Launches this host's jobs from their rows, follows them, and records how they end."""
 
 import asyncio
+import shlex
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from core.model.context import Context
 from core.model.conversation import Conversation
 from core.model.estimates import Tracker
 from core.parsing.durations import say_duration
-from core.ports.jobs import Outlook
+from core.ports.jobs import Exit, Outlook
 from core.waits import lifecycle as waits
 from core.workers import Workers
 from storage.states import JobStatus
@@ -34,13 +35,22 @@ async def _monitor(ctx: Context, job_id: str) -> None:
         return
     if not job.launched:
         environment = job.environment or ctx.job_environment
-        await ctx.jobs.launch(job.id, job.command, Path(job.workdir), environment)
+        # `exec` passes over the shell's built-ins, and the quotes leave it nothing to read.
+        command = f"exec {shlex.join(job.arguments)}" if job.arguments else job.command
+        await ctx.jobs.launch(job.id, command, Path(job.workdir), environment)
         await ctx.db.write(partial(_mark_launched, job))
     async with asyncio.TaskGroup() as group:
         following = group.create_task(_follow(ctx, job))
-        exit = await ctx.jobs.wait(job_id)
+        exit = await _exit_of(ctx, job)
         following.cancel()
     await ctx.db.write(partial(record_exit, ctx, job, exit, await output.tail(ctx, job)))
+
+
+async def _exit_of(ctx: Context, job: Job) -> Exit:
+    if job.leftovers_of is None:
+        return await ctx.jobs.wait(job.id)
+    await ctx.jobs.wait_for_leftovers(job.leftovers_of)
+    return Exit(ctx.clock.now())
 
 
 async def _follow(ctx: Context, job: Job) -> None:
@@ -55,9 +65,9 @@ async def _follow(ctx: Context, job: Job) -> None:
                 changed.clear()
                 now = await ctx.db.read(lambda tx: tx.get(Job, job.id))
                 if now and now.status == JobStatus.STOPPING:
-                    await ctx.jobs.stop(job.id)
+                    await ctx.jobs.stop(job.leftovers_of or job.id)
                 continue
-            printed = await ctx.jobs.output(job.id, output.TAIL_CHARS)
+            printed = await ctx.jobs.output(job.leftovers_of or job.id, output.TAIL_CHARS)
             outlook = tracker.observe(ctx.clock.now(), printed)
             steady = ctx.clock.steady()
             known = outlook.fraction is not None or outlook.seconds_left is not None
@@ -96,13 +106,13 @@ def _observe(
     for wait in waits.open_waits(here) if card else ():
         if wait.job_id == job.id:
             waits.show_progress(here, wait, *reports.progress(outlook, here.now - job.started_at))
-    is_followed = job.status == JobStatus.RUNNING and not job.unwatched
+    is_followed = job.status == JobStatus.RUNNING and not (job.unwatched or job.inline)
     if outlook.stalled_for and is_followed and not job.stall_reported:
         job.stall_reported = True
         here.notice(
             f"⚠️ {wording.code(job.command)} is possibly stalled: it has printed nothing for "
-            f"{say_duration(outlook.stalled_for)}. To kill it, say "
-            f"{here.hint(f'checkin kill {job.id}')}.",
+            f"{say_duration(outlook.stalled_for)}.",
+            buttons=[reports.kill_button(job)],
             ping=[job.requester_id],
             subject_id=job.id,
         )

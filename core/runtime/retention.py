@@ -70,8 +70,14 @@ async def _discard_logs(ctx: Context, cutoff: float) -> None:
 
     while jobs := await ctx.db.read(next_batch):
         for job in jobs:
-            await ctx.jobs.discard(job.id)
+            if not (job.left_running or await ctx.db.read(partial(_is_followed, job))):
+                await ctx.jobs.discard(job.leftovers_of or job.id)
         await ctx.db.write(partial(Transaction.remember, key=mark, value=str(jobs[-1].ended_at)))
+
+
+def _is_followed(job: Job, tx: Transaction) -> bool:
+    """What it left running can be stopped only while its folder is there."""
+    return any(other.leftovers_of == job.id for other in tx.jobs.running_in(job.conversation_id))
 
 
 async def _remove_unused_uploads(ctx: Context, cutoff: float) -> None:

@@ -50,6 +50,7 @@ def begin(
         agent_id=delegation.agent_id,
         requester_id=delegation.requester_id,
         operator=delegation.operator,
+        extended_until=delegation.extended_until,
         turn_id=turn_id,
         kind=kind,
         text=text,

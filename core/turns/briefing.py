@@ -8,7 +8,7 @@ from core.jobs import reports
 from core.model import agents
 from core.model.conversation import Conversation
 from core.ports.runner import Agent, Exchange, File, Occasion
-from core.turns import history, prompts
+from core.turns import context_block, history, prompts
 from storage.tables import Job, Turn, Wait
 
 
@@ -29,7 +29,9 @@ def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
     job = replace(reports.report(row, here.now), tail=job_tail or row.tail) if row else None
     turn.prompt = turn.prompt or prompts.wake_up(here, turn, agent, job)
     steps = here.tx.steps.of([turn.id])
-    parts = [prompts.context_block(here, turn, agent), prompts.resumption(steps), turn.prompt]
+    past = history.recall(here, turn)
+    context = context_block.write(here, turn, agent, {entry.turn_id for entry in past})
+    parts = [context, prompts.resumption(steps), turn.prompt]
 
     wait = here.find(Wait, turn.wait_id)
     occasion = Occasion(
@@ -40,9 +42,9 @@ def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
         failed=turn.bad_news,
         delay_range=check_ins.delay_range(here, turn.agent_id),
     )
-    past = history.recall(here, turn)
     participant = agents.participant(here, turn.agent_id)
     backend, _, session = (participant.session or "").partition(":")
+    seen = here.tx.get(Turn, participant.session_turn) if session else None
     return Briefing(
         agent=agent,
         prompt="\n\n".join(filter(None, parts)),
@@ -50,5 +52,5 @@ def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
         history=[entry.exchange for entry in past],
         files=[here.ctx.stored_file(file) for file in turn.files],
         session=session if backend == agent.backend else None,
-        unseen=history.after(past, participant.session_turn),
+        unseen=history.after(past, (seen and seen.started_at) or 0),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from core import wording
 from core.actions import members, news, turn_endings
 from core.model import agents, limits, turn_queue
 from core.model.conversation import Conversation, Trouble
@@ -62,11 +63,26 @@ def _admit(here: Conversation, turn: Turn) -> bool:
             return False
     if turn.cause in _ABOUT_A_WAIT and not agents.has_model(here, turn.agent_id):
         return True  # it costs nothing, and the limit of check-ins bounds it
-    if not limits.turns_left(here):
+    if not limits.spend_turn(here, turn):
         _meet_limit(here, turn)
         return False
-    here.row.automatic_turns += 1
+    _warn_of_limit(here, turn)
     return True
+
+
+def _warn_of_limit(here: Conversation, turn: Turn) -> None:
+    """Recurring work says in good time, and with no ping, that it is about to be paused."""
+    schedule, left = here.find(Schedule, turn.schedule_id), limits.turns_left(here)
+    is_near = left <= here.ctx.rules.continuation_limit // 10 and not limits.is_extended(here, turn)
+    if (
+        schedule
+        and schedule.rule
+        and is_near
+        and here.ping_once(Trouble.LIMIT_AHEAD, turn.requester_id)
+    ):
+        runs = f"{wording.counted(left, 'more run')}" if left else "this run"
+        text = f"The scheduled work {words.subject(schedule)} will pause after {runs}, at "
+        limits.notify(here, turn, f"{text}{limits.turn_limit(here)}.", ping=[])
 
 
 def _pass_to_lead(here: Conversation, turn: Turn) -> None:
@@ -88,5 +104,5 @@ def _meet_limit(here: Conversation, turn: Turn) -> None:
     elif schedule := here.find(Schedule, turn.schedule_id):
         schedules.pause(here, schedule, PauseReason.TURN_LIMIT)
         due = f"The scheduled work {words.subject(schedule)} was due"
-    text = f"⏸ {due}, but I have reached {limits.turn_limit(here)}. Send a message to carry on."
-    here.notice(text, ping=here.ping_once(Trouble.LIMIT, turn.requester_id))
+    text = f"⏸ {due}, but I have reached {limits.turn_limit(here)}. {limits.HOW_TO_GO_ON}"
+    limits.notify(here, turn, text, here.ping_once(Trouble.LIMIT, turn.requester_id))

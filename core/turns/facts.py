@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from core.actions import check_ins
+from core.actions import allowances, check_ins
 from core.model import agents, limits, turn_queue
 from core.model.conversation import Conversation
 from core.parsing.promises import promises_follow_up
@@ -17,7 +17,7 @@ from storage.tables import Schedule, Turn, Wait
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
-def gather(here: Conversation, turn: Turn, reply: Reply, *, steered: bool) -> Facts:
+def gather(here: Conversation, turn: Turn, reply: Reply, *, was_allowed: bool) -> Facts:
     own = here.find(Wait, turn.wait_id)
     woken = turn.cause != Cause.PERSON and bool(turn.wait_id or turn.job_id)
     made = here.tx.schedules.made_in(here.id, turn.id)
@@ -33,13 +33,15 @@ def gather(here: Conversation, turn: Turn, reply: Reply, *, steered: bool) -> Fa
         woken=woken,
         own=_become_of(own),
         followed_up=followed_up,
-        steered=steered,
+        steered=turn.steered,
+        armed=any(wait.turn_id == turn.id for wait in waits.upcoming(here, turn.agent_id)),
+        cannot_look=not (was_allowed or turn.job_id) and bool(allowances.unanswered(here, turn)),
         reported=turn.reported,
         stopped=turn.stopped.everything
         if continuing
         else not check_ins.may_fall_back(turn, reply.text),
         can_arm=agents.agent(here, turn.agent_id).has(check_ins.TOOL),
-        check_ins_left=limits.check_ins_left(here, turn.agent_id) > 0,
+        check_ins_left=limits.check_ins_left(here, turn) > 0,
     )
 
 
@@ -51,7 +53,7 @@ def heir(here: Conversation, turn: Turn, own: Wait, reply: Reply) -> Wait | None
     armed = [wait for wait in waits.upcoming(here, turn.agent_id) if wait.turn_id == turn.id]
     alike = [wait for wait in armed if overlap(wait.waiting_on, own.waiting_on)]
     goes_on = own.finding is None and related(own.waiting_on, reply.text)
-    new = [wait for wait in armed if wait.card_number is None and not goes_on]
+    new = [wait for wait in armed if wait.created_at >= (turn.started_at or 0) and not goes_on]
     return next(iter(alike + new), None)
 
 

@@ -1,20 +1,27 @@
-"""What an agent is shown of a conversation's past. Its cost does not grow with that past."""
+"""What an agent is shown of a conversation's past.
+
+It only ever grows at its end, so that a vendor's prompt cache holds from turn to turn. When it is
+over its budget, the older half goes at once. Routine looks are left to `memory`.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core import wording
+from core.model import agents
 from core.model.conversation import Conversation
 from core.ports.runner import Exchange, ToolUse
 from storage.states import Cause, TurnStatus
 from storage.tables import Turn
 
-_MOST_TURNS = 40
+_MOST_ENTRIES = 60
 _MOST_CHARS = 60_000
 _MOST_CHARS_EACH = 12_000
+_MOST_CHARS_OF_A_WAKE_UP = 1200
 _MOST_RESULT_CHARS = 2000
 _MOST_TOOLS_EACH = 20
-_MESSAGES_SEARCHED = 120
+_MESSAGES_SEARCHED = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,66 +29,72 @@ class Past:
     at: float
     exchange: Exchange
     turn_id: int = 0
+    message_number: int = 0
 
 
 def recall(here: Conversation, turn: Turn) -> list[Past]:
     """Oldest first."""
-    kept: list[Past] = []
-    budget = _MOST_CHARS
-    everything = sorted([*_turns(here, turn), *_own_posts(here)], key=lambda past: past.at)
-    for past in reversed(everything):
-        budget -= _size(past.exchange)
-        if budget < 0 and kept:
-            break
-        kept.append(past)
-    return kept[::-1]
-
-
-def after(history: Sequence[Past], turn_id: int) -> list[Exchange]:
-    start = next((n + 1 for n, past in enumerate(history) if past.turn_id == turn_id), 0)
-    return [past.exchange for past in history[start:]]
-
-
-def _turns(here: Conversation, current: Turn) -> list[Past]:
-    latest = here.tx.turns.latest_started(here.id, _MOST_TURNS + 1)
-    turns = [turn for turn in latest if turn.id != current.id and not _is_empty_failure(turn)]
-    ours = [turn.id for turn in turns if turn.agent_id == current.agent_id]
-    tools: defaultdict[int, list[ToolUse]] = defaultdict(list)
-    for step in here.tx.steps.of(ours):
-        result = _clip(step.result, _MOST_RESULT_CHARS)
-        tools[step.turn_id].append(ToolUse(step.tool, step.arguments, result))
-    pasts = []
-    for turn in sorted(turns, key=lambda turn: turn.id):
-        prompt, reply = _clip(turn.prompt), _clip(turn.reply)
-        if turn.agent_id == current.agent_id:
-            stopped = "(This turn was stopped.)" if turn.status == TurnStatus.CANCELLED else ""
-            exchange = Exchange(prompt, tuple(tools[turn.id][-_MOST_TOOLS_EACH:]), reply or stopped)
-        elif turn.cause != Cause.ESTIMATE:
-            exchange = Exchange(prompt + (f"\n\n{turn.agent_id} replied: {reply}" if reply else ""))
-        else:
-            continue
-        pasts.append(Past(turn.started_at or 0, exchange, turn.id))
+    participant = agents.participant(here, turn.agent_id)
+    budget = participant.history_chars or _MOST_CHARS
+    turns = _turns(here, turn, participant.history_turn)
+    pasts = sorted([*turns, *_own_posts(here, participant.history_message)], key=lambda p: p.at)
+    if len(pasts) > _MOST_ENTRIES or size(pasts) > budget:
+        while len(pasts) > _MOST_ENTRIES // 2 or size(pasts) > budget // 2:
+            dropped = pasts.pop(0)
+            participant.history_turn = max(participant.history_turn, dropped.turn_id)
+            participant.history_message = max(participant.history_message, dropped.message_number)
     return pasts
 
 
-def _is_empty_failure(turn: Turn) -> bool:
-    return turn.status == TurnStatus.FAILED and turn.cause == Cause.CHECK_IN and not turn.tokens_out
+def shorten(here: Conversation, turn: Turn) -> bool:
+    """The model's context is full. False if there is nothing left to leave out."""
+    participant, shown = agents.participant(here, turn.agent_id), size(recall(here, turn))
+    had_session, participant.session = bool(participant.session), None
+    if shown:
+        participant.history_chars = max(1, shown * 3 // 4)
+    return bool(shown) or had_session
 
 
-def _own_posts(here: Conversation) -> list[Past]:
+def after(history: Sequence[Past], at: float) -> list[Exchange]:
+    return [past.exchange for past in history if past.at > at]
+
+
+def size(pasts: Sequence[Past]) -> int:
+    tools = (use for past in pasts for use in past.exchange.tools)
+    words = sum(len(past.exchange.prompt) + len(past.exchange.reply) for past in pasts)
+    return words + sum(len(str(use.arguments)) + len(use.result) for use in tools)
+
+
+def _turns(here: Conversation, current: Turn, cut: int) -> list[Past]:
+    latest = here.tx.turns.notable_after(here.id, cut, _MOST_ENTRIES + 2)
+    turns = sorted((turn for turn in latest if turn.id != current.id), key=lambda turn: turn.id)
+    tools: defaultdict[int, list[ToolUse]] = defaultdict(list)
+    for step in here.tx.steps.of([turn.id for turn in turns if turn.agent_id == current.agent_id]):
+        result = wording.clip(step.result, _MOST_RESULT_CHARS)
+        tools[step.turn_id].append(ToolUse(step.tool, step.arguments, result))
+    return [Past(t.started_at or 0, _exchange(t, current, tools[t.id]), t.id) for t in turns]
+
+
+def _exchange(turn: Turn, current: Turn, tools: Sequence[ToolUse]) -> Exchange:
+    is_wake_up = turn.cause in (Cause.CHECK_IN, Cause.JOB) and not turn.steered
+    prompt = wording.clip(turn.prompt, _MOST_CHARS_OF_A_WAKE_UP if is_wake_up else _MOST_CHARS_EACH)
+    reply = wording.clip(turn.reply, _MOST_CHARS_EACH)
+    if turn.agent_id != current.agent_id:
+        return Exchange(prompt + (f"\n\n{turn.agent_id} replied: {reply}" if reply else ""))
+    if turn.status == TurnStatus.CANCELLED:
+        reply = f"{reply}\n\n(This turn was stopped.)".strip()
+    return Exchange(prompt, tuple(tools[-_MOST_TOOLS_EACH:]), reply)
+
+
+def _own_posts(here: Conversation, cut: int) -> list[Past]:
     """What the bot posted with no turn: reminders, exits, and answers to commands."""
-    after = here.row.last_message - _MESSAGES_SEARCHED
-    messages = here.tx.messages.posted_with_no_turn(here.id, after)
+    first = max(cut, here.row.last_message - _MESSAGES_SEARCHED)
     return [
-        Past(message.created_at, Exchange(f"[Checkback posted] {_clip(message.text, 2000)}"))
-        for message in messages
+        Past(
+            message.created_at,
+            Exchange(f"[Checkback posted] {wording.clip(message.text, 2000)}"),
+            0,
+            message.number,
+        )
+        for message in here.tx.messages.posted_with_no_turn(here.id, first)
     ]
-
-
-def _clip(text: str, limit: int = _MOST_CHARS_EACH) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}"
-
-
-def _size(exchange: Exchange) -> int:
-    tools = sum(len(str(use.arguments)) + len(use.result) for use in exchange.tools)
-    return len(exchange.prompt) + len(exchange.reply) + tools

@@ -7,9 +7,11 @@ from typing import TypeVar
 
 from core.actions import news
 from core.errors import NotFound
-from core.model import asks
+from core.model import asks, turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation, write_in
+from core.turns.activity import THINKING
+from core.turns.repeats import Repeats
 from core.turns.slots import Slot
 from storage.states import AskKind, AskStatus, TurnStatus
 from storage.tables import Ask, Turn
@@ -27,9 +29,12 @@ class LiveTurn:
     turn: Turn  # as it was when claimed
     slot: Slot
     repeating: bool = False  # an earlier try was cut off, by a crash or an error
-    steered: bool = False  # a person has spoken into it
+    was_allowed: bool = False  # something that needs approval has had it
+    must_reply: bool = False  # it went round in circles, and gets no more tools
+    repeats: Repeats = field(default_factory=Repeats)
     steps: list[str] = field(default_factory=lambda: [""])  # its text, split at its tool calls
-    tools: list[str] = field(default_factory=list)
+    doing: str = THINKING
+    armed: asyncio.Event = field(default_factory=asyncio.Event)  # a wait may lack its card
     active_at: float = 0.0  # on the steady clock
     waiting_for_people: int = 0
     nudge_taken: bool = False  # an automatic check-in has reached the agent, which owes a reply
@@ -63,9 +68,10 @@ class LiveTurn:
             if (asked := here.tx.get(Ask, ask_id)) is None:
                 raise NotFound(f"There is no ask {ask_id}.")
             if asked.status == AskStatus.OPEN and asked.expires_at <= here.now:
-                asks.lapse(here, asked, lapse_with)
+                asks.time_out(here, asked, lapse_with)
             elif asked.status == AskStatus.OPEN and asked.kind == AskKind.QUESTION:
-                news.report_queued(here)
+                for queued in turn_queue.queued(here):  # which could wait for a day
+                    news.report_now(here, queued)
             return asked
 
         clock, signals, ours = self.ctx.clock, self.ctx.db.signals, self.turn.conversation_id

@@ -26,6 +26,7 @@ class Next(Enum):
     FALL_BACK = auto()
     PAUSE_FOR_ANSWER = auto()
     PAUSE_AT_LIMIT = auto()
+    PAUSE_FOR_APPROVAL = auto()
     CONTINUE = auto()
 
 
@@ -36,10 +37,12 @@ class Facts:
     promises: bool = False  # it says that it will be back, and no reminder accounts for that
     woken: bool = False  # by a check-in, a job or a watch
     own: Own = Own.NONE
+    armed: bool = False  # it has set a check-in
     followed_up: bool = False  # something else will bring the agent back to the same thing
     steered: bool = False  # a person spoke into the turn, so `done` may be about their words
     reported: bool = False  # the news that woke it has pinged already
     stopped: bool = False  # a person has forbidden a fallback
+    cannot_look: bool = False  # its approvals went unanswered, and it ran nothing
     can_arm: bool = True
     check_ins_left: bool = True
 
@@ -51,10 +54,13 @@ class Outcome:
     promise_void: bool = False  # it promises what a stop forbids, and the thread must be told so
 
 
-_NEEDS_A_PERSON = (State.NEEDS_ANSWER, State.BLOCKED)
+_NEEDS_A_PERSON = (State.NEEDS_ANSWER, State.BLOCKED, State.FAILED)
+_OVER = (State.DONE, State.FAILED)
 
 
 def decide(facts: Facts) -> Outcome:
+    if facts.cannot_look and _goes_on_unseen(facts):
+        return Outcome(Next.PAUSE_FOR_APPROVAL)  # the approval has pinged
     if facts.state == State.CONTINUING and not facts.stopped:
         return Outcome(Next.CONTINUE)
     if not facts.woken or facts.reported:
@@ -62,9 +68,18 @@ def decide(facts: Facts) -> Outcome:
     if facts.own in (Own.CANCELLED, Own.ENDED):
         return Outcome(ping=facts.own == Own.CANCELLED)
     in_doubt = facts.steered and facts.own in (Own.UNSETTLED, Own.REARMED)
-    if facts.state in _NEEDS_A_PERSON or (facts.state == State.DONE and not in_doubt):
+    if facts.state in (*_NEEDS_A_PERSON, *_OVER) and not (in_doubt and facts.state in _OVER):
         return Outcome(_after_a_verdict(facts), ping=True)
     return _with_no_verdict(facts)
+
+
+def _goes_on_unseen(facts: Facts) -> bool:
+    """An agent that could not look cannot know that its wait is over, whatever it says."""
+    if facts.stopped or not facts.can_arm:
+        return False
+    if facts.woken:
+        return facts.own in (Own.UNSETTLED, Own.REARMED) and facts.state != State.DONE
+    return facts.promises or facts.armed or facts.state in (State.BLOCKED, State.NEEDS_ANSWER)
 
 
 def _after_a_request(facts: Facts) -> Outcome:
@@ -78,7 +93,7 @@ def _after_a_request(facts: Facts) -> Outcome:
 
 
 def _after_a_verdict(facts: Facts) -> Next:
-    if facts.own == Own.NONE or (facts.own == Own.REARMED and facts.state != State.DONE):
+    if facts.own == Own.NONE or (facts.own == Own.REARMED and facts.state not in _OVER):
         return Next.NOTHING
     if facts.own == Own.UNSETTLED and facts.state == State.NEEDS_ANSWER:
         return Next.PAUSE_FOR_ANSWER if facts.check_ins_left else Next.PAUSE_AT_LIMIT

@@ -1,8 +1,9 @@
 """Running one claimed turn through its runner, to whatever end it comes to."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from functools import partial
 
 from core.actions import turn_endings
@@ -12,10 +13,11 @@ from core.model.context import Context
 from core.model.conversation import Conversation, place_of
 from core.ports.jobs import JobReport
 from core.ports.runner import BUILT_IN, Replied, Run, RunnerError
-from core.turns import briefing, long_turns, progress, prompts, settling
+from core.turns import briefing, history, long_turns, progress, prompts, settling
 from core.turns.instructions import instructions_for
 from core.turns.live import LiveTurn, TurnOver
 from core.turns.redaction import RedactingRunner
+from core.turns.repeats import Looping, Repeats
 from core.turns.slots import Slot
 from core.turns.stream import Stream
 from core.turns.tools import approvals, toolbox
@@ -33,7 +35,7 @@ _LONGEST_RETRY_DELAY = 60
 async def run_turn(ctx: Context, turn: Turn, row: ConversationRow, slot: Slot) -> None:
     """Raises `StorageError` if the end could not be stored; the turn is then still ours."""
     live = LiveTurn(ctx, turn, slot, repeating=turn.claims > 1, active_at=ctx.clock.steady())
-    companions = [live.until_taken_away(), long_turns.look_after(live)]
+    companions = [live.until_taken_away(), long_turns.look_after(live), progress.show_cards(live)]
     bridge = ctx.bridges.get(row.platform)
     if bridge and turn.cause == Cause.PERSON:
         companions.append(progress.show_working(live, bridge, place_of(row)))
@@ -41,7 +43,7 @@ async def run_turn(ctx: Context, turn: Turn, row: ConversationRow, slot: Slot) -
     try:
         try:
             reply = await until_first(_answer(live), *companions) or ""
-            await live.write(partial(_settle, reply, live.steered))
+            await live.write(partial(_settle, reply, live.was_allowed))
         except (TurnOver, StorageError):
             raise
         except RunnerError as error:
@@ -57,19 +59,29 @@ async def run_turn(ctx: Context, turn: Turn, row: ConversationRow, slot: Slot) -
 async def _answer(live: LiveTurn) -> str:
     if live.repeating:
         await toolbox.finish_interrupted(live)
-    for delay in _RETRY_DELAYS:
+    delays = iter(_RETRY_DELAYS)
+    while True:
         try:
             return await _try_once(live)
+        except Looping:
+            if live.must_reply:
+                return ""
+            live.must_reply = True
         except RunnerError as error:
-            if not error.retryable:
+            if not await _prepare_retry(live, error, delays):
                 raise
-            log.info("Turn %s will be tried again: %s", live.turn.id, error)
-            await live.ctx.clock.sleep(
-                min(max(delay, error.retry_after or 0), _LONGEST_RETRY_DELAY)
-            )
-            live.steps, live.repeating = [""], True
-            await live.write(turn_queue.announce_start)
-    return await _try_once(live)
+            log.info("Turn %s is tried again: %s", live.turn.id, error)
+        live.steps, live.repeating, live.repeats = [""], True, Repeats()
+        await live.write(turn_queue.announce_start)
+
+
+async def _prepare_retry(live: LiveTurn, error: RunnerError, delays: Iterator[int]) -> bool:
+    if error.context_full:
+        return await live.write(history.shorten)
+    if not error.retryable or (delay := next(delays, None)) is None:
+        return False
+    await live.ctx.clock.sleep(min(max(delay, error.retry_after or 0), _LONGEST_RETRY_DELAY))
+    return True
 
 
 async def _try_once(live: LiveTurn) -> str:
@@ -77,15 +89,17 @@ async def _try_once(live: LiveTurn) -> str:
     job = await ctx.db.read(lambda tx: tx.get(Job, job_id)) if job_id else None
     tail = await output.tail(ctx, job) if job else None
     told = await live.write(partial(briefing.brief, job_tail=tail))
+    agent = replace(told.agent, tools=frozenset()) if live.must_reply else told.agent
     run = Run(
-        agent=told.agent,
+        agent=agent,
         instructions=instructions_for(told.agent, ctx.rules),
         history=told.history,
-        prompt=told.prompt,
+        prompt=f"{told.prompt}\n\n{prompts.MUST_REPLY}" if live.must_reply else told.prompt,
         occasion=told.occasion,
-        tools=toolbox.tools_for(live, told.agent),
+        tools=toolbox.tools_for(live, agent),
         take_steering=partial(_take_steering, live),
-        approve=partial(approvals.refusal, live),
+        approve=partial(approvals.refusal_of_access, live),
+        approve_command=partial(approvals.refusal_of_command, live, agent),
         started_jobs=partial(live.write, _started_jobs),
         files=told.files,
         session=told.session,
@@ -118,11 +132,13 @@ async def _take_steering(live: LiveTurn) -> Sequence[str]:
             steering.prompt = prompts.spoken(here, steering)
             turn.prompt += f"\n\n{steering.prompt}"
             turn.operator = turn.operator and steering.operator
+            turn.steered |= steering.cause == Cause.PERSON
         return taken
 
     taken = await live.write(take)
     live.nudge_taken |= any(steering.cause == Cause.NUDGE for steering in taken)
-    live.steered |= any(steering.cause == Cause.PERSON for steering in taken)
+    if taken:
+        live.repeats.note_progress()
     return [steering.prompt for steering in taken]
 
 
@@ -130,8 +146,8 @@ def _started_jobs(here: Conversation, turn: Turn) -> list[JobReport]:
     return [reports.report(job, here.now) for job in here.tx.jobs.started_in(here.id, turn.id)]
 
 
-def _settle(reply: str, steered: bool, here: Conversation, turn: Turn) -> None:
+def _settle(reply: str, was_allowed: bool, here: Conversation, turn: Turn) -> None:
     participant = agents.participant(here, turn.agent_id)
     if (participant.session or "").startswith(f"{agents.agent(here, turn.agent_id).backend}:"):
         participant.session_turn = turn.id
-    settling.settle(here, turn, reply, steered=steered)
+    settling.settle(here, turn, reply, was_allowed=was_allowed)

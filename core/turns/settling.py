@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
-from core.actions import check_ins, news, turn_endings
+from core.actions import allowances, check_ins, news, turn_endings
+from core.jobs import reports
 from core.model import agents, limits, turn_queue
 from core.model.actor import Delegation
 from core.model.conversation import Conversation, Trouble
 from core.parsing.replies import Reply, State, addressed, join_steps, named
+from core.parsing.statuses import says_nothing_new
 from core.parsing.subjects import overlap
 from core.schedules import words
 from core.turns import facts
@@ -14,23 +16,41 @@ from core.turns.outcome import Next, Outcome, decide
 from core.waits import cards
 from core.waits import lifecycle as waits
 from storage.states import Cause, EndReason, MessageKind, PauseReason, TurnStatus, WaitStatus
-from storage.tables import Turn, Wait
+from storage.tables import Job, Turn, Wait
 
-_END_REASONS = {State.DONE: EndReason.DONE, State.BLOCKED: EndReason.BLOCKED}
+_READS = ("job_status", "job_output", "list_check_ins", "cancel_check_in", "read_file")
+_END_REASONS = {
+    State.DONE: EndReason.DONE,
+    State.FAILED: EndReason.FAILED,
+    State.BLOCKED: EndReason.BLOCKED,
+}
 
 
-def settle(here: Conversation, turn: Turn, last_step: str, *, steered: bool = False) -> None:
+def settle(here: Conversation, turn: Turn, last_step: str, *, was_allowed: bool) -> None:
     reply = join_steps(turn.said, last_step)
     turn.reply, turn.said = "\n\n".join([*turn.said, last_step]).strip(), []
     turn_endings.close(here, turn, TurnStatus.DONE)
     turn_endings.model_works(here, turn)
+    turn.routine = turn_endings.is_routine(here, turn)
     if turn.cause != Cause.ESTIMATE:
-        outcome = decide(facts.gather(here, turn, reply, steered=steered))
+        reply = _true_to_its_news(here, turn, reply)
+        outcome = decide(facts.gather(here, turn, reply, was_allowed=was_allowed))
         label = _see_to_wait(here, turn, reply, outcome.next)
         _post(here, turn, reply, outcome, label)
         _hand_off(here, turn, reply)
+    allowances.turn_ended(here, turn)
     cards.post_missing(here)
     here.emit("message_complete", turn_id=turn.id, agent_id=turn.agent_id, state=reply.state)
+
+
+def _true_to_its_news(here: Conversation, turn: Turn, reply: Reply) -> Reply:
+    """A model says `done` of a failure too, and only a success may look like one."""
+    job = here.find(Job, turn.job_id) if turn.cause == Cause.JOB else None
+    is_bad = turn.bad_news or (job and reports.succeeded(reports.report(job, here.now)) is False)
+    if reply.state != State.DONE or not is_bad:
+        return reply
+    may_have_mended_it = any(step.tool not in _READS for step in here.tx.steps.of([turn.id]))
+    return reply if may_have_mended_it else replace(reply, state=State.FAILED)
 
 
 def _see_to_wait(here: Conversation, turn: Turn, reply: Reply, step: Next) -> str:
@@ -49,6 +69,8 @@ def _see_to_wait(here: Conversation, turn: Turn, reply: Reply, step: Next) -> st
             check_ins.pause(here, turn, own, PauseReason.QUESTION)
         case Next.PAUSE_AT_LIMIT:
             check_ins.pause(here, turn, own, PauseReason.CHECK_IN_LIMIT)
+        case Next.PAUSE_FOR_APPROVAL:
+            check_ins.pause_for_approval(here, turn, own)
         case Next.CONTINUE:
             _continue(here, turn, own)
     return ""
@@ -57,8 +79,8 @@ def _see_to_wait(here: Conversation, turn: Turn, reply: Reply, step: Next) -> st
 def _hand_over(here: Conversation, turn: Turn, own: Wait, reply: Reply) -> str:
     if heir := facts.heir(here, turn, own, reply):
         check_ins.hand_over(here, own, heir)
-        is_plain = reply.silent or overlap(heir.waiting_on, own.waiting_on)
-        return "" if is_plain else f"No longer waiting on {cards.subject(own)}"
+        is_obvious = reply.silent or overlap(heir.waiting_on, own.waiting_on)
+        return "" if is_obvious else f"No longer waiting on {cards.subject(own)}"
     if work := facts.scheduled_instead(here.tx.schedules.made_in(here.id, turn.id), own):
         waits.end(here, own, EndReason.REPLACED, f"it goes on as {work.id}")
         text = f"The wait on {cards.subject(own)} goes on as {words.describe(here, work)}"
@@ -70,7 +92,7 @@ def _continue(here: Conversation, turn: Turn, own: Wait | None) -> None:
     if own and own.status == WaitStatus.LOOKING:
         waits.wake(here, own, Cause.CONTINUING, "the agent is continuing").stopped = turn.stopped
         return
-    turn_queue.enqueue(
+    follow_up = turn_queue.enqueue(
         here,
         Cause.CONTINUING,
         Delegation.of(turn),
@@ -79,6 +101,7 @@ def _continue(here: Conversation, turn: Turn, own: Wait | None) -> None:
         job_id=turn.job_id if turn.cause != Cause.PERSON and not turn.reported else None,
         stopped=turn.stopped,
     )
+    allowances.pass_on(here, here.tx.allowances.for_turn(turn), follow_up)
 
 
 def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label: str) -> None:
@@ -88,6 +111,8 @@ def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label:
     ping = [asker] if outcome.ping else []
     if at_limit and reply.state == State.NEEDS_ANSWER:  # its question is about the limit
         ping = here.ping_once(Trouble.LIMIT, asker)
+    if outcome.next == Next.PAUSE_FOR_APPROVAL:
+        reply = replace(reply, state=None)  # the card says how things stand
     if reply.state == State.NEEDS_ANSWER:
         here.row.awaiting_answer = True
     if outcome.promise_void:
@@ -104,11 +129,12 @@ def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label:
         here.notice(f"The wait on {cards.subject(own)} is over.", ping=ping)
     elif turn.cause == Cause.PERSON and not turn.reply:
         here.post(MessageKind.NOTICE, "The agent ended its turn without a word.", turn_id=turn.id)
-    if at_limit and not knows_of_limit and reply.state != State.DONE:
+    turn.routine &= not ping
+    if at_limit and not knows_of_limit and reply.state not in (State.DONE, State.FAILED):
         limit = limits.check_in_limit(here, turn.agent_id)
-        text = f"⏸ I have reached {limit}, and will set no more unless you send a message."
+        text = f"⏸ I have reached {limit}. {limits.HOW_TO_GO_ON}"
         once = here.ping_once(Trouble.LIMIT, asker)
-        here.notice(text, ping=[] if ping else once)
+        limits.notify(here, turn, text, [] if ping else once)
 
 
 def _post_reply(here: Conversation, turn: Turn, reply: Reply, ping: list[str], label: str) -> None:
@@ -116,6 +142,8 @@ def _post_reply(here: Conversation, turn: Turn, reply: Reply, ping: list[str], l
         members = {person.name: person.id for person in here.members() if person.name}
         ping = [*ping, *(members[name] for name in named(reply.text, members))]
     armed = next((w for w in waits.upcoming(here, turn.agent_id) if w.turn_id == turn.id), None)
+    if armed and not (ping or label) and _only_updates_card(here, turn, armed, reply):
+        return
     carried = armed if len(reply.text) <= cards.LONGEST_CARRIER else None
     card, buttons = cards.take_off(here, armed) if armed else ("", [])
     late = here.late_label(turn.due_at, turn.requester_id)
@@ -133,6 +161,17 @@ def _post_reply(here: Conversation, turn: Turn, reply: Reply, ping: list[str], l
     )
     if carried:
         carried.card_number = message.number
+
+
+def _only_updates_card(here: Conversation, turn: Turn, wait: Wait, reply: Reply) -> bool:
+    earlier, is_look = wait.last_status, turn.cause == Cause.CHECK_IN and not turn.steered
+    fits = len(reply.text) <= cards.LONGEST_CARRIER
+    if is_look and fits and wait.card_number and says_nothing_new(reply.text, earlier):
+        waits.show_progress(here, wait, wait.fraction, reply.text.partition("\n")[0])
+        return True
+    wait.last_status = reply.text if fits else ""
+    wait.evidence = wait.evidence if wait.job_id or wait.probe else ""
+    return False
 
 
 def _hand_off(here: Conversation, turn: Turn, reply: Reply) -> None:

@@ -9,11 +9,14 @@ from core.model import agents
 from core.model.conversation import Conversation
 from core.parsing.replies import read_reply
 from core.ports import runner
+from core.turns import activity
 from core.turns.live import LiveTurn
+from core.turns.repeats import Looping
 from storage.states import Cause, MessageKind
 from storage.tables import Step, Turn
 
 _MOST_RESULT_CHARS = 4000
+_READERS = ("read_file", "search_files")
 
 _Change = Callable[[Conversation, Turn], None]
 
@@ -35,6 +38,7 @@ class Stream:
         match event:
             case runner.TextDelta(text):
                 self._live.steps[-1] += text
+                self._live.doing = activity.WRITING
                 self._buffer("content_delta", text)
             case runner.ThinkingDelta(text):
                 self._buffer("thinking_delta", text)
@@ -42,6 +46,7 @@ class Stream:
                 await self._tool_started(event)
             case runner.ToolFinished():
                 await self._store(partial(self._tool_finished, event))
+                self._watch_for_loops(event)
             case runner.TokensUsed():
                 await self._store(partial(_count_tokens, event))
             case runner.SessionOpened(session):
@@ -63,7 +68,9 @@ class Stream:
     async def _tool_started(self, call: runner.ToolStarted) -> None:
         live = self._live
         self._calls[call.call_id] = call
-        live.tools.append(call.name)
+        live.doing = activity.describe_call(call.name, call.arguments)
+        if live.must_reply:
+            raise Looping
         step = live.steps[-1].strip()
         live.steps.append("")
         answer = read_reply(step).text.strip() if live.nudge_taken else ""
@@ -84,6 +91,17 @@ class Stream:
             )
 
         await self._store(store)
+
+    def _watch_for_loops(self, event: runner.ToolFinished) -> None:
+        live, call = self._live, self._calls.get(event.call_id)
+        live.doing = activity.THINKING
+        is_unknown = event.result.failed and self._backend == "api"
+        if call and (call.name in (*self._own_tools, *_READERS) or is_unknown):
+            live.repeats.note(
+                call.name, call.arguments, event.result.text, failed=event.result.failed
+            )
+        else:  # a command-line agent's own tools are its own business
+            live.repeats.note_progress()
 
     def _tool_finished(self, event: runner.ToolFinished, here: Conversation, turn: Turn) -> None:
         call = self._calls.get(event.call_id)

@@ -57,6 +57,7 @@ def begin(
         requester_id=delegation.requester_id,
         operator=delegation.operator,
         request_id=delegation.request_id,
+        extended_until=delegation.extended_until,
         waiting_on=waiting_on,
         reason=reason,
         due_at=due_at,

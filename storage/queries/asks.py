@@ -20,3 +20,8 @@ class Asks(Queries):
 
     def of_turn(self, turn_id: int) -> Sequence[Ask]:
         return self._tx.all(_IN_ORDER.where(Ask.turn_id == turn_id))
+
+    def unanswered(self, conversation_id: str, request: str) -> Sequence[Ask]:
+        """The approvals of this request that have timed out."""
+        lapsed = Ask.conversation_id == conversation_id, Ask.status == AskStatus.LAPSED
+        return self._tx.all(_IN_ORDER.where(*lapsed, Ask.request == request))

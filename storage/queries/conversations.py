@@ -7,6 +7,7 @@ from sqlmodel import col, delete, or_, select
 from storage.queries import jobs, schedules, waits
 from storage.queries.base import Queries
 from storage.tables import (
+    Allowance,
     Ask,
     ConversationRow,
     Event,
@@ -26,6 +27,7 @@ _ID = col(ConversationRow.id)
 _LATEST_FIRST = col(ConversationRow.updated_at).desc()
 _EXISTS = col(ConversationRow.gone).is_(None)
 _LATEST_SPOKEN_IN = 5
+_CONTENTS = (Allowance, Ask, Event, Member, Message, Participant, Schedule, Step, Turn, Wait)
 
 
 class Conversations(Queries):
@@ -80,7 +82,7 @@ class Conversations(Queries):
     def delete(self, row: ConversationRow) -> None:
         """With all that it holds, but for its jobs."""
         self._tx.flush()
-        for table in (Ask, Event, Member, Message, Participant, Schedule, Step, Turn, Wait):
+        for table in _CONTENTS:
             self._tx.session.exec(delete(table).where(col(table.conversation_id) == row.id))
         self._tx.remove(row)
 

@@ -7,7 +7,7 @@ from storage.tables import Job
 
 IS_RUNNING = col(Job.ended_at).is_(None)
 
-_RUNNING = select(Job).where(IS_RUNNING).order_by(col(Job.started_at))
+_RUNNING = select(Job).where(IS_RUNNING, ~col(Job.inline)).order_by(col(Job.started_at))
 
 
 class Jobs(Queries):
@@ -30,7 +30,7 @@ class Jobs(Queries):
 
     def latest_in(self, conversation_id: str, most: int = 10) -> Sequence[Job]:
         """The running ones first."""
-        query = select(Job).where(Job.conversation_id == conversation_id)
+        query = select(Job).where(Job.conversation_id == conversation_id, ~col(Job.inline))
         return self._tx.all(query.order_by(~IS_RUNNING, col(Job.started_at).desc()).limit(most))
 
     def started_in(self, conversation_id: str, turn_id: int) -> Sequence[Job]:

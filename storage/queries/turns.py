@@ -13,6 +13,8 @@ _IS_QUEUED = col(Turn.status) == fixed(TurnStatus.QUEUED)
 
 _IN = select(Turn).where(Turn.conversation_id == bindparam("conversation_id"))
 _QUEUED_IN, _RUNNING_IN = _IN.where(_IS_QUEUED), _IN.where(IS_RUNNING)
+_LATEST_IN = _IN.where(col(Turn.started_at).is_not(None)).order_by(col(Turn.id).desc())
+_SEARCHED = 20
 
 
 class Usage(NamedTuple):
@@ -43,9 +45,36 @@ class Turns(Queries):
         gone = (Turn.node != own_node, col(Turn.node).not_in(select(Node.id)))
         return self._tx.all(select(Turn).where(IS_RUNNING, *gone).order_by(Turn.conversation_id))
 
-    def latest_started(self, conversation_id: str, most: int) -> Sequence[Turn]:
-        query = _IN.where(col(Turn.started_at).is_not(None)).order_by(col(Turn.started_at).desc())
+    def notable_after(self, conversation_id: str, after: int, most: int) -> Sequence[Turn]:
+        """The latest first, without the routine ones."""
+        query = _LATEST_IN.where(Turn.id > after, ~col(Turn.routine))
         return self._tx.all(query.limit(most), conversation_id=conversation_id)
+
+    def last_started(self, conversation_id: str) -> Turn | None:
+        return self._tx.first(_LATEST_IN, conversation_id=conversation_id)
+
+    def latest_routine(self, turn: Turn, most: int) -> list[Turn]:
+        """Among the latest turns, the routine ones of the same wait or schedule, if it has one."""
+        latest = self._tx.all(_LATEST_IN.limit(_SEARCHED), conversation_id=turn.conversation_id)
+        looks = (
+            t
+            for t in latest
+            if t.routine and t.status == TurnStatus.DONE and t.cause != Cause.ESTIMATE
+        )
+        ours = (t for t in looks if t.agent_id == turn.agent_id)
+        same = (
+            t
+            for t in ours
+            if turn.wait_id in (None, t.wait_id) and turn.schedule_id in (None, t.schedule_id)
+        )
+        return list(same)[:most]
+
+    def said_since(self, conversation_id: str, turn_id: int, most: int) -> Sequence[Turn]:
+        """People's messages that have reached an agent, the latest first."""
+        heard = Turn.status != TurnStatus.QUEUED, Turn.prompt != ""
+        query = _IN.where(Turn.id > turn_id, Turn.cause == Cause.PERSON, *heard)
+        latest = query.order_by(col(Turn.id).desc()).limit(most)
+        return self._tx.all(latest, conversation_id=conversation_id)
 
     def latest_failed(self, conversation_id: str) -> Turn | None:
         """Of those whose failure the thread is told of."""

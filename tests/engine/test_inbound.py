@@ -100,7 +100,7 @@ async def test_history_is_bounded_and_keeps_the_latest(world):
     for n in range(10):
         await world.say(f"message {n}")
     history = world.agent.runs[-1].history
-    assert [past.prompt for past in history] == [f"Ada: message {n}" for n in range(3, 9)]
+    assert [past.prompt for past in history] == [f"Ada: message {n}" for n in range(4, 9)]
 
 
 async def test_text_that_a_database_would_refuse_is_still_answered(world):

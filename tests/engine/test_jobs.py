@@ -122,13 +122,13 @@ async def test_job_whose_supervisor_vanished_is_reported_as_lost(world, gate):
     assert (await world.expect("lost")).pinged == ["ada"]
 
 
-async def test_stop_checking_leaves_the_job_running_and_says_how_to_kill_it(world, gate):
+async def test_stop_checking_leaves_the_job_running_and_offers_to_kill_it(world, gate):
     await world.start()
     await world.say(f"run {GATED}")
     shell = await shell_of(world)
     await world.say("stop checking")
     [started] = await world.rows(Job)
-    assert f"checkin kill {started.id}" in world.last.text
+    assert list(world.last.buttons.values()) == [f"kill:{started.id}"]
     assert psutil.pid_exists(shell)
     await world.say("checkin kill", BEN)
     assert "Only an operator" in world.last.text
@@ -216,7 +216,7 @@ async def test_command_waits_for_an_operators_approval_with_all_of_it_shown(worl
     await world.say("make that file", BEN)
     card = world.last
     assert command.replace("\u202e", "\\u202e") in card.text
-    assert (list(card.buttons), card.pinged) == (["Approve", "Reject"], ["ada"])
+    assert (list(card.buttons), card.pinged) == (["Approve", "Reject", "Keep allowing"], ["ada"])
     assert "Only an operator" in await world.press("Approve", BEN)
     assert await world.rows(Job) == []
     await world.press("Approve")

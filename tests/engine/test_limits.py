@@ -69,7 +69,7 @@ async def test_check_in_that_meets_the_turn_limit_is_paused_until_a_message(worl
     await world.skip(60)
     assert [wait.pause_reason for wait in await world.open_check_ins()] == ["turn_limit"]
     assert "was due" in world.last.text
-    assert "Send a message" in world.last.text
+    assert list(world.last.buttons) == ["Keep waiting"]
     await world.crash(down_for=600)
     assert (len(world.agent.runs), world.pings) == (2, ["ada"])
     await world.say("go on")

@@ -48,7 +48,7 @@ async def test_slow_turn_shows_one_progress_message_that_goes_with_the_reply(wor
     assert world.posts() == []
     await world.live_through(0.2)
     [progress] = world.posts()
-    assert "`list_check_ins` ×2" in progress.text
+    assert "3 s so far · thinking" in progress.text
     await world.say("/checkin status")
     assert "busy for 3 s" in world.last.text
     await world.live_through(5)

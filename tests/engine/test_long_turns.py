@@ -8,6 +8,7 @@ from storage.tables import ConversationRow
 from tests.support.cast import Say, Think, Use, job
 
 LOOK = Use("list_check_ins", {})
+OWN_TOOL = Use("Bash", {"command": "make"})
 QUICK = {"long_turn_run_time": 90, "long_turn_quiet_time": 30, "long_turn_countdown": 10}
 
 
@@ -35,7 +36,7 @@ async def test_quiet_turn_is_asked_after_a_countdown_and_its_answer_is_posted(wo
 
 
 async def test_busy_turn_is_asked_once_an_interval(world):
-    await world.start(*[Think(20), Say("Fine."), LOOK] * 12, "Finished.", **QUICK)
+    await world.start(*[Think(20), Say("Fine."), OWN_TOOL] * 12, "Finished.", **QUICK)
     await world.say("work hard")
     began = world.clock.now()
     await world.live_through(240)

@@ -52,9 +52,8 @@ async def test_long_turn_message_has_its_authors_name_and_rights(world, author, 
 
 async def test_stop_holds_against_scheduled_work(world):
     looking = asyncio.Event()
-    await world.start(check_in(60), waiting("On."), looking, work("report on it"), "Ok.")
+    await world.start(looking, work("report on it"), "Ok.")
     await world.say("build it")
-    await world.skip(60)
     await world.say("stop checking")
     looking.set()
     await world.settle()

@@ -5,11 +5,13 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from core.ports.bridge import Place, Post, Sent
-from core.ports.runner import Replied, TextDelta, TokensUsed, ToolFinished, ToolStarted
+from core.ports.runner import Replied, TextDelta, TokensUsed, ToolFinished, ToolResult, ToolStarted
 
 
 @dataclass
 class Use:
+    """A tool that the engine did not offer is the runner's own."""
+
     tool: str
     arguments: dict  # or a function of no arguments that gives them
 
@@ -75,10 +77,10 @@ class ScriptedAgent:
                     raise step
                 case Use(name, arguments):
                     arguments = arguments() if callable(arguments) else arguments
-                    [tool] = [tool for tool in run.tools if tool.name == name]
+                    tool = next((tool for tool in run.tools if tool.name == name), None)
                     call_id = f"call-{len(self.results)}"
                     yield ToolStarted(call_id, name, arguments)
-                    self.results.append(await tool.call(arguments))
+                    self.results.append(await tool.call(arguments) if tool else ToolResult("ok"))
                     yield ToolFinished(call_id, self.results[-1])
                     self.steering += await run.take_steering()
 

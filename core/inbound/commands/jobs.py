@@ -2,12 +2,16 @@
 
 from core import wording
 from core.actions import jobs as actions
-from core.actions.common import require_operator
+from core.actions.common import confirm, require_operator
 from core.errors import NotFound, Refused
 from core.inbound import routing
 from core.inbound.caller import Caller
+from core.inbound.stops import MOST_CHOICES
 from core.jobs import reports
 from core.parsing.subjects import matching
+from storage.tables import Job
+
+_MOST_SEARCHED = 200
 
 
 def run(caller: Caller, command: str) -> bool:
@@ -20,18 +24,19 @@ def run(caller: Caller, command: str) -> bool:
 
 
 def show(caller: Caller, _: str) -> bool:
-    jobs = [
-        reports.report(job, here.now)
-        for here in caller.conversations
-        for job in here.tx.jobs.latest_in(here.id)
-        if caller.reaches(job.requester_id)
-    ]
-    lines = (
-        f"- {wording.code(job.command)} {wording.escape(reports.describe_state(job))} · `{job.id}`"
-        for job in jobs
-    )
-    caller.tell("\n".join(lines) or "There are no jobs.")
+    lines, buttons = [], []
+    for here in caller.conversations:
+        for job in here.tx.jobs.latest_in(here.id):
+            if caller.reaches(job.requester_id):
+                state = reports.describe_state(reports.report(job, here.now))
+                lines.append(f"- {wording.code(job.command)} {wording.escape(state)}")
+                buttons += [reports.kill_button(job)] if _has_processes(job) else []
+    caller.tell("\n".join(lines) or "There are no jobs.", buttons[:MOST_CHOICES])
     return True
+
+
+def _has_processes(job: Job) -> bool:
+    return job.ended_at is None or job.left_running > 0
 
 
 def kill(caller: Caller, words: str) -> bool:
@@ -39,8 +44,8 @@ def kill(caller: Caller, words: str) -> bool:
     running = {
         job.id: (here, job)
         for here in caller.conversations
-        for job in here.tx.jobs.running_in(here.id)
-        if words == job.id or caller.reaches(job.requester_id)
+        for job in here.tx.jobs.latest_in(here.id, _MOST_SEARCHED)
+        if _has_processes(job) and (words == job.id or caller.reaches(job.requester_id))
     }
     commands = {job_id: job.command for job_id, (_, job) in running.items()}
     everything = words.casefold() in ("", "all", "it", "the job")
@@ -50,10 +55,8 @@ def kill(caller: Caller, words: str) -> bool:
     if not ids:
         raise NotFound(f"No job like “{words}” is running." if running else "No job is running.")
     if len(ids) > 1 and words.casefold() != "all":
-        lines = (
-            f"- `checkin kill {job_id}` for {wording.code(commands[job_id])}" for job_id in ids
-        )
-        caller.tell("Which one?\n\n" + "\n".join(lines))
+        buttons = [reports.kill_button(running[job_id][1]) for job_id in ids[:MOST_CHOICES]]
+        caller.relay(confirm(running[ids[0]][0], caller.actor, "Which one should I kill?", buttons))
         return True
     for here, job in map(running.__getitem__, ids):
         caller.relay(actions.kill(here, caller.actor, job))

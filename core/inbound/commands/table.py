@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.inbound.caller import Caller
-from core.inbound.commands import agents, jobs, preferences, turns, waits
+from core.inbound.commands import agents, allowances, jobs, preferences, turns, waits
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,12 +53,14 @@ COMMANDS = {
         Command("run <command>", "run a job (operators)", jobs.run),
         Command("jobs", "the latest jobs", jobs.show),
         Command("kill [job]", "stop a job", jobs.kill),
+        Command("allowed [clear [what]]", "what may run unasked", allowances.allowed),
         Command("status", "what the agent is doing", turns.status),
         Command("steer <words>", "say something into the reply", turns.steer, needs_thread=True),
         Command(
             "queue [edit N <words> | cancel N]", "waiting messages", turns.queued, needs_thread=True
         ),
         Command("retry", "try a failed turn again", turns.retry, needs_thread=True),
+        Command("new", "start afresh, and keep the waits", turns.new, needs_thread=True),
         Command("usage", "tokens used", turns.usage),
         Command("agent [[add | remove | mute | unmute] name]", "who is here", agents.agent),
         Command("model [name | default]", "the lead's model", agents.model),

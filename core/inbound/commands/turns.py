@@ -3,13 +3,14 @@
 import re
 
 from core import wording
-from core.actions import turns
+from core.actions import conversations, turns
 from core.errors import NotFound, Refused
 from core.inbound import routing
 from core.inbound.caller import Caller
-from core.model import asks, limits, people, turn_queue
+from core.model import agents, asks, limits, people, turn_queue
 from core.model.conversation import Conversation
 from core.parsing.durations import say_duration
+from core.turns import activity
 from storage.states import AskKind
 
 _QUEUE_CHANGE = re.compile(r"(edit|cancel)\s+#?(\d{1,6})(?:\s+(.+))?", re.IGNORECASE | re.DOTALL)
@@ -61,6 +62,11 @@ def retry(caller: Caller, _: str) -> bool:
     return True
 
 
+def new(caller: Caller, _: str) -> bool:
+    conversations.start_afresh(caller.here, caller.actor)
+    return True
+
+
 def usage(caller: Caller, _: str) -> bool:
     rows = caller.tx.turns.usage([here.id for here in caller.conversations])
     lines = [
@@ -81,16 +87,16 @@ def _status(here: Conversation) -> str:
         wording.counted(len(here.tx.jobs.running_in(here.id)), "job") + " running",
         wording.counted(limits.turns_left(here), "automatic turn") + " left",
     ]
-    return f"{title if here.row.title else ''}{_doing(here)} {', '.join(facts)}."
+    return f"{title if here.row.title else ''}{doing(here)} {', '.join(facts)}."
 
 
-def _doing(here: Conversation) -> str:
+def doing(here: Conversation) -> str:
     turn = turn_queue.running(here)
     if turn is None:
         return "Idle."
-    busy = f"{turn.agent_id} has been busy for {say_duration(here.now - (turn.started_at or 0))}"
+    name = wording.escape(agents.author(here, turn.agent_id).name) or "The agent"
+    busy = f"{name} has been busy for {say_duration(here.now - (turn.started_at or 0))}"
     if waiting := asks.open_asks(here, AskKind.APPROVAL, AskKind.QUESTION):
         return f"{busy}, and its {waiting[0].kind} is waiting."
-    tools = [step.tool for step in here.tx.steps.of([turn.id])]
-    last = f", and last used {wording.code(tools[-1])}" if tools else ""
-    return f"{busy}{last}." + (" It is possibly stuck." if here.row.possibly_stuck else "")
+    stuck = " It is possibly stuck." if here.row.possibly_stuck else ""
+    return f"{busy}, and is {activity.describe_turn(here, turn)}.{stuck}"

@@ -1,73 +1,129 @@
-"""A model's command runs only once an operator has seen all of it and agreed."""
+"""A model's command runs only if an operator allows it: now, for this wait, or by a pattern."""
 
 import unicodedata
 from functools import partial
 
 from core import wording
+from core.actions import allowances
 from core.errors import NotAllowed
 from core.model import asks, people
-from core.model.conversation import Conversation
+from core.model.conversation import Conversation, Trouble
 from core.model.views import iso
+from core.parsing import shell
 from core.parsing.durations import say_duration
-from core.ports.runner import BUILT_IN
+from core.ports.runner import BUILT_IN, Agent
 from core.turns.live import LiveTurn
 from core.turns.tools.calls import Call
 from storage.states import AskKind, AskStatus, Cause
-from storage.tables import Turn
+from storage.tables import Ask, Turn
 
 _MOST_PINGED = 3
+_HOW_LONG = "Keep allowing covers every look of this wait."
+_NOBODY_ANSWERED = (
+    "It was not run: no operator answered. Do not ask for it again, and do not guess its result. "
+    "Say in a line that you could not look. The wait goes on when an operator allows it."
+)
 
 
-async def require(call: Call, command: str) -> None:
+async def require(call: Call, command: str, *, in_a_shell: bool = False) -> list[str]:
+    """Raises `NotAllowed`. Returns the arguments to run with no shell, if a pattern allowed it."""
+    live = call.live
     if call.agent.backend == BUILT_IN:  # it runs what an operator has just typed, and nothing else
-        if not (call.live.turn.operator and call.live.turn.cause == Cause.PERSON):
+        if not (live.turn.operator and live.turn.cause == Cause.PERSON):
             raise NotAllowed("Only an operator can run commands, by typing them.")
-    elif why := await refusal(call.live, command, call):
+    elif arguments := _by_pattern(live, call.agent, command, in_a_shell=in_a_shell):
+        return arguments
+    elif why := await _refusal(live, command, call, is_command=True):
         raise NotAllowed(why)
+    return []
 
 
-async def refusal(live: LiveTurn, command: str, call: Call | None = None) -> str | None:
-    """None once approved, or else why not."""
-    ask_id = await live.write(partial(_ask, command, call))
-    if ask_id is None:
+async def refusal_of_command(live: LiveTurn, agent: Agent, command: str) -> str | None:
+    """For a runner's own shell. None once it is allowed, or else why not."""
+    if _by_pattern(live, agent, command, in_a_shell=True):
         return None
-    waited = say_duration(live.ctx.rules.approval_timeout)
-    [asked] = await live.wait_for_people(
-        [ask_id], f"Rejected: no operator answered within {waited}."
-    )
-    if asked.status == AskStatus.LAPSED:
-        return f"It was not run. {asked.answer}"
-    return None if asked.answer == asks.APPROVE else "It was not run: an operator rejected it."
+    return await _refusal(live, command, None, is_command=True)
 
 
-def _ask(command: str, call: Call | None, here: Conversation, turn: Turn) -> str | None:
-    if call and (earlier := call.asked_before(here, turn)):
-        return earlier[0].id
+async def refusal_of_access(live: LiveTurn, shown: str) -> str | None:
+    """The same for an edit, or a read outside the agent's folder."""
+    return await _refusal(live, shown, None, is_command=False)
+
+
+def _by_pattern(live: LiveTurn, agent: Agent, command: str, *, in_a_shell: bool) -> list[str]:
+    arguments = shell.allowed_arguments(command, agent.allow)
+    if arguments is None or (in_a_shell and not shell.is_inert(command)):
+        return []
+    live.was_allowed = True
+    return arguments
+
+
+async def _refusal(
+    live: LiveTurn, shown: str, call: Call | None, *, is_command: bool
+) -> str | None:
+    request = allowances.request_for(shown, is_command=is_command)
+    asked = await live.write(partial(_ask, shown, request, call))
+    if asked and asked.status == AskStatus.OPEN:
+        waited = say_duration(live.ctx.rules.approval_timeout)
+        [asked] = await live.wait_for_people(
+            [asked.id], f"Not run: no operator answered within {waited}."
+        )
+    if asked and asked.status == AskStatus.LAPSED:
+        return _NOBODY_ANSWERED if asked.request else f"It was not run. {asked.answer}"
+    if asked and asked.answer == asks.REJECT:
+        return "It was not run: an operator rejected it. Do not ask for it again."
+    live.was_allowed = True
+    return None
+
+
+def _ask(shown: str, request: str, call: Call | None, here: Conversation, turn: Turn) -> Ask | None:
+    """None if nobody has to be asked."""
     if here.ctx.rules.approvals == "auto" and turn.operator:
         return None
+    if any(row.request == request for row in allowances.in_force(here, turn)):
+        return None
+    if earlier := (call and call.asked_before(here, turn)) or _unanswered(here, turn, request):
+        return earlier[0]
     asker = wording.escape(people.name_of(here.tx, turn.requester_id))
     timeout = here.ctx.rules.approval_timeout
     asked = asks.ask(
         here,
         AskKind.APPROVAL,
         turn.requester_id,
-        f"May I run this for {asker}?\n\n{wording.fenced(_visible(command), 'sh')}",
+        f"May I run this for {asker}?\n\n{wording.fenced(_visible(shown), 'sh')}",
         lasts=timeout,
-        options=[asks.APPROVE, asks.REJECT],
-        ping=_who_must_act(here, turn),
-        label=f"For an operator to decide, within {say_duration(timeout)}",
-        text=command,
+        options=[asks.APPROVE, asks.REJECT, asks.KEEP_ALLOWING],
+        ping=[
+            who
+            for one in _who_must_act(here, turn)
+            for who in here.ping_once(Trouble.APPROVAL, one)
+        ],
+        label=f"For an operator, within {say_duration(timeout)}. {_HOW_LONG}",
+        text=shown,
         turn_id=turn.id,
         call=call.identity if call else None,
     )
+    asked.request = request
+    expiry = iso(asked.expires_at)
     here.emit(
-        "approval_required",
-        turn_id=turn.id,
-        ask_id=asked.id,
-        command=asked.text,
-        expires_at=iso(asked.expires_at),
+        "approval_required", turn_id=turn.id, ask_id=asked.id, command=shown, expires_at=expiry
     )
-    return asked.id
+    return asked
+
+
+def _unanswered(here: Conversation, turn: Turn, request: str) -> list[Ask]:
+    """A look does not ask again for what an earlier one is still waiting to be allowed."""
+    found = here.tx.asks.unanswered(here.id, request)
+    return [
+        asked
+        for asked in found
+        if asked.turn_id == turn.id or (turn.wait_id and _has_button_for(here, asked, turn.wait_id))
+    ]
+
+
+def _has_button_for(here: Conversation, asked: Ask, wait_id: str) -> bool:
+    message = here.message(asked.message_number)
+    return message is not None and any(wait_id in action for _, action in message.buttons)
 
 
 def _who_must_act(here: Conversation, turn: Turn) -> list[str]:

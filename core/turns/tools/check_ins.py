@@ -5,19 +5,21 @@ from functools import partial
 from pydantic import Field
 
 from core.actions import check_ins, waits
-from core.errors import NotFound, OverLimit
+from core.errors import OverLimit
 from core.model import limits
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.model.views import iso
 from core.parsing.durations import say_duration
 from core.ports.probe import Probe, ProbeKind
-from core.turns import prompts
+from core.turns.context_block import describe_wait
 from core.turns.tools import approvals
 from core.turns.tools.calls import Arguments, Call, ToolSpec, in_one_step
 from core.waits import lifecycle
 from storage.states import WaitStatus
 from storage.tables import Job, Turn
+
+_NEXT = "You will be woken. Set nothing more for this, and write your reply now."
 
 
 class ScheduleCheckIn(Arguments):
@@ -78,35 +80,37 @@ async def _schedule(call: Call, asked: ScheduleCheckIn) -> str:
     except OverLimit:
         await call.live.write(_note_limit)
         raise
+    finally:
+        call.live.armed.set()
 
 
 def _arm(asked: ScheduleCheckIn, here: Conversation, turn: Turn) -> str:
     job = here.find(Job, asked.job_id)
-    if asked.job_id and job is None:
-        raise NotFound(f"There is no job {asked.job_id} in this conversation.")
     delay = asked.delay_seconds
     wait = check_ins.schedule(here, turn, delay, asked.waiting_on, asked.reason, job)
     said = f"Check-in {wait.id} is set for {iso(wait.due_at)}, in {say_duration(delay)}."
+    if asked.job_id and job is None:
+        said += f" There is no job {asked.job_id}, so it is tied to none."
     if own := lifecycle.woke(here, turn, WaitStatus.LOOKING):
-        said += (
+        return said + (
             f" It takes the place of your wait on “{own.waiting_on}”. If that goes on beside it, "
             "schedule that too."
         )
-    return said
+    return f"{said} {_NEXT}"
 
 
 def _note_limit(here: Conversation, turn: Turn) -> None:
-    turn.met_limit = limits.check_ins_left(here, turn.agent_id) <= 0
+    turn.met_limit = limits.check_ins_left(here, turn) <= 0
 
 
 def _list(here: Conversation, turn: Turn, _: ListCheckIns) -> str:
     upcoming = lifecycle.upcoming(here, turn.agent_id)
-    return "\n".join(prompts.brief(here, w) for w in upcoming) or "You have no open check-ins."
+    return "\n".join(describe_wait(here, w) for w in upcoming) or "You have no open check-ins."
 
 
 def _cancel(here: Conversation, turn: Turn, asked: CancelCheckIn) -> str:
     waits.cancel_own(here, turn, asked.id)
-    return f"Check-in {asked.id} is cancelled."
+    return f"Check-in {asked.id} is cancelled. Now write your reply."
 
 
 async def _watch(call: Call, asked: Watch) -> str:
@@ -115,13 +119,14 @@ async def _watch(call: Call, asked: Watch) -> str:
     def begin(here: Conversation, turn: Turn) -> str:
         pace = asked.every_seconds, asked.deadline_seconds
         wait = waits.start_watch(here, Actor.agent(turn), probe, *pace)
-        return f"Watch {wait.id} is set for {wait.waiting_on}, until {iso(wait.due_at)}."
+        return f"Watch {wait.id} is set for {wait.waiting_on}, until {iso(wait.due_at)}. {_NEXT}"
 
     await call.live.write(
         lambda here, turn: waits.require_watchable(here, Actor.agent(turn), probe)
     )
     if probe.kind == "command":
-        await approvals.require(call, probe.target)
+        await approvals.require(call, probe.target, in_a_shell=True)
+    call.live.armed.set()
     return await call.commit(begin)
 
 

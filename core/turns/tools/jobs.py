@@ -5,14 +5,16 @@ from dataclasses import replace
 from pydantic import Field
 
 from core import wording
-from core.actions import jobs
+from core.actions import check_ins, jobs
 from core.errors import NotFound
-from core.jobs import output, reports
+from core.jobs import lifecycle, output, reports
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.turns.tools import approvals
 from core.turns.tools.calls import Arguments, Call, ToolSpec, in_one_step
-from storage.tables import Job, Turn
+from storage.tables import Job, Turn, Wait
+
+_NEXT = "To look at it before then, schedule a check-in with this job_id. Then write your reply."
 
 
 class StartJob(Arguments):
@@ -44,21 +46,20 @@ class StopJob(Arguments):
 async def _start(call: Call, asked: StartJob) -> str:
     def already_started(here: Conversation, turn: Turn) -> Job | None:
         """After a crash or an error the agent may ask again for what it has already started."""
-        same = (
-            job for job in here.tx.jobs.started_in(here.id, turn.id) if job.command == asked.command
-        )
+        same = (job for job in check_ins.jobs_of(here, turn) if job.command == asked.command)
         return next((job for job in same if call.live.repeating or job.ended_at is None), None)
 
     def start(here: Conversation, turn: Turn) -> str:
         if job := already_started(here, turn):
             return f"Job {job.id} was already started in this turn, and was not started again."
-        job = jobs.start_approved(here, turn, asked.command, call.agent.workdir)
+        job = jobs.start_approved(here, turn, asked.command, arguments, call.agent.workdir)
+        lifecycle.announce(here, job)
         outlook = reports.report(job, here.now).outlook
         usual = f" From earlier runs: {outlook.reasoning}." if outlook else ""
-        return f"Job {job.id} has started, and its exit will wake you.{usual}"
+        return f"Job {job.id} has started, and its exit will wake you.{usual} {_NEXT}"
 
-    if not await call.live.write(already_started):
-        await approvals.require(call, asked.command)
+    is_started = await call.live.write(already_started)
+    arguments = [] if is_started else await approvals.require(call, asked.command)
     return await call.commit(start)
 
 
@@ -95,7 +96,11 @@ async def _find(call: Call, job_id: str) -> Job:
 def _require(here: Conversation, job_id: str) -> Job:
     if job := here.find(Job, job_id):
         return job
-    raise NotFound(f"There is no job {job_id} in this conversation.")
+    mistake = (
+        "That is a check-in's id." if here.find(Wait, job_id) else f"There is no job {job_id}."
+    )
+    ids = ", ".join(job.id for job in here.tx.jobs.latest_in(here.id))
+    raise NotFound(f"{mistake} " + (f"The jobs here are: {ids}." if ids else "No job was started."))
 
 
 TOOLS = (

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cache, partial
-from inspect import cleandoc
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,20 +11,23 @@ from core.model import agents
 from core.model.conversation import Conversation
 from core.ports.runner import Agent, Tool, ToolResult
 from core.turns.live import LiveTurn
-from core.turns.tools import check_ins, jobs, questions, schedules
-from core.turns.tools.calls import Arguments, Call, ToolSpec
+from core.turns.tools import check_ins, commands, jobs, questions, schedules, schemas
+from core.turns.tools.calls import Call, ToolSpec
 from storage.tables import Turn
 
 TOOLS: Mapping[str, ToolSpec[Any]] = {
-    spec.name: spec for spec in (*check_ins.TOOLS, *jobs.TOOLS, *schedules.TOOLS, *questions.TOOLS)
+    spec.name: spec
+    for module in (check_ins, commands, jobs, schedules, questions)
+    for spec in module.TOOLS
 }
+_REPLY_NOW = "Do not call it again. Write your reply now."
 
 
 def tools_for(live: LiveTurn, agent: Agent) -> list[Tool]:
     return [
         Tool(
             name=spec.name,
-            description=_description(spec.arguments),
+            description=schemas.description_of(spec.arguments),
             schema=_schema(spec.name),
             call=partial(_call, live, agent, spec.name),
         )
@@ -47,36 +49,23 @@ async def finish_interrupted(live: LiveTurn) -> None:
         await _call(live, agent, call["tool"], call["arguments"])
 
 
-def _description(arguments: type[Arguments]) -> str:
-    return " ".join(cleandoc(arguments.__doc__ or "").split())
-
-
 @cache
 def _schema(tool: str) -> dict[str, Any]:
-    schema = TOOLS[tool].arguments.model_json_schema()
-    definitions = schema.pop("$defs", {})
-    schema.pop("description", None)
-
-    def inlined(node: Any) -> Any:
-        if isinstance(node, list):
-            return [inlined(item) for item in node]
-        if not isinstance(node, dict):
-            return node
-        if "$ref" in node:
-            return inlined(definitions[node["$ref"].rpartition("/")[2]])
-        return {key: inlined(value) for key, value in node.items() if key != "title"}
-
-    return dict(inlined(schema))
+    return schemas.without_nulls(schemas.schema_of(TOOLS[tool].arguments))
 
 
 async def _call(
     live: LiveTurn, agent: Agent, name: str, arguments: Mapping[str, Any]
 ) -> ToolResult:
     spec, call = TOOLS[name], Call(live, agent, name, arguments)
+    if (earlier := live.repeats.earlier_result(name, arguments)) is not None:
+        return ToolResult(
+            f"You have just made this very call, and it gave: {earlier}\n{_REPLY_NOW}"
+        )
     try:
         return ToolResult(await spec.act(call, spec.arguments.model_validate(arguments)))
     except ValidationError as error:
-        why = f"Error: {Refused.because(error)}"
+        why = f"Error: {Refused.because(error)}. Correct that, and call it once more."
     except Refused as error:
         why = f"Error: {error}"
     return ToolResult(await call.commit(lambda here, turn: why, failed=True), failed=True)

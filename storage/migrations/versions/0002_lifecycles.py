@@ -1,4 +1,4 @@
-"""Closed sets of states and reasons, a kind for each wait, and plain names for three tables."""
+"""Closed sets of states and reasons, a kind for each wait, and what an unattended wait needs."""
 
 import re
 from collections.abc import Callable
@@ -12,9 +12,9 @@ revision = "0002"
 down_revision = "0001"
 
 SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
-PAUSE_REASONS = "question turn_limit check_in_limit model_outage model_error place_closed"
+PAUSE_REASONS = "question turn_limit check_in_limit model_outage model_error place_closed approval"
 END_REASONS = (
-    "done blocked reported job_ended stopped cancelled_by_agent replaced agent_left "
+    "done failed blocked reported job_ended stopped cancelled_by_agent replaced agent_left "
     "requester_removed archived deleted unrecorded"
 )
 
@@ -30,6 +30,7 @@ def upgrade() -> None:
     waits()
     jobs()
     schedules()
+    unattended_waits()
 
 
 def conversations() -> None:
@@ -127,6 +128,39 @@ def schedules() -> None:
     with op.batch_alter_table("schedule") as table:
         one_of(table, "schedule", "status", "armed paused fired cancelled")
         reasons(table, "schedule", "cancelled")
+
+
+def unattended_waits() -> None:
+    op.create_table(
+        "allowance",
+        sa.Column("id", sa.Text(), primary_key=True),
+        sa.Column("conversation_id", sa.String(), sa.ForeignKey("conversation.id"), nullable=False),
+        sa.Column("turn_id", SERIAL),
+        sa.Column("wait_id", sa.String()),
+        sa.Column("request", sa.Text(), nullable=False),
+        sa.Column("granted_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+    )
+    op.create_index("ix_allowance_conversation_id", "allowance", ["conversation_id"])
+    for table in ("turn", "wait", "schedule"):
+        add(table, extended_until=sa.Float())
+    add("participant", history_chars=sa.Integer())
+    add("job", leftovers_of=sa.String())
+    add_filled("participant", "0", history_turn=SERIAL, history_message=sa.Integer())
+    op.drop_index("turn_history", "turn")
+    op.create_index("turn_history", "turn", ["conversation_id", "id"])
+    add_filled("conversation", "0", extra_turns=sa.Integer())
+    add_filled("turn", "false", steered=sa.Boolean(), routine=sa.Boolean())
+    add_filled("wait", "''", last_status=sa.Text(), seen_output=sa.Text())
+    add_filled("ask", "''", request=sa.Text())
+    add_filled("job", "false", inline=sa.Boolean(), read=sa.Boolean())
+    add_filled("job", "0", left_running=sa.Integer())
+    add_filled("job", "'[]'", arguments=sa.JSON())
+
+
+def add_filled(table: str, value: str, **columns: sa.types.TypeEngine[Any]) -> None:
+    for name, kind in columns.items():
+        op.add_column(table, sa.Column(name, kind, nullable=False, server_default=sa.text(value)))
 
 
 def add(table: str, **columns: sa.types.TypeEngine[Any]) -> None:

@@ -109,7 +109,9 @@ function content({ message, ask, checkIn, tail }) {
       body,
       h("div", "boxed card", checkIn ? checkInSummary(checkIn, tail) : markdown(card), buttons),
     ];
-  if (message.state === "failed") return [h("div", "boxed card failure", body, buttons)];
+  if (message.kind === "notice" && message.state === "failed") {
+    return [h("div", "boxed card failure", body, buttons)];
+  }
   return [body, buttons];
 }
 

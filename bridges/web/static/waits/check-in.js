@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { clockTime, liveText, secondsUntil, tick, until } from "../lib/time.js";
-import { chip, output } from "../ui/controls.js";
+import { output } from "../ui/controls.js";
 
 /** @import {CheckIn} from "../service/types.js" */
 
@@ -11,16 +11,14 @@ import { chip, output } from "../ui/controls.js";
  * @param {string} [tail] the latest output of its job
  */
 export function checkInSummary(checkIn, tail) {
-  const { waiting_on, backup, agent_id, reason, evidence } = checkIn;
-  const badge = backup && chip("Backup", "warn");
-  if (badge) badge.title = "The agent set no time of its own, so Checkback did.";
+  const { waiting_on, agent_id, reason, evidence } = checkIn;
   return h(
     "div",
     "stack check-in",
     h(
       "div",
       {},
-      h("div", "row", h("strong", { class: "subject", dir: "auto" }, waiting_on), badge),
+      h("div", "row", h("strong", { class: "subject", dir: "auto" }, waiting_on)),
       h("p", "hint", nextLook(checkIn), ` · ${agent_id}`),
       reason && h("p", { class: "hint", dir: "auto" }, `Why then: ${reason}`),
     ),

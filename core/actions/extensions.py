@@ -1,0 +1,39 @@
+"""Letting waits go on past the limits: one more round, or until a time."""
+
+from collections.abc import Sequence
+
+from core.actions.common import acted, confirm, resume
+from core.model import limits
+from core.model.actor import Actor
+from core.model.conversation import Conversation
+from core.parsing.durations import say_duration
+from core.schedules import words
+from core.waits import cards
+from storage.states import PauseReason
+from storage.tables import Schedule, Wait
+
+
+def keep_waiting(here: Conversation, actor: Actor) -> str:
+    """As with anything that a person does, the counts begin again."""
+    _carry_on(here, actor)
+    return confirm(here, actor, "I will keep waiting.")
+
+
+def keep_checking_until(
+    here: Conversation, actor: Actor, waits: Sequence[Wait], work: Sequence[Schedule], until: float
+) -> str:
+    _carry_on(here, actor)
+    capped = limits.capped_extension(here.now, until)
+    for row in (*waits, *work):
+        row.extended_until = capped
+    names = ", ".join(filter(None, [cards.subjects(waits), words.subjects(work)]))
+    said = f"I will keep checking on {names} until {here.moment(capped, actor.person_id)}"
+    if capped < until:
+        said += f", since {say_duration(limits.LONGEST_EXTENSION)} is the most at a time"
+    return confirm(here, actor, f"{said}, with up to {limits.MOST_EXTRA_TURNS} looks.")
+
+
+def _carry_on(here: Conversation, actor: Actor) -> None:
+    acted(here, actor)
+    here.row.awaiting_answer = False  # at a limit, the agent's question is whether to go on
+    resume(here, f"{actor.name} said to keep waiting", PauseReason.QUESTION)

@@ -1,0 +1,41 @@
+"""A tool's arguments as the JSON Schema that every model's server can take."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+# llama.cpp turns a bound on length into a grammar too large to load. The tool checks it instead.
+_LEFT_OUT = {"title", "maxLength", "minLength"}
+
+
+def schema_of(arguments: type[BaseModel]) -> dict[str, Any]:
+    """With no references, and without the class's description."""
+    schema = arguments.model_json_schema()
+    definitions = schema.pop("$defs", {})
+    schema.pop("description", None)
+
+    def simplified(node: Any) -> Any:
+        if isinstance(node, list):
+            return [simplified(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        if "$ref" in node:
+            return simplified(definitions[node["$ref"].rpartition("/")[2]])
+        return {key: simplified(value) for key, value in node.items() if key not in _LEFT_OUT}
+
+    return dict(simplified(schema))
+
+
+def without_nulls(schema: dict[str, Any]) -> dict[str, Any]:
+    """Each request carries every schema, and leaving an argument out says the same as null."""
+
+    def simplified(field: dict[str, Any]) -> dict[str, Any]:
+        rest = {key: value for key, value in field.items() if key not in ("anyOf", "default")}
+        is_nullable = field.get("anyOf", [])[1:] == [{"type": "null"}]
+        return field["anyOf"][0] | rest if is_nullable else field
+
+    return schema | {"properties": {k: simplified(v) for k, v in schema["properties"].items()}}
+
+
+def description_of(arguments: type[BaseModel]) -> str:
+    return " ".join((arguments.__doc__ or "").split())
