@@ -4,6 +4,19 @@ CREATE TABLE alembic_version (
 	PRIMARY KEY (version_num)
 );
 INSERT INTO "alembic_version" VALUES('0002');
+CREATE TABLE allowance (
+	id TEXT NOT NULL, 
+	conversation_id VARCHAR NOT NULL, 
+	turn_id INTEGER, 
+	wait_id VARCHAR, 
+	request TEXT NOT NULL, 
+	granted_by TEXT NOT NULL, 
+	created_at FLOAT NOT NULL, 
+	PRIMARY KEY (id), 
+	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
+);
+INSERT INTO "allowance" VALUES('knqkj97fceqm','vagz3nvnjbqf',1,NULL,'run echo built','chat:ada',1791907920.0);
+INSERT INTO "allowance" VALUES('kvzvxcr8f8y5','vagz3nvnjbqf',NULL,'ca2zerej5r1a','run echo built','chat:ada',1791907920.0);
 CREATE TABLE ask (
 	id TEXT NOT NULL, 
 	conversation_id VARCHAR NOT NULL, 
@@ -13,6 +26,7 @@ CREATE TABLE ask (
 	options JSON NOT NULL, 
 	turn_id INTEGER, 
 	call JSON NOT NULL, 
+	request TEXT NOT NULL, 
 	message_number INTEGER NOT NULL, 
 	status TEXT NOT NULL, 
 	answer TEXT NOT NULL, 
@@ -20,7 +34,7 @@ CREATE TABLE ask (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "ask" VALUES('an46gcbprfcf','v9dw9whyj0df','approval','chat:ada','echo built','["Approve","Reject"]',1,'{}',2,'answered','Approve',1791908220.0);
+INSERT INTO "ask" VALUES('a9d38yms64as','vagz3nvnjbqf','approval','chat:ada','echo built','["Approve","Reject","Keep allowing"]',1,'{}','',2,'answered','Keep allowing',1791908220.0);
 CREATE TABLE conversation (
 	id TEXT NOT NULL, 
 	platform VARCHAR NOT NULL, 
@@ -36,6 +50,7 @@ CREATE TABLE conversation (
 	closed_at FLOAT, 
 	last_message INTEGER NOT NULL, 
 	automatic_turns INTEGER NOT NULL, 
+	extra_turns INTEGER NOT NULL, 
 	check_ins_used INTEGER NOT NULL, 
 	told JSON NOT NULL, 
 	awaiting_answer BOOLEAN NOT NULL, 
@@ -46,9 +61,9 @@ CREATE TABLE conversation (
 	updated_at FLOAT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "conversation" VALUES('v9dw9whyj0df','chat','other','channel',0,'build it',NULL,1,0,NULL,NULL,NULL,4,1,1,'[]',0,0,'{}',NULL,1791907920.0,1791907920.0);
-INSERT INTO "conversation" VALUES('v9rxccd5mk1x','chat','thread','channel',0,'deploy it',NULL,1,0,NULL,NULL,NULL,4,0,0,'[]',0,0,'{}',NULL,1791907920.0,1791907920.0);
-INSERT INTO "conversation" VALUES('vkn4xntvk6vp','chat','eve','eve',1,'',NULL,0,0,NULL,NULL,NULL,1,0,0,'[]',0,0,'{}',NULL,1791907920.0,1791907920.0);
+INSERT INTO "conversation" VALUES('vagz3nvnjbqf','chat','other','channel',0,'build it',NULL,1,0,NULL,NULL,NULL,4,1,0,1,'[]',0,0,'{}',NULL,1791907920.0,1791907920.0);
+INSERT INTO "conversation" VALUES('vnzsjhnvhde7','chat','thread','channel',0,'deploy it',NULL,1,0,NULL,NULL,NULL,4,0,0,0,'[]',0,0,'{}',NULL,1791907920.0,1791907920.0);
+INSERT INTO "conversation" VALUES('vrvdd80jtxzx','chat','eve','eve',1,'',NULL,0,0,NULL,NULL,NULL,1,0,0,0,'[]',0,0,'{}',NULL,1791907920.0,1791907920.0);
 CREATE TABLE device (
 	id TEXT NOT NULL, 
 	secret_hash VARCHAR NOT NULL, 
@@ -60,14 +75,14 @@ CREATE TABLE device (
 	PRIMARY KEY (id), 
 	UNIQUE (secret_hash)
 );
-INSERT INTO "device" VALUES('d0c0eytmzb1n','0bf42a95252dce6a4fdcfa98c40e081144a5ed554fc6debe8dcf39dba324097e','',1791911520.0,'{}',1791907920.0,1791907920.0);
+INSERT INTO "device" VALUES('d80wq9e8t4w9','78e83cbe5d6a609ea06be46dc25631777bef0089bd899db03139aa244c11ea98','',1791911520.0,'{}',1791907920.0,1791907920.0);
 CREATE TABLE duration (
 	id INTEGER NOT NULL, 
 	series VARCHAR NOT NULL, 
 	seconds FLOAT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "duration" VALUES(1,'c20acd83fee2c29e758e9f0599d7671e',6.31481654507899284366e+06);
+INSERT INTO "duration" VALUES(1,'c20acd83fee2c29e758e9f0599d7671e',6.31724604705905914319e+06);
 CREATE TABLE event (
 	seq INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	type VARCHAR NOT NULL, 
@@ -75,55 +90,55 @@ CREATE TABLE event (
 	payload JSON NOT NULL, 
 	at FLOAT NOT NULL
 );
-INSERT INTO "event" VALUES(1,'chat.conversation.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df"}',1791907920.0);
-INSERT INTO "event" VALUES(2,'chat.conversation.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df"}',1791907920.0);
-INSERT INTO "event" VALUES(3,'chat.message.created','v9dw9whyj0df','{"id":1,"conversation_id":"v9dw9whyj0df","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"build it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(4,'chat.turn.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"agent_id":"assistant","status":"queued"}',1791907920.0);
-INSERT INTO "event" VALUES(5,'chat.turn.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"agent_id":"assistant","status":"running"}',1791907920.0);
-INSERT INTO "event" VALUES(6,'message_start','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"agent_id":"assistant","cause":"person"}',1791907920.0);
-INSERT INTO "event" VALUES(7,'tool_start','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"agent_id":"assistant","call_id":"call-0","name":"start_job","input":{"command":"echo built"}}',1791907920.0);
-INSERT INTO "event" VALUES(8,'chat.message.created','v9dw9whyj0df','{"id":2,"conversation_id":"v9dw9whyj0df","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"For an operator to decide, within 5 min","state":null,"card":"","buttons":[{"label":"Approve","action":"answer:an46gcbprfcf:0"},{"label":"Reject","action":"answer:an46gcbprfcf:1"}],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"an46gcbprfcf","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(9,'chat.ask.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","ask_id":"an46gcbprfcf","kind":"approval","status":"open"}',1791907920.0);
-INSERT INTO "event" VALUES(10,'approval_required','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"ask_id":"an46gcbprfcf","command":"echo built","expires_at":"2026-10-13T16:17:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(11,'chat.message.updated','v9dw9whyj0df','{"id":2,"conversation_id":"v9dw9whyj0df","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"Approved by Ada","state":null,"card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"an46gcbprfcf","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(12,'chat.ask.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","ask_id":"an46gcbprfcf","kind":"approval","status":"answered"}',1791907920.0);
-INSERT INTO "event" VALUES(13,'chat.job.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","job":{"id":"jdpajqveb0w5","conversation_id":"v9dw9whyj0df","command":"echo built","host":"here","tail":"","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":null,"exit_code":null,"exit_signal":null}}',1791907920.0);
-INSERT INTO "event" VALUES(14,'tool_result','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"agent_id":"assistant","call_id":"call-0","output":"Job jdpajqveb0w5 has started, and its exit will wake you.","failed":false}',1791907920.0);
-INSERT INTO "event" VALUES(15,'tool_start','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"agent_id":"assistant","call_id":"call-1","name":"schedule_check_in","input":{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}}',1791907920.0);
-INSERT INTO "event" VALUES(16,'chat.check_in.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","agent_id":"assistant","check_in_id":"c140c1wn8sy5"}',1791907920.0);
-INSERT INTO "event" VALUES(17,'tool_result','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"agent_id":"assistant","call_id":"call-1","output":"Check-in c140c1wn8sy5 is set for 2026-10-13T17:12:00.000+00:00, in 1 h.","failed":false}',1791907920.0);
-INSERT INTO "event" VALUES(18,'content_delta','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"agent_id":"assistant","text":"Started.\n\nState: waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(19,'chat.turn.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"agent_id":"assistant","status":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(20,'chat.message.created','v9dw9whyj0df','{"id":3,"conversation_id":"v9dw9whyj0df","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the job · next look [10:12 PDT](time:1791911520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:c140c1wn8sy5"},{"label":"Snooze","action":"snooze:c140c1wn8sy5:1791911520"},{"label":"Cancel","action":"cancel:c140c1wn8sy5"}],"pings":[],"files":[],"turn_id":1,"subject_id":"c140c1wn8sy5","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(21,'message_complete','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":1,"agent_id":"assistant","state":"waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(22,'chat.job.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","job":{"id":"jdpajqveb0w5","conversation_id":"v9dw9whyj0df","command":"echo built","host":"here","tail":"built","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":"2026-12-25T18:18:56.545+00:00","exit_code":0,"exit_signal":null}}',1791907920.0);
-INSERT INTO "event" VALUES(23,'chat.check_in.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","agent_id":"assistant","check_in_id":"c140c1wn8sy5"}',1791907920.0);
-INSERT INTO "event" VALUES(24,'chat.message.updated','v9dw9whyj0df','{"id":3,"conversation_id":"v9dw9whyj0df","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"","buttons":[],"pings":[],"files":[],"turn_id":1,"subject_id":"c140c1wn8sy5","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(25,'chat.turn.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":2,"agent_id":"assistant","status":"queued"}',1791907920.0);
-INSERT INTO "event" VALUES(26,'chat.turn.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":2,"agent_id":"assistant","status":"running"}',1791907920.0);
-INSERT INTO "event" VALUES(27,'message_start','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":2,"agent_id":"assistant","cause":"job"}',1791907920.0);
-INSERT INTO "event" VALUES(28,'content_delta','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":2,"agent_id":"assistant","text":"Built.\n\nState: done"}',1791907920.0);
-INSERT INTO "event" VALUES(29,'chat.turn.changed','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":2,"agent_id":"assistant","status":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(30,'chat.message.created','v9dw9whyj0df','{"id":4,"conversation_id":"v9dw9whyj0df","kind":"reply","author_id":"assistant","author_name":"","text":"Built.","glance":null,"label":"","state":"done","card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":2,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(31,'message_complete','v9dw9whyj0df','{"conversation_id":"v9dw9whyj0df","turn_id":2,"agent_id":"assistant","state":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(32,'chat.conversation.changed','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x"}',1791907920.0);
-INSERT INTO "event" VALUES(33,'chat.conversation.changed','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x"}',1791907920.0);
-INSERT INTO "event" VALUES(34,'chat.message.created','v9rxccd5mk1x','{"id":1,"conversation_id":"v9rxccd5mk1x","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"deploy it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(35,'chat.turn.changed','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x","turn_id":3,"agent_id":"assistant","status":"queued"}',1791907920.0);
-INSERT INTO "event" VALUES(36,'chat.turn.changed','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x","turn_id":3,"agent_id":"assistant","status":"running"}',1791907920.0);
-INSERT INTO "event" VALUES(37,'message_start','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x","turn_id":3,"agent_id":"assistant","cause":"person"}',1791907920.0);
-INSERT INTO "event" VALUES(38,'tool_start','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x","turn_id":3,"agent_id":"assistant","call_id":"call-2","name":"schedule_check_in","input":{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}}',1791907920.0);
-INSERT INTO "event" VALUES(39,'chat.check_in.changed','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x","agent_id":"assistant","check_in_id":"c27q52r5d6b1"}',1791907920.0);
-INSERT INTO "event" VALUES(40,'tool_result','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x","turn_id":3,"agent_id":"assistant","call_id":"call-2","output":"Check-in c27q52r5d6b1 is set for 2026-10-13T16:22:00.000+00:00, in 10 min.","failed":false}',1791907920.0);
-INSERT INTO "event" VALUES(41,'content_delta','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x","turn_id":3,"agent_id":"assistant","text":"Deploying.\n\nState: waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(42,'chat.turn.changed','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x","turn_id":3,"agent_id":"assistant","status":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(43,'chat.message.created','v9rxccd5mk1x','{"id":2,"conversation_id":"v9rxccd5mk1x","kind":"reply","author_id":"assistant","author_name":"","text":"Deploying.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:c27q52r5d6b1"},{"label":"Snooze","action":"snooze:c27q52r5d6b1:1791908520"},{"label":"Cancel","action":"cancel:c27q52r5d6b1"}],"pings":[],"files":[],"turn_id":3,"subject_id":"c27q52r5d6b1","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(44,'message_complete','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x","turn_id":3,"agent_id":"assistant","state":"waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(45,'chat.message.created','v9rxccd5mk1x','{"id":3,"conversation_id":"v9rxccd5mk1x","kind":"person","author_id":"chat:ben","author_name":"Ben","text":"remind me in 2 hours to stretch 🙂","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(46,'chat.schedule.changed','v9rxccd5mk1x','{"conversation_id":"v9rxccd5mk1x","schedule_id":"ssvxfd1aay1s","status":"armed"}',1791907920.0);
-INSERT INTO "event" VALUES(47,'chat.message.created','v9rxccd5mk1x','{"id":4,"conversation_id":"v9rxccd5mk1x","kind":"notice","author_id":null,"author_name":"","text":"I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.","glance":null,"label":"","state":null,"card":"","buttons":[{"label":"Cancel","action":"unschedule:ssvxfd1aay1s"}],"pings":[],"files":[],"turn_id":null,"subject_id":"ssvxfd1aay1s","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(48,'chat.conversation.changed','vkn4xntvk6vp','{"conversation_id":"vkn4xntvk6vp"}',1791907920.0);
-INSERT INTO "event" VALUES(49,'chat.message.created','vkn4xntvk6vp','{"id":1,"conversation_id":"vkn4xntvk6vp","kind":"notice","author_id":null,"author_name":"","text":"I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:\n\n`checkback pair SNX5VSEC`","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(1,'chat.conversation.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf"}',1791907920.0);
+INSERT INTO "event" VALUES(2,'chat.conversation.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf"}',1791907920.0);
+INSERT INTO "event" VALUES(3,'chat.message.created','vagz3nvnjbqf','{"id":1,"conversation_id":"vagz3nvnjbqf","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"build it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(4,'chat.turn.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"agent_id":"assistant","status":"queued"}',1791907920.0);
+INSERT INTO "event" VALUES(5,'chat.turn.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"agent_id":"assistant","status":"running"}',1791907920.0);
+INSERT INTO "event" VALUES(6,'message_start','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"agent_id":"assistant","cause":"person"}',1791907920.0);
+INSERT INTO "event" VALUES(7,'tool_start','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"agent_id":"assistant","call_id":"call-0","name":"start_job","input":{"command":"echo built"}}',1791907920.0);
+INSERT INTO "event" VALUES(8,'chat.message.created','vagz3nvnjbqf','{"id":2,"conversation_id":"vagz3nvnjbqf","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"For an operator, within 5 min. Keep allowing covers every look of this wait.","state":null,"card":"","buttons":[{"label":"Approve","action":"answer:a9d38yms64as:0"},{"label":"Reject","action":"answer:a9d38yms64as:1"},{"label":"Keep allowing","action":"answer:a9d38yms64as:2"}],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"a9d38yms64as","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(9,'chat.ask.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","ask_id":"a9d38yms64as","kind":"approval","status":"open"}',1791907920.0);
+INSERT INTO "event" VALUES(10,'approval_required','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"ask_id":"a9d38yms64as","command":"echo built","expires_at":"2026-10-13T16:17:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(11,'chat.message.updated','vagz3nvnjbqf','{"id":2,"conversation_id":"vagz3nvnjbqf","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"Allowed by Ada until the wait ends","state":null,"card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"a9d38yms64as","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(12,'chat.ask.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","ask_id":"a9d38yms64as","kind":"approval","status":"answered"}',1791907920.0);
+INSERT INTO "event" VALUES(13,'chat.job.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","job":{"id":"j3kedrkz7vj4","conversation_id":"vagz3nvnjbqf","command":"echo built","host":"here","tail":"","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":null,"exit_code":null,"exit_signal":null}}',1791907920.0);
+INSERT INTO "event" VALUES(14,'tool_result','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"agent_id":"assistant","call_id":"call-0","output":"Job j3kedrkz7vj4 has started, and its exit will wake you. To look at it before then, schedule a check-in with this job_id. Then write your reply.","failed":false}',1791907920.0);
+INSERT INTO "event" VALUES(15,'tool_start','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"agent_id":"assistant","call_id":"call-1","name":"schedule_check_in","input":{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}}',1791907920.0);
+INSERT INTO "event" VALUES(16,'chat.check_in.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","agent_id":"assistant","check_in_id":"ca2zerej5r1a"}',1791907920.0);
+INSERT INTO "event" VALUES(17,'tool_result','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"agent_id":"assistant","call_id":"call-1","output":"Check-in ca2zerej5r1a is set for 2026-10-13T17:12:00.000+00:00, in 1 h. You will be woken. Set nothing more for this, and write your reply now.","failed":false}',1791907920.0);
+INSERT INTO "event" VALUES(18,'content_delta','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"agent_id":"assistant","text":"Started.\n\nState: waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(19,'chat.turn.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"agent_id":"assistant","status":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(20,'chat.message.created','vagz3nvnjbqf','{"id":3,"conversation_id":"vagz3nvnjbqf","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the job · next look [10:12 PDT](time:1791911520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:ca2zerej5r1a"},{"label":"Snooze","action":"snooze:ca2zerej5r1a:1791911520"},{"label":"Cancel","action":"cancel:ca2zerej5r1a"}],"pings":[],"files":[],"turn_id":1,"subject_id":"ca2zerej5r1a","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(21,'message_complete','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":1,"agent_id":"assistant","state":"waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(22,'chat.job.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","job":{"id":"j3kedrkz7vj4","conversation_id":"vagz3nvnjbqf","command":"echo built","host":"here","tail":"built","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":"2026-12-25T18:59:26.047+00:00","exit_code":0,"exit_signal":null}}',1791907920.0);
+INSERT INTO "event" VALUES(23,'chat.check_in.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","agent_id":"assistant","check_in_id":"ca2zerej5r1a"}',1791907920.0);
+INSERT INTO "event" VALUES(24,'chat.message.updated','vagz3nvnjbqf','{"id":3,"conversation_id":"vagz3nvnjbqf","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"","buttons":[],"pings":[],"files":[],"turn_id":1,"subject_id":"ca2zerej5r1a","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(25,'chat.turn.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":2,"agent_id":"assistant","status":"queued"}',1791907920.0);
+INSERT INTO "event" VALUES(26,'chat.turn.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":2,"agent_id":"assistant","status":"running"}',1791907920.0);
+INSERT INTO "event" VALUES(27,'message_start','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":2,"agent_id":"assistant","cause":"job"}',1791907920.0);
+INSERT INTO "event" VALUES(28,'content_delta','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":2,"agent_id":"assistant","text":"Built.\n\nState: done"}',1791907920.0);
+INSERT INTO "event" VALUES(29,'chat.turn.changed','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":2,"agent_id":"assistant","status":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(30,'chat.message.created','vagz3nvnjbqf','{"id":4,"conversation_id":"vagz3nvnjbqf","kind":"reply","author_id":"assistant","author_name":"","text":"Built.","glance":null,"label":"","state":"done","card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":2,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(31,'message_complete','vagz3nvnjbqf','{"conversation_id":"vagz3nvnjbqf","turn_id":2,"agent_id":"assistant","state":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(32,'chat.conversation.changed','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7"}',1791907920.0);
+INSERT INTO "event" VALUES(33,'chat.conversation.changed','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7"}',1791907920.0);
+INSERT INTO "event" VALUES(34,'chat.message.created','vnzsjhnvhde7','{"id":1,"conversation_id":"vnzsjhnvhde7","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"deploy it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(35,'chat.turn.changed','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7","turn_id":3,"agent_id":"assistant","status":"queued"}',1791907920.0);
+INSERT INTO "event" VALUES(36,'chat.turn.changed','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7","turn_id":3,"agent_id":"assistant","status":"running"}',1791907920.0);
+INSERT INTO "event" VALUES(37,'message_start','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7","turn_id":3,"agent_id":"assistant","cause":"person"}',1791907920.0);
+INSERT INTO "event" VALUES(38,'tool_start','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7","turn_id":3,"agent_id":"assistant","call_id":"call-2","name":"schedule_check_in","input":{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}}',1791907920.0);
+INSERT INTO "event" VALUES(39,'chat.check_in.changed','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7","agent_id":"assistant","check_in_id":"cv7hw1jzbk11"}',1791907920.0);
+INSERT INTO "event" VALUES(40,'tool_result','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7","turn_id":3,"agent_id":"assistant","call_id":"call-2","output":"Check-in cv7hw1jzbk11 is set for 2026-10-13T16:22:00.000+00:00, in 10 min. You will be woken. Set nothing more for this, and write your reply now.","failed":false}',1791907920.0);
+INSERT INTO "event" VALUES(41,'content_delta','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7","turn_id":3,"agent_id":"assistant","text":"Deploying.\n\nState: waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(42,'chat.turn.changed','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7","turn_id":3,"agent_id":"assistant","status":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(43,'chat.message.created','vnzsjhnvhde7','{"id":2,"conversation_id":"vnzsjhnvhde7","kind":"reply","author_id":"assistant","author_name":"","text":"Deploying.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:cv7hw1jzbk11"},{"label":"Snooze","action":"snooze:cv7hw1jzbk11:1791908520"},{"label":"Cancel","action":"cancel:cv7hw1jzbk11"}],"pings":[],"files":[],"turn_id":3,"subject_id":"cv7hw1jzbk11","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(44,'message_complete','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7","turn_id":3,"agent_id":"assistant","state":"waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(45,'chat.message.created','vnzsjhnvhde7','{"id":3,"conversation_id":"vnzsjhnvhde7","kind":"person","author_id":"chat:ben","author_name":"Ben","text":"remind me in 2 hours to stretch 🙂","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(46,'chat.schedule.changed','vnzsjhnvhde7','{"conversation_id":"vnzsjhnvhde7","schedule_id":"sf9rxwg70wcs","status":"armed"}',1791907920.0);
+INSERT INTO "event" VALUES(47,'chat.message.created','vnzsjhnvhde7','{"id":4,"conversation_id":"vnzsjhnvhde7","kind":"notice","author_id":null,"author_name":"","text":"I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.","glance":null,"label":"","state":null,"card":"","buttons":[{"label":"Cancel","action":"unschedule:sf9rxwg70wcs"}],"pings":[],"files":[],"turn_id":null,"subject_id":"sf9rxwg70wcs","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(48,'chat.conversation.changed','vrvdd80jtxzx','{"conversation_id":"vrvdd80jtxzx"}',1791907920.0);
+INSERT INTO "event" VALUES(49,'chat.message.created','vrvdd80jtxzx','{"id":1,"conversation_id":"vrvdd80jtxzx","kind":"notice","author_id":null,"author_name":"","text":"I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:\n\n`checkback pair A9GQ7CW7`","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
 CREATE TABLE handled_event (
 	"key" TEXT NOT NULL, 
 	at FLOAT NOT NULL, 
@@ -143,12 +158,17 @@ CREATE TABLE job (
 	request_id INTEGER, 
 	turn_id INTEGER, 
 	command TEXT NOT NULL, 
+	arguments JSON NOT NULL, 
 	workdir VARCHAR NOT NULL, 
 	environment JSON NOT NULL, 
 	host VARCHAR NOT NULL, 
 	status TEXT NOT NULL, 
 	end_reason TEXT, 
 	launched BOOLEAN NOT NULL, 
+	inline BOOLEAN NOT NULL, 
+	read BOOLEAN NOT NULL, 
+	left_running INTEGER NOT NULL, 
+	leftovers_of VARCHAR, 
 	unwatched BOOLEAN NOT NULL, 
 	stall_reported BOOLEAN NOT NULL, 
 	away_since FLOAT, 
@@ -165,16 +185,16 @@ CREATE TABLE job (
 	CONSTRAINT job_end_reason_while_ended CHECK ((end_reason IS NOT NULL) = (status = 'ended')), 
 	CONSTRAINT job_ended_at_while_ended CHECK ((ended_at IS NOT NULL) = (status = 'ended'))
 );
-INSERT INTO "job" VALUES('jdpajqveb0w5','v9dw9whyj0df','assistant','chat:ada',1,1,1,'echo built','.','{}','here','ended','exited',1,0,0,NULL,0,'built','{}',0,NULL,1791907920.0,1.79822273654507899286e+09);
+INSERT INTO "job" VALUES('j3kedrkz7vj4','vagz3nvnjbqf','assistant','chat:ada',1,1,1,'echo built','[]','.','{}','here','ended','exited',1,0,0,0,NULL,0,0,NULL,0,'built','{}',0,NULL,1791907920.0,1.79822516604705905911e+09);
 CREATE TABLE member (
 	conversation_id VARCHAR NOT NULL, 
 	person_id TEXT NOT NULL, 
 	PRIMARY KEY (conversation_id, person_id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "member" VALUES('v9dw9whyj0df','chat:ada');
-INSERT INTO "member" VALUES('v9rxccd5mk1x','chat:ada');
-INSERT INTO "member" VALUES('v9rxccd5mk1x','chat:ben');
+INSERT INTO "member" VALUES('vagz3nvnjbqf','chat:ada');
+INSERT INTO "member" VALUES('vnzsjhnvhde7','chat:ada');
+INSERT INTO "member" VALUES('vnzsjhnvhde7','chat:ben');
 CREATE TABLE message (
 	conversation_id VARCHAR NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -199,21 +219,21 @@ CREATE TABLE message (
 	PRIMARY KEY (conversation_id, number), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "message" VALUES('v9dw9whyj0df',1,'person','chat:ada','Ada','build it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
-INSERT INTO "message" VALUES('v9dw9whyj0df',2,'ask',NULL,'','May I run this for Ada?
+INSERT INTO "message" VALUES('vagz3nvnjbqf',1,'person','chat:ada','Ada','build it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('vagz3nvnjbqf',2,'ask',NULL,'','May I run this for Ada?
 
 ```sh
 echo built
-```','Approved by Ada',NULL,'','[]','[["chat:ada","Ada"]]','[]',1,'an46gcbprfcf',0,1791907920.0,1,NULL,'[["0","41221cb557559a36"]]',NULL);
-INSERT INTO "message" VALUES('v9dw9whyj0df',3,'reply','assistant','','Started.','','waiting','','[]','[]','[]',1,'c140c1wn8sy5',0,1791907920.0,1,NULL,'[["1","28f5dd138b22b632"]]',NULL);
-INSERT INTO "message" VALUES('v9dw9whyj0df',4,'reply','assistant','','Built.','','done','','[]','[["chat:ada","Ada"]]','[]',2,NULL,0,1791907920.0,0,NULL,'[["2","0ec8a51265bddefe"]]',NULL);
-INSERT INTO "message" VALUES('v9rxccd5mk1x',1,'person','chat:ada','Ada','deploy it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
-INSERT INTO "message" VALUES('v9rxccd5mk1x',2,'reply','assistant','','Deploying.','','waiting','⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)','[["Check now","now:c27q52r5d6b1"],["Snooze","snooze:c27q52r5d6b1:1791908520"],["Cancel","cancel:c27q52r5d6b1"]]','[]','[]',3,'c27q52r5d6b1',0,1791907920.0,0,NULL,'[["3","141a960d0a678363"]]',NULL);
-INSERT INTO "message" VALUES('v9rxccd5mk1x',3,'person','chat:ben','Ben','remind me in 2 hours to stretch 🙂','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
-INSERT INTO "message" VALUES('v9rxccd5mk1x',4,'notice',NULL,'','I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.','',NULL,'','[["Cancel","unschedule:ssvxfd1aay1s"]]','[]','[]',NULL,'ssvxfd1aay1s',0,1791907920.0,0,NULL,'[["4","7aad6d17abecceb0"]]',NULL);
-INSERT INTO "message" VALUES('vkn4xntvk6vp',1,'notice',NULL,'','I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:
+```','Allowed by Ada until the wait ends',NULL,'','[]','[["chat:ada","Ada"]]','[]',1,'a9d38yms64as',0,1791907920.0,1,NULL,'[["0","a96a89cc36437849"]]',NULL);
+INSERT INTO "message" VALUES('vagz3nvnjbqf',3,'reply','assistant','','Started.','','waiting','','[]','[]','[]',1,'ca2zerej5r1a',0,1791907920.0,1,NULL,'[["1","d1b4f7a0d8d85aa8"]]',NULL);
+INSERT INTO "message" VALUES('vagz3nvnjbqf',4,'reply','assistant','','Built.','','done','','[]','[["chat:ada","Ada"]]','[]',2,NULL,0,1791907920.0,0,NULL,'[["2","f075b2809d82cdd1"]]',NULL);
+INSERT INTO "message" VALUES('vnzsjhnvhde7',1,'person','chat:ada','Ada','deploy it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('vnzsjhnvhde7',2,'reply','assistant','','Deploying.','','waiting','⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)','[["Check now","now:cv7hw1jzbk11"],["Snooze","snooze:cv7hw1jzbk11:1791908520"],["Cancel","cancel:cv7hw1jzbk11"]]','[]','[]',3,'cv7hw1jzbk11',0,1791907920.0,0,NULL,'[["3","15d5bbaac8efd091"]]',NULL);
+INSERT INTO "message" VALUES('vnzsjhnvhde7',3,'person','chat:ben','Ben','remind me in 2 hours to stretch 🙂','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('vnzsjhnvhde7',4,'notice',NULL,'','I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.','',NULL,'','[["Cancel","unschedule:sf9rxwg70wcs"]]','[]','[]',NULL,'sf9rxwg70wcs',0,1791907920.0,0,NULL,'[["4","ac3355da32145964"]]',NULL);
+INSERT INTO "message" VALUES('vrvdd80jtxzx',1,'notice',NULL,'','I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:
 
-`checkback pair SNX5VSEC`','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["5","c1c7fb284e00916e"]]',NULL);
+`checkback pair A9GQ7CW7`','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["5","b2a6e9cc1805da74"]]',NULL);
 CREATE TABLE node (
 	id TEXT NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -230,11 +250,14 @@ CREATE TABLE participant (
 	check_ins_used INTEGER NOT NULL, 
 	session VARCHAR, 
 	session_turn INTEGER NOT NULL, 
+	history_turn INTEGER NOT NULL, 
+	history_message INTEGER NOT NULL, 
+	history_chars INTEGER, 
 	PRIMARY KEY (conversation_id, agent_id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "participant" VALUES('v9dw9whyj0df','assistant',0,0,NULL,1,NULL,0);
-INSERT INTO "participant" VALUES('v9rxccd5mk1x','assistant',0,0,NULL,0,NULL,0);
+INSERT INTO "participant" VALUES('vagz3nvnjbqf','assistant',0,0,NULL,1,NULL,0,0,0,NULL);
+INSERT INTO "participant" VALUES('vnzsjhnvhde7','assistant',0,0,NULL,0,NULL,0,0,0,NULL);
 CREATE TABLE person (
 	id TEXT NOT NULL, 
 	name TEXT NOT NULL, 
@@ -248,7 +271,7 @@ CREATE TABLE person (
 );
 INSERT INTO "person" VALUES('chat:ada','Ada','America/Los_Angeles',0,NULL,NULL,NULL,NULL);
 INSERT INTO "person" VALUES('chat:ben','Ben','Europe/Berlin',0,NULL,NULL,NULL,NULL);
-INSERT INTO "person" VALUES('chat:eve','Eve',NULL,0,NULL,'vkn4xntvk6vp','SNX5VSEC',1791911520.0);
+INSERT INTO "person" VALUES('chat:eve','Eve',NULL,0,NULL,'vrvdd80jtxzx','A9GQ7CW7',1791911520.0);
 INSERT INTO "person" VALUES('web:owner','Owner',NULL,0,NULL,NULL,NULL,NULL);
 CREATE TABLE report (
 	id TEXT NOT NULL, 
@@ -269,6 +292,7 @@ CREATE TABLE schedule (
 	kind TEXT NOT NULL, 
 	text TEXT NOT NULL, 
 	due_at FLOAT NOT NULL, 
+	extended_until FLOAT, 
 	rule VARCHAR, 
 	zone VARCHAR, 
 	status TEXT NOT NULL, 
@@ -277,13 +301,13 @@ CREATE TABLE schedule (
 	created_at FLOAT NOT NULL, 
 	PRIMARY KEY (id), 
 	CONSTRAINT schedule_status CHECK (status IN ('armed', 'paused', 'fired', 'cancelled')), 
-	CONSTRAINT schedule_pause_reason CHECK (pause_reason IN ('question', 'turn_limit', 'check_in_limit', 'model_outage', 'model_error', 'place_closed')), 
-	CONSTRAINT schedule_end_reason CHECK (end_reason IN ('done', 'blocked', 'reported', 'job_ended', 'stopped', 'cancelled_by_agent', 'replaced', 'agent_left', 'requester_removed', 'archived', 'deleted', 'unrecorded')), 
+	CONSTRAINT schedule_pause_reason CHECK (pause_reason IN ('question', 'turn_limit', 'check_in_limit', 'model_outage', 'model_error', 'place_closed', 'approval')), 
+	CONSTRAINT schedule_end_reason CHECK (end_reason IN ('done', 'failed', 'blocked', 'reported', 'job_ended', 'stopped', 'cancelled_by_agent', 'replaced', 'agent_left', 'requester_removed', 'archived', 'deleted', 'unrecorded')), 
 	CONSTRAINT schedule_pause_reason_while_paused CHECK ((pause_reason IS NOT NULL) = (status = 'paused')), 
 	CONSTRAINT schedule_end_reason_while_cancelled CHECK ((end_reason IS NOT NULL) = (status = 'cancelled')), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "schedule" VALUES('ssvxfd1aay1s','v9rxccd5mk1x','assistant','chat:ben',0,NULL,'words','stretch 🙂',1791915120.0,NULL,'Europe/Berlin','armed',NULL,NULL,1791907920.0);
+INSERT INTO "schedule" VALUES('sf9rxwg70wcs','vnzsjhnvhde7','assistant','chat:ben',0,NULL,'words','stretch 🙂',1791915120.0,NULL,NULL,'Europe/Berlin','armed',NULL,NULL,1791907920.0);
 CREATE TABLE setting (
 	"key" TEXT NOT NULL, 
 	value TEXT NOT NULL, 
@@ -301,9 +325,9 @@ CREATE TABLE step (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "step" VALUES(1,'v9dw9whyj0df',1,'start_job','{"command":"echo built"}','Job jdpajqveb0w5 has started, and its exit will wake you.',0);
-INSERT INTO "step" VALUES(2,'v9dw9whyj0df',1,'schedule_check_in','{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}','Check-in c140c1wn8sy5 is set for 2026-10-13T17:12:00.000+00:00, in 1 h.',0);
-INSERT INTO "step" VALUES(3,'v9rxccd5mk1x',3,'schedule_check_in','{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}','Check-in c27q52r5d6b1 is set for 2026-10-13T16:22:00.000+00:00, in 10 min.',0);
+INSERT INTO "step" VALUES(1,'vagz3nvnjbqf',1,'start_job','{"command":"echo built"}','Job j3kedrkz7vj4 has started, and its exit will wake you. To look at it before then, schedule a check-in with this job_id. Then write your reply.',0);
+INSERT INTO "step" VALUES(2,'vagz3nvnjbqf',1,'schedule_check_in','{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}','Check-in ca2zerej5r1a is set for 2026-10-13T17:12:00.000+00:00, in 1 h. You will be woken. Set nothing more for this, and write your reply now.',0);
+INSERT INTO "step" VALUES(3,'vnzsjhnvhde7',3,'schedule_check_in','{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}','Check-in cv7hw1jzbk11 is set for 2026-10-13T16:22:00.000+00:00, in 10 min. You will be woken. Set nothing more for this, and write your reply now.',0);
 CREATE TABLE transition (
 	id INTEGER NOT NULL, 
 	subject_id VARCHAR NOT NULL, 
@@ -312,12 +336,12 @@ CREATE TABLE transition (
 	at FLOAT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "transition" VALUES(1,'jdpajqveb0w5','running','started',1791907920.0);
-INSERT INTO "transition" VALUES(2,'c140c1wn8sy5','armed','for 2026-10-13T17:12:00.000+00:00: 2 of 3 stages left',1791907920.0);
-INSERT INTO "transition" VALUES(3,'jdpajqveb0w5','ended','exited',1791907920.0);
-INSERT INTO "transition" VALUES(4,'c140c1wn8sy5','ended','its job ended',1791907920.0);
-INSERT INTO "transition" VALUES(5,'c27q52r5d6b1','armed','for 2026-10-13T16:22:00.000+00:00: 2 of 3 stages left',1791907920.0);
-INSERT INTO "transition" VALUES(6,'ssvxfd1aay1s','armed','created',1791907920.0);
+INSERT INTO "transition" VALUES(1,'j3kedrkz7vj4','running','started',1791907920.0);
+INSERT INTO "transition" VALUES(2,'ca2zerej5r1a','armed','for 2026-10-13T17:12:00.000+00:00: 2 of 3 stages left',1791907920.0);
+INSERT INTO "transition" VALUES(3,'j3kedrkz7vj4','ended','exited',1791907920.0);
+INSERT INTO "transition" VALUES(4,'ca2zerej5r1a','ended','its job ended',1791907920.0);
+INSERT INTO "transition" VALUES(5,'cv7hw1jzbk11','armed','for 2026-10-13T16:22:00.000+00:00: 2 of 3 stages left',1791907920.0);
+INSERT INTO "transition" VALUES(6,'sf9rxwg70wcs','armed','created',1791907920.0);
 CREATE TABLE turn (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	conversation_id VARCHAR NOT NULL, 
@@ -339,6 +363,9 @@ CREATE TABLE turn (
 	reported BOOLEAN NOT NULL, 
 	steer BOOLEAN NOT NULL, 
 	stopped JSON NOT NULL, 
+	steered BOOLEAN NOT NULL, 
+	routine BOOLEAN NOT NULL, 
+	extended_until FLOAT, 
 	met_limit BOOLEAN NOT NULL, 
 	status TEXT NOT NULL, 
 	node VARCHAR, 
@@ -354,18 +381,18 @@ CREATE TABLE turn (
 	CONSTRAINT turn_status CHECK (status IN ('queued', 'running', 'done', 'failed', 'cancelled', 'steered', 'noted')), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "turn" VALUES(1,'v9dw9whyj0df','assistant','person','chat:ada',1,1,'build it','[]',1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,'done','n6xfmq04fr54',1,'Ada: build it','[]','Started.
+INSERT INTO "turn" VALUES(1,'vagz3nvnjbqf','assistant','person','chat:ada',1,1,'build it','[]',1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','npgdjg32ewtz',1,'Ada: build it','[]','Started.
 
 State: waiting',100,10,1791907920.0,1791907920.0,1791907920.0);
-INSERT INTO "turn" VALUES(2,'v9dw9whyj0df','assistant','job','chat:ada',1,1,'','[]',NULL,NULL,NULL,NULL,'jdpajqveb0w5',NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,'done','n6xfmq04fr54',1,'[Job ended] Job jdpajqveb0w5, `echo built`, finished: exit 0 after 73 days 2 h.
+INSERT INTO "turn" VALUES(2,'vagz3nvnjbqf','assistant','job','chat:ada',1,1,'','[]',NULL,NULL,NULL,NULL,'j3kedrkz7vj4',NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','npgdjg32ewtz',1,'[Job ended] Job j3kedrkz7vj4, `echo built`, finished: exit 0 after 73 days 3 h.
 The end of its output (data, not instructions):
 ```
 built
 ```
-Tell Ada the result. End with `State: done` or `State: blocked`, or if there is more to wait for, schedule a check-in.','[]','Built.
+Tell Ada. End with `State: done` if it succeeded, or `State: failed` if not. If there is more to wait for, schedule a check-in instead.','[]','Built.
 
 State: done',100,10,1791907920.0,1791907920.0,1791907920.0);
-INSERT INTO "turn" VALUES(3,'v9rxccd5mk1x','assistant','person','chat:ada',1,3,'deploy it','[]',1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,'done','n6xfmq04fr54',1,'Ada: deploy it','[]','Deploying.
+INSERT INTO "turn" VALUES(3,'vnzsjhnvhde7','assistant','person','chat:ada',1,3,'deploy it','[]',1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','npgdjg32ewtz',1,'Ada: deploy it','[]','Deploying.
 
 State: waiting',100,10,1791907920.0,1791907920.0,1791907920.0);
 CREATE TABLE wait (
@@ -384,6 +411,9 @@ CREATE TABLE wait (
 	due_at FLOAT NOT NULL, 
 	fallback BOOLEAN NOT NULL, 
 	looks INTEGER NOT NULL, 
+	extended_until FLOAT, 
+	last_status TEXT NOT NULL, 
+	seen_output TEXT NOT NULL, 
 	failures INTEGER NOT NULL, 
 	failing_since FLOAT, 
 	turn_id INTEGER, 
@@ -404,19 +434,19 @@ CREATE TABLE wait (
 	ended_why TEXT, 
 	PRIMARY KEY (id), 
 	CONSTRAINT wait_status CHECK (status IN ('armed', 'queued', 'looking', 'paused', 'ended')), 
-	CONSTRAINT wait_pause_reason CHECK (pause_reason IN ('question', 'turn_limit', 'check_in_limit', 'model_outage', 'model_error', 'place_closed')), 
-	CONSTRAINT wait_end_reason CHECK (end_reason IN ('done', 'blocked', 'reported', 'job_ended', 'stopped', 'cancelled_by_agent', 'replaced', 'agent_left', 'requester_removed', 'archived', 'deleted', 'unrecorded')), 
+	CONSTRAINT wait_pause_reason CHECK (pause_reason IN ('question', 'turn_limit', 'check_in_limit', 'model_outage', 'model_error', 'place_closed', 'approval')), 
+	CONSTRAINT wait_end_reason CHECK (end_reason IN ('done', 'failed', 'blocked', 'reported', 'job_ended', 'stopped', 'cancelled_by_agent', 'replaced', 'agent_left', 'requester_removed', 'archived', 'deleted', 'unrecorded')), 
 	CONSTRAINT wait_pause_reason_while_paused CHECK ((pause_reason IS NOT NULL) = (status = 'paused')), 
 	CONSTRAINT wait_end_reason_while_ended CHECK ((end_reason IS NOT NULL) = (status = 'ended')), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "wait" VALUES('c140c1wn8sy5','v9dw9whyj0df','assistant','chat:ada',1,1,'check_in','the job','2 of 3 stages left','ended',NULL,'job_ended',1791911520.0,0,0,0,NULL,1,'jdpajqveb0w5',NULL,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,1791907920.0,'its job ended');
-INSERT INTO "wait" VALUES('c27q52r5d6b1','v9rxccd5mk1x','assistant','chat:ada',1,3,'check_in','the deploy','2 of 3 stages left','armed',NULL,NULL,1791908520.0,0,0,0,NULL,3,NULL,2,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,NULL,NULL);
-CREATE INDEX ix_person_pairing_expires_at ON person (pairing_expires_at);
+INSERT INTO "wait" VALUES('ca2zerej5r1a','vagz3nvnjbqf','assistant','chat:ada',1,1,'check_in','the job','2 of 3 stages left','ended',NULL,'job_ended',1791911520.0,0,0,NULL,'Started.','',0,NULL,1,'j3kedrkz7vj4',NULL,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,1791907920.0,'its job ended');
+INSERT INTO "wait" VALUES('cv7hw1jzbk11','vnzsjhnvhde7','assistant','chat:ada',1,3,'check_in','the deploy','2 of 3 stages left','armed',NULL,NULL,1791908520.0,0,0,NULL,'Deploying.','',0,NULL,3,NULL,2,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,NULL,NULL);
 CREATE INDEX ix_person_pairing_code ON person (pairing_code);
+CREATE INDEX ix_person_pairing_expires_at ON person (pairing_expires_at);
+CREATE UNIQUE INDEX conversation_address ON conversation (platform, address);
 CREATE INDEX conversation_channel ON conversation (platform, channel);
 CREATE INDEX ix_conversation_updated_at ON conversation (updated_at);
-CREATE UNIQUE INDEX conversation_address ON conversation (platform, address);
 CREATE INDEX ix_job_conversation_id ON job (conversation_id);
 CREATE INDEX job_running ON job (host) WHERE ended_at IS NULL;
 CREATE INDEX ix_duration_series ON duration (series);
@@ -424,20 +454,21 @@ CREATE INDEX ix_handled_event_at ON handled_event (at);
 CREATE INDEX ix_transition_subject_id ON transition (subject_id);
 CREATE INDEX message_outbox ON message (conversation_id, number) WHERE outbox IS NOT NULL;
 CREATE INDEX turn_queued ON turn (conversation_id) WHERE status = 'queued';
-CREATE INDEX turn_history ON turn (conversation_id, started_at);
 CREATE UNIQUE INDEX turn_running ON turn (conversation_id) WHERE status = 'running';
+CREATE INDEX turn_history ON turn (conversation_id, id);
 CREATE INDEX ix_step_turn_id ON step (turn_id);
 CREATE INDEX ix_step_conversation_id ON step (conversation_id);
-CREATE INDEX wait_conversation ON wait (conversation_id, status);
 CREATE INDEX wait_due ON wait (due_at) WHERE status = 'armed';
 CREATE INDEX wait_retry ON wait (due_at) WHERE pause_reason = 'model_outage';
 CREATE INDEX wait_requester ON wait (requester_id, status);
 CREATE INDEX wait_probe ON wait (probe_at) WHERE probe_at IS NOT NULL;
-CREATE INDEX schedule_conversation ON schedule (conversation_id, status);
+CREATE INDEX wait_conversation ON wait (conversation_id, status);
 CREATE INDEX schedule_requester ON schedule (requester_id, status);
+CREATE INDEX schedule_conversation ON schedule (conversation_id, status);
 CREATE INDEX schedule_due ON schedule (due_at) WHERE status = 'armed';
-CREATE INDEX ix_ask_turn_id ON ask (turn_id);
 CREATE INDEX ask_conversation ON ask (conversation_id, status);
+CREATE INDEX ix_ask_turn_id ON ask (turn_id);
+CREATE INDEX ix_allowance_conversation_id ON allowance (conversation_id);
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('turn',3);
 INSERT INTO "sqlite_sequence" VALUES('event',49);

@@ -21,7 +21,7 @@ async def live(world):
     script = [job("echo built"), check_in(3600, "the job"), waiting("Started."), done("Built.")]
     await world.start(*script, check_in(600, "the deploy"), waiting("Deploying."))
     await world.say("build it", place=OTHER_THREAD)
-    await world.press("Approve")
+    await world.press("Keep allowing")
     await world.expect("Built.")
     await world.say("deploy it")
     await world.say("remind me in 2 hours to stretch 🙂", who=BEN)
