@@ -21,7 +21,17 @@ from bridges.discord.sessions import SessionBudget
 from bridges.discord.settings import DiscordSettings
 from bridges.platform import ChatBridge
 from core.clock import Clock
-from core.ports.bridge import BadRequest, Closed, DeliveryError, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import (
+    BadRequest,
+    Closed,
+    DeliveryError,
+    Inbox,
+    Place,
+    Post,
+    Quote,
+    Sent,
+    Window,
+)
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +56,8 @@ class DiscordBridge(ChatBridge[Part]):
     @property
     def address_hint(self) -> str:
         return self._hint
+
+    deletion_leaves_a_mark = False
 
     def windows(self, place: Place) -> Sequence[Window]:
         return _WINDOWS
@@ -91,6 +103,9 @@ class DiscordBridge(ChatBridge[Part]):
     async def show_working(self, place: Place) -> None:
         async with self._rest.calling() as client:
             await client.get_partial_messageable(Address.parse(place.address).channel).typing()
+
+    async def history(self, place: Place, after: float | None, most: int) -> Sequence[Quote] | None:
+        return None
 
     async def locate(self, target: str) -> Place:
         match = _TARGET.fullmatch(target.strip())

@@ -20,7 +20,17 @@ from bridges.google_chat.wire import Space
 from bridges.platform import ChatBridge
 from bridges.revocation import watch_token
 from core.clock import Clock
-from core.ports.bridge import BadRequest, Closed, DeliveryError, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import (
+    BadRequest,
+    Closed,
+    DeliveryError,
+    Inbox,
+    Place,
+    Post,
+    Quote,
+    Sent,
+    Window,
+)
 
 # A space takes a write a second. Some are left over for the answers to presses and commands.
 _WINDOWS = (Window(3, 3), Window(50, 60), Window(2900, 60, per_channel=False))
@@ -46,6 +56,8 @@ class GoogleChatBridge(ChatBridge[Part]):
         self._answers = Answers(clock, keyed=True)
         self._intake = Intake(self._client, self._poster, self._answers)
         self._webhook = Webhook(settings, clock, self._intake)
+
+    deletion_leaves_a_mark = True
 
     def windows(self, place: Place) -> Sequence[Window]:
         return _WINDOWS
@@ -83,6 +95,9 @@ class GoogleChatBridge(ChatBridge[Part]):
 
     async def show_working(self, place: Place) -> None:
         """Chat gives an app no typing indicator and no reactions: the progress message must do."""
+
+    async def history(self, place: Place, after: float | None, most: int) -> Sequence[Quote] | None:
+        return None
 
     async def locate(self, target: str) -> Place:
         try:

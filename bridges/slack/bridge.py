@@ -26,7 +26,7 @@ from bridges.slack.wire import Identity
 from bridges.slack.working import WorkingMarks
 from bridges.tasks import Tasks
 from core.clock import Clock
-from core.ports.bridge import BadRequest, DeliveryError, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import BadRequest, DeliveryError, Inbox, Place, Post, Quote, Sent, Window
 
 # Slack takes about one post a second in a channel, and lets short bursts pass.
 _WINDOWS = (Window(10, 5.0), Window(60, 60.0))
@@ -47,6 +47,8 @@ class SlackBridge(ChatBridge[Part]):
         self._backlog = Backlog()
         self._poster = Poster(self._client)
         self._webhook = Webhook(settings)
+
+    deletion_leaves_a_mark = False
 
     def windows(self, place: Place) -> Sequence[Window]:
         return _WINDOWS
@@ -92,6 +94,9 @@ class SlackBridge(ChatBridge[Part]):
 
     async def show_working(self, place: Place) -> None:
         self._marks.show(place)
+
+    async def history(self, place: Place, after: float | None, most: int) -> Sequence[Quote] | None:
+        return None
 
     async def locate(self, target: str) -> Place:
         if not re.fullmatch(r"[CDGUW][A-Z0-9]+", target):

@@ -20,7 +20,7 @@ from bridges.telegram.render import Part, render
 from bridges.telegram.settings import TelegramSettings
 from bridges.telegram.webhook import Webhook
 from core.clock import Clock
-from core.ports.bridge import BadRequest, Closed, Inbox, Place, Post, Sent, Window
+from core.ports.bridge import BadRequest, Closed, Inbox, Place, Post, Quote, Sent, Window
 
 _ANY_CHAT = (Window(3, 3.0), Window(30, 1.0, per_channel=False))
 _GROUP = Window(20, 61.0)  # a second to spare, since Telegram counts on arrival
@@ -42,6 +42,8 @@ class TelegramBridge(ChatBridge[Part]):
         me = self._connection.me
         # In privacy mode not even a mention is sure to arrive.
         return f"/checkin{me.name}" if me and not me.can_read_all_group_messages else ""
+
+    deletion_leaves_a_mark = False
 
     def windows(self, place: Place) -> Sequence[Window]:
         return _ANY_CHAT if place.direct else (*_ANY_CHAT, _GROUP)
@@ -69,6 +71,9 @@ class TelegramBridge(ChatBridge[Part]):
         # The next send follows a group that has moved.
         with suppress(Migrated), translated():
             await self._client.send_chat_action(to.chat, ChatAction.TYPING, to.topic)
+
+    async def history(self, place: Place, after: float | None, most: int) -> Sequence[Quote] | None:
+        return None
 
     async def locate(self, target: str) -> Place:
         if not (named := _TARGET.fullmatch(target.strip())):

@@ -16,7 +16,19 @@ from core.model import limits, people
 from core.model.context import Context
 from core.model.conversation import Conversation, lock, open_conversation, place_of
 from core.parsing.stops import read_stop
-from core.ports.bridge import Closed, Commanded, Incoming, Place, Pressed, Reach, Said
+from core.ports.bridge import (
+    Closed,
+    Commanded,
+    Edited,
+    Incoming,
+    Joined,
+    Place,
+    Post,
+    Pressed,
+    Reach,
+    Said,
+    Sender,
+)
 from storage.errors import StorageError
 from storage.tables import RESTORED_AT, Person
 from storage.transaction import Transaction
@@ -48,7 +60,7 @@ class PlatformInbox:
         answer = await self._noting_misses(self._receive(event))
         return answer and self._ctx.secrets.redact(answer)
 
-    async def admits(self, sender_id: str) -> bool:
+    async def admits(self, sender_id: str, *, external: bool = False) -> bool:
         return await self._noting_misses(self._ctx.db.read(partial(self._admits, sender_id)))
 
     async def places(self) -> Sequence[Place]:
@@ -57,9 +69,16 @@ class PlatformInbox:
 
         return await self._noting_misses(self._ctx.db.read(places))
 
-    async def moved(self, channel: str, to: Place) -> None:
+    async def edited(self, event: Edited) -> None: ...
+
+    async def joined(self, event: Joined) -> None: ...
+
+    async def home(self, sender: Sender) -> Sequence[Post]:
+        return []
+
+    async def moved(self, address: str, to: Place) -> None:
         def move(tx: Transaction) -> None:
-            for found in tx.conversations.in_channel(self._platform, channel)[:1]:
+            if found := tx.conversations.at(self._platform, address):
                 conversations.readdress(lock(self._ctx, tx, found), to.address, to.channel)
 
         await self._ctx.db.write(move)

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 MAX_FILE_BYTES = 20 * 2**20
@@ -27,6 +28,7 @@ class Sender:
     id: str  # the service's own, as it is written after the colon in CHECKBACK_ALLOW
     name: str
     zone: str | None = None  # an IANA name, where the service tells
+    external: bool = False  # of another organisation, so that `platform:*` does not let them in
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,26 @@ class Upload:
     size: int | None
     fetch: Callable[[], Awaitable[bytes]]  # raises DeliveryError; reads MAX_FILE_BYTES at most
     voice: bool = False
+
+
+class Relation(Enum):
+    """How a message points to other words."""
+
+    REPLIES_TO = auto()  # also the part of a message that it quotes
+    FORWARDS = auto()  # also the message that a shortcut was used on
+    EMBEDS = auto()  # its own attachments, blocks, embeds and link previews
+    FOLLOWS = auto()  # an earlier message of its thread
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """Words that reach the agent as data. They start nothing, and grant no rights."""
+
+    relation: Relation
+    author: str  # a name, with "(bot)" after a bot's; empty if the service hides it
+    text: str  # as in `Said`, with every embed, block and link address spelled out
+    key: str = ""  # the `Said.key` that this message has or would have, if it is in this chat
+    sent_at: float | None = None
 
 
 class Reach(Enum):
@@ -53,11 +75,18 @@ class Said:
     key: str  # the same for every delivery of this message, and unique on the platform
     place: Place
     sender: Sender
-    text: str  # as typed: the service's escapes undone, the bot's mention gone, others as @Name
+    # As typed: the service's escapes undone, the bot's mention gone, people and groups as @Name,
+    # channels as #name, a link as `label (address)`, and what was typed as code in code marks.
+    text: str
     reach: Reach = Reach.ADDRESSED
-    uploads: tuple[Upload, ...] = ()
+    uploads: tuple[Upload, ...] = ()  # its own, then those of what it quotes
     mentions_person: bool = False
     sent_at: float | None = None  # by the service's clock; set on whatever catching up can bring
+    quotes: tuple[Quote, ...] = ()
+    # The app may send one action as several messages: this is an album's item, a forward, or so
+    # long that it may be a piece of a paste. Each is passed on, whatever its reach.
+    is_piece: bool = False
+    unreadable: str = ""  # what it holds that cannot be read, such as "a sticker"
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +113,25 @@ class Pressed:
     action: str  # a `Button.action`
 
 
+@dataclass(frozen=True, slots=True)
+class Edited:
+    """A person has changed a message. That counts only while the message is still queued."""
+
+    key: str  # the `Said.key` of the message
+    place: Place
+    sender: Sender
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Joined:
+    """The bot was added to a place, which gets a greeting."""
+
+    key: str
+    place: Place  # where to greet
+    sender: Sender  # who added it
+
+
 Incoming = Said | Commanded | Pressed
 
 
@@ -94,17 +142,25 @@ class Inbox(Protocol):
         """Store the event and act on it. Acknowledge it only once this has returned.
 
         Repeats and strangers are dealt with here; bots are the bridge's to drop. The result is
-        Markdown to show the sender alone, as the answer to a press or a command.
+        Markdown to show the sender alone, as the answer to a press or a command. It takes as long
+        as its uploads do, and other chats must not wait for that.
         """
 
-    async def admits(self, sender_id: str) -> bool:
+    async def edited(self, event: Edited) -> None: ...
+
+    async def joined(self, event: Joined) -> None: ...
+
+    async def home(self, sender: Sender) -> Sequence["Post"]:
+        """A post for each of the person's waits and schedules, or one that says why not."""
+
+    async def admits(self, sender_id: str, *, external: bool = False) -> bool:
         """Whether this person may use the bot, so that a stranger costs no look-ups."""
 
     async def places(self) -> Sequence[Place]:
         """Live conversations to catch up on: those with a wait first, then the latest."""
 
-    async def moved(self, channel: str, to: Place) -> None:
-        """The service gave a chat without threads a new identity."""
+    async def moved(self, address: str, to: Place) -> None:
+        """The service gave a place a new identity."""
 
     async def closed(self, cause: "Closed", *, channel: str = "", address: str = "") -> None:
         """The bot cannot post in a whole channel, or in one place. `Gone` ends the waits there."""
@@ -140,11 +196,22 @@ class Section:
 
 
 @dataclass(frozen=True, slots=True)
+class Attachment:
+    """A file that goes out with a post. Only `send` reads it."""
+
+    name: str
+    media_type: str
+    path: Path
+    size: int
+    instead: str  # Markdown with a link or its whereabouts, for where it cannot be uploaded
+
+
+@dataclass(frozen=True, slots=True)
 class Post:
     """One message. All its text is Markdown from anywhere, and must ping nobody by itself.
 
     Each of `pings` is mentioned once: where `@name` stands in the prose, or else in front. A post
-    without any is sent silently where the service can.
+    with neither those nor `notify` is sent silently where the service can.
     """
 
     text: str
@@ -152,6 +219,8 @@ class Post:
     footer: str = ""  # small print, last: the state chip and the card
     buttons: tuple[Button, ...] = ()  # 25 at most, on the last part
     pings: tuple[Mention, ...] = ()
+    notify: bool = False  # an answer in a direct chat, which rings as anybody's does
+    files: tuple[Attachment, ...] = ()  # each is a part of its own, after the words; never edited
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,6 +283,10 @@ class Bridge(Protocol[PartT]):
     def address_hint(self) -> str:
         """What people must type in front to be heard outside direct chats, or nothing."""
 
+    @property
+    def deletion_leaves_a_mark(self) -> bool:
+        """If so, a progress message is edited into the reply instead of being deleted."""
+
     def windows(self, place: Place) -> Sequence[Window]:
         """The service's rate limits there."""
 
@@ -241,6 +314,13 @@ class Bridge(Protocol[PartT]):
 
     async def show_working(self, place: Place) -> None:
         """Show that an agent is at work, without posting. Called every few seconds of a turn."""
+
+    async def history(self, place: Place, after: float | None, most: int) -> Sequence[Quote] | None:
+        """What others, bots too, have said in a thread: oldest first, without the bot's own posts.
+
+        These are the latest `most` messages sent after `after`. With no `after`, the message that
+        the thread hangs on comes first as well. None if the service does not tell.
+        """
 
     async def locate(self, target: str) -> Place:
         """The place for a chat's id, or the direct chat for a person's. Raises `BadRequest`."""

@@ -27,6 +27,9 @@ class RecordingInbox:
         self.strangers = set()
         self.live = []  # what `places` returns: each place heard from, unless a test changes it
         self.memory = {}
+        self.edits = []
+        self.joins = []
+        self.home_posts = []
         self.moves = []  # (channel, to)
         self.closures = []  # (kind, why, channel, address)
         self.notes = []  # one for each `ready`
@@ -47,7 +50,16 @@ class RecordingInbox:
             self.live.append(event.place)
         return self.answer
 
-    async def admits(self, sender_id):
+    async def edited(self, event):
+        self.edits.append(event)
+
+    async def joined(self, event):
+        self.joins.append(event)
+
+    async def home(self, sender):
+        return list(self.home_posts)
+
+    async def admits(self, sender_id, *, external=False):
         return sender_id not in self.strangers
 
     async def places(self):
