@@ -1,11 +1,12 @@
 """Showing a sender what the inbox answered. Unlike a post, an answer is not stored."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 
 from bridges.tasks import Tasks
 from core.clock import Clock
-from core.ports.bridge import DeliveryError, OutcomeUnknown, RetryAfter
+from core.ports.bridge import DeliveryError, OutcomeUnknown, PartT, Post, RetryAfter
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,20 @@ class Answers:
     def give(self, calls: Sequence[Call]) -> None:
         """Make the calls in order, in the background: they hold up nobody's "stop checking"."""
         self._tasks.start(self._give(calls))
+
+    def show(
+        self,
+        text: str,
+        render: Callable[[Post], Sequence[PartT]],
+        call: Callable[[int, PartT], Call],
+    ) -> None:
+        """Render the text off the event loop, and give the call for each numbered part."""
+
+        async def answer() -> None:
+            parts = await asyncio.to_thread(render, Post(text))
+            await self._give([call(number, part) for number, part in enumerate(parts)])
+
+        self._tasks.start(answer())
 
     async def aclose(self) -> None:
         await self._tasks.aclose()

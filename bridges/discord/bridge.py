@@ -132,7 +132,6 @@ class DiscordBridge(ChatBridge[Part]):
 
     def _tell(self, place: Place, text: str, key: str) -> None:
         """Answer a message with a post. Only the answer to an interaction can be private."""
-        parts = enumerate(render(Post(text)))
-        self._answers.give(
-            [partial(self.send, place, part, f"answer/{key}/{n}", None) for n, part in parts]
+        self._answers.show(
+            text, render, lambda n, part: partial(self.send, place, part, f"answer/{key}/{n}", None)
         )

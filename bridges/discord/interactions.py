@@ -50,7 +50,7 @@ async def _show(
         if not text and isinstance(event, Commanded):
             # The answer comes as an ordinary post, so "thinking…" has to go.
             await interaction.delete_original_response()
-        for part in render(Post(text)) if text else ():
+        for part in await asyncio.to_thread(render, Post(text)) if text else ():
             if interaction.response.is_done():
                 await interaction.followup.send(part.content, ephemeral=True)
             else:

@@ -12,7 +12,7 @@ from bridges.telegram.inbound import read_message, read_press
 from bridges.telegram.places import Address
 from bridges.telegram.posting import Poster
 from bridges.telegram.render import render, toast
-from core.ports.bridge import Closed, Inbox, Post
+from core.ports.bridge import Closed, Inbox
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +46,8 @@ class Intake:
             new = message.migrate_to_chat_id or message.chat_id
             await inbox.moved(str(old), Address(new).place(message.chat.title))
         elif (event := read_message(message, me)) and (answer := await inbox.receive(event)):
-            parts = render(Post(answer))
-            self._answers.give([partial(self._poster.send, event.place, part) for part in parts])
+            send = partial(self._poster.send, event.place)
+            self._answers.show(answer, render, lambda _, part: partial(send, part))
 
     async def _press(self, query: CallbackQuery, inbox: Inbox) -> None:
         event = read_press(query)

@@ -1,5 +1,8 @@
 """When a call that shows an answer is made again."""
 
+import threading
+from functools import partial
+
 import pytest
 
 from bridges.answers import Answers
@@ -37,3 +40,16 @@ async def test_a_call_is_repeated_only_where_that_makes_no_copy(caplog, keyed, e
     Answers(clock, keyed=keyed).give([fail, fail])
     await until(lambda: f"could not be shown: {error}" in caplog.text)
     assert (clock.pauses, len(tries)) == (pauses, len(pauses) + 1)
+
+
+async def test_an_answer_is_rendered_off_the_event_loop():
+    sent = []
+
+    async def send(number, thread):
+        sent.append((number, thread is threading.current_thread()))
+
+    Answers(Unwaiting()).show(
+        "Stopped.", lambda _: [threading.current_thread()] * 2, lambda *part: partial(send, *part)
+    )
+    await until(lambda: len(sent) == 2)
+    assert sent == [(0, False), (1, False)]
