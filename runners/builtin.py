@@ -1,13 +1,14 @@
 """The agent that needs no model: it runs commands, checks in on them and reports their exit."""
 
-import re
 from collections.abc import AsyncGenerator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from core import wording
 from core.jobs import reports
 from core.model.estimates import next_look
+from core.parsing.commands import TypedCommand, read_run
+from core.parsing.links import points_to_a_link, read_watch_of
 from core.ports.jobs import JobReport
 from core.ports.runner import (
     Occasion,
@@ -19,8 +20,7 @@ from core.ports.runner import (
     ToolStarted,
 )
 
-_RUN = re.compile(r"\s*(?:please\s+)?run:?\s+(.+)", re.IGNORECASE | re.DOTALL)
-_FENCED = re.compile(r"```(?:(?:ba|z)?sh\n|shell\n|console\n)?(.+?)```|`([^`]+)`", re.DOTALL)
+_RUN_THIS, _AS_SENT = "Run this", "Run it as sent"
 _HELP = """\
 No model is set, so I am the built-in agent. I can:
 - `run make test`: run a command, check in on it and report how it ends (operators)
@@ -70,16 +70,42 @@ async def _respond(hands: _Hands, occasion: Occasion) -> str:
     if job:
         return await _check_in(hands, job)
     if occasion.cause == "person":  # any other text may be a model's, and is never run
-        match = _RUN.fullmatch(occasion.text)
-        return await _start(hands, _command(match[1])) if match else _HELP
+        return await _answer(hands, occasion)
     unchecked = wording.escape(occasion.text)
     return f"It is time for {unchecked}, but with no model I cannot see to it.\n\nState: blocked"
 
 
-def _command(typed: str) -> str:
-    """People put commands in code marks, which a shell would take for a substitution."""
-    marked = _FENCED.fullmatch(typed.strip())
-    return (marked[1] or marked[2] if marked else typed).strip()
+async def _answer(hands: _Hands, occasion: Occasion) -> str:
+    if typed := read_run(occasion.text):
+        is_doubtful = typed.in_ascii and occasion.operator
+        return await (_confirm(hands, typed) if is_doubtful else _start(hands, typed.command))
+    if not points_to_a_link(occasion.text):
+        return _HELP
+    if (request := read_watch_of(occasion.text, occasion.quoted)) is None:
+        return (
+            "I see no link here. Say `watch LINK`, or `run COMMAND` and I will run it and report."
+        )
+    pace = {"every_seconds": request.every, "deadline_seconds": request.give_up_after}
+    watching = await hands.use("watch", asdict(request.probe) | pace)
+    if watching.failed:
+        return wording.escape(watching.text.removeprefix("Error: "))
+    return "I will keep an eye on it, and tell you when something happens."
+
+
+async def _confirm(hands: _Hands, typed: TypedCommand) -> str:
+    """A replaced character can change what a command does and still leave it a success."""
+    question = (
+        "Your keyboard may have replaced some characters. In plain ASCII, the command is:\n\n"
+        + wording.fenced(typed.in_ascii or "", "sh")
+    )
+    options = [_RUN_THIS, _AS_SENT, "Cancel"]
+    asked = await hands.use(
+        "ask_questions", {"questions": [{"question": question, "options": options}]}
+    )
+    answer = "" if asked.failed else asked.text.rpartition("\nAnswer: ")[2]
+    if command := {_RUN_THIS: typed.in_ascii, _AS_SENT: typed.command}.get(answer):
+        return await _start(hands, command)
+    return "I did not run it. In code marks, a command is taken exactly as it is."
 
 
 async def _start(hands: _Hands, command: str) -> str:

@@ -57,6 +57,7 @@ class Person(Row, table=True):
     name: str = prose()
     zone: str | None = None
     zone_chosen: bool = False  # by the person, so that a profile no longer overrides it
+    external: bool = False  # of another organisation, whom `platform:*` does not let in
     role: Role | None = Field(default=None, sa_type=Text)  # given by pairing
     direct_conversation_id: str | None = None
     pairing_code: str | None = Field(default=None, index=True)
@@ -115,6 +116,7 @@ class Participant(Row, table=True):
     # The agent is shown what came after this turn and this message.
     history_turn: int = Field(default=0, sa_type=Serial)
     history_message: int = 0
+    thread_read_to: float | None = None  # by the platform's clock; None until it is called in
     history_chars: int | None = None  # set once its model has found the usual budget too large
 
 
@@ -165,6 +167,10 @@ class Turn(Row, table=True):
     request_id: int | None = Field(default=None, sa_type=Serial)  # the turn that it stems from
     text: str = prose()
     files: list[StoredFile] = json_list()
+    quoted: str = prose()  # what its message points to, and what others have said in the thread
+    event_key: str | None = prose(None)  # names its message in an edit
+    sent_at: float | None = None  # by the platform's clock
+    not_before: float | None = None  # set while more pieces of its message may come
     message_number: int | None = None
     progress_number: int | None = None
     stuck_number: int | None = None  # the message that says that it may be stuck

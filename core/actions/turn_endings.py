@@ -81,7 +81,9 @@ def is_routine(here: Conversation, turn: Turn) -> bool:
     """Whether it only looked. Later turns need no more than a line about it."""
     if turn.cause not in (Cause.CHECK_IN, Cause.ESTIMATE, Cause.SCHEDULE) or turn.steered:
         return False
-    return all(step.failed or step.tool not in _ACTS for step in here.tx.steps.of([turn.id]))
+    return not turn.quoted and all(
+        step.failed or step.tool not in _ACTS for step in here.tx.steps.of([turn.id])
+    )
 
 
 def model_works(here: Conversation, turn: Turn) -> None:

@@ -1,5 +1,7 @@
 """Retrying a turn, changing a message that is still queued, and answering what a turn asks."""
 
+from collections.abc import Sequence
+
 from core import wording
 from core.actions import allowances, news
 from core.actions.common import acted, require_operator, require_requester
@@ -11,7 +13,7 @@ from core.model.conversation import Conversation
 from core.waits import lifecycle as waits
 from core.waits.check_in import CheckIn
 from storage.states import AskKind, AskStatus, Cause, EndReason, Stopped, TurnStatus, WaitStatus
-from storage.tables import Ask, Turn, Wait
+from storage.tables import Ask, StoredFile, Turn, Wait
 
 
 def retry(here: Conversation, actor: Actor, turn: Turn) -> None:
@@ -54,7 +56,14 @@ def cancel_queued(here: Conversation, actor: Actor, turn: Turn) -> None:
     turn_queue.close(here, turn, TurnStatus.CANCELLED)
 
 
-def answer(here: Conversation, actor: Actor, asked: Ask, words: str) -> None:
+def answer(
+    here: Conversation,
+    actor: Actor,
+    asked: Ask,
+    words: str,
+    files: Sequence[StoredFile] = (),
+    quoted: str = "",
+) -> None:
     if asked.request and words == asks.KEEP_ALLOWING:
         allowances.keep_allowing(here, actor, asked)
         return
@@ -64,7 +73,8 @@ def answer(here: Conversation, actor: Actor, asked: Ask, words: str) -> None:
         )
     if asked.expires_at <= here.now:
         raise Refused("That has lapsed.")
-    label = f"{actor.name}: {words}"
+    names = ", ".join(file["name"] for file in files)
+    label = f"{actor.name}: {words or names}"
     if asked.kind == AskKind.APPROVAL:
         require_operator(actor, "approve or reject a command")
         verdict = "Rejected" if words == asks.REJECT else "Approved"
@@ -73,6 +83,9 @@ def answer(here: Conversation, actor: Actor, asked: Ask, words: str) -> None:
     acted(here, actor)
     if asked.kind == AskKind.QUESTION and (turn := here.tx.get(Turn, asked.turn_id)):
         turn.operator &= actor.operator  # an answer steers the turn as much as a message does
+        turn.files = [*turn.files, *files]
+        attached = names and f"(Attached, for read_attachment: {names})"
+        words = "\n".join(filter(None, [quoted, words, attached]))
     asks.close(here, asked, AskStatus.ANSWERED, words, wording.escape(wording.shorten(label, 200)))
 
 

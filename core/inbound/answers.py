@@ -1,5 +1,7 @@
 """Typed answers: to a turn's question or approval, and to a request that lacked something."""
 
+from collections.abc import Sequence
+
 from core.actions import turns
 from core.errors import Refused
 from core.inbound import requests
@@ -9,7 +11,7 @@ from core.model.conversation import Conversation
 from core.parsing.times import NeedsZone, read_when
 from core.parsing.zones import read_zone
 from storage.states import AskKind
-from storage.tables import Ask
+from storage.tables import Ask, StoredFile
 
 _VERDICTS = {
     "approve": asks.APPROVE,
@@ -21,19 +23,19 @@ _VERDICTS = {
 }
 
 
-def answer_turn(caller: Caller, text: str) -> bool:
+def answer_turn(caller: Caller, text: str, files: Sequence[StoredFile]) -> bool:
     here, word = caller.here, text.strip().rstrip(".!").casefold()
     if word in _VERDICTS and (approvals := asks.open_asks(here, AskKind.APPROVAL)):
         if len(approvals) > 1:
             raise Refused("Several commands are waiting. Use the buttons of the one you mean.")
         turns.answer(here, caller.actor, approvals[0], _VERDICTS[word])
         return True
-    if not (text.strip() and (questions := asks.open_asks(here, AskKind.QUESTION))):
+    if not (questions := asks.open_asks(here, AskKind.QUESTION)):
         return False
     question, option = questions[0], _option(questions[0], text)
     # Whatever other members say is a message of its own, unless it is one of the options.
     if answers := bool(option or caller.actor.operator or caller.person.id == question.person_id):
-        turns.answer(here, caller.actor, question, option or text)
+        turns.answer(here, caller.actor, question, option or text, files, caller.quoted)
     return answers
 
 

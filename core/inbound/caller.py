@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from core.actions.common import acted
-from core.model import turn_queue
+from core.model import quoting, turn_queue
 from core.model.actor import Actor, ActorKind
 from core.model.context import Context
 from core.model.conversation import Conversation
-from core.ports.bridge import Button
+from core.ports.bridge import Button, Said
 from storage.tables import Person
 from storage.transaction import Transaction
 
@@ -28,6 +28,7 @@ class Caller:
     conversations: Sequence[Conversation]  # what a command acts on
     open_thread: Callable[[], Conversation] | None = None  # set for a channel
     message_number: int | None = None
+    said: Said | None = None  # the platform's message, if there is one
     private: list[str] = field(default_factory=list)
 
     @classmethod
@@ -39,6 +40,10 @@ class Caller:
     @property
     def actor(self) -> Actor:
         return actor_for(self.ctx, self.tx, self.person)
+
+    @property
+    def quoted(self) -> str:
+        return quoting.pointed_to(self.said.quotes) if self.said else ""
 
     @property
     def in_channel(self) -> bool:

@@ -3,16 +3,17 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
 from core import wording
-from core.actions import conversations, members
+from core.actions import conversations, members, turns
 from core.errors import Refused
-from core.inbound import buttons, messages, uploads
+from core.inbound import buttons, home, messages, pieces, uploads
 from core.inbound.caller import Caller, actor_for
-from core.model import limits, people
+from core.model import limits, people, turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation, lock, open_conversation, place_of
 from core.parsing.stops import read_stop
@@ -60,21 +61,30 @@ class PlatformInbox:
         answer = await self._noting_misses(self._receive(event))
         return answer and self._ctx.secrets.redact(answer)
 
+    async def edited(self, event: Edited) -> None:
+        await self._ctx.db.write(partial(self._edit, event))
+
+    async def joined(self, event: Joined) -> None:
+        await self._ctx.db.write(partial(self._greet, event))
+
+    async def home(self, sender: Sender) -> Sequence[Post]:
+        def posts(tx: Transaction) -> list[Post]:
+            if not self._admits(sender, tx):
+                return [Post(_STRANGER)]
+            return home.posts_for(self._ctx, tx, self._ours(sender.id))
+
+        found = await self._ctx.db.read(posts)
+        return [replace(post, text=self._ctx.secrets.redact(post.text)) for post in found]
+
     async def admits(self, sender_id: str, *, external: bool = False) -> bool:
-        return await self._noting_misses(self._ctx.db.read(partial(self._admits, sender_id)))
+        sender = Sender(sender_id, "", external=external)
+        return await self._noting_misses(self._ctx.db.read(partial(self._admits, sender)))
 
     async def places(self) -> Sequence[Place]:
         def places(tx: Transaction) -> list[Place]:
             return list(map(place_of, tx.conversations.to_catch_up(self._platform, _MOST_PLACES)))
 
         return await self._noting_misses(self._ctx.db.read(places))
-
-    async def edited(self, event: Edited) -> None: ...
-
-    async def joined(self, event: Joined) -> None: ...
-
-    async def home(self, sender: Sender) -> Sequence[Post]:
-        return []
 
     async def moved(self, address: str, to: Place) -> None:
         def move(tx: Transaction) -> None:
@@ -131,27 +141,49 @@ class PlatformInbox:
     def _ours(self, key: str) -> str:
         return f"{self._platform}:{key}"
 
-    def _admits(self, sender_id: str, tx: Transaction) -> bool:
-        return self._ctx.access.admits(tx, self._ours(sender_id))
+    def _admits(self, sender: Sender, tx: Transaction) -> bool:
+        return self._ctx.access.admits(tx, self._ours(sender.id), external=sender.external)
 
-    def _is_new(self, event: Incoming, tx: Transaction) -> bool:
+    def _is_new(self, event: Incoming | Joined, tx: Transaction) -> bool:
         return not tx.handled_events.has(self._ours(event.key))
 
-    def _mark_handled(self, event: Incoming, tx: Transaction) -> None:
+    def _mark_handled(self, event: Incoming | Joined, tx: Transaction) -> None:
         tx.handled_events.add(self._ours(event.key), self._ctx.clock.now())
 
     def _wants(self, said: Said, tx: Transaction) -> bool:
-        if not (self._admits(said.sender.id, tx) and self._is_new(said, tx)):
+        if not (self._admits(said.sender, tx) and self._is_new(said, tx)):
             return False
-        if said.reach == Reach.OVERHEARD and read_stop(said.text) is None:
+        if said.reach == Reach.ADDRESSED:
+            return True
+        if (found := tx.conversations.listed_at(self._platform, said.place.address)) is None:
             return False
-        is_addressed = said.reach == Reach.ADDRESSED
-        return is_addressed or bool(tx.conversations.at(self._platform, said.place.address))
+        if said.reach == Reach.IN_THREAD or read_stop(said.text):
+            return True
+        now = self._ctx.clock.now()
+        return bool(pieces.turns_to_join(tx, found, self._ours(said.sender.id), said, now))
+
+    def _edit(self, event: Edited, tx: Transaction) -> None:
+        found = tx.conversations.at(self._platform, event.place.address)
+        if not (found and self._admits(event.sender, tx)):
+            return
+        here = lock(self._ctx, tx, found)
+        actor = actor_for(self._ctx, tx, people.meet(tx, self._platform, event.sender))
+        for turn in turn_queue.queued_messages(here):
+            if turn.event_key == event.key and turn.text != event.text:
+                with suppress(Refused):  # the message stands as it was sent
+                    turns.edit_queued(here, actor, turn, messages.request_in(event.text))
+
+    def _greet(self, event: Joined, tx: Transaction) -> None:
+        if self._is_new(event, tx) and self._admits(event.sender, tx):
+            self._mark_handled(event, tx)
+            here = open_conversation(self._ctx, tx, self._platform, event.place, listed=False)
+            here.row.gone = None
+            home.greet(here)
 
     def _take(self, event: Incoming, fetched: uploads.Fetched, tx: Transaction) -> str | None:
         if not self._is_new(event, tx):
             return None
-        if not self._admits(event.sender.id, tx):
+        if not self._admits(event.sender, tx):
             return self._turn_away(event, tx)
         if isinstance(event, Said) and not self._wants(event, tx):
             return None

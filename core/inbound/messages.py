@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from core import wording
 from core.actions import stopping
 from core.errors import Refused
-from core.inbound import answers, requests, routing, stops
+from core.inbound import answers, pieces, requests, routing, stops
 from core.inbound.caller import Caller
 from core.inbound.commands import table, turns
 from core.inbound.uploads import Fetched
@@ -23,16 +23,23 @@ _COMMAND = re.compile(r"\s*(?:/check-?in|checkin)(?:\s+(.*))?", re.IGNORECASE | 
 
 def hear_said(caller: Caller, said: Said, fetched: Fetched, *, before_restore: bool) -> None:
     text = "\n\n".join(filter(None, [said.text, *fetched.spoken]))
-    if said.reach == Reach.OVERHEARD:
+    caller.said, faults = said, fetched.faults
+    if said.reach == Reach.OVERHEARD and read_stop(text):
         # People also tell each other to stop, so it counts only where there is something to stop.
         if not stopping.is_idle(caller.here):
             stops.obey(caller, read_stop(text))
-    elif text.strip() or fetched.files:
-        aside = said.mentions_person and said.reach != Reach.ADDRESSED
+        return
+    has_content = text.strip() or fetched.files or caller.quoted
+    if said.unreadable and (has_content or said.reach == Reach.ADDRESSED):
+        faults = [*faults, f"I cannot read {said.unreadable}."]
+    if has_content:
+        aside = said.reach == Reach.OVERHEARD or (
+            said.mentions_person and said.reach != Reach.ADDRESSED
+        )
         hear(caller, text, fetched.files, aside=aside, before_restore=before_restore)
-    elif not fetched.faults and said.reach == Reach.ADDRESSED:
+    elif not faults and said.reach == Reach.ADDRESSED:
         caller.tell("Say what you need, or `/checkin help` to see what I can do.")
-    for fault in fetched.faults:
+    for fault in faults:
         caller.tell(wording.escape(fault))
 
 
@@ -53,10 +60,12 @@ def hear(
     match = _COMMAND.fullmatch(text)
     try:
         if before_restore:
-            _skip(caller, (match[1] or "") if match else text, aside=aside)
+            _skip(caller, request_in(text), aside=aside)
         elif match:
             command(caller, match[1] or "", files)
-        elif not (stops.obey(caller, read_stop(text)) or (not aside and _settled(caller, text))):
+        elif stops.obey(caller, read_stop(text)) or pieces.join(caller, text, files):
+            pass
+        elif aside or not _settled(caller, text, files):
             routing.give_turns(caller, text, files, aside=aside, steer=steer)
     except Refused as refusal:
         caller.tell(wording.escape(str(refusal)))
@@ -73,22 +82,30 @@ def command(caller: Caller, text: str, files: Sequence[StoredFile] = ()) -> None
         caller.tell(wording.escape(str(refusal)))
 
 
+def request_in(text: str) -> str:
+    """The words that an agent gets of a message, which may have come through `/checkin`."""
+    match = _COMMAND.fullmatch(text)
+    return (match[1] or "") if match else text
+
+
 def record(
     caller: Caller, here: Conversation, text: str, files: Sequence[StoredFile] = (), *, mirror: bool
 ) -> Message:
     """With `mirror`, it was not written in its thread, and is posted there."""
+    quotes = caller.said.quotes if caller.said else ()
+    text = text or "".join(f"> {wording.shorten(quote.text, 200)}" for quote in quotes[:1])
     if not here.row.title:
         here.set_title(text, 80)
     author = Author(caller.person.id, caller.person.name)
     return here.post(MessageKind.PERSON, text, deliver=mirror, files=files, author=author)
 
 
-def _settled(caller: Caller, text: str) -> bool:
+def _settled(caller: Caller, text: str, files: Sequence[StoredFile]) -> bool:
     return (
         _tell_status(caller, text)
         or answers.finish_request(caller, text)
         or requests.meet(caller, text)
-        or answers.answer_turn(caller, text)
+        or answers.answer_turn(caller, text, files)
     )
 
 

@@ -10,6 +10,7 @@ from core.inbound.caller import Caller
 from core.model import agents, asks
 from core.parsing.durations import say_duration
 from core.parsing.extensions import read_extension
+from core.parsing.links import points_to_a_link
 from core.parsing.requests import Reminder, WatchRequest, read_cancel, read_reminder, read_watch
 from core.parsing.subjects import matching
 from core.parsing.times import NeedsZone, When
@@ -43,9 +44,12 @@ def meet(caller: Caller, text: str) -> bool:
         return False
     if request := read_watch(text):
         watch(caller, request)
-    elif awaited := _TELL_ME_WHEN.fullmatch(text):
-        _promise_to_tell(caller, awaited["subject"])
-    return bool(request or awaited)
+        return True
+    awaited = _TELL_ME_WHEN.fullmatch(text)
+    if awaited is None or (points_to_a_link(text) and not stops.waits_named(caller, "")):
+        return False  # the built-in agent looks for a link in the thread
+    _promise_to_tell(caller, awaited["subject"])
+    return True
 
 
 def watch(caller: Caller, request: WatchRequest) -> None:

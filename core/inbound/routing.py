@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from core.actions.common import resume
 from core.errors import OverLimit
+from core.inbound import pieces
 from core.inbound.caller import Caller
 from core.model import agents, limits, preferences, turn_queue
 from core.model.conversation import Conversation
@@ -35,7 +36,7 @@ def give_turns(
     extended_until = _extended_until(caller, text)
 
     def enqueue(name: str) -> Turn:
-        return turn_queue.enqueue(
+        turn = turn_queue.enqueue(
             here,
             Cause.PERSON,
             replace(caller.actor.delegate(name), extended_until=extended_until),
@@ -44,6 +45,8 @@ def give_turns(
             message_number=caller.message_number,
             steer=steers,
         )
+        pieces.mark(caller, turn)
+        return turn
 
     chosen = [agent_id] if agent_id else _named(here, text)
     if not chosen and aside:  # no turn, but the agents will know what was said

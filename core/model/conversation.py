@@ -141,6 +141,13 @@ class Conversation:
             message.outbox = "send" if urgent else message.outbox or "edit"
         self._announce("chat.message.updated", message)
 
+    def put_in_place_of(self, number: int | None, message: Message) -> None:
+        """Show a new message by editing one that was just deleted, where deleting would show."""
+        old, bridge = self.message(number), self.ctx.bridges.get(self.row.platform)
+        is_next = old and old.deleted and old.number + 1 == message.number and not message.pings
+        if old and is_next and old.sent_parts and bridge and bridge.deletion_leaves_a_mark:
+            message.sent_parts, old.sent_parts, old.outbox = old.sent_parts, [], None
+
     def remove_buttons(self, is_dead: Callable[[Message, Button], bool]) -> None:
         after = self.row.last_message - _SEARCHED_FOR_BUTTONS
         for message in self.tx.messages.with_buttons(self.id, after):

@@ -18,17 +18,20 @@ class Access:
     allowed: Sequence[str] = ()
     operators: Sequence[str] = ()
 
-    def role(self, tx: Transaction, person_id: str) -> Role | None:
-        names = {person_id, f"{platform_of(person_id)}:*"}
-        if person_id == OWNER_ID or not names.isdisjoint(self.operators):
+    def role(self, tx: Transaction, person_id: str, *, external: bool = False) -> Role | None:
+        if person_id == OWNER_ID:
             return "operator"
-        person = tx.people.get(person_id)
+        person, names = tx.people.get(person_id), {person_id}
+        if not (external or (person and person.external)):
+            names.add(f"{platform_of(person_id)}:*")
+        if not names.isdisjoint(self.operators):
+            return "operator"
         if person and person.role:
             return person.role
         return None if names.isdisjoint(self.allowed) else "member"
 
-    def admits(self, tx: Transaction, person_id: str) -> bool:
-        return self.role(tx, person_id) is not None
+    def admits(self, tx: Transaction, person_id: str, *, external: bool = False) -> bool:
+        return self.role(tx, person_id, external=external) is not None
 
     def known_operators(self, tx: Transaction) -> list[str]:
         """Those that can be named: configured ones first, then paired ones."""
@@ -45,6 +48,7 @@ def meet(tx: Transaction, platform: str, sender: Sender) -> Person:
     person_id = f"{platform}:{sender.id}"
     person = tx.people.get_or_add(person_id)
     person.name = sender.name or person.name
+    person.external = sender.external
     if sender.zone and not person.zone_chosen:
         person.zone = sender.zone
     return person

@@ -15,6 +15,7 @@ from core.outbox.pacing import Pacer
 from core.outbox.posts import post_of
 from core.outbox.records import Owed, Progress
 from core.ports.bridge import BadRequest, Closed, OutcomeUnknown, Post, RetryAfter, Sent
+from storage.states import MessageKind
 
 log = logging.getLogger(__name__)
 
@@ -97,10 +98,13 @@ class Delivery:
 
     async def _render(self) -> Sequence[object]:
         message, attempts = self._message, self._attempts
+        is_answer = message.kind in (MessageKind.REPLY, MessageKind.ASK)
         is_long = len(message.text) >= _RENDERED_IN_A_THREAD_FROM
 
         def render() -> tuple[Post, Sequence[object]]:
-            post = post_of(message, self._platform)
+            post = replace(
+                post_of(message, self._platform), notify=is_answer and self._place.direct
+            )
             if attempts.rendered and attempts.rendered[0] == post:
                 return attempts.rendered
             return post, self._bridge.render(post)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from core.errors import Refused
+from core.parsing.commands import in_ascii
 from core.parsing.durations import read_duration
 from core.parsing.normalize import LONGEST_REQUEST, fold, phrases, typed_request, without_closing
 from core.parsing.prose import own_words
@@ -126,6 +127,11 @@ def read_watch(text: str) -> WatchRequest | None:
     elif bool(rest) != bool(asks["needs_condition"]):
         return None  # "watch <url> and summarise it"
     rest = _THEN_TELL.sub("", without_closing(rest))
+    if kind == "command" and "`" not in text[start:end] and in_ascii(address):
+        raise Refused(
+            "Your keyboard may have replaced some characters, so send the command in code marks. "
+            f"In plain ASCII it is: {in_ascii(address)}"
+        )
     probe = Probe(kind, address, re.sub(_KEPT, lambda _: next(literals, ""), rest) + only_new)
     return WatchRequest(probe, every or early_every, limit or early_limit)
 

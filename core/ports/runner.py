@@ -71,6 +71,7 @@ class Occasion:
     cause: str  # "person", "check_in", "job", "watch", "schedule", and so on
     text: str  # what the person typed, what is waited on, or what a watch found
     operator: bool
+    quoted: str = ""  # what the message points to, and the thread before it
     job: JobReport | None = None
     failed: bool = False  # a watch ended badly
     delay_range: tuple[float, float] = (60, 86400)

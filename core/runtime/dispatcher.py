@@ -3,6 +3,7 @@
 import asyncio
 from functools import partial
 
+from core.inbound.pieces import HOLD
 from core.model import turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation, write_in
@@ -11,7 +12,6 @@ from core.turns.running import run_turn
 from core.turns.slots import Slot
 from core.workers import Workers
 from storage.states import Cause
-from storage.tables import ConversationRow, Turn
 from storage.transaction import Transaction
 
 _WAIT_FOR_NODE_WITH_FILES = 3.0
@@ -49,22 +49,31 @@ class Dispatcher:
             if ctx.db.shared and await ctx.db.read(partial(self._lacks_files, conversation_id)):
                 await ctx.clock.sleep(_WAIT_FOR_NODE_WITH_FILES)
             async with Slot(self._slots) as slot:
-                turn, row = await write_in(ctx, conversation_id, self._claim)
-                if turn is None:
-                    return
-                await run_turn(ctx, turn, row, slot)
+                match await write_in(ctx, conversation_id, self._claim):
+                    case claiming.Claimed() as claimed:
+                        await run_turn(ctx, claimed, slot)
+                    case float(seconds):
+                        slot.give_back()
+                        await ctx.clock.sleep(seconds)
+                    case _:
+                        return
 
     def _lacks_files(self, conversation_id: str, tx: Transaction) -> bool:
         files = (file for turn in tx.turns.queued_in(conversation_id) for file in turn.files)
         return not all(self._ctx.stored_file(file).path.exists() for file in files)
 
-    def _claim(self, here: Conversation) -> tuple[Turn | None, ConversationRow]:
+    def _claim(self, here: Conversation) -> claiming.Claimed | float | None:
+        """A number is how long the next turn waits for the rest of its message."""
         # Only this worker runs this node's turns here, so one that is still marked as running was
         # dropped when the database failed.
         dropped = turn_queue.running(here)
         if dropped and dropped.node == self._ctx.node:
             turn_queue.requeue(here, dropped)
-        waiting = turn_queue.queued(here)[:1] if not self._caught_up.is_set() else ()
-        if any(turn.cause != Cause.PERSON for turn in waiting):
-            return None, here.row  # a stop that is still to be caught up on may be about it
-        return claiming.claim(here, lambda turn: self._scope.has_agent(turn.agent_id)), here.row
+        first = next(iter(turn_queue.queued(here)), None)
+        if first is None or (first.cause != Cause.PERSON and not self._caught_up.is_set()):
+            return None  # a stop that is still to be caught up on may be about it
+        if (
+            0 < (left := (first.not_before or 0.0) - here.now) <= HOLD
+        ):  # more if the clock went back
+            return left
+        return claiming.claim(here, lambda turn: self._scope.has_agent(turn.agent_id))

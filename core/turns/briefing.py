@@ -38,6 +38,7 @@ def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
         cause=turn.cause,
         text=turn.text or (wait.waiting_on if wait else ""),
         operator=turn.operator,
+        quoted=turn.quoted,
         job=job,
         failed=turn.bad_news,
         delay_range=check_ins.delay_range(here, turn.agent_id),

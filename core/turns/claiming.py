@@ -1,6 +1,7 @@
 """Starting the next turn. This is the one place that decides whether a conversation is busy."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from core import wording
 from core.actions import members, news, turn_endings
@@ -11,13 +12,19 @@ from core.schedules import words
 from core.waits import cards
 from core.waits import lifecycle as waits
 from storage.states import Cause, EndReason, PauseReason, TurnStatus, WaitStatus
-from storage.tables import Job, Schedule, Turn
+from storage.tables import ConversationRow, Job, Schedule, Turn
 
 _MOST_CLAIMS = 10  # so that a turn which itself brings the service down cannot do so for ever
 _ABOUT_A_WAIT = (Cause.CHECK_IN, Cause.JOB, Cause.WATCH)
 
 
-def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Turn | None:
+class Claimed(NamedTuple):
+    turn: Turn
+    row: ConversationRow
+    has_model: bool
+
+
+def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Claimed | None:
     if turn_queue.running(here):
         return None
     for turn in turn_queue.queued(here):
@@ -27,7 +34,7 @@ def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Turn | None:
             turn_endings.fail(here, turn, "The service went down during every try at this turn.")
         elif turn.claims or turn.cause == Cause.PERSON or _admit(here, turn):
             _start(here, turn)
-            return turn
+            return Claimed(turn, here.row, agents.has_model(here, turn.agent_id))
         elif turn.status == TurnStatus.QUEUED:
             turn_queue.close(here, turn, TurnStatus.CANCELLED)
     return None

@@ -28,6 +28,7 @@ class LiveTurn:
     ctx: Context
     turn: Turn  # as it was when claimed
     slot: Slot
+    has_model: bool
     repeating: bool = False  # an earlier try was cut off, by a crash or an error
     was_allowed: bool = False  # something that needs approval has had it
     must_reply: bool = False  # it went round in circles, and gets no more tools

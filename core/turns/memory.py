@@ -59,4 +59,5 @@ def earlier_looks(here: Conversation, turn: Turn) -> list[str]:
 def _quote(here: Conversation, turn: Turn, verb: str, limit: int) -> str:
     name = people.name_of(here.tx, turn.requester_id)
     ago = say_duration(here.now - turn.created_at)
-    return f"{name} {verb}, {ago} ago: {wording.clip(turn.text, limit)}"
+    quoted = f"{wording.clip(turn.quoted, limit // 2)}\n" if turn.quoted else ""
+    return f"{quoted}{name} {verb}, {ago} ago: {wording.clip(turn.text, limit)}"

@@ -40,6 +40,18 @@ def resumption(steps: Sequence[Step]) -> str:
 
 
 def wake_up(here: Conversation, turn: Turn, agent: Agent, job: JobReport | None) -> str:
+    return _after_quoted(turn, _occasion(here, turn, agent, job))
+
+
+def spoken(here: Conversation, turn: Turn) -> str:
+    return _after_quoted(turn, _words(here, turn))
+
+
+def _after_quoted(turn: Turn, text: str) -> str:
+    return f"{turn.quoted}\n{text}" if turn.quoted else text
+
+
+def _occasion(here: Conversation, turn: Turn, agent: Agent, job: JobReport | None) -> str:
     asker = people.name_of(here.tx, turn.requester_id)
     wait = here.find(Wait, turn.wait_id)
     go_on = "schedule a check-in" if agent.has(check_ins.TOOL) else "say so"
@@ -71,10 +83,10 @@ def wake_up(here: Conversation, turn: Turn, agent: Agent, job: JobReport | None)
             return "[Follow-up] You said `State: continuing`. Carry on."
         case Cause.HANDOFF:
             return turn.text
-    return spoken(here, turn)
+    return _words(here, turn)
 
 
-def spoken(here: Conversation, turn: Turn) -> str:
+def _words(here: Conversation, turn: Turn) -> str:
     label = " [Automatic check-in]" if turn.cause == Cause.NUDGE else ""
     return f"{people.name_of(here.tx, turn.requester_id)}{label}: {turn.text}"
 

@@ -13,7 +13,8 @@ from core.model.context import Context
 from core.model.conversation import Conversation, place_of
 from core.ports.jobs import JobReport
 from core.ports.runner import BUILT_IN, Replied, Run, RunnerError
-from core.turns import briefing, history, long_turns, progress, prompts, settling
+from core.turns import briefing, history, long_turns, progress, prompts, settling, thread
+from core.turns.claiming import Claimed
 from core.turns.instructions import instructions_for
 from core.turns.live import LiveTurn, TurnOver
 from core.turns.redaction import RedactingRunner
@@ -32,9 +33,12 @@ _RETRY_DELAYS = (1, 2, 4, 8)
 _LONGEST_RETRY_DELAY = 60
 
 
-async def run_turn(ctx: Context, turn: Turn, row: ConversationRow, slot: Slot) -> None:
+async def run_turn(ctx: Context, claimed: Claimed, slot: Slot) -> None:
     """Raises `StorageError` if the end could not be stored; the turn is then still ours."""
-    live = LiveTurn(ctx, turn, slot, repeating=turn.claims > 1, active_at=ctx.clock.steady())
+    turn, row = claimed.turn, claimed.row
+    live = LiveTurn(
+        ctx, turn, slot, claimed.has_model, repeating=turn.claims > 1, active_at=ctx.clock.steady()
+    )
     companions = [live.until_taken_away(), long_turns.look_after(live), progress.show_cards(live)]
     bridge = ctx.bridges.get(row.platform)
     if bridge and turn.cause == Cause.PERSON:
@@ -42,7 +46,7 @@ async def run_turn(ctx: Context, turn: Turn, row: ConversationRow, slot: Slot) -
         companions.append(progress.show_progress(live))
     try:
         try:
-            reply = await until_first(_answer(live), *companions) or ""
+            reply = await until_first(_answer(live, row), *companions) or ""
             await live.write(partial(_settle, reply, live.was_allowed))
         except (TurnOver, StorageError):
             raise
@@ -56,7 +60,8 @@ async def run_turn(ctx: Context, turn: Turn, row: ConversationRow, slot: Slot) -
         pass
 
 
-async def _answer(live: LiveTurn) -> str:
+async def _answer(live: LiveTurn, row: ConversationRow) -> str:
+    await thread.catch_up(live, row)
     if live.repeating:
         await toolbox.finish_interrupted(live)
     delays = iter(_RETRY_DELAYS)

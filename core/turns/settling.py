@@ -145,7 +145,7 @@ def _post_reply(here: Conversation, turn: Turn, reply: Reply, ping: list[str], l
     if armed and not (ping or label) and _only_updates_card(here, turn, armed, reply):
         return
     carried = armed if len(reply.text) <= cards.LONGEST_CARRIER else None
-    card, buttons = cards.take_off(here, armed) if armed else ("", [])
+    card, buttons = cards.take_off(here, armed) if armed else ("", ())
     late = here.late_label(turn.due_at, turn.requester_id)
     message = here.post(
         MessageKind.STATUS if turn.cause == Cause.CHECK_IN and not ping else MessageKind.REPLY,
@@ -159,6 +159,7 @@ def _post_reply(here: Conversation, turn: Turn, reply: Reply, ping: list[str], l
         subject_id=carried.id if carried else turn.wait_id,
         author=agents.author(here, turn.agent_id),
     )
+    here.put_in_place_of(turn.progress_number, message)
     if carried:
         carried.card_number = message.number
 

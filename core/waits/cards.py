@@ -41,9 +41,9 @@ def cancel_button(wait: Wait, label: str = "Cancel") -> Button:
 
 def post(here: Conversation, wait: Wait, text: str = "") -> None:
     author = agents.author(here, wait.agent_id)
-    card, buttons = take_off(here, wait)
+    card, offered = take_off(here, wait)
     wait.card_number = here.post(
-        MessageKind.CARD, text, card=card, buttons=buttons, subject_id=wait.id, author=author
+        MessageKind.CARD, text, card=card, buttons=offered, subject_id=wait.id, author=author
     ).number
 
 
@@ -53,15 +53,15 @@ def post_missing(here: Conversation) -> None:
             post(here, wait)
 
 
-def take_off(here: Conversation, wait: Wait) -> tuple[str, list[Button]]:
+def take_off(here: Conversation, wait: Wait) -> tuple[str, tuple[Button, ...]]:
     """Remove the card from its message, and return it to be put on a new one."""
     remove(here, wait)
-    return describe(here, wait), _buttons(wait)
+    return describe(here, wait), buttons(wait)
 
 
 def refresh(here: Conversation, wait: Wait) -> None:
     if wait.card_number:
-        here.edit(wait.card_number, card=describe(here, wait), buttons=_buttons(wait))
+        here.edit(wait.card_number, card=describe(here, wait), buttons=buttons(wait))
 
 
 def remove(here: Conversation, wait: Wait) -> None:
@@ -80,12 +80,12 @@ def remove_with_buttons(here: Conversation, wait: Wait) -> None:
     )
 
 
-def _buttons(wait: Wait) -> list[Button]:
-    return [
+def buttons(wait: Wait) -> tuple[Button, ...]:
+    return (
         Button("Check now", f"now:{wait.id}"),
         Button("Snooze", f"snooze:{wait.id}:{int(wait.due_at)}"),
         cancel_button(wait),
-    ]
+    )
 
 
 def _next_look(here: Conversation, wait: Wait) -> str | None:

@@ -35,6 +35,11 @@ class Conversations(Queries):
         there = ConversationRow.platform == platform, ConversationRow.address == address
         return self._tx.first(select(_ID).where(*there))
 
+    def listed_at(self, platform: str, address: str) -> str | None:
+        """A place that has only had a greeting or a pairing code is no conversation yet."""
+        there = ConversationRow.platform == platform, ConversationRow.address == address
+        return self._tx.first(select(_ID).where(*there, col(ConversationRow.listed)))
+
     def in_channel(self, platform: str, channel: str) -> Sequence[str]:
         there = ConversationRow.platform == platform, ConversationRow.channel == channel
         return self._tx.all(select(_ID).where(*there).order_by(_ID))

@@ -23,6 +23,10 @@ class Schedules(Queries):
         found = (self._tx.all(soonest.where(Schedule.status == fixed(status))) for status in OPEN)
         return sorted((row for rows in found for row in rows), key=lambda row: row.due_at)[:most]
 
+    def open_for(self, person_id: str, most: int) -> Sequence[Schedule]:
+        query = select(Schedule).where(Schedule.requester_id == person_id, IS_OPEN)
+        return self._tx.all(query.order_by(col(Schedule.due_at)).limit(most))
+
     def paused_in(self, conversation_id: str) -> Sequence[Schedule]:
         query = select(Schedule).where(Schedule.conversation_id == conversation_id)
         return self._tx.all(query.where(Schedule.status == ScheduleStatus.PAUSED))

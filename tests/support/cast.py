@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from core.ports.bridge import Place, Post, Sent
 from core.ports.runner import Replied, TextDelta, TokensUsed, ToolFinished, ToolResult, ToolStarted
@@ -116,11 +116,18 @@ class RecordingChat:
     shown: list[Shown] = field(default_factory=list)
     before_send: deque = field(default_factory=deque)  # errors to raise with nothing stored
     after_send: deque = field(default_factory=deque)  # errors to raise, or events to hang on
+    thread: list = field(default_factory=list)  # quotes, or None, or the error of reading them
+    deletion_leaves_a_mark: bool = False
     backlog: deque = field(default_factory=deque)  # what the next `listen` catches up on
     failing: dict = field(default_factory=dict)  # address: the error for every call there
 
     def windows(self, place):
         return self.limits
+
+    async def history(self, place, after, most):
+        if isinstance(self.thread, Exception):
+            raise self.thread
+        return self.thread and [quote for quote in self.thread if quote.sent_at > (after or 0)]
 
     async def locate(self, target):
         return Place(target, target, direct=True)
@@ -135,7 +142,7 @@ class RecordingChat:
 
     def render(self, post):
         *first, last = post.text.split("\f")
-        return [*map(Post, first), Post(last, post.folded, post.footer, post.buttons, post.pings)]
+        return [*map(Post, first), replace(post, text=last)]
 
     async def send(self, place, part, key, unsure_since):
         if error := self.failing.get(place.address):

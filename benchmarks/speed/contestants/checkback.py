@@ -29,6 +29,7 @@ class RecordingBridge:
     """Takes every post at once, and has no rate limit."""
 
     address_hint = ""
+    deletion_leaves_a_mark = False
 
     def __init__(self, deliver: Deliver) -> None:
         self._deliver = deliver
@@ -52,6 +53,8 @@ class RecordingBridge:
     async def delete(self, place: Place, ref: str) -> None: ...
 
     async def show_working(self, place: Place) -> None: ...
+
+    async def history(self, place: Place, after: float | None, most: int) -> None: ...
 
     async def locate(self, target: str) -> Place:
         return Place(target, target)

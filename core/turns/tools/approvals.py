@@ -29,7 +29,7 @@ async def require(call: Call, command: str, *, in_a_shell: bool = False) -> list
     """Raises `NotAllowed`. Returns the arguments to run with no shell, if a pattern allowed it."""
     live = call.live
     if call.agent.backend == BUILT_IN:  # it runs what an operator has just typed, and nothing else
-        if not (live.turn.operator and live.turn.cause == Cause.PERSON):
+        if not await live.write(lambda _, turn: turn.operator and turn.cause == Cause.PERSON):
             raise NotAllowed("Only an operator can run commands, by typing them.")
     elif arguments := _by_pattern(live, call.agent, command, in_a_shell=in_a_shell):
         return arguments

@@ -1,4 +1,4 @@
-"""Closed sets of states and reasons, a kind for each wait, and what an unattended wait needs."""
+"""Closed sets of states and reasons, a kind for each wait, and what agents remember."""
 
 import re
 from collections.abc import Callable
@@ -31,6 +31,7 @@ def upgrade() -> None:
     jobs()
     schedules()
     unattended_waits()
+    threads()
 
 
 def conversations() -> None:
@@ -156,6 +157,13 @@ def unattended_waits() -> None:
     add_filled("job", "false", inline=sa.Boolean(), read=sa.Boolean())
     add_filled("job", "0", left_running=sa.Integer())
     add_filled("job", "'[]'", arguments=sa.JSON())
+
+
+def threads() -> None:
+    add("turn", event_key=sa.Text(), sent_at=sa.Float(), not_before=sa.Float())
+    add("participant", thread_read_to=sa.Float())
+    add_filled("turn", "''", quoted=sa.Text())
+    add_filled("person", "false", external=sa.Boolean())
 
 
 def add_filled(table: str, value: str, **columns: sa.types.TypeEngine[Any]) -> None:

@@ -1,0 +1,48 @@
+"""Reading "run <command>", and noticing what a keyboard has done to the command."""
+
+import re
+from dataclasses import dataclass
+
+_RUN = re.compile(r"\s*(?:please\s+)?run:?\s+(.+)", re.IGNORECASE | re.DOTALL)
+_IN_CODE_MARKS = re.compile(r"```(?:(?:ba|z)?sh\n|shell\n|console\n)?(.+?)```|`([^`]+)`", re.DOTALL)
+# An en dash stands for two hyphens before a long option, and elsewhere for one.
+_LONG_OPTION = re.compile(r"(?<!\S)–(?=[a-z][a-z-]{2})")
+_ORIGINALS = str.maketrans(
+    {
+        **dict.fromkeys("“”„«»″", '"'),
+        **dict.fromkeys("‘’‚′´", "'"),
+        **dict.fromkeys("–‐‑‒−", "-"),
+        **dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000", " "),
+        **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),
+        **{chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},  # full-width forms
+        "—": "--",
+        "…": "...",
+        "×": "x",
+        "→": "->",
+        "≥": ">=",
+        "≤": "<=",
+        "≠": "!=",
+    }
+)
+
+
+@dataclass(frozen=True, slots=True)
+class TypedCommand:
+    command: str
+    in_ascii: str | None  # what was probably typed, if a keyboard may have replaced characters
+
+
+def read_run(text: str) -> TypedCommand | None:
+    """A command in code marks is taken as it is, without the marks."""
+    if not (match := _RUN.fullmatch(text)):
+        return None
+    typed = match[1].strip()
+    if marked := _IN_CODE_MARKS.fullmatch(typed):
+        return TypedCommand((marked[1] or marked[2]).strip(), None)
+    return TypedCommand(typed, in_ascii(typed))
+
+
+def in_ascii(command: str) -> str | None:
+    """None if it holds nothing that a keyboard puts in for ASCII."""
+    original = _LONG_OPTION.sub("--", command).translate(_ORIGINALS)
+    return original if original != command else None
