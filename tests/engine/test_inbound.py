@@ -139,7 +139,7 @@ async def test_voice_note_counts_as_typed(world):
 async def test_chat_that_moves_keeps_its_waits(world):
     await world.start(check_in(60), waiting("On."), "Green.\n\nState: done")
     await world.say("build it")
-    await world.inbox.moved(THREAD.channel, Place("super", "super"))
+    await world.inbox.moved(THREAD.address, Place("super", "super"))
     await world.skip(60)
     assert (world.last.address, world.last.post.text) == ("super", "Green.")
 
