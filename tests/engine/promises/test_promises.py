@@ -8,9 +8,11 @@ import asyncio
 import logging
 import os
 import shutil
+import sys
 from functools import partial, wraps
 
-from hypothesis import HealthCheck, Phase, settings
+import pytest
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -68,6 +70,14 @@ BUTTONS = ("Check now", "Snooze", "Retry", "This", "Approve")
 QUESTION = Use("ask_questions", {"questions": [{"question": "Which one?", "options": ["This"]}]})
 OVERLOADED = RunnerError("The model is overloaded.", retryable=True)
 REFUSED = RunnerError("The key was refused.", retryable=False)
+TROUBLES = (
+    "model_outage",
+    "model_error",
+    "question",
+    "turn_limit",
+    "check_in_limit",
+    "place_closed",
+)
 
 people = st.sampled_from([ADA, BEN])
 tools = st.sampled_from(list(TOOLS))
@@ -94,19 +104,33 @@ def only_if(holds):
 
 
 class Waits(RuleBasedStateMachine):
-    """Each turn hangs until a rule moves it, so that anything can happen in the middle of one."""
+    """Each turn hangs until a rule moves it, so that anything can happen in the middle of one.
 
-    def __init__(self, world, caplog):
+    A short random walk seldom finds a pause, or its end. So a run begins with a wait paused by
+    `trouble` and ends with every trouble mended.
+    """
+
+    def __init__(self, world, trouble, caplog):
         super().__init__()
-        self.loop, self.world, self.caplog = asyncio.Runner(), world, caplog
+        self.loop, self.world, self.trouble, self.caplog = asyncio.Runner(), world, trouble, caplog
         self.untold = []  # what has ended, with the snapshot from before
         self.stopped_after = None  # the last turn there was at a stop, until somebody asks anew
         self.cancelled = []  # a subject, and the turns that were in flight when it was cancelled
         caplog.clear()
 
     def teardown(self):
-        self.loop.run(self.world.go_down())
-        self.loop.close()
+        try:
+            if self.world.ctx and not sys.exception():
+                self._mend_everything()
+        finally:
+            self.loop.run(self.world.go_down())
+            self.loop.close()
+
+    def _mend_everything(self):
+        if self.world.chat.failing:
+            self.place_closes_or_reopens()
+        self.job_ends(0, 0)
+        self._write(ADA)
 
     def _snapshot(self):
         return self.loop.run(self.world.ctx.db.read(partial(Snapshot, now=self.world.clock.now())))
@@ -131,6 +155,13 @@ class Waits(RuleBasedStateMachine):
     def _say(self, words, who=ADA, **step):
         self._do(self.world.say(words, who), mends=ENDED_BY_A_PERSON, **step)
 
+    def _write(self, who):
+        """If a turn is asking something, the words answer that and no earlier question."""
+        is_asking = self.now.running and not self._agent_can_act()
+        answered = set() if is_asking else {"question"}
+        self.stopped_after = None
+        self._do(self.world.say("one more thing", who), mends=ENDED_BY_A_PERSON | answered)
+
     def _press(self, action, who=ADA, **step):
         self._do(self.world.press("", who, action), **step)
 
@@ -150,19 +181,28 @@ class Waits(RuleBasedStateMachine):
     def _everything(self):
         return {row.id for row in self.now.open_waits + self.now.open_schedules}
 
-    @initialize(first=tools, second=tools, limits=st.sampled_from([(2, 9), (9, 2), (6, 4)]))
-    def begin(self, first, second, limits):
+    @initialize(tool=tools)
+    def begin(self, tool):
         start = self.world.start(
             agents=[self.world.model_agent("coder"), self.world.model_agent("reviewer")],
             approvals="auto",
-            continuation_limit=limits[0],
-            check_in_max_chain=limits[1],
+            continuation_limit=2 if self.trouble == "turn_limit" else 6,
+            check_in_max_chain=3 if self.trouble == "check_in_limit" else 6,
         )
         self.loop.run(start)
         self.loop.run(self.world.say("keep an eye on things"))
         self.now = self._snapshot()
-        self._agent_takes(*TOOLS[first])
-        self.agent_replies(second, "waiting")
+        self._agent_takes(job("make build"), check_in(3600, "the build"), *TOOLS["check-in"])
+        self.agent_replies(tool, "waiting")
+        match self.trouble:
+            case "model_outage" | "model_error":
+                self.next_look_fails(outage=self.trouble == "model_outage")
+            case "question":
+                self.agent_is_left_alone(1, "none", "needs answer")
+            case "turn_limit" | "check_in_limit":
+                self.agent_is_left_alone(3, "check-in", "waiting")
+            case "place_closed":
+                self.place_closes_or_reopens()
 
     # The agent
 
@@ -224,8 +264,8 @@ class Waits(RuleBasedStateMachine):
     @rule(who=people, tool=tools, reply=replies)
     def person_asks(self, who, tool, reply):
         """A new request, a side question or an answer, by what the agent makes of it."""
-        self.stopped_after, was_idle = None, not self.now.running
-        self._do(self.world.say("one more thing", who), mends=ENDED_BY_A_PERSON | {"question"})
+        was_idle = not self.now.running
+        self._write(who)
         if was_idle:
             self.agent_replies("none" if who is BEN and "job" in tool else tool, reply)
 
@@ -335,27 +375,34 @@ class Waits(RuleBasedStateMachine):
             assert not {wait.turn_id for wait in again} & {turn.id for turn in in_flight}
 
 
-def search(new_world, caplog, examples):
+def search(new_machine, seeded_with):
     asked = int(os.environ.get("EXAMPLES", 0))
     chosen = settings(
-        max_examples=asked or examples,
-        stateful_step_count=40,
-        derandomize=not asked,
+        max_examples=asked or 2,
+        stateful_step_count=40 if asked else 12,
         phases=[Phase.generate],  # shrinking would outlast the test's time limit
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(lambda: Waits(new_world(), caplog), settings=chosen)
+    run_state_machine_as_test(
+        new_machine if asked else seed(seeded_with)(new_machine), settings=chosen
+    )
 
 
 class TestWaits:
-    def test_on_sqlite(self, tmp_path_factory, sqlite_template, caplog):
-        def new_world():
+    @pytest.mark.parametrize("trouble", TROUBLES)
+    def test_on_sqlite(self, trouble, tmp_path_factory, sqlite_template, caplog):
+        def machine():
             folder = tmp_path_factory.mktemp("waits")
-            return SteppedWorld(folder, f"sqlite:///{shutil.copy(sqlite_template, folder)}")
+            url = f"sqlite:///{shutil.copy(sqlite_template, folder)}"
+            return Waits(SteppedWorld(folder, url), trouble, caplog)
 
-        search(new_world, caplog, examples=10)
+        search(machine, trouble)
 
-    def test_on_postgres(self, tmp_path, postgres, caplog):
-        search(lambda: SteppedWorld(tmp_path, postgres.create()), caplog, examples=2)
+    @pytest.mark.parametrize("trouble", ["model_outage", "place_closed"])
+    def test_on_postgres(self, trouble, tmp_path, postgres, caplog):
+        def machine():
+            return Waits(SteppedWorld(tmp_path, postgres.create()), trouble, caplog)
+
+        search(machine, f"{trouble} on PostgreSQL")
