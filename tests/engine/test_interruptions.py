@@ -85,3 +85,14 @@ async def test_database_fault_during_a_countdown_does_not_fail_the_turn(world, m
     monkeypatch.setattr(world.ctx.db, "write", away_once)
     await world.live_through(40)
     assert (len(world.posts("Thought.")), world.pings) == (1, [])
+
+
+async def test_check_now_on_one_wait_leaves_no_other_paused_for_the_question(world):
+    asking = "Which disk?\n\nState: needs answer"
+    await world.start(check_in(60), check_in(61, "the render"), waiting("On."), asking)
+    await world.say("do both")
+    await world.skip(61)
+    assert [wait.pause_reason for wait in await world.open_check_ins()] == ["question"] * 2
+    world.agent.will(done("One."), done("Two."))
+    await world.press("Check now")
+    assert await world.waited_on() == []
