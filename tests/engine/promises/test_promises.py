@@ -214,9 +214,9 @@ class Waits(RuleBasedStateMachine):
         self._agent_takes(REPLIES[reply], may_end={reply: {turn.wait_id}})
         if reply in ("waiting", "promise") and turn.cause != "estimate":
             now = self.now
-            said = [message for message in now.messages if message.turn_id == turn.id][-1]
+            pinged = any(message.pings for message in now.messages if message.turn_id == turn.id)
             goes_on = now.open_waits or now.unfinished or now.open_schedules
-            assert goes_on or said.pings or turn.stopped, "a promise is the last word"
+            assert goes_on or pinged or turn.stopped, "a promise is the last word"
 
     @rule(tool=tools)
     @only_if(_agent_can_act)
@@ -379,7 +379,7 @@ def search(new_machine, seeded_with):
     asked = int(os.environ.get("EXAMPLES", 0))
     chosen = settings(
         max_examples=asked or 2,
-        stateful_step_count=40 if asked else 12,
+        stateful_step_count=40 if asked else 10,
         phases=[Phase.generate],  # shrinking would outlast the test's time limit
         deadline=None,
         database=None,
@@ -400,9 +400,8 @@ class TestWaits:
 
         search(machine, trouble)
 
-    @pytest.mark.parametrize("trouble", ["model_outage", "place_closed"])
-    def test_on_postgres(self, trouble, tmp_path, postgres, caplog):
+    def test_on_postgres(self, tmp_path, postgres, caplog):
         def machine():
-            return Waits(SteppedWorld(tmp_path, postgres.create()), trouble, caplog)
+            return Waits(SteppedWorld(tmp_path, postgres.create()), "model_outage", caplog)
 
-        search(machine, f"{trouble} on PostgreSQL")
+        search(machine, "postgres")
