@@ -86,7 +86,7 @@ async def unsubscribe(request: web.Request) -> Outcome:
 
 
 class Pusher:
-    """Each device has its own lane, so a push service that is down holds up no other."""
+    """Each device has its own worker, so a push service that is down holds up no other."""
 
     def __init__(self, site: Site) -> None:
         self._ctx = site.ctx

@@ -55,11 +55,13 @@ class Tracker:
         if now - self._started_at <= 1.25 * max(self._earlier[:_RUNS_THAT_COUNT], default=0):
             return None
         if self._pauses >= _PAUSES_THAT_MAKE_A_RHYTHM:
-            patience = _LEAST_STALL
+            allowed_silence = _LEAST_STALL
         else:
-            patience = max(_LEAST_STALL_WITHOUT_RHYTHM, (self._written_at - self._started_at) / 2)
+            allowed_silence = max(
+                _LEAST_STALL_WITHOUT_RHYTHM, (self._written_at - self._started_at) / 2
+            )
         silence = now - self._written_at
-        return silence if silence > max(patience, 3 * self._longest_pause) else None
+        return silence if silence > max(allowed_silence, 3 * self._longest_pause) else None
 
 
 class _Pace:

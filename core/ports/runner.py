@@ -1,4 +1,4 @@
-"""What the engine asks of whatever plays an agent."""
+"""What the engine asks of whatever runs an agent."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -172,7 +172,7 @@ class RunnerError(Exception):
 
 class Runner(Protocol):
     def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
-        """Play the turn once, with no retries of its own, and raise only `RunnerError`.
+        """Run the turn once, with no retries of its own, and raise only `RunnerError`.
 
         Cancelling or closing the stream stops the turn, its tool calls and its child processes.
         """

@@ -68,12 +68,15 @@ async def test_rows_read_before_the_lock_are_read_again_under_it(nodes):
     meet = Meeting()
 
     def spend(tx):
-        seat, conversation = tx.get(Participant, ("a", "assistant")), tx.get(ConversationRow, "a")
+        participant, conversation = (
+            tx.get(Participant, ("a", "assistant")),
+            tx.get(ConversationRow, "a"),
+        )
         meet()
         tx.lock("a")
-        seat.check_ins_used += 1
+        participant.check_ins_used += 1
         conversation.check_ins_used += 1
-        return seat.check_ins_used, conversation.check_ins_used
+        return participant.check_ins_used, conversation.check_ins_used
 
     assert sorted(await asyncio.gather(*(node.write(spend) for node in nodes))) == [(1, 1), (2, 2)]
 

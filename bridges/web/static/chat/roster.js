@@ -7,7 +7,7 @@ import { following } from "../ui/following.js";
 import { field } from "../ui/forms.js";
 import { openForm, openSheet } from "../ui/sheet.js";
 
-/** @import {Seat, Standing} from "../service/types.js" */
+/** @import {Participant, Standing} from "../service/types.js" */
 /** @typedef {import("./thread.js").Thread["calls"]} Calls */
 
 export const MODEL_HINT =
@@ -44,12 +44,15 @@ export function openRoster(calls) {
         load: () => Promise.all([calls.roster(), agents()]),
         draw([here, everywhere]) {
           const busy = new Set(everywhere.agents.filter((one) => one.busy).map(({ id }) => id));
-          const seats = here.agents.map((seat) => ({ ...seat, busy: busy.has(seat.id) }));
+          const participants = here.agents.map((participant) => ({
+            ...participant,
+            busy: busy.has(participant.id),
+          }));
           sync(
             content,
-            seats,
+            participants,
             ({ id }) => id,
-            (seat) => seatRow(seat, calls),
+            (participant) => participantRow(participant, calls),
           );
         },
         staleAfter: ["chat.conversation.changed", "chat.turn.changed"],
@@ -68,11 +71,11 @@ export function openRoster(calls) {
 }
 
 /**
- * @param {Seat} seat
+ * @param {Participant} participant
  * @param {Calls} calls
  */
-function seatRow(seat, calls) {
-  const { id, model, busy, standing, overridden } = seat;
+function participantRow(participant, calls) {
+  const { id, model, busy, standing, overridden } = participant;
   const options = Object.entries(STANDINGS).map(([value, words]) =>
     h(
       "option",
@@ -91,11 +94,11 @@ function seatRow(seat, calls) {
       throw error;
     });
   place.addEventListener("change", () => perform(place, move));
-  const override = button("Model", () => openOverride(seat, calls), "button");
+  const override = button("Model", () => openOverride(participant, calls), "button");
   override.ariaLabel = `Model of ${id}`;
   return h(
     "li",
-    "row seat",
+    "row participant",
     activityDot(busy),
     h("div", "grow", h("strong", {}, id), h("p", "hint", model, overridden && " (in this chat)")),
     override,
@@ -104,7 +107,7 @@ function seatRow(seat, calls) {
 }
 
 /**
- * @param {Seat} seat
+ * @param {Participant} participant
  * @param {Calls} calls
  */
 function openOverride({ id, model, overridden }, calls) {

@@ -48,7 +48,7 @@ export function chat(id) {
     cancelCheckIns: () => request("DELETE", `${path}/check-ins`),
     /** @type {() => Promise<{jobs: T.Job[]}>} */
     jobs: () => request("GET", `${path}/jobs`),
-    /** @type {() => Promise<{agents: T.Seat[]}>} */
+    /** @type {() => Promise<{agents: T.Participant[]}>} */
     roster: () => request("GET", `${path}/agents`),
     /** @type {(agent: string, changes: {standing?: T.Standing, model?: string | null}) => Promise<unknown>} */
     changeSeat: (agent, changes) =>

@@ -138,7 +138,7 @@ export interface Agent {
 
 export type Standing = "lead" | "here" | "muted" | "absent";
 
-export interface Seat extends Omit<Agent, "default"> {
+export interface Participant extends Omit<Agent, "default"> {
   overridden: boolean;
   standing: Standing;
 }
