@@ -23,7 +23,7 @@ UNNAMED = "assistant"
 _CHECK_INS = frozenset({"schedule_check_in", "list_check_ins", "cancel_check_in"})
 _SCHEDULES = frozenset({"create_schedule", "list_schedules", "change_schedule", "cancel_schedule"})
 _CHAT = _CHECK_INS | _SCHEDULES | {"ask_questions"}
-_READ_ONLY = _CHAT | {"read", "job_status", "job_output"}
+_READ_ONLY = _CHAT | {"read", "send_file", "job_status", "job_output"}
 TOOLS = _READ_ONLY | {"run_command", "start_job", "stop_job", "watch", "shell", "edit"}
 PROFILES = {"full": TOOLS, "read-only": _READ_ONLY, "chat": _CHAT}
 
@@ -170,6 +170,8 @@ def _tools(table: _AgentTable) -> frozenset[str] | None:
     removed = set(table.without)
     if "schedule_check_in" in removed:
         removed |= _CHECK_INS | {"watch"}
+    if "read" in removed:
+        removed.add("send_file")
     if "start_job" in removed:
         removed.add("run_command")
     if both := removed.intersection(table.tools):

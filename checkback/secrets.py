@@ -1,4 +1,4 @@
-"""Finding the service's secrets among its settings."""
+"""Finding the service's secrets among its settings, and the paths that hold them."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from pydantic import SecretStr
 from pydantic_settings import BaseSettings
 
+from checkback.env_file import ENV_FILE
 from checkback.settings import Settings
 from core.secrets import Secrets
 
@@ -52,6 +53,14 @@ def find_secrets(
                 names.add(name)
                 values += _key_in(value)
     return Secrets(names, set(values) - _ORDINARY_WORDS)
+
+
+def protected_paths(settings: Settings, platforms: Iterable[BaseSettings]) -> list[Path]:
+    """What no file tool or file watch may open, beside the usual credential files."""
+    database = settings.database.removeprefix("sqlite:///")
+    database_files = [Path(database + end) for end in ("", "-wal")] if settings.on_sqlite else []
+    key_files = [value for group in platforms for _, value in group if isinstance(value, Path)]
+    return [path.absolute() for path in (settings.home, ENV_FILE, *database_files, *key_files)]
 
 
 def _passwords_in(url: str) -> Iterator[str]:

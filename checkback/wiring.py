@@ -10,14 +10,15 @@ from typing import Any
 
 from bridges.platform import ChatBridge, PlatformSettings
 from checkback.agents_file import backend_for, load_agents, require_possible_models
-from checkback.env_file import ENV_FILE, load_env_file
+from checkback.env_file import load_env_file
 from checkback.platforms import PLATFORMS
-from checkback.secrets import find_secrets
+from checkback.secrets import find_secrets, protected_paths
 from checkback.settings import Settings, read, read_platforms
 from core.api.jobs import UNBUFFERED
 from core.clock import Clock
 from core.errors import Refused
 from core.model.context import Context
+from core.model.file_links import FileLinks, signing_key
 from core.model.people import Access
 from core.ports.runner import BUILT_IN, Agent
 from core.secrets import Secrets
@@ -25,6 +26,7 @@ from runners.api.runner import ApiRunner
 from runners.builtin import BuiltInRunner
 from runners.claude.runner import ClaudeRunner
 from runners.codex.runner import CodexRunner
+from runners.disk import LocalDisk
 from runners.jobs.host import LocalJobHost
 from runners.probes.access import WatchAccess
 from runners.probes.on_demand import ProbesOnDemand
@@ -42,6 +44,10 @@ class Configuration:
     agents: Mapping[str, Agent]
     secrets: Secrets
     wrong_platforms: Mapping[str, str]  # left out, so that a typo in one stops no other
+
+    @property
+    def protected(self) -> list[Path]:
+        return protected_paths(self.settings, self.platforms.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,22 +72,8 @@ def configure() -> Configuration:
     return Configuration(settings, platforms, {a.id: a for a in agents}, secrets, wrong)
 
 
-def _protected_paths(config: Configuration) -> list[Path]:
-    """What no file tool or file watch may open, beside the usual credential files."""
-    settings = config.settings
-    database = settings.database.removeprefix("sqlite:///")
-    database_files = [Path(database + end) for end in ("", "-wal")] if settings.on_sqlite else []
-    key_files = [
-        value
-        for platform in config.platforms.values()
-        for _, value in platform
-        if isinstance(value, Path)
-    ]
-    return [path.absolute() for path in (settings.home, ENV_FILE, *database_files, *key_files)]
-
-
 def model_runners(config: Configuration) -> dict[str, ModelRunner]:
-    home, protected = config.settings.home, _protected_paths(config)
+    home, protected = config.settings.home, config.protected
     native = (os.environ, config.secrets.names, protected)
     return {
         "api": ApiRunner(protected),
@@ -111,13 +103,15 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             clock,
             job_environment,
             _watch_access(settings),
-            protected=_protected_paths(config),
+            protected=config.protected,
             jobs_folder=settings.jobs_folder,
         )
         for close in (prober.close, *(r.close for r in runners.values())):
             stack.push_async_callback(close)
         for bridge in bridges.values():
             stack.push_async_callback(bridge.close)
+        url = settings.public_url
+        file_links = FileLinks(str(url), await db.write(signing_key)) if url else None
         ctx = Context(
             db=db,
             clock=clock,
@@ -132,7 +126,9 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             job_environment=job_environment,
             prober=prober,
             transcribe=_transcriber(settings).transcribe,
+            disk=LocalDisk(config.protected),
             uploads=uploads,
+            file_links=file_links,
             host=f"{settings.host_name}:{settings.home}",  # jobs are kept in the home
             single_connection=[name for name, p in config.platforms.items() if p.single_connection],
         )

@@ -130,6 +130,17 @@ class Transaction:
     def remember(self, key: str, value: str) -> None:
         self.session.merge(Setting(key=key, value=value))
 
+    def recall_all(self, prefix: str) -> dict[str, str]:
+        """By the rest of their keys."""
+        query = select(Setting).where(col(Setting.key).startswith(prefix, autoescape=True))
+        return {found.key.removeprefix(prefix): found.value for found in self.all(query)}
+
+    def forget(self, key: str) -> bool:
+        """Whether it was there."""
+        if setting := self.get(Setting, key):
+            self.session.delete(setting)
+        return setting is not None
+
     def signal(self, topic: Topic, key: str = "") -> None:
         self.signals.add((topic, key))
 

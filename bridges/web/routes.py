@@ -98,6 +98,7 @@ ROUTES: tuple[Route, ...] = (
     Route("PUT", "/api/zone", preferences.set_zone),
     Route("POST", "/api/uploads", uploads.upload, 201, takes_bytes=True),
     Route("GET", "/api/uploads/{file_id}", uploads.download, gives="*/*"),
+    Route("GET", "/files/{ticket}", uploads.follow_link, open=True, gives="*/*"),
     Route("POST", "/api/transcriptions", uploads.transcribe, takes_bytes=True),
     Route("POST", _ONE + "/reports", reports.add, 201),
     Route("GET", "/api/reports", reports.listed),

@@ -1,5 +1,6 @@
 """Files in and out. Whatever a file holds, it is never served as a page."""
 
+from pathlib import Path
 from urllib.parse import quote
 
 from aiohttp import hdrs, web
@@ -11,10 +12,10 @@ from core.api.forms import Form, Name
 from core.api.responses import Transcript
 from core.errors import Refused
 from core.model.views import FileView
+from core.parsing.contents import OPAQUE
 from core.ports.bridge import MAX_FILE_BYTES
 
 _RASTER = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif")
-_OPAQUE = "application/octet-stream"
 
 
 class Named(Form):
@@ -22,7 +23,7 @@ class Named(Form):
 
 
 class Described(Named):
-    media_type: Name = _OPAQUE
+    media_type: Name = OPAQUE
 
 
 async def upload(request: web.Request, asked: Named) -> FileView:
@@ -37,15 +38,24 @@ async def transcribe(request: web.Request, asked: Named) -> Transcript:
 
 async def download(request: web.Request, file_id: str, asked: Described) -> web.StreamResponse:
     """Fetch a file. Only a raster image is shown; all else is a download."""
-    shown = asked.media_type in _RASTER
+    return _served(files.path_of(request.app[SITE].ctx, file_id), asked.name, asked.media_type)
+
+
+async def follow_link(request: web.Request, ticket: str, asked: Named) -> web.StreamResponse:
+    """Download a file that the bot has sent, by the signed link that it posted."""
+    return _served(files.linked_path(request.app[SITE].ctx, ticket, asked.name), asked.name, OPAQUE)
+
+
+def _served(path: Path, name: str, media_type: str) -> web.FileResponse:
+    shown = media_type in _RASTER
     disposition = "inline" if shown else "attachment"
     headers: dict[str, str] = {
-        hdrs.CONTENT_TYPE: asked.media_type if shown else _OPAQUE,
-        hdrs.CONTENT_DISPOSITION: f"{disposition}; filename*=UTF-8''{quote(asked.name, safe='')}",
+        hdrs.CONTENT_TYPE: media_type if shown else OPAQUE,
+        hdrs.CONTENT_DISPOSITION: f"{disposition}; filename*=UTF-8''{quote(name, safe='')}",
         hdrs.CACHE_CONTROL: "private, no-cache",
         "Content-Security-Policy": "default-src 'none'; sandbox",
     }
-    return web.FileResponse(files.path_of(request.app[SITE].ctx, file_id), headers=headers)
+    return web.FileResponse(path, headers=headers)
 
 
 async def _file(request: web.Request) -> tuple[str, bytes]:

@@ -47,12 +47,19 @@ def run(
             "discord:CHANNEL or google_chat:SPACE.",
         ),
     ] = None,
+    attach: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GLOB",
+            help="Post the files that match when it exits. Quote it, and repeat it for more.",
+        ),
+    ] = None,
 ) -> None:
     """Run a command as a durable job in this folder, show its output, and exit with its code.
 
     The job outlives this terminal and the service. One quoted argument is a line for the shell.
     """
-    raise typer.Exit(asyncio.run(_run(shell_line(command), to)))
+    raise typer.Exit(asyncio.run(_run(shell_line(command), to, attach or [])))
 
 
 def shell_line(words: Sequence[str]) -> str:
@@ -65,7 +72,7 @@ def shell_line(words: Sequence[str]) -> str:
     )
 
 
-async def _run(command: str, to: str | None) -> int:
+async def _run(command: str, to: str | None, attach: list[str]) -> int:
     folder = working_folder()
     async with Client(Mode.SEND, note) as client:
         platforms = configured_platforms().values()
@@ -78,6 +85,7 @@ async def _run(command: str, to: str | None) -> int:
             cwd=folder,
             environment=job_environment(client.environment),
             person_id=place.person_id,
+            **({"attach": attach} if attach else {}),  # an older service refuses the field
         )
         following = _Following(client, job, secrets)
         try:

@@ -99,6 +99,7 @@ class Transcript:
         self._show_block(
             bell + ("" if started else head),
             body,
+            *(styled(f"📎 {file.name}") for file in message.files),
             _drawn(small_print),
             _drawn(message.card),
             self._buttons(message),

@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from io import BytesIO
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
@@ -16,7 +17,7 @@ from checkback.env_file import load_env_file
 from checkback.settings import Settings, read
 from core.api.responses import ConversationView, EventView, Located
 from core.errors import NotFound, Refused
-from core.model.views import View
+from core.model.views import FileView, View
 
 CHATS = "/api/chat/conversations"
 _OWNER = "web:owner"
@@ -97,6 +98,11 @@ class Client:
 
     async def delete(self, answer: type[AnswerT], path: str, /) -> AnswerT:
         return await self._call(answer, "DELETE", path)
+
+    async def upload(self, name: str, content: bytes) -> FileView:
+        body = aiohttp.BytesIOPayload(BytesIO(content), filename=name)  # which gives its type
+        query = {"name": name[-200:]}
+        return await self._call(FileView, "POST", "/api/uploads", params=query, data=body)
 
     async def locate(self, to: str | None, title: str = "") -> Located:
         """Where `to` leads. With no `to`, a new conversation on the page."""

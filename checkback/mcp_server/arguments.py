@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from core.turns.tools import check_ins, jobs, schedules
+from core.turns.tools import check_ins, files, jobs, schedules
 from core.turns.tools.calls import Arguments
 
 To = Annotated[
@@ -53,6 +53,12 @@ class CreateSchedule(schedules.CreateSchedule):
 
 class ListSchedules(schedules.ListSchedules):
     """List the reminders and scheduled work of every conversation."""
+
+
+class SendFile(files.SendFile):
+    """Post a file of up to 20 MB, such as a plot, a report or a log, to the user's chat."""
+
+    to: To = None
 
 
 class PostMessage(Arguments):

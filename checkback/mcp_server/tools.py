@@ -13,6 +13,8 @@ from typing import Any
 from checkback.client import CHATS, AnswerT, Client, NotRunning, route
 from checkback.client.here import job_environment, local_zone, working_folder
 from checkback.mcp_server import arguments
+from checkback.secrets import protected_paths
+from checkback.settings import configured_platforms
 from core import wording
 from core.api import responses
 from core.api.responses import Located, Outcome, Overview
@@ -22,6 +24,7 @@ from core.turns.tools.calls import Arguments
 from core.turns.tools.check_ins import CancelCheckIn
 from core.turns.tools.jobs import JobOutput, StopJob
 from core.turns.tools.schedules import CancelSchedule
+from runners.disk import LocalDisk
 
 _JOBS = "/api/jobs"
 
@@ -98,6 +101,15 @@ class Tools:
         )
         return f"Accepted for delivery {where}."
 
+    async def send_file(self, asked: arguments.SendFile) -> str:
+        disk = LocalDisk(protected_paths(self._client.settings, configured_platforms().values()))
+        content = await disk.read(asked.path, Path(working_folder()))
+        file = await self._client.upload(Path(asked.path).name, content)
+        _, where = await self._make(
+            MessageView, "/posts", asked.to, text=asked.text or "", files=[file.model_dump()]
+        )
+        return f"Accepted for delivery {where}."
+
     async def _make(
         self, answer: type[AnswerT], what: str, to: str | None, /, **body: object
     ) -> tuple[AnswerT, str]:
@@ -149,6 +161,7 @@ TOOLS: Mapping[str, Tool] = {
     "list_schedules": Tool(arguments.ListSchedules, Tools.list_schedules, only_reads=True),
     "cancel_schedule": Tool(CancelSchedule, Tools.cancel),
     "post_message": Tool(arguments.PostMessage, Tools.post_message),
+    "send_file": Tool(arguments.SendFile, Tools.send_file),
 }
 
 

@@ -36,7 +36,7 @@ def post_exit(here: Conversation, job: Job, *, ping: bool) -> None:
         MessageKind.REPLY,
         reports.describe_exit(reports.report(job, here.now)),
         ping=[job.requester_id] if ping else [],
-        buttons=reports.leftover_buttons(job),
+        buttons=[*reports.leftover_buttons(job), *reports.log_buttons(job)],
         subject_id=job.id,
         author=agents.author(here, job.agent_id),
     )

@@ -1,4 +1,4 @@
-"""Files that the owner attaches or dictates."""
+"""Files that the owner attaches or dictates, and those that the bot sends."""
 
 import asyncio
 from pathlib import Path
@@ -9,7 +9,7 @@ from pydantic import Field
 from core.api.forms import Form, Name
 from core.api.responses import Transcript
 from core.errors import NotFound, Refused
-from core.inbound import uploads
+from core.model import uploads
 from core.model.context import Context
 from core.model.views import FileView
 from storage.tables import StoredFile
@@ -39,6 +39,17 @@ def path_of(ctx: Context, file_id: str) -> Path:
 def require(ctx: Context, file: Attachment) -> StoredFile:
     path_of(ctx, file.id)
     return StoredFile(id=file.id, name=file.name, media_type=file.media_type)
+
+
+async def copy_to_send(ctx: Context, file: Attachment) -> StoredFile:
+    content = await asyncio.to_thread(path_of(ctx, file.id).read_bytes)
+    return await uploads.keep_to_send(ctx, file.name, content, file.media_type)
+
+
+def linked_path(ctx: Context, ticket: str, name: str) -> Path:
+    if ctx.file_links is None:
+        raise NotFound("There is no such link.")
+    return path_of(ctx, ctx.file_links.file_id(ticket, name, ctx.clock.now()))
 
 
 async def transcribe(ctx: Context, name: str, media_type: str, content: bytes) -> Transcript:

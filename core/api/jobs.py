@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from core.actions import jobs
+from core.actions import files, jobs
 from core.api.forms import Form, ForPerson, Number, Words
 from core.api.operations import owner, program, reads, reads_in, writes, writes_in
 from core.api.responses import JobOutput, Jobs, Outcome
@@ -13,6 +13,7 @@ from core.errors import NotFound, Refused
 from core.model import agents
 from core.model.context import Context
 from core.model.conversation import Conversation, lock
+from core.model.uploads import MAX_FILES
 from core.model.views import JobView
 from storage.tables import Job
 from storage.transaction import Transaction
@@ -27,6 +28,9 @@ class NewJob(ForPerson):
     command: Words = Field(max_length=100_000)
     cwd: Words | None = Field(None, max_length=4096)
     environment: dict[Annotated[str, Field(pattern="^[^=]+$")], str] | None = None
+    attach: list[Annotated[str, Field(pattern=r"^[^\x00]+$", max_length=4096)]] = Field(
+        [], max_length=MAX_FILES, description="Globs of the files to post when it exits."
+    )
 
 
 class OutputRange(Form):
@@ -41,7 +45,9 @@ def start(here: Conversation, asked: NewJob) -> JobView:
     _require_folder(workdir)
     environment = UNBUFFERED | asked.environment if asked.environment else {}
     actor = program(here, asked.person_id)
-    return JobView.of(jobs.start(here, actor, asked.command, workdir, environment))
+    job = jobs.start(here, actor, asked.command, workdir, environment)
+    files.attach_on_exit(here, job, asked.attach)
+    return JobView.of(job)
 
 
 @reads_in

@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from core.actions import files as sending
 from core.actions import turns
 from core.actions.common import acted
 from core.api import files
@@ -16,13 +17,13 @@ from core.api.responses import Messages, MessageWithTools, Outcome, Sent
 from core.errors import NotFound
 from core.inbound import buttons, messages
 from core.inbound.caller import Caller
-from core.inbound.uploads import MAX_FILES
 from core.model import agents, asks, limits, to_view
 from core.model.context import Context
 from core.model.conversation import Conversation
+from core.model.uploads import MAX_FILES
 from core.model.views import MessageView, ToolView
 from storage.states import AskKind, MessageKind
-from storage.tables import Message
+from storage.tables import Message, StoredFile
 from storage.transaction import Transaction
 
 
@@ -31,11 +32,9 @@ class Paging(Form):
     limit: PageSize = 1000
 
 
-class NewMessage(OpenForm):
+class _TextOrFiles(Form):
     text: str = ""
     files: list[Attachment] = Field([], max_length=MAX_FILES)
-    steer: bool | None = Field(None, description="Into the running reply, or after it.")
-    key: Name | None = Field(None, description="The client's own, which makes a resend safe.")
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
@@ -44,8 +43,12 @@ class NewMessage(OpenForm):
         return self
 
 
-class NewPost(ForPerson):
-    text: Words
+class NewMessage(_TextOrFiles, OpenForm):
+    steer: bool | None = Field(None, description="Into the running reply, or after it.")
+    key: Name | None = Field(None, description="The client's own, which makes a resend safe.")
+
+
+class NewPost(_TextOrFiles, ForPerson):
     ping: bool = False
 
 
@@ -88,14 +91,19 @@ def send(here: Conversation, asked: NewMessage) -> Sent:
     return Sent(message=to_view.message(message))
 
 
-@writes_in
-def post(here: Conversation, asked: NewPost) -> MessageView:
+async def post(ctx: Context, conversation_id: str, asked: NewPost) -> MessageView:
     """Post as the bot, with no turn."""
+    copies = [await files.copy_to_send(ctx, file) for file in asked.files]
+    return await _post(ctx, conversation_id, asked, copies)
+
+
+@writes_in
+def _post(here: Conversation, asked: NewPost, copies: Sequence[StoredFile]) -> MessageView:
     limits.require_size(here.ctx, asked.text)
     actor = program(here, asked.person_id if asked.ping else None)
     acted(here, actor)
-    ping, author = [actor.person_id] if asked.ping else [], agents.author(here, agents.lead(here))
-    return to_view.message(here.post(MessageKind.REPLY, asked.text, ping=ping, author=author))
+    ping = [actor.person_id] if asked.ping else []
+    return to_view.message(sending.send(here, agents.lead(here), asked.text, copies, ping=ping))
 
 
 @writes

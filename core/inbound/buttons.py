@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from core.actions import allowances, extensions, jobs, schedules, stopping, turns, waits
+from core.actions import allowances, extensions, files, jobs, schedules, stopping, turns, waits
 from core.errors import NotFound, Refused
 from core.model.actor import Actor
 from core.model.context import Context
@@ -94,6 +94,10 @@ def _follow_leftovers(here: Conversation, actor: Actor, job: Job, _: str) -> Non
     jobs.follow_leftovers(here, actor, job)
 
 
+def _full_log(here: Conversation, actor: Actor, job: Job, _: str) -> str:
+    return files.ask_for_log(here, actor, job)
+
+
 def _number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10):
         raise NotFound(_EXPIRED)
@@ -110,6 +114,7 @@ _BUTTONS: dict[str, tuple[type[Allowance | Ask | Job | Schedule | Turn | Wait], 
     KEEP_WAITING: (Turn, _keep_waiting),
     "kill": (Job, _kill),
     "follow_job": (Job, _follow_leftovers),
+    "log": (Job, _full_log),
     "halt": (Turn, _stop_reply),
     "retry": (Turn, _retry),
     "unschedule": (Schedule, _unschedule),

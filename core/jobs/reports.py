@@ -6,6 +6,7 @@ from core import wording
 from core.parsing.durations import say_duration
 from core.ports.bridge import Button
 from core.ports.jobs import Exit, JobReport, Outlook
+from storage.states import JobEnd
 from storage.tables import Job
 
 _SIGNAL_NAMES = {number.value: number.name for number in signal.Signals}
@@ -59,6 +60,12 @@ def kill_button(job: Job) -> Button:
 def leftover_buttons(job: Job) -> list[Button]:
     offers = [Button("Follow them", f"follow_job:{job.id}"), Button("Kill them", f"kill:{job.id}")]
     return offers if job.left_running else []
+
+
+def log_buttons(job: Job) -> list[Button]:
+    has_failed = succeeded(report(job, job.started_at)) is False
+    offered = has_failed and job.tail.strip() and job.end_reason != JobEnd.KILLED
+    return [Button("Full log", f"log:{job.id}")] if offered else []
 
 
 def describe_exit(job: JobReport) -> str:

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from core.clock import Clock
+from core.model.file_links import FileLinks
 from core.model.metrics import Metrics
 from core.model.people import Access
 from core.ports.bridge import Bridge
+from core.ports.disk import Disk
 from core.ports.jobs import JobHost
 from core.ports.probe import Prober
 from core.ports.runner import BUILT_IN, Agent, File, Runner
@@ -33,9 +35,11 @@ class Context:
     job_environment: Mapping[str, str]
     prober: Prober
     transcribe: Callable[[File], Awaitable[str]]  # raises `Refused`
+    disk: Disk
     uploads: Path
     host: str  # nodes with the same one see the same jobs
     single_connection: Collection[str] = ()  # the platforms that only one node may listen to
+    file_links: FileLinks | None = None  # with a public URL
     metrics: Metrics = field(default_factory=Metrics)
 
     def stored_file(self, file: StoredFile) -> File:

@@ -102,9 +102,8 @@ class Delivery:
         is_long = len(message.text) >= _RENDERED_IN_A_THREAD_FROM
 
         def render() -> tuple[Post, Sequence[object]]:
-            post = replace(
-                post_of(message, self._platform), notify=is_answer and self._place.direct
-            )
+            post = post_of(self._ctx, message, self._platform)
+            post = replace(post, notify=is_answer and self._place.direct)
             if attempts.rendered and attempts.rendered[0] == post:
                 return attempts.rendered
             return post, self._bridge.render(post)

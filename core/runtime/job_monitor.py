@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from core import wording
+from core.actions import files
 from core.actions.jobs import record_exit
 from core.jobs import lifecycle, output, reports
 from core.model.context import Context
@@ -14,6 +15,7 @@ from core.model.conversation import Conversation
 from core.model.estimates import Tracker
 from core.parsing.durations import say_duration
 from core.ports.jobs import Exit, Outlook
+from core.runtime import job_files
 from core.waits import lifecycle as waits
 from core.workers import Workers
 from storage.states import JobStatus
@@ -24,14 +26,19 @@ _LOOK_EVERY = 2.0
 
 
 async def monitor_jobs(ctx: Context) -> None:
-    ours = partial(ctx.db.read, lambda tx: tx.jobs.running_on(ctx.host))
+    def ours(tx: Transaction) -> list[str]:
+        return [*tx.jobs.running_on(ctx.host), *files.logs_asked_of(ctx.host, tx)]
+
     async with Workers("job", ctx.clock, partial(_monitor, ctx)) as workers:
-        await workers.follow(ctx.db.signals, "jobs", ours)
+        await workers.follow(ctx.db.signals, "jobs", partial(ctx.db.read, ours))
 
 
 async def _monitor(ctx: Context, job_id: str) -> None:
     job = await ctx.db.read(lambda tx: tx.get(Job, job_id))
-    if job is None or job.host != ctx.host or job.status == JobStatus.ENDED:
+    if job is None or job.host != ctx.host:
+        return
+    if job.status == JobStatus.ENDED:
+        await job_files.send_log_if_asked(ctx, job)
         return
     if not job.launched:
         environment = job.environment or ctx.job_environment
@@ -43,6 +50,7 @@ async def _monitor(ctx: Context, job_id: str) -> None:
         following = group.create_task(_follow(ctx, job))
         exit = await _exit_of(ctx, job)
         following.cancel()
+    await job_files.send_attached(ctx, job)
     await ctx.db.write(partial(record_exit, ctx, job, exit, await output.tail(ctx, job)))
 
 

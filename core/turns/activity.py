@@ -18,6 +18,7 @@ _BY_TOOL = {
     "job_status": "looking at a job",
     "job_output": "reading a job's output",
     "stop_job": "stopping a job",
+    "send_file": "sending",
     "ask_questions": "asking a question",
 }
 _BY_WORD = {"schedule": "seeing to a schedule", "read": "reading", "edit": "editing"}

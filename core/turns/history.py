@@ -13,7 +13,7 @@ from core.model import agents
 from core.model.conversation import Conversation
 from core.ports.runner import Exchange, ToolUse
 from storage.states import Cause, TurnStatus
-from storage.tables import Turn
+from storage.tables import Message, Turn
 
 _MOST_ENTRIES = 60
 _MOST_CHARS = 60_000
@@ -92,9 +92,14 @@ def _own_posts(here: Conversation, cut: int) -> list[Past]:
     return [
         Past(
             message.created_at,
-            Exchange(f"[Checkback posted] {wording.clip(message.text, 2000)}"),
+            Exchange(f"[Checkback posted] {_words_of(message)}"),
             0,
             message.number,
         )
         for message in here.tx.messages.posted_with_no_turn(here.id, first)
     ]
+
+
+def _words_of(message: Message) -> str:
+    files = (f"(with the file {file['name']!r})" for file in message.files)
+    return " ".join([wording.clip(message.text, 2000), *files]).strip()

@@ -18,7 +18,8 @@ from core.waits import lifecycle as waits
 from storage.states import Cause, EndReason, MessageKind, PauseReason, TurnStatus, WaitStatus
 from storage.tables import Job, Turn, Wait
 
-_READS = ("job_status", "job_output", "list_check_ins", "cancel_check_in", "read_file")
+_READS = {"job_status", "job_output", "list_check_ins", "cancel_check_in"}
+_READS |= {"read_file", "read_attachment", "send_file"}
 _END_REASONS = {
     State.DONE: EndReason.DONE,
     State.FAILED: EndReason.FAILED,
@@ -147,6 +148,7 @@ def _post_reply(here: Conversation, turn: Turn, reply: Reply, ping: list[str], l
     carried = armed if len(reply.text) <= cards.LONGEST_CARRIER else None
     card, buttons = cards.take_off(here, armed) if armed else ("", ())
     late = here.late_label(turn.due_at, turn.requester_id)
+    job = here.find(Job, turn.job_id) if turn.cause == Cause.JOB and not turn.reported else None
     message = here.post(
         MessageKind.STATUS if turn.cause == Cause.CHECK_IN and not ping else MessageKind.REPLY,
         reply.text,
@@ -154,7 +156,7 @@ def _post_reply(here: Conversation, turn: Turn, reply: Reply, ping: list[str], l
         state=reply.state,
         label=" · ".join(filter(None, [late, label])),
         card=card if carried else "",
-        buttons=buttons if carried else (),
+        buttons=[*(buttons if carried else ()), *(reports.log_buttons(job) if job else ())],
         turn_id=turn.id,
         subject_id=carried.id if carried else turn.wait_id,
         author=agents.author(here, turn.agent_id),

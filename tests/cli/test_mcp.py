@@ -57,6 +57,13 @@ async def test_nothing_is_accepted_until_the_service_runs_and_then_it_goes_to_th
             post = await api.message(f"{CHATS}/{only['id']}", "All **done**.")
             assert post["pings"] == ["web:owner"]
 
+            (terminal.folder / "loss é.csv").write_text("1,0.5\n")
+            await agent.call("send_file", path="loss é.csv", text="The losses.")
+            [file] = (await api.message(f"{CHATS}/{only['id']}", "The losses."))["files"]
+            assert (file["name"], file["media_type"]) == ("loss é.csv", "text/csv")
+            ours = str(terminal.home / "service.json")
+            assert "off limits" in await agent.call("send_file", fails=True, path=ours)
+
 
 async def test_jobs_and_watches_outlive_the_agent_and_ping_the_operator(
     terminal, telegram, tmp_path

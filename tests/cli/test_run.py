@@ -27,13 +27,16 @@ async def test_with_no_service_a_job_runs_here_and_its_code_is_the_commands(term
         left_by_a_crash = {"url": f"http://127.0.0.1:{port}", "key": "k", "pid": 1, "lasting": True}
         (terminal.home / "service.json").write_text(json.dumps(left_by_a_crash))
         terminal.env |= {"MINE": "mine", "CHECKBACK_PORT": str(port)}
-        ran = await terminal.run("run", "--", f"{script}; tail -1 .env; exit 7", installed=True)
+        ran = await terminal.run(
+            "run", "--attach", "core/*.py", "--", f"{script}; tail -1 .env; exit 7", installed=True
+        )
         with pytest.raises(BlockingIOError):
             stranger.accept()
     assert ran.code == 7
     rest = [*map(str, range(1, 200_001)), "MY_TOKEN=[secret]"]
     assert ran.out.splitlines() == [str(terminal.folder), "mine", "[bold]red", "", *rest]
     assert "embedded service" in ran.err
+    assert "1 file from" in ran.err
     assert "failed: exit 7" in ran.err
 
 

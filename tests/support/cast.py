@@ -142,7 +142,8 @@ class RecordingChat:
 
     def render(self, post):
         *first, last = post.text.split("\f")
-        return [*map(Post, first), replace(post, text=last)]
+        words = [*map(Post, first), replace(post, text=last, files=())]
+        return [*words, *(Post("", files=(file,)) for file in post.files)]
 
     async def send(self, place, part, key, unsure_since):
         if error := self.failing.get(place.address):

@@ -21,6 +21,7 @@ from core.rules import Rules
 from core.runtime.engine import Engine
 from core.secrets import Secrets
 from runners.builtin import BuiltInRunner
+from runners.disk import LocalDisk
 from runners.jobs.host import LocalJobHost
 from runners.probes.prober import Probes
 from storage.database import Database
@@ -142,6 +143,7 @@ class World:
             job_environment=environment,
             prober=Probes(self.clock, environment),
             transcribe=_read_aloud,
+            disk=LocalDisk([self.folder / "jobs"]),
             uploads=self.folder,
             host=self.host,
             single_connection=["chat"],

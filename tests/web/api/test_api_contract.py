@@ -68,8 +68,12 @@ def test_the_docs_name_every_route():
     assert named == {(route.method, route.path.replace(ONE, "C")) for route in ROUTES}
 
 
-async def test_all_but_two_routes_need_the_token(api, chat):
-    assert {route.path for route in ROUTES if route.open} == {"/healthz", "/api/session"}
+async def test_all_but_three_routes_need_the_token(api, chat):
+    assert {route.path for route in ROUTES if route.open} == {
+        "/healthz",
+        "/api/session",
+        "/files/{ticket}",
+    }
     async with aiohttp.ClientSession(api.url) as http:
         for route in (route for route in ROUTES if not route.open):
             for headers in (

@@ -83,8 +83,8 @@ function content({ message, ask, checkIn, tail }) {
   const { kind, text, glance, card, label, files } = message;
   const buttons =
     message.buttons.length > 0 && h("div", "buttons", message.buttons.map(actionButton));
+  const attached = files.length > 0 && h("div", "files", files.map(attachment));
   if (kind === "person") {
-    const attached = files.length > 0 && h("div", "files", files.map(attachment));
     return [attached, text && h("p", { class: "bubble", dir: "auto" }, text)];
   }
   if (kind === "ask") {
@@ -112,7 +112,7 @@ function content({ message, ask, checkIn, tail }) {
   if (message.kind === "notice" && message.state === "failed") {
     return [h("div", "boxed card failure", body, buttons)];
   }
-  return [body, buttons];
+  return [body, attached, buttons];
 }
 
 /** @param {NonNullable<Message["state"]>} state */

@@ -1,0 +1,56 @@
+"""Reading a file that is to be sent, behind the same guard as every other reader."""
+
+import asyncio
+import glob
+import os
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+from core.errors import NotAllowed, OverLimit, Refused
+from core.ports.bridge import MAX_FILE_BYTES
+from runners.path_guard import PathGuard, destinations, locate, off_limits, real
+
+
+class LocalDisk:
+    def __init__(self, protected: Sequence[Path] = ()) -> None:
+        self._protected = protected
+
+    async def read(
+        self, path: str, workdir: Path, approve: Callable[[str], Awaitable[None]] | None = None
+    ) -> bytes:
+        if "\0" in path:
+            raise Refused("A path cannot hold a NUL character.")
+        located = locate(path, workdir)
+        ends = self._allowed_destinations(located)
+        outside = [str(end) for end in ends if not end.is_relative_to(real(workdir))]
+        if approve and outside:
+            await approve(" or ".join(outside))
+            if self._allowed_destinations(located) != ends:
+                raise NotAllowed(f"{located} leads elsewhere than when it was approved.")
+        return await asyncio.to_thread(_read, located)
+
+    async def matches(self, pattern: str, workdir: Path) -> Sequence[str]:
+        def find() -> list[str]:
+            # Unlike `Path.glob`, this takes an absolute pattern and skips hidden files.
+            found = glob.glob(os.path.expanduser(pattern), root_dir=workdir, recursive=True)  # noqa: PTH111, PTH207
+            return sorted(path for path in found if os.path.isfile(workdir / path))  # noqa: PTH113 (never raises)
+
+        return await asyncio.to_thread(find)
+
+    def _allowed_destinations(self, path: Path) -> list[Path]:
+        if PathGuard(self._protected).is_secret(path):
+            raise NotAllowed(off_limits(path))
+        return destinations(path)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.exists() and not path.is_file():  # opening a named pipe would wait for ever
+            raise Refused(f"{path} is not a file.")
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise Refused(f"{path} cannot be read: {error.strerror}.") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise OverLimit(f"{path} is over {MAX_FILE_BYTES // 2**20} MB, the most that can be sent.")
+    return content
