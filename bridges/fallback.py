@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class ContentRefused(BadRequest):
-    """The fault may lie in the message's markup, blocks or buttons."""
+    """The fault may lie in the message's markup, blocks, buttons or file."""
 
 
 async def with_fallback(

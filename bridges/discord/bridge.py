@@ -13,6 +13,7 @@ from bridges.answers import Answers
 from bridges.discord.client import Rest
 from bridges.discord.connection import MENTIONS_ONLY, Connection
 from bridges.discord.errors import Code, ignoring
+from bridges.discord.history import read_history
 from bridges.discord.intake import Unstored
 from bridges.discord.places import Address, place_of
 from bridges.discord.posting import Poster
@@ -105,6 +106,9 @@ class DiscordBridge(ChatBridge[Part]):
             await client.get_partial_messageable(Address.parse(place.address).channel).typing()
 
     async def history(self, place: Place, after: float | None, most: int) -> Sequence[Quote] | None:
+        async with self._rest.calling() as client:
+            with ignoring(Code.MISSING_ACCESS, Code.MISSING_PERMISSIONS):
+                return await read_history(client, place, after, most)
         return None
 
     async def locate(self, target: str) -> Place:

@@ -28,6 +28,7 @@ PERMISSIONS = discord.Permissions(
     send_messages_in_threads=True,
     create_public_threads=True,
     read_message_history=True,
+    attach_files=True,
 )
 
 # Voice notes are plain attachments, so the libraries for voice calls are not missing.

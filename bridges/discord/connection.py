@@ -2,18 +2,19 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from functools import partial
 
 import discord
 
-from bridges.discord import interactions
+from bridges.discord import inbound, interactions
 from bridges.discord.client import Client
 from bridges.discord.errors import DELETED, LOCKED, REMOVED, calling
 from bridges.discord.intake import Intake, Tell, Unstored
-from bridges.discord.queues import ChannelQueues
 from bridges.discord.sessions import SessionBudget
 from bridges.discord.settings import DiscordSettings
 from bridges.manifests import read_manifest
+from bridges.queues import ChannelQueues
 from core.clock import Clock
 from core.ports.bridge import Closed, Gone, Inbox, RetryAfter
 
@@ -47,8 +48,8 @@ class Connection(Client):
         self._queues = ChannelQueues(self._tasks, clock)
         self._intake = Intake(self, inbox, self._queues, tell, clock, unstored)
         # A message heard live must not move a cursor past those that history has yet to give, so
-        # messages and the calls to catch up (None) pass through one queue.
-        self._arrivals: asyncio.Queue[discord.Message | None] = asyncio.Queue()
+        # messages, edits and the calls to catch up (None) pass through one queue.
+        self._arrivals: asyncio.Queue[Callable[[], None] | None] = asyncio.Queue()
         self._servers_known = asyncio.Event()
         self._online = asyncio.Event()
         self._dropped = asyncio.Event()
@@ -99,7 +100,14 @@ class Connection(Client):
 
     async def on_message(self, message: discord.Message) -> None:
         self._intake.expect(message)
-        self._arrivals.put_nowait(message)
+        self._arrivals.put_nowait(partial(self._intake.hear, message))
+
+    async def on_raw_message_edit(self, update: discord.RawMessageUpdateEvent) -> None:
+        self._arrivals.put_nowait(partial(self._intake.hear_edit, update.message))
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        if event := inbound.joined(guild):
+            self._queues.add(guild.id, partial(self._inbox.joined, event))
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         self._tasks.create_task(interactions.answer(interaction, self._inbox, self._clock))
@@ -137,8 +145,8 @@ class Connection(Client):
 
     async def _sort_arrivals(self) -> None:
         while True:
-            if message := await self._arrivals.get():
-                self._intake.hear(message)
+            if hear := await self._arrivals.get():
+                hear()
             else:
                 await self._servers_known.wait()
                 # In a queue of the bot's own, so that a failure is retried without a new session.

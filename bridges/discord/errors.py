@@ -108,6 +108,8 @@ def from_reply(status: int, code: int = 0, text: str = "") -> DeliveryError:
         return token_refused()
     if status == HTTPStatus.TOO_MANY_REQUESTS:
         return rate_limited(None)
+    if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+        return ContentRefused("Discord found the file too large")
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return OutcomeUnknown(f"Discord failed with HTTP {status}")
     if not code:  # not the API's own refusal: a proxy, or a wrong DISCORD_API_URL

@@ -1,15 +1,15 @@
 """Discord's messages and interactions as the engine's events."""
 
-import re
-from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import discord
 
 from bridges.discord.places import Address, Channel, place_of, thread_name
+from bridges.discord.quotes import quoted_files, quotes_of, replied_to
+from bridges.discord.text import as_typed, names_in, unreadable_in, with_people, without_own_mention
 from bridges.downloads import download, media_type_of
-from core.ports.bridge import Commanded, Place, Pressed, Reach, Said, Sender, Upload
+from core.ports.bridge import Commanded, Joined, Place, Pressed, Reach, Said, Sender, Upload
 
 if TYPE_CHECKING:
     from discord.types.interactions import (
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 COMMAND = "checkin"
 
 _TYPED = (discord.MessageType.default, discord.MessageType.reply)
-_REFERENCE = re.compile(r"<(?P<sign>@[!&]?|#)(?P<id>\d+)>")
-_EMOJI_OR_COMMAND = re.compile(r"<a?(:\w+:)\d+>|<(/[-\w ]+):\d+>")
 
 
 def by_a_person(message: discord.Message) -> bool:
@@ -28,40 +26,45 @@ def by_a_person(message: discord.Message) -> bool:
     return message.type in _TYPED and not message.author.bot and not message.webhook_id
 
 
-def replied_to(message: discord.Message, bot: int) -> discord.Message | None:
+def answered_post(message: discord.Message, bot: int) -> discord.Message | None:
     """The bot's own message that this one answers."""
-    quoted = message.reference and message.reference.resolved
-    return quoted if isinstance(quoted, discord.Message) and quoted.author.id == bot else None
+    earlier = replied_to(message)
+    return earlier if earlier and earlier.author.id == bot else None
 
 
 def said(message: discord.Message, place: Place, bot: int) -> Said:
-    # Autocomplete offers the bot's role under the same name, and people pick either.
-    role = message.guild and message.guild.self_role
-    own_mention = f"<@!?{bot}>" + (f"|<@&{role.id}>" if role else "")
-    text, mentions = re.subn(rf"^(?:{own_mention})[,:]|(?:{own_mention}) ?", "", message.content)
-
-    if mentions or place.direct or replied_to(message, bot):
+    text = without_own_mention(message, bot)
+    if text != message.content or place.direct or answered_post(message, bot):
         reach = Reach.ADDRESSED
     else:
         reach = Reach.IN_THREAD if place.address != place.channel else Reach.OVERHEARD
 
-    names = {user.id: user.display_name for user in message.mentions}
-    lines = [_as_typed(text, names, message.guild)]
-    files = list(message.attachments)
-    for forwarded in message.message_snapshots:
-        # Quoted, because somebody else's words are no command of the sender's.
-        lines += [f"> {line}" for line in forwarded.content.splitlines()]
-        files += forwarded.attachments
+    names = names_in(message.guild)
+    uploads = [_upload(file, message.flags.voice) for file in message.attachments]
+    # A voice note counts as the sender's own words, and these are somebody else's.
+    uploads += [_upload(file, voice=False) for file in quoted_files(message)]
     return Said(
         key=str(message.id),
         place=place,
         sender=_sender(message.author),
-        text="\n".join(lines).strip(),
+        text=as_typed(text, with_people(names, message)),
         reach=reach,
-        uploads=tuple(_upload(file, message.flags.voice) for file in files),
+        uploads=tuple(uploads),
         mentions_person=any(not user.bot for user in message.mentions),
         sent_at=message.created_at.timestamp(),
+        quotes=quotes_of(message, names, bot),
+        is_piece=bool(message.message_snapshots),
+        unreadable=unreadable_in(message),
     )
+
+
+def joined(guild: discord.Guild) -> Joined | None:
+    """Only the audit log tells who added a bot, so the server's owner stands for them."""
+    for channel in filter(None, (guild.system_channel, *guild.text_channels)):
+        if channel.permissions_for(guild.me).send_messages:
+            owner = Sender(str(guild.owner_id), f"the owner of {guild.name}")
+            return Joined(f"joined:{guild.id}:{guild.me.joined_at}", place_of(channel), owner)
+    return None
 
 
 def interacted(interaction: discord.Interaction) -> Commanded | Pressed | None:
@@ -78,9 +81,10 @@ def _commanded(
     interaction: discord.Interaction, channel: Channel, data: "CommandData"
 ) -> Commanded:
     users = data.get("resolved", {}).get("users", {})
-    names = {int(id): user.get("global_name") or user["username"] for id, user in users.items()}
+    people = {int(id): user.get("global_name") or user["username"] for id, user in users.items()}
     typed = " ".join(str(option.get("value", "")) for option in data.get("options", []))
-    text, sender = _as_typed(typed, names, interaction.guild), _sender(interaction.user)
+    names, sender = names_in(interaction.guild), _sender(interaction.user)
+    text = as_typed(typed, lambda id: people.get(id) or names(id))
 
     # Where no thread can be opened, the channel itself is the conversation.
     whole_channel = (
@@ -97,19 +101,6 @@ def _commanded(
 
 def _sender(user: discord.User | discord.Member) -> Sender:
     return Sender(str(user.id), user.display_name)
-
-
-def _as_typed(text: str, people: Mapping[int, str], guild: discord.Guild | None) -> str:
-    """Put back the names that Discord's message box turned into ids."""
-
-    def named(match: re.Match[str]) -> str:
-        sign, id = match["sign"], int(match["id"])
-        if sign in ("@", "@!"):
-            return f"@{people[id]}" if id in people else match[0]
-        found = guild and (guild.get_channel_or_thread(id) or guild.get_role(id))
-        return sign[0] + found.name if found else match[0]
-
-    return _REFERENCE.sub(named, _EMOJI_OR_COMMAND.sub(r"\1\2", text)).strip()
 
 
 def _upload(file: discord.Attachment, voice: bool) -> Upload:

@@ -14,14 +14,15 @@ from bridges.discord import inbound
 from bridges.discord.client import Client
 from bridges.discord.errors import LOCKED, calling
 from bridges.discord.places import Address, Channel, open_thread, place_of, thread_name
-from bridges.discord.queues import ChannelQueues
+from bridges.queues import ChannelQueues
 from core.clock import Clock
-from core.ports.bridge import BadRequest, Closed, Inbox, Place, Reach, Said
+from core.ports.bridge import BadRequest, Closed, Edited, Inbox, Place, Reach, Said
 
 log = logging.getLogger(__name__)
 
 # Outside a live conversation, an older request is stale: whoever made it has moved on.
 _STALE_SECONDS = 24 * 3600
+_COMMENT_SECONDS = 5  # the app sends a forward first, and its comment straight after
 _READERS = 4
 _FIRST_RUN = "first-run"
 _MENTION_ME = (
@@ -52,6 +53,9 @@ class Intake:
         self._unstored = unstored
         self._readers = asyncio.Semaphore(_READERS)
         self._read_up_to: dict[int, int] = {}
+        self._reads: dict[int, asyncio.Task[None]] = {}  # the latest of each channel
+        self._taking: dict[tuple[int, int], asyncio.Task[None]] = {}  # by channel and message
+        self._forwards: dict[int, Said] = {}  # by channel, while it is the last message there
 
     def expect(self, message: discord.Message) -> None:
         """Should the connection end before this is stored, the next one reads it from history."""
@@ -59,7 +63,13 @@ class Intake:
             self._unstored[message.id] = message.channel.id
 
     def hear(self, message: discord.Message) -> None:
-        self._queues.add(message.channel.id, partial(self._take_live, message))
+        take = partial(self._take_live, message)
+        self._taking[message.channel.id, message.id] = self._queues.add(message.channel.id, take)
+
+    def hear_edit(self, message: discord.Message) -> None:
+        # A link's preview also arrives as an update, but leaves no time of editing.
+        if message.edited_at and inbound.by_a_person(message):
+            self._queues.add(message.channel.id, partial(self._take_edit, message))
 
     async def catch_up(self) -> list[asyncio.Task[None]]:
         """Queue a read of every channel that may hold something new, live conversations first."""
@@ -81,7 +91,9 @@ class Intake:
         floors |= {id: fresh for id, last in visible.items() if last > fresh and id not in floors}
         for message, id in self._unstored.items():
             floors[id] = min(floors.get(id, message), message - 1)
-        return [self._queues.add(id, partial(self._read, id, at)) for id, at in floors.items()]
+        reads = {id: self._queues.add(id, partial(self._read, id, at)) for id, at in floors.items()}
+        self._reads |= reads
+        return list(reads.values())
 
     async def _read(self, id: int, floor: int) -> None:
         expected = [message for message, channel in self._unstored.items() if channel == id]
@@ -111,12 +123,21 @@ class Intake:
 
     async def _take_live(self, message: discord.Message) -> None:
         if message.id > self._read_up_to.get(message.channel.id, 0):
-            channel: Channel | discord.PartialMessageable = message.channel
             with suppress(Closed):
-                if isinstance(channel, discord.PartialMessageable):  # not in the SDK's cache
-                    channel = await self._channel(channel.id)
-                await self._take_and_mark(message, channel)
+                await self._take_and_mark(message, await self._channel_of(message))
         self._unstored.pop(message.id, None)
+        self._taking.pop((message.channel.id, message.id), None)
+
+    async def _take_edit(self, message: discord.Message) -> None:
+        if not await self._inbox.admits(str(message.author.id)):
+            return
+        with suppress(Closed):
+            channel = await self._channel_of(message)
+            said = inbound.said(message, place_of(channel), self._client.me.id)
+            is_request = said.reach is Reach.ADDRESSED and isinstance(channel, discord.TextChannel)
+            place = (self._known_place(message, said) if is_request else None) or said.place
+            if said.text:
+                await self._inbox.edited(Edited(said.key, place, said.sender, said.text))
 
     async def _take_and_mark(self, message: discord.Message, channel: Channel) -> None:
         if inbound.by_a_person(message):
@@ -129,22 +150,32 @@ class Intake:
         # A stranger's direct message goes on, to be answered with a pairing code.
         if not said.place.direct and not await self._inbox.admits(said.sender.id):
             return
-        if not (said.text or said.uploads or said.reach is Reach.ADDRESSED):
+        readable = said.text or said.uploads or said.is_piece or said.unreadable
+        if not (readable or said.reach is Reach.ADDRESSED):
             await self._explain_silence(said)
             return
         if said.reach is Reach.ADDRESSED and isinstance(channel, discord.TextChannel):
-            said = replace(said, place=await self._place_for_request(message, said))
+            said = _with_forward(said, self._forwards.get(channel.id))
+            place = self._known_place(message, said) or await self._new_thread(message, said)
+            said = replace(said, place=place)
         if answer := await self._inbox.receive(said):
             self._tell(said.place, answer, said.key)
+        self._forwards.pop(channel.id, None)
+        if said.is_piece and said.reach is Reach.OVERHEARD:
+            self._forwards[channel.id] = said
 
-    async def _place_for_request(self, message: discord.Message, said: Said) -> Place:
-        if quoted := inbound.replied_to(message, self._client.me.id):
+    def _known_place(self, message: discord.Message, said: Said) -> Place | None:
+        """Where a request that was made in a channel belongs, unless it needs a new thread."""
+        if quoted := inbound.answered_post(message, self._client.me.id):
             # It goes on where the bot was speaking.
             has_thread = quoted.flags.has_thread
             return replace(said.place, address=str(quoted.id)) if has_thread else said.place
+        if message.flags.has_thread or message.thread:
+            return Place(str(message.id), said.place.channel, title=thread_name(said.text))
+        return None
+
+    async def _new_thread(self, message: discord.Message, said: Said) -> Place:
         name = thread_name(said.text)
-        if message.flags.has_thread:  # opened just before a crash, or by hand since
-            return Place(str(message.id), said.place.channel, title=name)
         try:
             async with calling():
                 return await open_thread(self._client, message.channel.id, message.id, name)
@@ -161,6 +192,11 @@ class Intake:
             self._tell(said.place, _MENTION_ME.format(name=self._client.me.name), key)
             await self._inbox.remember(key, said.key)
 
+    async def _channel_of(self, message: discord.Message) -> Channel:
+        if isinstance(message.channel, discord.PartialMessageable):  # not in the SDK's cache
+            return await self._channel(message.channel.id)
+        return message.channel
+
     async def _channel(self, id: int) -> Channel:
         async with calling():
             return self._client.get_channel(id) or await self._client.fetch_channel(id)
@@ -170,8 +206,21 @@ class Intake:
         cursor = await self._inbox.recall(f"after:{channel.id}")
         if cursor is None and isinstance(channel, discord.Thread):
             # The mention that opened a new thread comes before all that is said in it.
-            await self._queues.drained(channel.parent_id)
+            parent = channel.parent_id
+            opening = self._taking.get((parent, channel.id)), self._reads.get(parent)
+            for task in filter(None, opening):
+                await asyncio.wait([task])
         return int(cursor or 0)
+
+
+def _with_forward(comment: Said, forward: Said | None) -> Said:
+    """A comment that opens a thread would leave its forward behind in the channel."""
+    if forward is None or forward.sender != comment.sender:
+        return comment
+    if (comment.sent_at or 0) - (forward.sent_at or 0) > _COMMENT_SECONDS:
+        return comment
+    quotes, uploads = comment.quotes + forward.quotes, comment.uploads + forward.uploads
+    return replace(comment, quotes=quotes, uploads=uploads)
 
 
 def _readable(

@@ -1,8 +1,12 @@
-"""A part without its buttons. They are all that Discord can refuse: it shows bad markup as text."""
+"""A part without what Discord can refuse. It shows bad markup as text."""
 
 from dataclasses import replace
 
 from bridges.discord.render import Part
+
+
+def without_file(part: Part) -> Part:
+    return replace(part, file=None)
 
 
 def without_buttons(part: Part) -> Part:

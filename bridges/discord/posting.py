@@ -1,6 +1,7 @@
 """Sending once, editing and deleting messages. A ref is `channel/message`."""
 
 import hashlib
+import io
 from collections import deque
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
@@ -8,12 +9,13 @@ from functools import partial
 
 import discord
 
+from bridges.attachments import content_of
 from bridges.discord.client import Client, Rest
 from bridges.discord.errors import Code, ignoring
 from bridges.discord.places import Address, open_thread, thread_name
-from bridges.discord.plain import without_buttons
+from bridges.discord.plain import without_buttons, without_file
 from bridges.discord.render import Part, thread_starter
-from bridges.fallback import with_fallback
+from bridges.fallback import ContentRefused, with_fallback
 from core.clock import Clock
 from core.ports.bridge import (
     Place,
@@ -35,11 +37,15 @@ class Poster:
 
     async def send(self, place: Place, part: Part, key: str, unsure_since: float | None) -> Sent:
         return await with_fallback(
-            lambda form: self._send(place, form, key, unsure_since), part, without_buttons
+            lambda form: self._send(place, form, key, unsure_since),
+            part,
+            without_file,
+            without_buttons,
         )
 
     async def edit(self, ref: str, part: Part) -> None:
-        await with_fallback(partial(self._edit, ref), part, without_buttons)
+        if not part.file:
+            await with_fallback(partial(self._edit, ref), part, without_buttons)
 
     async def delete(self, ref: str) -> None:
         await self._change(ref, lambda message: message.delete())
@@ -72,14 +78,7 @@ class Poster:
         # Discord matches a nonce by author alone, so the channel is part of it.
         nonce = hashlib.sha256(f"{channel}/{key}".encode()).hexdigest()[:_NONCE_LENGTH]
         with ignoring(Code.UNKNOWN_MESSAGE):
-            message = await chat.send(
-                part.content,
-                nonce=nonce,
-                view=_view(part),
-                allowed_mentions=_allowed(part),
-                silent=not part.pings,
-                suppress_embeds=True,
-            )
+            message = await _create(chat, part, nonce)
             self._recent.append((message.id, key))
             return message.id
         return _NO_MESSAGE  # an earlier try arrived, and somebody has deleted it
@@ -87,13 +86,16 @@ class Poster:
     async def _find(
         self, client: Client, chat: discord.PartialMessageable, part: Part, key: str, since: float
     ) -> int | None:
-        """History shows no nonces, so a post is known by its author, time, text and buttons."""
+        """History shows no nonces, so a post is known by its author, its time and what it holds."""
         others = {id for id, its_key in self._recent if its_key != key}
-        wanted = client.me.id, part.content.strip(), [button.action for button in part.buttons]
+        # Discord may change a file's name, so its size stands for it.
+        holds = ("", [part.file.size]) if part.file else (part.content.strip(), [])
+        wanted = client.me.id, holds, [button.action for button in part.buttons]
         after = datetime.fromtimestamp(since - _CLOCK_SKEW_SECONDS, UTC)
         with ignoring(Code.MISSING_ACCESS, Code.MISSING_PERMISSIONS):
             async for message in chat.history(after=after, limit=None):
-                shown = message.author.id, message.content, _actions(message)
+                sizes = [file.size for file in message.attachments]
+                shown = message.author.id, (message.content, sizes), _actions(message)
                 if shown == wanted and message.id not in others:
                     self._recent.append((message.id, key))
                     return message.id
@@ -124,6 +126,23 @@ class Poster:
                 # Only a new post reopens a thread by itself.
                 await client.http.edit_channel(channel, archived=False)
                 await change(message)
+
+
+async def _create(chat: discord.PartialMessageable, part: Part, nonce: str) -> discord.Message:
+    silent = not (part.pings or part.notify)
+    if not part.file:
+        return await chat.send(
+            part.content,
+            nonce=nonce,
+            view=_view(part),
+            allowed_mentions=_allowed(part),
+            silent=silent,
+            suppress_embeds=True,
+        )
+    file = discord.File(io.BytesIO(await content_of(part.file)), part.file.name)
+    with ignoring(Code.MISSING_PERMISSIONS):
+        return await chat.send(file=file, nonce=nonce, silent=silent)
+    raise ContentRefused("the bot lacks Attach Files in that Discord channel")
 
 
 def _allowed(part: Part) -> discord.AllowedMentions:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from bridges.attachments import has_words
 from bridges.discord.dialects import DiscordMarkdown
 from bridges.markup import (
     Fence,
@@ -10,9 +11,10 @@ from bridges.markup import (
     split,
     utf16_length,
 )
-from core.ports.bridge import Button, Post
+from core.ports.bridge import Attachment, Button, Post
 
 MAX_CONTENT = 2000
+MAX_UPLOAD_BYTES = 10 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,12 +22,25 @@ class Part:
     content: str
     pings: tuple[str, ...] = ()  # the only mentions that Discord is allowed to act on
     buttons: tuple[Button, ...] = ()
+    notify: bool = False
+    file: Attachment | None = None  # `content` is then sent only if the file cannot be
 
 
 _DIALECT = DiscordMarkdown()
 
 
 def render(post: Post) -> list[Part]:
+    words = _words(post) if has_words(post) else []
+    first, *rest = *words, *map(_file, post.files)
+    return [replace(first, notify=post.notify), *rest]
+
+
+def _file(file: Attachment) -> Part:
+    instead = _words(Post(file.instead))[0]
+    return replace(instead, file=file) if file.size <= MAX_UPLOAD_BYTES else instead
+
+
+def _words(post: Post) -> list[Part]:
     # Code stays out of quotations, whose marks would be copied along with it.
     blocks = [replace(b, quoted=False) if isinstance(b, Fence) else b for b in compose(post)]
     runs = split(blocks, lambda run: utf16_length(_DIALECT.write(run)) <= MAX_CONTENT)

@@ -73,7 +73,7 @@ class TelegramBridge(ChatBridge[Part]):
             await self._client.send_chat_action(to.chat, ChatAction.TYPING, to.topic)
 
     async def history(self, place: Place, after: float | None, most: int) -> Sequence[Quote] | None:
-        return None
+        return None  # Telegram shows a bot no history
 
     async def locate(self, target: str) -> Place:
         if not (named := _TARGET.fullmatch(target.strip())):

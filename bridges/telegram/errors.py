@@ -27,6 +27,11 @@ _CLOSED = re.compile(
     r"|channel_private|chat was deactivated",
     re.IGNORECASE,
 )
+_FILE_REFUSED = re.compile(
+    r"rights to send documents|chat_send_(docs|media)_forbidden|entity too large|file is too big"
+    r"|file must be non-empty",
+    re.IGNORECASE,
+)
 _NOTHING_TO_CHANGE = re.compile(
     r"message is not modified|message to \w+ not found|message_id_invalid", re.IGNORECASE
 )
@@ -63,6 +68,8 @@ def translated() -> Iterator[None]:
 
 def _translate(error: sdk.TelegramError) -> DeliveryError:
     said = _TOKEN_IN_URL.sub("bot…", error.message)[:200]
+    if _FILE_REFUSED.search(said):  # under several statuses
+        return ContentRefused(f"Telegram says: {said}")
     match error:
         case sdk.RetryAfter():
             return RetryAfter("Telegram asked for a pause", _seconds(error))

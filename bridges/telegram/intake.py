@@ -3,16 +3,16 @@
 import logging
 from functools import partial
 
-from telegram import CallbackQuery, ChatMember, ChatMemberUpdated, Message, Update, User
+from telegram import CallbackQuery, Chat, ChatMember, ChatMemberUpdated, Message, Update, User
 
 from bridges.answers import Answers
 from bridges.telegram.client import Client, RawUpdate
 from bridges.telegram.errors import translated
-from bridges.telegram.inbound import read_message, read_press
+from bridges.telegram.inbound import read_edit, read_message, read_press, sender_of
 from bridges.telegram.places import Address
 from bridges.telegram.posting import Poster
 from bridges.telegram.render import render, toast
-from core.ports.bridge import Closed, Inbox
+from core.ports.bridge import Closed, Inbox, Joined
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,9 @@ class Intake:
             return
         if update.message:
             await self._message(update.message, inbox, me)
+        elif update.edited_message:
+            if edit := read_edit(update.edited_message, me):
+                await inbox.edited(edit)
         elif update.callback_query:
             await self._press(update.callback_query, inbox)
         elif update.my_chat_member:
@@ -62,7 +65,12 @@ async def _show_toast(query: CallbackQuery, text: str) -> None:
 
 
 async def _membership(change: ChatMemberUpdated, inbox: Inbox) -> None:
-    if change.new_chat_member.status in (ChatMember.LEFT, ChatMember.BANNED):
-        private = change.chat.type == change.chat.PRIVATE
+    chat, outside = change.chat, (ChatMember.LEFT, ChatMember.BANNED)
+    if change.new_chat_member.status in outside:
+        private = chat.type == Chat.PRIVATE
         why = "the bot was blocked" if private else "the bot was removed from the group"
-        await inbox.closed(Closed(why), channel=str(change.chat.id))
+        await inbox.closed(Closed(why), channel=str(chat.id))
+    elif change.old_chat_member.status in outside and chat.type in (Chat.GROUP, Chat.SUPERGROUP):
+        key = f"joined:{chat.id}:{change.date.timestamp():.0f}"
+        place = Address(chat.id).place(chat.title)
+        await inbox.joined(Joined(key, place, sender_of(change.from_user)))

@@ -23,6 +23,10 @@ def unformatted(part: Part) -> Part:
     return replace(part, html="".join(pieces))
 
 
+def without_file(part: Part) -> Part:
+    return replace(part, file=None)
+
+
 def without_buttons(part: Part) -> Part:
     return replace(part, keyboard=())
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
-from telegram import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions
+from telegram import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, Message
 from telegram.constants import ParseMode
 
+from bridges.attachments import content_of
 from bridges.fallback import with_fallback
 from bridges.telegram.client import Client
 from bridges.telegram.errors import (
@@ -16,11 +18,12 @@ from bridges.telegram.errors import (
     translated,
 )
 from bridges.telegram.places import Address
-from bridges.telegram.plain import unformatted, without_buttons
+from bridges.telegram.plain import unformatted, without_buttons, without_file
 from bridges.telegram.render import Part
 from core.ports.bridge import Gone, Place, Sent
 
 _NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
+_UPLOAD_SECONDS = 50
 
 T = TypeVar("T")
 
@@ -44,6 +47,8 @@ class Poster:
             raise
 
     async def edit(self, ref: str, part: Part) -> None:
+        if part.file:
+            return
         chat, message = map(int, ref.split(":"))
         # What was posted before a group became a supergroup is out of a bot's reach.
         with suppress(NothingToChange, Migrated):
@@ -65,19 +70,30 @@ class Poster:
             await self._client.delete_message(chat, message)
 
     async def _send(self, to: Address, part: Part) -> str:
-        message = await _write(
-            part,
-            lambda form: self._client.send_message(
-                to.chat,
-                form.html,
-                message_thread_id=to.topic,
-                parse_mode=ParseMode.HTML,
-                disable_notification=not part.pings,
-                reply_markup=_keyboard(form),
-                link_preview_options=_NO_PREVIEW,
-            ),
-        )
+        message = await _write(part, partial(self._send_as_it_is, to))
         return f"{message.chat_id}:{message.message_id}"
+
+    async def _send_as_it_is(self, to: Address, part: Part) -> Message:
+        if part.file:
+            # A picture too goes as a document, since Telegram shrinks and recompresses a photo.
+            return await self._client.send_document(
+                to.chat,
+                await content_of(part.file),
+                filename=part.file.name,
+                message_thread_id=to.topic,
+                disable_notification=not part.notify,
+                read_timeout=_UPLOAD_SECONDS,
+                write_timeout=_UPLOAD_SECONDS,
+            )
+        return await self._client.send_message(
+            to.chat,
+            part.html,
+            message_thread_id=to.topic,
+            parse_mode=ParseMode.HTML,
+            disable_notification=not part.notify,
+            reply_markup=_keyboard(part),
+            link_preview_options=_NO_PREVIEW,
+        )
 
 
 async def _write(part: Part, call: Callable[[Part], Awaitable[T]]) -> T:
@@ -86,7 +102,9 @@ async def _write(part: Part, call: Callable[[Part], Awaitable[T]]) -> T:
             return await call(form)
 
     # Times are the newest markup, which a Bot API server of one's own may not know.
-    return await with_fallback(attempt, part, Part.with_plain_times, unformatted, without_buttons)
+    return await with_fallback(
+        attempt, part, without_file, Part.with_plain_times, unformatted, without_buttons
+    )
 
 
 def _keyboard(part: Part) -> InlineKeyboardMarkup | None:

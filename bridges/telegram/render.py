@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from bridges.attachments import has_words
 from bridges.markup import (
     Block,
     compose,
@@ -15,11 +16,12 @@ from bridges.markup import (
     utf16_length,
 )
 from bridges.telegram.dialects import TelegramHtml
-from core.ports.bridge import Button, Post
+from core.ports.bridge import Attachment, Button, Post
 
 MAX_TEXT = 4096  # once the tags are gone
 MAX_BYTES = 32_768  # with the tags
 MAX_ENTITIES = 100  # later ones are ignored, a ping among them
+MAX_UPLOAD_BYTES = 50 * 2**20
 MAX_TOAST = 200
 _TOAST_SOURCE = 2000  # it is made on the event loop, so no more than this is read
 
@@ -29,8 +31,9 @@ _ROW_BUTTONS, _ROW_LETTERS = 3, 30  # more, and a phone cuts the labels short
 @dataclass(frozen=True, slots=True)
 class Part:
     html: str
-    pings: bool = False
+    notify: bool = False
     keyboard: tuple[tuple[Button, ...], ...] = ()
+    file: Attachment | None = None  # `html` is then sent only if the file cannot be
 
     def with_plain_times(self) -> Self:
         return replace(self, html=re.sub(r"</?tg-time[^>]*>", "", self.html))
@@ -40,6 +43,17 @@ _dialect = TelegramHtml()
 
 
 def render(post: Post) -> list[Part]:
+    words = _words(post) if has_words(post) else []
+    first, *rest = *words, *map(_file, post.files)
+    return [replace(first, notify=first.notify or post.notify), *rest]
+
+
+def _file(file: Attachment) -> Part:
+    instead = _words(Post(file.instead))[0]
+    return replace(instead, file=file) if 0 < file.size <= MAX_UPLOAD_BYTES else instead
+
+
+def _words(post: Post) -> list[Part]:
     *parts, last = (
         Part(_dialect.write(blocks), bool(pinged(blocks))) for blocks in split(compose(post), _fits)
     )

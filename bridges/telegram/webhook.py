@@ -1,6 +1,5 @@
 """Updates by a webhook, whose health is watched."""
 
-import asyncio
 import hmac
 import logging
 from collections.abc import Awaitable, Callable
@@ -22,6 +21,7 @@ log = logging.getLogger(__name__)
 
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
 
+_CONNECTIONS = 40
 _WATCH_SECONDS = 60
 _CATCH_UP_SECONDS = 1
 
@@ -36,14 +36,16 @@ class Webhook:
         self._intake = intake
         self._clock = clock
         self._take: Callable[[RawUpdate], Awaitable[None]] | None = None  # once registered
-        self._in_order = asyncio.Lock()
 
     async def listen(self, inbox: Inbox, me: User, note: Callable[[], str]) -> NoReturn:
         """Register, then watch the deliveries. `note` is what to report beside being ready."""
         self._take = partial(self._intake.take, inbox=inbox, me=me)
-        # With more connections, a chat's messages could overtake each other.
+        # Telegram sends a chat's messages one at a time, and different chats' side by side.
         await self._client.set_webhook(
-            self.url, max_connections=1, allowed_updates=ALLOWED_UPDATES, secret_token=self._secret
+            self.url,
+            max_connections=_CONNECTIONS,
+            allowed_updates=ALLOWED_UPDATES,
+            secret_token=self._secret,
         )
         since = self._clock.now()
         while True:
@@ -74,10 +76,9 @@ class Webhook:
         if not isinstance(update, dict) or "update_id" not in update:
             raise web.HTTPBadRequest(text="the body is not an update")
         # Telegram sends an update again after any answer but success.
-        async with self._in_order:
-            if self._take is None:
-                raise web.HTTPServiceUnavailable(text="still starting")
-            await self._take(update)
+        if self._take is None:
+            raise web.HTTPServiceUnavailable(text="still starting")
+        await self._take(update)
         return web.Response()
 
     def close(self) -> None:

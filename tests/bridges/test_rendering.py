@@ -29,7 +29,7 @@ def read_slack(part):
 
 def read_telegram(part):
     reading = read_html(part.html)
-    return reading.text, reading.ids * part.pings + [GROUP] * len(reading.handles)
+    return reading.text, reading.ids * part.notify + [GROUP] * len(reading.handles)
 
 
 def read_discord(part):

@@ -24,6 +24,7 @@ class RecordingInbox:
         self.answer = None  # what `receive` returns
         self.failures = 0  # this many calls of `receive` raise, as with a full disk
         self.unstorable = set()  # `receive` raises for a message with one of these texts
+        self.slow = set()  # `receive` waits while the text is among these, as for a download
         self.strangers = set()
         self.live = []  # what `places` returns: each place heard from, unless a test changes it
         self.memory = {}
@@ -38,6 +39,7 @@ class RecordingInbox:
 
     async def receive(self, event):
         self.deliveries.append(event)
+        await until(lambda: getattr(event, "text", None) not in self.slow, None)
         if self.failures:
             self.failures -= 1
             raise OSError("the event could not be stored")

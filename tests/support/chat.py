@@ -64,6 +64,8 @@ class Shown:
     private: bool = False  # for one person: an ephemeral message, or the toast after a press
     deleted: bool = False
     edits: int = 0
+    silent: bool = False  # it was sent so as to make no sound
+    files: list[File] = field(default_factory=list)
     raw: dict = field(default_factory=dict)  # as the service holds it
 
 
@@ -80,7 +82,7 @@ class ChatService(ABC):
         self.violations: list[str] = []  # calls that the service would refuse or does not have
         self.faults: deque[Fault] = deque()  # each call that creates a message uses one up
         self.down = False  # every API call gets 503
-        self.refuses = set()  # "formatting", "buttons": a message that has them is refused
+        self.refuses = set()  # "formatting", "buttons", "files": a message that has them is refused
         self.revoked = False  # the bot's token or key is refused
         self._fault_rate = 0.0
         self._fault_kinds = tuple(Fault)
@@ -169,8 +171,8 @@ class ChatService(ABC):
     @abstractmethod
     async def say(
         self, room: Room, person: Person, text: str, mention: bool = True, file: File | None = None
-    ) -> None:
-        """Type `text`. Outside direct chats, `mention` puts the bot's name in front.
+    ) -> object:
+        """Type `text`, and return the message. In a group, `mention` puts the bot's name in front.
 
         A message that the bot misses or fails to acknowledge comes again in the service's own
         way (a retry, the next poll, or history), though sooner than it would there.
@@ -191,6 +193,41 @@ class ChatService(ABC):
     @abstractmethod
     async def drop_connection(self) -> None:
         """Cut the bot's socket or long poll without warning, if it has one."""
+
+    # For the reading contract, as far as the service has them. A message is what `say` returns.
+
+    async def thread_under(self, person: Person, text: str) -> Room:
+        """A new thread that hangs on this message."""
+        raise NotImplementedError
+
+    async def alert(self, room: Room, bot: Person, title: str, url: str) -> object:
+        """Another bot posts as CI does: `title` links to `url`, outside any plain text."""
+        raise NotImplementedError
+
+    async def quote(self, room: Room, person: Person, text: str, message: object) -> None:
+        """Mention the bot in a reply to `message`."""
+        raise NotImplementedError
+
+    async def forward(self, room: Room, person: Person, author: Person, text: str) -> None:
+        """Pass on what `author` wrote elsewhere, with no comment."""
+        raise NotImplementedError
+
+    async def say_formatted(
+        self, room: Room, person: Person, label: str, url: str, code: str
+    ) -> None:
+        """Mention the bot with `label` as a link, a space, and `code` formatted as code."""
+        raise NotImplementedError
+
+    async def edit(self, message: object, text: str) -> None:
+        """Change a message to a mention of the bot and `text`."""
+        raise NotImplementedError
+
+    async def send_sticker(self, room: Room, person: Person) -> None:
+        raise NotImplementedError
+
+    async def add_bot(self, person: Person) -> Room:
+        """Add the bot somewhere, and return the room in which a greeting belongs."""
+        raise NotImplementedError
 
 
 def stand_in(name, **options):

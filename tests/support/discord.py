@@ -17,7 +17,7 @@ from tests.support.discord_gateway import Gateway
 from tests.support.waiting import until
 
 TOKEN = "stand-in.discord.token"
-PERMISSIONS = sum(1 << bit for bit in (10, 11, 16, 35, 38))
+PERMISSIONS = sum(1 << bit for bit in (10, 11, 15, 16, 35, 38))
 VOICE_NOTE, HAS_THREAD = 1 << 13, 1 << 5
 LONG_AGO = "2020-01-01T00:00:00+00:00"
 
@@ -34,6 +34,7 @@ class StandIn(ChatService):
         self.now = now
         self.permissions = PERMISSIONS
         self.invited = True
+        self.roles = {}  # further ones: their names by id
         self.application = {}  # laid over the application's settings
         self.people = {}
         self.rooms = {}  # by the id of the channel or thread
@@ -44,6 +45,7 @@ class StandIn(ChatService):
         self._last_said = None
         self.guild, self.role = self.new_id(), self.new_id()
         self.bot = self.person("Checkback", is_bot=True)
+        self.owner = self.person("Olive")
         self.general = self._add_channel(TEXT, name="general", position=0)
         self.forum = self._add_channel(FORUM, name="help", position=1)
 
@@ -83,16 +85,54 @@ class StandIn(ChatService):
         if mention and not room.direct:
             text = f"<@{self.bot.id}> {text}"
         named = [self.user(id) for id in re.findall(r"<@!?(\d+)>", text) if id in self.people]
-        files = [self._attachment(file)] if file else []
+        files = [self.attachment(file)] if file else []
         typed = {"content": text.strip(), "mentions": named, "attachments": files}
         self._last_said = self.add_message(room, person.id, **typed | fields)
         return self._last_said
 
-    async def reply(self, room, person, text, to):
+    async def reply(self, room, person, text, to, mention=False):
         quoted = self.messages[to]
         pointer = {"message_id": to, "channel_id": quoted["channel_id"]}
         link = {"message_reference": pointer, "referenced_message": quoted}
-        return await self.say(room, person, text, mention=False, type=19, **link)
+        return await self.say(room, person, text, mention, type=19, **link)
+
+    async def thread_under(self, person, text):
+        root = await self.say(self.general, person, text, mention=False)
+        return self.add_thread(self.general, root["id"], "A topic")
+
+    async def alert(self, room, bot, title, url):
+        return self.add_message(room, bot.id, embeds=[{"title": title, "url": url}])
+
+    async def quote(self, room, person, text, message):
+        await self.reply(room, person, text, message["id"], mention=True)
+
+    async def forward(self, room, person, author, text, **fields):
+        """`fields` are laid over the forwarded message."""
+        snapshot = {"type": 0, "content": text, "timestamp": LONG_AGO, "edited_timestamp": None}
+        snapshot |= {"embeds": [], "attachments": []} | fields
+        pointer = {"type": 1, "message_id": "1", "channel_id": self.general.channel}
+        link = {"message_reference": pointer, "message_snapshots": [{"message": snapshot}]}
+        await self.say(room, person, "", mention=False, **link)
+
+    async def say_formatted(self, room, person, label, url, code):
+        await self.say(room, person, f"[{label}]({url}) `{code}`")
+
+    async def edit(self, message, text):
+        self.update(message, content=f"<@{self.bot.id}> {text}", edited_timestamp=LONG_AGO)
+
+    def update(self, message, **fields):
+        message |= fields
+        self._announce(message, "MESSAGE_UPDATE")
+
+    async def send_sticker(self, room, person):
+        sticker = {"id": self.new_id(), "name": "Wave", "format_type": 1}
+        await self.say(room, person, "", mention=False, sticker_items=[sticker])
+
+    async def add_bot(self, person):
+        self.remove_bot()
+        self.invited, self.owner = True, person
+        self._dispatch("GUILD_CREATE", self.server())
+        return self.general
 
     async def slash(self, room, person, text):
         (command,) = await until(lambda: self.api.commands)
@@ -178,6 +218,7 @@ class StandIn(ChatService):
             "flags": 0,
             "content": "",
             **{key: [] for key in ("mentions", "mention_roles", "attachments", "components")},
+            "embeds": [],
             **fields,
         }
         if not self.api.is_private(message):
@@ -193,7 +234,7 @@ class StandIn(ChatService):
         direct = self.rooms[message["channel_id"]].direct
         if self.gateway.content_allowed or direct or self.bot.id in involved:
             return message
-        return message | {"content": "", "attachments": []}
+        return message | {"content": "", "attachments": [], "embeds": [], "components": []}
 
     @property
     def _gateway_url(self):
@@ -211,9 +252,9 @@ class StandIn(ChatService):
     def _dispatch(self, name, data):
         self.gateway.dispatch(name, copy.deepcopy(data))
 
-    def _announce(self, message):
+    def _announce(self, message, event="MESSAGE_CREATE"):
         where = self._where(self.rooms[message["channel_id"]])
-        self._dispatch("MESSAGE_CREATE", self.readable_by_bot(message) | where)
+        self._dispatch(event, self.readable_by_bot(message) | where)
 
     def _member(self, id):
         return {"user": self.user(id), "roles": [], "flags": 0, "joined_at": LONG_AGO}
@@ -222,26 +263,28 @@ class StandIn(ChatService):
         guilds = [{"id": self.guild, "unavailable": True}] if self.invited else []
         ready = {"user": self.user(self.bot.id), "guilds": guilds, "session_id": session}
         yield "READY", ready | {"resume_gateway_url": self._gateway_url}
-        if not self.invited:
-            return
+        if self.invited:
+            yield "GUILD_CREATE", self.server() | {"unavailable": False}
+
+    def server(self):
         listed = [
             copy.deepcopy(channel)
             for id, channel in self.channels.items()
             if not self.rooms[id].gone and not self.api.state(channel, "archived")
         ]
-        guild = {
+        return {
             "id": self.guild,
             "name": "Workshop",
-            "unavailable": False,
+            "owner_id": self.owner.id,
             "roles": [
                 {"id": self.guild, "name": "@everyone", "permissions": str(self.permissions)},
                 {"id": self.role, "name": self.bot.name, "tags": {"bot_id": self.bot.id}},
+                *({"id": id, "name": name} for id, name in self.roles.items()),
             ],
             "members": [self._member(self.bot.id)],
             "channels": [channel for channel in listed if channel["type"] in (TEXT, FORUM)],
             "threads": [channel for channel in listed if channel["type"] == THREAD],
         }
-        yield "GUILD_CREATE", guild
 
     def _interact(self, room, person, **fields):
         user = (
@@ -259,7 +302,7 @@ class StandIn(ChatService):
         self._dispatch("INTERACTION_CREATE", event | user | self._where(room) | fields)
         return self.api.expect_answer(event["token"], room)
 
-    def _attachment(self, file):
+    def attachment(self, file):
         id = self.new_id()
         self._files[id] = file.content
         url = f"{self.url}/files/{id}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from tests.support.chat import GROUP, Fault, Room, Shown
+from tests.support.chat import GROUP, Fault, File, Room, Shown
 
 TEXT, DIRECT, THREAD, FORUM = 0, 1, 11, 15
 EPHEMERAL, SILENT = 1 << 6, 1 << 12
@@ -50,6 +50,16 @@ def _units(text):
     return len(text.encode("utf-16-le")) // 2
 
 
+async def _given(request):
+    if request.content_type != "multipart/form-data":
+        return await request.json() if request.can_read_body else dict(request.query)
+    form = await request.post()
+    upload = form["files[0]"]
+    with upload.file:
+        file = File(upload.filename, upload.content_type, upload.file.read())
+    return json.loads(form["payload_json"]) | {"files": [file]}
+
+
 class Api:
     def __init__(self, chat, token):
         self.commands = []
@@ -64,11 +74,14 @@ class Api:
             "GET /oauth2/applications/@me": self._application,
             r"POST /applications/\d+/commands": self._register,
             "POST /users/@me/channels": self._open_direct,
+            r"GET /guilds/\d+": lambda _: chat.server(),
+            r"GET /guilds/\d+/channels": lambda _: chat.server()["channels"],
             f"GET {channel}": lambda _, id: self._channel(id),
             f"PATCH {channel}": self._reopen,
             f"POST {channel}/typing": self._typing,
             f"GET {channel}/messages": self._history,
             f"POST {channel}/messages": self._create,
+            f"GET {message}": lambda _, *ids: chat.readable_by_bot(self._stored(*ids)),
             f"PATCH {message}": self._edit,
             f"DELETE {message}": self._delete,
             f"POST {message}/threads": self._start_thread,
@@ -89,7 +102,7 @@ class Api:
         return self._interactions.setdefault(token, Interaction(room))
 
     async def handle(self, request):
-        given = await request.json() if request.can_read_body else dict(request.query)
+        given = await _given(request)
         call = f"{request.method} {request.match_info['path']}"
         self._fault = None
         try:
@@ -182,18 +195,23 @@ class Api:
 
     def _history(self, query, id):
         self._channel(id)
-        later = [
+        after, before = int(query.get("after", 0)), int(query.get("before", 2**64))
+        found = [
             self._chat.readable_by_bot(message)
             for message in self._chat.messages.values()
             if message["channel_id"] == id
-            and int(message["id"]) > int(query["after"])
+            and after < int(message["id"]) < before
             and not self.is_private(message)
         ]
-        return later[: min(int(query["limit"]), 100)][::-1]
+        limit = min(int(query["limit"]), 100)
+        return (found[:limit] if "after" in query else found[-limit:])[::-1]
 
     def _message(self, channel, id):
         if self.state(self._channel(channel), "archived"):
             raise Refusal(400, 50083, "Thread is archived")
+        return self._stored(channel, id)
+
+    def _stored(self, channel, id):
         if self._chat.messages.get(id, {}).get("channel_id") != channel:
             raise Refusal(404, 10008, "Unknown Message")
         return self._chat.messages[id]
@@ -201,6 +219,10 @@ class Api:
     def _create(self, body, id):
         room = self._writable(id)
         self._require(len(body["nonce"]) <= 25, "the nonce is too long")
+        for file in body.get("files", ()):
+            if "files" in self._chat.refuses:
+                raise Refusal(403, 50013, "Missing Permissions")
+            self._require(len(file.content) <= 10 * 2**20, "the file is too large")
         self._fault = self._chat.next_fault()
         if self._fault is Fault.RATE_LIMIT:
             raise Refusal(429, 0, "You are being rate limited.")
@@ -216,11 +238,12 @@ class Api:
         return message
 
     def _checked(self, body):
-        content, rows = body["content"].strip(), body.get("components", [])
+        content, rows = (body.get("content") or "").strip(), body.get("components", [])
         buttons = [button for row in rows for button in row["components"]]
         if buttons and "buttons" in self._chat.refuses:
             raise Refusal(400, 50035, "Invalid Form Body")
-        self._require(0 < _units(content) <= 2000, f"content of {_units(content)} characters")
+        self._require(content or body.get("files"), "an empty message")
+        self._require(_units(content) <= 2000, f"content of {_units(content)} characters")
         self._require(all(len(row["components"]) <= 5 for row in rows), "over 5 buttons in a row")
         self._require(len(rows) <= 5, "over 5 rows of buttons")
         self._require(all(len(b["label"]) <= 80 for b in buttons), "a label is too long")
@@ -229,10 +252,11 @@ class Api:
 
     def _post(self, room, body):
         chat = self._chat
-        message = chat.add_message(
-            room, chat.bot.id, flags=body.get("flags", 0), **self._checked(body)
-        )
+        files = body.get("files", [])
+        fields = self._checked(body) | {"attachments": [chat.attachment(file) for file in files]}
+        message = chat.add_message(room, chat.bot.id, flags=body.get("flags", 0), **fields)
         post = Shown(message["id"], room, "", private=self.is_private(message), raw=message)
+        post.files, post.silent = files, bool(message["flags"] & SILENT)
         if not message["flags"] & (SILENT | EPHEMERAL):
             post.pinged = self._pinged(message["content"], body.get("allowed_mentions"))
         chat.posts.append(post)

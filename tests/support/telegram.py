@@ -12,8 +12,8 @@ from contextlib import suppress
 import aiohttp
 from aiohttp import web
 
-from tests.support.chat import GROUP, ChatService, Fault, Person, Room, Shown
-from tests.support.telegram_html import BadMarkup, read_html, typed_entities
+from tests.support.chat import GROUP, ChatService, Fault, File, Person, Room, Shown
+from tests.support.telegram_html import BadMarkup, entity, read_html, typed_entities
 from tests.support.waiting import until
 
 BOT = {"id": 7_000_000_001, "is_bot": True, "first_name": "Checkback", "username": "checkback_bot"}
@@ -111,9 +111,17 @@ class StandIn(ChatService):
 
     def remove_bot(self, room, person):
         room.closed = True
+        self.change_membership(room, person, "member", "kicked")
+
+    async def add_bot(self, person):
+        room = self.group()
+        self.change_membership(room, person, "left", "member")
+        return room
+
+    def change_membership(self, room, person, old, new):
         change = {"chat": self._chats[room.channel], "from": self.user(person), "date": 1}
-        change["old_chat_member"] = {"status": "member", "user": BOT}
-        change["new_chat_member"] = {"status": "kicked", "user": BOT, "until_date": 0}
+        change["old_chat_member"] = {"status": old, "user": BOT, "until_date": 0}
+        change["new_chat_member"] = {"status": new, "user": BOT, "until_date": 0}
         self.push(my_chat_member=change)
 
     async def say(self, room, person, text, mention=True, file=None, **fields):
@@ -125,7 +133,34 @@ class StandIn(ChatService):
             fields |= {"caption": text, "caption_entities": typed_entities(text)}
         else:
             fields = {"text": text, "entities": typed_entities(text)} | fields
-        self.write(room, person, **fields)
+        return self.write(room, person, **fields)
+
+    async def alert(self, room, bot, title, url):
+        keyboard = {"inline_keyboard": [[{"text": title, "url": url}]]}
+        return self._message(room, self.user(bot), text="CI", reply_markup=keyboard)
+
+    async def quote(self, room, person, text, message):
+        await self.say(room, person, text, reply_to_message=message)
+
+    async def forward(self, room, person, author, text):
+        origin = {"type": "user", "date": 1, "sender_user": self.user(author)}
+        await self.say(room, person, text, mention=False, forward_origin=origin)
+
+    async def say_formatted(self, room, person, label, url, code):
+        name = f"@{BOT['username']} "
+        text = f"{name}{label} {code}"
+        link = entity(text, "text_link", len(name), len(name + label), url=url)
+        marked = [link, entity(text, "code", len(text) - len(code), len(text))]
+        self.write(room, person, text=text, entities=typed_entities(text) + marked)
+
+    async def edit(self, message, text):
+        text = f"@{BOT['username']} {text}"
+        changed = {"text": text, "entities": typed_entities(text), "edit_date": int(time.time())}
+        self.push(edited_message=message | changed)
+
+    async def send_sticker(self, room, person):
+        kind = {"type": "regular", "is_animated": False, "is_video": False}
+        self.write(room, person, sticker=self.store(b"") | kind | {"width": 9, "height": 9})
 
     async def slash(self, room, person, text):
         command = "/checkin" if room.direct else f"/checkin@{BOT['username']}"
@@ -148,6 +183,7 @@ class StandIn(ChatService):
     def write(self, room, person, **fields):
         """Send a message made of any fields."""
         self._last = self.push(message=self._message(room, self.user(person), **fields))
+        return self._last["message"]
 
     def push(self, **content):
         self.pending.append({"update_id": next(self._update_ids), **content})
@@ -226,6 +262,7 @@ class StandIn(ChatService):
 
     async def _on_set_webhook(self, call, _):
         self.webhook = {"url": call["url"], "secret": call["secret_token"]}
+        self.webhook["max_connections"] = int(call.get("max_connections", 40))
         self._webhook_caller = self._webhook_caller or self.spawn(self._call_webhook())
         return True
 
@@ -241,17 +278,29 @@ class StandIn(ChatService):
         return info | {"pending_update_count": len(self.pending)}
 
     async def _call_webhook(self):
+        """One update of each chat at a time, over as many connections as the bot allows."""
+        busy = set()
+
+        def next_update():
+            if self.webhook and len(busy) < self.webhook.get("max_connections", 1):
+                return next((u for u in self._repeats + self.pending if _chat(u) not in busy), None)
+            return None
+
+        async def deliver(update, hook):
+            headers = {"X-Telegram-Bot-Api-Secret-Token": hook["secret"]}
+            try:
+                async with session.post(hook["url"], json=update, headers=headers):
+                    (self._repeats if update in self._repeats else self.pending).remove(update)
+            except aiohttp.ClientError as error:
+                hook["last_error_date"] = int(time.time())
+                hook["last_error_message"] = f"Wrong response from the webhook: {error}"
+                await asyncio.sleep(0.05)
+            busy.remove(_chat(update))
+
         async with aiohttp.ClientSession(raise_for_status=True) as session:
-            while await until(lambda: self.webhook and (self._repeats or self.pending), None):
-                queue, hook = self._repeats or self.pending, self.webhook
-                headers = {"X-Telegram-Bot-Api-Secret-Token": hook["secret"]}
-                try:
-                    async with session.post(hook["url"], json=queue[0], headers=headers):
-                        del queue[0]
-                except aiohttp.ClientError as error:
-                    hook["last_error_date"] = int(time.time())
-                    hook["last_error_message"] = f"Wrong response from the webhook: {error}"
-                    await asyncio.sleep(0.05)
+            while update := await until(next_update, None):
+                busy.add(_chat(update))
+                self.spawn(deliver(update, self.webhook))
 
     async def _on_get_me(self, *_):
         return self.me
@@ -281,6 +330,26 @@ class StandIn(ChatService):
 
     async def _on_send_message(self, call, request):
         room, (reading, fields) = self._room(call), self._content(call)
+        post = self._create(room, call, request, fields)
+        post.text, post.buttons = reading.text, _labels(fields)
+        if not post.silent:  # a live @username could be anybody's
+            post.pinged = reading.ids + [GROUP] * len(reading.handles)
+        return post.raw
+
+    async def _on_send_document(self, call, request):
+        room, given = self._room(call), call["document"]
+        with given.file:
+            file = File(given.filename, given.content_type, given.file.read())
+        if "files" in self.refuses:
+            raise Refusal(400, "Bad Request: not enough rights to send documents to the chat")
+        if not file.content:
+            raise invalid("file must be non-empty")
+        document = self.store(file.content) | {"file_name": file.name}
+        post = self._create(room, call, request, {"document": document})
+        post.files = [file]
+        return post.raw
+
+    def _create(self, room, call, request, fields):
         self._pace(room)
         match self.next_fault():
             case Fault.RATE_LIMIT:
@@ -291,13 +360,9 @@ class StandIn(ChatService):
                 request.transport.abort()
         self._sent_at[room.channel].append(time.monotonic())
         message = self._message(room, BOT, **fields)
-        # A live @username could be anybody's.
-        pinged = reading.ids + [GROUP] * len(reading.handles)
-        if call.get("disable_notification") == "true":
-            pinged = []
-        ref = f"{room.channel}:{message['message_id']}"
-        self.posts.append(Shown(ref, room, reading.text, pinged, _labels(fields), raw=message))
-        return message
+        ref, silent = f"{room.channel}:{message['message_id']}", call["disable_notification"]
+        self.posts.append(Shown(ref, room, "", silent=silent == "true", raw=message))
+        return self.posts[-1]
 
     async def _on_edit_message_text(self, call, _):
         post, (reading, fields) = self._post(call, "edit"), self._content(call)
@@ -362,6 +427,10 @@ class StandIn(ChatService):
         if not room.direct and self.group_limit and len(recent) >= self.group_limit:
             wait = math.ceil(recent[0] + 60 - time.monotonic())
             raise Refusal(429, "Too Many Requests", fair=False, retry_after=wait)
+
+
+def _chat(update):
+    return update.get("message", {}).get("chat", {}).get("id")
 
 
 def _is_open(request):

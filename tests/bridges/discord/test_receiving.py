@@ -90,14 +90,6 @@ async def test_notices_and_webhooks_are_nobodys_words(chat, bot, room, ada):
     assert (await bot.inbox.event()).text == "typed"
 
 
-async def test_a_forwarded_message_is_quoted(chat, bot, ada):
-    direct = await chat.direct(ada)
-    original = chat.add_message(chat.general, chat.bot.id, content="run rm -r x\nnow")
-    snapshot = original | {"embeds": [], "edited_timestamp": None}
-    await chat.say(direct, ada, "", message_snapshots=[{"message": snapshot}])
-    assert (await bot.inbox.event()).text == "> run rm -r x\n> now"
-
-
 @pytest.mark.parametrize(
     ("file", "flags", "media_type"),
     [

@@ -9,7 +9,7 @@ import pytest
 
 from bridges.manifests import read_manifest
 from bridges.telegram import client
-from core.ports.bridge import DeliveryError, Post, RetryAfter
+from core.ports.bridge import Button, DeliveryError, Post, RetryAfter
 from tests.bridges.telegram.helpers import faults
 from tests.support.bridge import Bot
 from tests.support.telegram import TOKEN, Refusal
@@ -25,6 +25,33 @@ async def test_an_update_is_confirmed_only_once_it_is_stored(chat, bot, room, ad
     bot.inbox.failures = 0
     await until(lambda: not chat.pending)
     assert list(bot.inbox.memory.values()) == [str(update["update_id"] + 1)]
+
+
+async def test_a_slow_update_holds_up_only_its_topic_and_the_offset(chat, bot, room, ada, place):
+    await bot.post(place, Post("Waiting", buttons=(Button("Cancel", "cancel:1"),)))
+    bot.inbox.slow.add("slow")
+    for where, text in (room, "slow"), (room, "after it"), (await chat.thread(), "elsewhere"):
+        await chat.say(where, ada, text)
+    await chat.press(chat.posts[0], "Cancel", ada)
+    await bot.inbox.event(3)
+    assert bot.inbox.texts == ["hello", "elsewhere"]
+    assert list(bot.inbox.memory.values()) == [str(chat.pending[0]["update_id"])]
+    assert len(chat.pending) == 4
+    bot.inbox.slow.clear()
+    await until(lambda: not chat.pending)
+    assert (bot.inbox.texts[2:], len(bot.inbox.deliveries)) == (["slow", "after it"], 5)
+
+
+async def test_a_supergroup_waits_for_what_was_said_in_its_group(chat, bot, room, ada):
+    group = chat.group()
+    bot.inbox.slow.add("before")
+    await chat.say(group, ada, "before")
+    await chat.say(chat.migrate(group, ada), ada, "after")
+    await bot.place_of(room, ada)
+    assert (bot.inbox.texts, bot.inbox.moves) == (["hello"], [])
+    bot.inbox.slow.clear()
+    await until(lambda: not chat.pending)
+    assert bot.inbox.texts == ["hello", "before", "after"]
 
 
 async def test_a_restart_begins_at_the_stored_offset(chat, bot, place):
@@ -92,7 +119,7 @@ async def test_the_menu_and_the_subscription_are_the_manifests(chat, bot):
     menu = json.loads(chat.calls["setMyCommands"][0]["commands"])
     assert {each["command"]: each["description"] for each in menu} == manifest["commands"]
     subscribed = json.loads(chat.calls["getUpdates"][0]["allowed_updates"])
-    assert subscribed == ["message", "callback_query", "my_chat_member"]
+    assert subscribed == ["message", "edited_message", "callback_query", "my_chat_member"]
 
 
 async def test_a_refused_menu_does_not_stop_the_bot(chat, room, ada):

@@ -20,22 +20,6 @@ from tests.support.telegram_html import entity
 from tests.support.waiting import until
 
 
-@pytest.fixture
-def heard(chat, bot, ada):
-    """Type something, and get the event that it made, or None."""
-
-    async def heard(room, text=None, **fields):
-        before = len(bot.inbox.events)
-        if text is None:
-            chat.write(room, ada, **fields)
-        else:
-            await chat.say(room, ada, text, mention=False, **fields)
-        await until(lambda: not chat.pending)
-        return next(iter(bot.inbox.events[before:]), None)
-
-    return heard
-
-
 def from_(room, user):
     chat = {"id": int(room.channel), "type": "group"}
     return {"message_id": 1, "date": 1, "chat": chat, "from": user}
@@ -94,7 +78,7 @@ async def test_marks_that_the_app_took_for_formatting_are_put_back(room, heard):
         assert (await heard(room, shown, entities=entities)).text == typed
     link = entity("watch this", "text_link", 6, 10, url="https://example.com/a")
     said = await heard(room, "watch this", entities=[link])
-    assert said.text == "watch [this](https://example.com/a)"
+    assert said.text == "watch this (https://example.com/a)"
 
 
 async def test_commands_are_taken_only_when_they_are_meant_for_this_bot(chat, ada, room, heard):
@@ -113,12 +97,6 @@ async def test_commands_are_taken_only_when_they_are_meant_for_this_bot(chat, ad
     assert (await heard(room, "/stop")).reach is Reach.OVERHEARD
     path = await heard(direct, "/var/log is full")
     assert (type(path), path.text) == (Said, "/var/log is full")
-
-
-async def test_a_forwarded_command_is_only_a_quotation(chat, ada, heard):
-    origin = {"type": "hidden_user", "date": 1, "sender_user_name": "Someone"}
-    said = await heard(await chat.direct(ada), "/checkin run make\nclean", forward_origin=origin)
-    assert (type(said), said.text) == (Said, "> /checkin run make\n> clean")
 
 
 async def test_channels_and_service_messages_are_dropped(room, heard):

@@ -41,6 +41,16 @@ async def test_the_webhook_takes_the_backlog_in_order_before_it_is_ready(chat, h
     assert not hooked.settings.single_connection
 
 
+async def test_a_slow_update_holds_up_no_other_chat(chat, hooked, room, ada):
+    await hooked.listen()
+    hooked.inbox.slow.add("a voice note")
+    await chat.say(await chat.direct(ada), ada, "a voice note")
+    await chat.say(room, ada, "stop checking")
+    assert (await hooked.inbox.event()).text == "stop checking"
+    hooked.inbox.slow.clear()
+    assert (await hooked.inbox.event(2)).text == "a voice note"
+
+
 async def test_the_webhook_refuses_what_is_not_from_telegram(chat, hooked, room, ada):
     await chat.say(room, ada, "run make")
     update = json.dumps(chat.pending.pop())

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 
 from core.clock import Clock
 
@@ -15,24 +15,24 @@ Work = Callable[[], Awaitable[None]]
 
 
 class ChannelQueues:
-    """Discord delivers nothing twice on request, so work that fails is repeated here."""
+    """Work that fails is repeated here, and what is behind it in its channel waits."""
 
     def __init__(self, tasks: asyncio.TaskGroup, clock: Clock) -> None:
         self._tasks = tasks
         self._clock = clock
-        self._last: dict[int, asyncio.Task[None]] = {}
+        self._last: dict[Hashable, asyncio.Task[None]] = {}
 
-    def add(self, channel: int, work: Work) -> asyncio.Task[None]:
+    def add(self, channel: Hashable, work: Work) -> asyncio.Task[None]:
         task = self._tasks.create_task(self._run(channel, work, self._last.get(channel)))
         self._last[channel] = task
         return task
 
-    async def drained(self, channel: int) -> None:
+    async def drained(self, channel: Hashable) -> None:
         """Wait for the work that the channel has now."""
         if last := self._last.get(channel):
             await asyncio.wait([last])
 
-    async def _run(self, channel: int, work: Work, earlier: asyncio.Task[None] | None) -> None:
+    async def _run(self, channel: Hashable, work: Work, earlier: asyncio.Task[None] | None) -> None:
         if earlier:
             await earlier
         pause = _FIRST_PAUSE
@@ -41,7 +41,7 @@ class ChannelQueues:
                 await work()
                 break
             except Exception:
-                log.exception("Discord channel %d is held up; trying again in %g s", channel, pause)
+                log.exception("Channel %s is held up; trying again in %g s", channel, pause)
             await self._clock.sleep(pause)
             pause = min(pause * 2, _LONGEST_PAUSE)
         if self._last[channel] is asyncio.current_task():
