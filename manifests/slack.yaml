@@ -5,11 +5,17 @@ display_information:
   description: When an agent says it will check back, it does.
 features:
   app_home:
+    home_tab_enabled: true
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
   bot_user:
     display_name: Checkback
     always_online: true
+  shortcuts:
+    - name: Keep an eye on this
+      type: message
+      callback_id: keep_an_eye
+      description: Have Checkback follow this and report in its thread
   slash_commands:
     - command: /checkin
       description: See or stop what Checkback is waiting on, or ask for something
@@ -24,6 +30,7 @@ oauth_config:
       - chat:write
       - commands
       - files:read
+      - files:write
       - groups:history
       - groups:read
       - im:history
@@ -32,10 +39,12 @@ oauth_config:
       - mpim:history
       - mpim:read
       - reactions:write
+      - usergroups:read
       - users:read
 settings:
   event_subscriptions:
     bot_events:
+      - app_home_opened
       - app_mention
       - channel_archive
       - channel_deleted
@@ -44,6 +53,7 @@ settings:
       - group_archive
       - group_deleted
       - group_left
+      - member_joined_channel
       - message.channels
       - message.groups
       - message.im

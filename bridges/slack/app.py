@@ -9,10 +9,11 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bridges.slack.intake import Intake
-from bridges.slack.wire import Command, Identity, Message, Press
+from bridges.slack.wire import Command, Identity, Invitation, Message, Press, Shortcut
 from core.ports.bridge import Closed, Gone
 
 _ANYTHING = re.compile(".*")
+SHORTCUT_ID = "keep_an_eye"
 CLOSURES = {
     "channel_archive": Closed("the channel was archived"),
     "channel_deleted": Gone("the channel was deleted"),
@@ -47,18 +48,10 @@ def build_app(intake: Intake, bot: Identity, client: AsyncWebClient) -> AsyncApp
         request_verification_enabled=False,  # the webhook checks before anything is parsed
     )
 
-    @app.event("app_mention")
-    @app.event("message")
-    async def on_message(event: dict[str, Any]) -> None:
-        if event.get("subtype") == "message_deleted":
-            message = event.get("previous_message") or {"ts": event["deleted_ts"]}
-            await intake.deleted(event["channel"], Message.model_validate(message))
-        else:
-            await intake.message(event["channel"], Message.model_validate(event))
-
-    @app.event("channel_id_changed")
-    async def on_new_id(event: dict[str, Any]) -> None:
-        await intake.channel_id_changed(event["old_channel_id"], event["new_channel_id"])
+    @app.message_shortcut(SHORTCUT_ID)
+    async def on_shortcut(body: dict[str, Any], ack: AsyncAck) -> None:
+        await intake.shortcut(Shortcut.model_validate(body))
+        await ack()
 
     # Under any name, so that an app whose command was renamed works too.
     @app.command(_ANYTHING)
@@ -71,10 +64,29 @@ def build_app(intake: Intake, bot: Identity, client: AsyncWebClient) -> AsyncApp
         await intake.press(Press.model_validate(body))
         await ack()
 
-    # Last, and for every event: Slack repeats one that no listener acknowledges.
+    # For every event: Slack repeats one that no listener acknowledges.
     @app.event(_ANYTHING)
-    async def on_other(event: dict[str, Any]) -> None:
-        if cause := CLOSURES.get(event["type"]):
-            await intake.closed(event["channel"], cause)
+    async def on_event(event: dict[str, Any]) -> None:
+        await _route(event, intake)
 
     return app
+
+
+async def _route(event: dict[str, Any], intake: Intake) -> None:
+    match event:
+        case {"type": "message", "subtype": "message_deleted"}:
+            message = event.get("previous_message") or {"ts": event["deleted_ts"]}
+            await intake.deleted(event["channel"], Message.model_validate(message))
+        case {"type": "message", "subtype": "message_changed"}:
+            before = (event.get("previous_message") or {}).get("text")
+            await intake.changed(event["channel"], Message.model_validate(event["message"]), before)
+        case {"type": "message" | "app_mention"}:
+            await intake.message(event["channel"], Message.model_validate(event))
+        case {"type": "channel_id_changed"}:
+            await intake.channel_id_changed(event["old_channel_id"], event["new_channel_id"])
+        case {"type": "member_joined_channel"}:
+            await intake.member_joined(Invitation.model_validate(event))
+        case {"type": "app_home_opened", "tab": "home"}:
+            await intake.home_opened(event["user"])
+        case {"type": kind} if kind in CLOSURES:
+            await intake.closed(event["channel"], CLOSURES[kind])

@@ -30,6 +30,11 @@ class Backlog:
         _, messages = self._unstored.setdefault(place.address, (place, {}))
         messages.setdefault(message.ts, message)
 
+    def replace(self, place: Place, message: Message) -> None:
+        """Take an edit into a message that is not stored yet."""
+        if self.holds(place, message):
+            self._unstored[place.address][1][message.ts] = message
+
     def holds(self, place: Place, message: Message) -> bool:
         return any(other.ts == message.ts for other in self.unstored(place))
 

@@ -15,9 +15,10 @@ from bridges.slack.app import build_app
 from bridges.slack.backlog import Backlog
 from bridges.slack.client import Client
 from bridges.slack.connection import Connection
+from bridges.slack.directory import Directory
+from bridges.slack.history import read_history
 from bridges.slack.intake import Intake
-from bridges.slack.people import People
-from bridges.slack.places import new_place
+from bridges.slack.places import Address, new_place
 from bridges.slack.posting import Poster
 from bridges.slack.render import Part, render
 from bridges.slack.settings import SlackSettings
@@ -35,20 +36,19 @@ _WINDOWS = (Window(10, 5.0), Window(60, 60.0))
 @final
 class SlackBridge(ChatBridge[Part]):
     address_hint = ""
+    deletion_leaves_a_mark = False
 
     def __init__(self, settings: SlackSettings, clock: Clock) -> None:
         self._settings = settings
         self._clock = clock
         self._client = Client(settings)
         self._tasks = Tasks()
-        self._people = People(self._client, clock)
+        self._directory = Directory(self._client, clock)
         self._marks = WorkingMarks(self._client, clock, self._tasks)
         self._answers = Answers(clock)
         self._backlog = Backlog()
         self._poster = Poster(self._client)
         self._webhook = Webhook(settings)
-
-    deletion_leaves_a_mark = False
 
     def windows(self, place: Place) -> Sequence[Window]:
         return _WINDOWS
@@ -62,7 +62,7 @@ class SlackBridge(ChatBridge[Part]):
 
     async def _listen(self, inbox: Inbox, bot: Identity) -> None:
         intake = Intake(
-            inbox, bot, self._client, self._people, self._marks, self._answers, self._backlog
+            inbox, bot, self._client, self._directory, self._marks, self._answers, self._backlog
         )
         app = build_app(intake, bot, self._client.sdk)
         try:
@@ -96,7 +96,7 @@ class SlackBridge(ChatBridge[Part]):
         self._marks.show(place)
 
     async def history(self, place: Place, after: float | None, most: int) -> Sequence[Quote] | None:
-        return None
+        return await read_history(self._client, self._directory, Address.of(place), after, most)
 
     async def locate(self, target: str) -> Place:
         if not re.fullmatch(r"[CDGUW][A-Z0-9]+", target):
@@ -108,7 +108,7 @@ class SlackBridge(ChatBridge[Part]):
         return new_place(target, uuid.uuid4().hex)
 
     async def close(self) -> None:
-        self._people.close()
+        self._directory.close()
         await self._answers.aclose()
         await self._tasks.aclose()
         await self._client.aclose()

@@ -1,7 +1,8 @@
 """The Web API, with typed results and the engine's errors."""
 
+import io
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from http import HTTPStatus
 from typing import Any
@@ -12,21 +13,24 @@ from slack_sdk.webhook.async_client import AsyncWebhookClient
 from yarl import URL
 
 from bridges.downloads import download
+from bridges.slack.dialects import Json
 from bridges.slack.errors import from_status, translated
 from bridges.slack.places import Address
 from bridges.slack.render import Part
 from bridges.slack.settings import SlackSettings
 from bridges.slack.wire import File, Identity, Message, User
 from bridges.validation import revealed
-from core.ports.bridge import BadRequest, Closed
+from core.ports.bridge import BadRequest, Closed, OutcomeUnknown, RetryAfter
 
 _TIMEOUT = aiohttp.ClientTimeout(total=20, sock_connect=10)
+_UPLOAD_TIMEOUT = aiohttp.ClientTimeout(total=120, sock_connect=10)
 _MAX_PAGES = 10
 
 
 class Client:
     def __init__(self, settings: SlackSettings) -> None:
         self._settings = settings
+        self._user_id = ""
         # Its successor is only for apps that are declared as agents.
         warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
@@ -50,6 +54,7 @@ class Client:
     async def identity(self) -> Identity:
         with translated():
             reply = await self.sdk.auth_test()
+        self._user_id = reply["user_id"]
         listed = reply.headers.get("x-oauth-scopes")
         return Identity(
             user_id=reply["user_id"],
@@ -61,6 +66,9 @@ class Client:
             scopes=None if listed is None else frozenset(listed.replace(",", " ").split()),
         )
 
+    async def own_user_id(self) -> str:
+        return self._user_id or (await self.identity()).user_id
+
     async def socket_url(self) -> str:
         with translated("SLACK_APP_TOKEN"):
             token = revealed(self._settings.app_token)
@@ -69,6 +77,16 @@ class Client:
     async def user(self, user_id: str) -> User:
         with translated():
             return User.model_validate((await self.sdk.users_info(user=user_id))["user"])
+
+    async def channel_name(self, channel: str) -> str:
+        with translated():
+            reply = await self.sdk.conversations_info(channel=channel)
+        return str(reply["channel"].get("name", ""))
+
+    async def group_handles(self) -> dict[str, str]:
+        with translated():
+            reply = await self.sdk.usergroups_list()
+        return {group["id"]: group["handle"] for group in reply["usergroups"]}
 
     async def open_direct(self, user_id: str) -> str:
         with translated():
@@ -100,6 +118,11 @@ class Client:
         # A thread's root comes with every page, however old it is.
         newer = (message for message in found.values() if float(message.ts) > float(after))
         return sorted(newer, key=lambda message: message.moment)
+
+    async def root(self, channel: str, thread: str) -> Message:
+        with translated():
+            page = await self.sdk.conversations_replies(channel=channel, ts=thread, limit=1)
+        return Message.model_validate(page["messages"][0])
 
     async def post(self, at: Address, part: Part, key: str | None = None) -> Message:
         """`key` is stored with the message, where `messages` shows it."""
@@ -149,6 +172,43 @@ class Client:
             await self.sdk.assistant_threads_setStatus(
                 channel_id=channel, thread_ts=thread, status=status
             )
+
+    async def publish_home(self, user_id: str, blocks: Sequence[Json]) -> None:
+        with translated():
+            await self.sdk.views_publish(user_id=user_id, view={"type": "home", "blocks": blocks})
+
+    async def upload(self, name: str, content: bytes) -> str:
+        """Returns the id of a file that nobody sees until `share`.
+
+        The SDK's `files_upload_v2` does both, but gives no id to repeat the second step with.
+        """
+        try:
+            with translated():
+                slot = await self.sdk.files_getUploadURLExternal(filename=name, length=len(content))
+                async with self.session.post(
+                    slot["upload_url"],
+                    data=io.BytesIO(content),
+                    proxy=self.sdk.proxy,
+                    timeout=_UPLOAD_TIMEOUT,
+                ) as reply:
+                    if not reply.ok:
+                        raise from_status(reply.status, reply.headers.get("Retry-After", ""))
+        except OutcomeUnknown as error:
+            raise RetryAfter(str(error)) from None
+        return str(slot["file_id"])
+
+    async def share(self, at: Address, file_id: str, title: str, caption: Json) -> None:
+        with translated():
+            await self.sdk.files_completeUploadExternal(
+                files=[{"id": file_id, "title": title}],
+                channel_id=at.channel,
+                thread_ts=at.thread,
+                blocks=[caption],
+            )
+
+    async def delete_file(self, file_id: str) -> None:
+        with translated():
+            await self.sdk.files_delete(file=file_id)
 
     async def file(self, file_id: str) -> File:
         with translated():

@@ -13,8 +13,9 @@ SCOPES = {
     "channels:history": "hear replies in public channels",
     "channels:read": "notice losing a public channel",
     "chat:write": "post",
-    "commands": "take /checkin",
+    "commands": "take /checkin and the message shortcut",
     "files:read": "read attached files",
+    "files:write": "upload files, and says where they are instead",
     "groups:history": "hear replies in private channels",
     "groups:read": "notice losing a private channel",
     "im:history": "hear direct messages",
@@ -23,6 +24,7 @@ SCOPES = {
     "mpim:history": "hear replies in group messages",
     "mpim:read": "tell whether it is in a group message",
     "reactions:write": "show that it is working in a direct chat",
+    "usergroups:read": "name the groups that a message mentions",
     "users:read": "read names and time zones",
 }
 

@@ -29,6 +29,10 @@ class MessageDeleted(BadRequest):
     pass
 
 
+class MissingScope(TokenRefused):
+    pass
+
+
 # None is a certain deletion: a private channel that the app has left is "not found" too.
 _CLOSED = {
     "channel_not_found": "the channel was deleted, or the app is not in it",
@@ -52,6 +56,7 @@ _TOKEN = {
     "token_revoked",
 }
 _CONTENT = {"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long"}
+_DELETED = {"message_not_found", "file_not_found", "file_deleted"}
 _BUSY = {"ratelimited", "rate_limited", "org_login_required", "team_added_to_org"}
 _UNSURE = {"internal_error", "fatal_error", "request_timeout", "service_unavailable"}
 
@@ -84,7 +89,8 @@ def _from_reply(error: SlackApiError, variable: str) -> DeliveryError:
         return Closed(f"{_CLOSED[code]} ({code})")
     if code in _TOKEN:
         needed = f": it needs {reply['needed']}" if reply.get("needed") else ""
-        return TokenRefused(f"Slack refused {variable} ({code}{needed})")
+        refusal = MissingScope if code == "missing_scope" else TokenRefused
+        return refusal(f"Slack refused {variable} ({code}{needed})")
     if code in _BUSY:
         return RetryAfter(f"Slack is busy ({code})")
     if code in _UNSURE:
@@ -94,5 +100,5 @@ def _from_reply(error: SlackApiError, variable: str) -> DeliveryError:
     if code in _CONTENT:
         details = (reply.get("response_metadata") or {}).get("messages") or ()
         return ContentRefused(f"Slack refused the blocks ({'; '.join([code, *details]):.500})")
-    kind = MessageDeleted if code == "message_not_found" else BadRequest
+    kind = MessageDeleted if code in _DELETED else BadRequest
     return kind(f"Slack refused the call ({code})")

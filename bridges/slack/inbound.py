@@ -1,54 +1,52 @@
-"""Slack's messages, commands and presses as the engine's events."""
+"""Slack's messages, commands, presses and shortcuts as the engine's events."""
 
 import asyncio
+import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import partial
 
 from bridges.downloads import media_type_of
 from bridges.slack.client import Client
-from bridges.slack.people import People
+from bridges.slack.directory import LOOKUP_SECONDS, Directory
+from bridges.slack.pastes import may_be_cut
 from bridges.slack.places import is_direct, new_place, place_at
-from bridges.slack.wire import Command, File, Message, Press
-from core.ports.bridge import Commanded, DeliveryError, Inbox, Pressed, Reach, Said, Sender, Upload
+from bridges.slack.quotes import key_of, readable, shown_with, whole
+from bridges.slack.senders import Senders
+from bridges.slack.text import MENTION, as_typed
+from bridges.slack.wire import Command, File, Invitation, Message, Press, Shortcut
+from core.ports.bridge import (
+    Commanded,
+    DeliveryError,
+    Edited,
+    Joined,
+    Pressed,
+    Quote,
+    Reach,
+    Relation,
+    Said,
+    Sender,
+    Upload,
+)
 
-_TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>|&(amp|lt|gt);")
-_MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
-_ENTITIES = {"amp": "&", "lt": "<", "gt": ">"}
-_MAX_NAMES = 10  # looked up for one message
+log = logging.getLogger(__name__)
+
+SHORTCUT = "Keep an eye on this"
 _TITLE_LENGTH = 60
-
-
-def as_typed(text: str, names: Mapping[str, str]) -> str:
-    """Undo what Slack does to a message: escapes, wrapped links, and ids in place of names."""
-
-    def undo(match: re.Match[str]) -> str:
-        if match[3]:
-            return _ENTITIES[match[3]]
-        target, label = as_typed(match[1], {}), as_typed(match[2] or "", {})
-        sigil, name = target[0], target[1:]
-        if sigil in "@#":
-            return sigil + (names.get(name) or label or name)
-        if sigil == "!":
-            return label or f"@{name}"
-        return _link(target, label)
-
-    return _TOKEN.sub(undo, text)
-
-
-def _link(url: str, label: str) -> str:
-    if url.startswith("tel:") or url in (f"http://{label}", f"mailto:{label}"):
-        return label or url  # Slack made a link of a bare host, address or number
-    if label.partition("…")[0] in url:
-        return url  # no label, or the URL as Slack shortens it
-    return f"{label} ({url})"
+_UNREADABLE_FILES = {  # by their mode
+    "hidden_by_limit": "a file that the workspace's plan hides",
+    "list": "a Slack list",
+    "tombstone": "a deleted file",
+}
 
 
 class Translator:
-    def __init__(self, client: Client, people: People, inbox: Inbox, bot_id: str) -> None:
+    """A stranger's event is passed on too, but nothing in it is looked up."""
+
+    def __init__(self, client: Client, directory: Directory, senders: Senders, bot_id: str) -> None:
         self._client = client
-        self._people = people
-        self._inbox = inbox
+        self._directory = directory
+        self._senders = senders
         self._bot_id = bot_id
         own = rf"<@{bot_id}(?:\|[^<>]*)?>"
         self._own_mention = re.compile(rf"^\s*{own}[:,]?|{own}[ \xa0]?")
@@ -57,47 +55,102 @@ class Translator:
         """None for what is no business of the bot's: Slack's notices, and talk outside threads."""
         if message.author in (None, self._bot_id):
             return None
-        if is_direct(channel) or self._bot_id in _MENTION.findall(message.text):
+        if is_direct(channel) or self._bot_id in MENTION.findall(message.text):
             return Reach.ADDRESSED
         return Reach.IN_THREAD if message.root != message.ts else None
 
     async def said(self, channel: str, message: Message, reach: Reach) -> Said:
+        sender = await self._senders.find(message.user or "", message.author_team)
         words = self._own_mention.sub("", message.text)
-        sender, text = await self._read(message.user or "", "", words)
+        text = as_typed(words, {}).strip()
+        quotes: Sequence[Quote] = ()
+        uploads: Sequence[Upload] = ()
+        if await self._senders.admitted(sender):
+            text, quotes, uploads = await asyncio.gather(
+                self._typed(words, sender), self._quotes(channel, message), self._uploads(message)
+            )
         return Said(
-            # A mention comes as two events with different ids, but with one `ts`.
-            key=f"{channel}:{message.ts}",
+            key=key_of(channel, message.ts),
             place=place_at(channel, message.root, _title(text)),
             sender=sender,
             text=text,
             reach=reach,
-            uploads=tuple([await self._upload(file, sender) for file in message.files]),
-            mentions_person=bool(_MENTION.search(words)),
+            uploads=tuple(uploads),
+            mentions_person=bool(MENTION.search(words)),
             sent_at=float(message.ts),
+            quotes=tuple(quotes),
+            is_piece=may_be_cut(message),
+            unreadable=_unreadable(message),
+        )
+
+    async def edited(self, channel: str, message: Message) -> Edited:
+        sender = await self._senders.find(message.user or "", message.author_team)
+        text = await self._typed(self._own_mention.sub("", message.text), sender)
+        return Edited(key_of(channel, message.ts), place_at(channel, message.root), sender, text)
+
+    async def shortcut(self, shortcut: Shortcut) -> Said:
+        """As if the person had written the shortcut's name in the message's thread."""
+        user, channel, message = shortcut.user, shortcut.channel_id, shortcut.message
+        sender = await self._senders.find(user.id, user.team_id, user.username)
+        quotes: Sequence[Quote] = ()
+        uploads: Sequence[Upload] = ()
+        if await self._senders.admitted(sender):
+            quotes, uploads = await asyncio.gather(
+                readable([whole(channel, message, Relation.FORWARDS)], self._directory),
+                self._uploads(message),
+            )
+        return Said(
+            key=f"shortcut:{sender.id}:{shortcut.action_ts}",
+            place=place_at(channel, message.root, _title(quotes[0].text if quotes else "")),
+            sender=sender,
+            text=SHORTCUT,
+            uploads=tuple(uploads),
+            sent_at=float(shortcut.action_ts),
+            quotes=tuple(quotes),
+            unreadable=_unreadable(message),
         )
 
     async def commanded(self, command: Command) -> Commanded:
-        sender, text = await self._read(command.user_id, command.user_name, command.text)
+        sender = await self._senders.find(command.user_id, command.team_id, command.user_name)
+        text = await self._typed(command.text, sender)
         place = new_place(command.channel_id, command.trigger_id, _title(text))
         key = f"command:{command.trigger_id}"
         return Commanded(key, place, sender, text, whole_channel=not place.direct)
 
     async def pressed(self, press: Press) -> Pressed:
-        sender, _ = await self._read(press.user.id, press.user.username, "")
+        sender = await self._senders.find(press.user.id, press.user.team_id, press.user.username)
         (action,) = press.actions
         return Pressed(f"press:{sender.id}:{action.action_ts}", sender, action.action_id)
 
-    async def _read(self, user_id: str, handle: str, text: str) -> tuple[Sender, str]:
-        if not await self._inbox.admits(user_id):
-            return Sender(user_id, handle or user_id), as_typed(text, {}).strip()
-        mentioned = list(dict.fromkeys(_MENTION.findall(text)))[:_MAX_NAMES]
-        sender, *others = await asyncio.gather(
-            self._people.find(user_id, handle), *map(self._people.find, mentioned)
-        )
-        return sender, as_typed(text, {person.id: person.name for person in others}).strip()
+    async def joined(self, invitation: Invitation) -> Joined:
+        key = f"joined:{invitation.channel}:{invitation.event_ts}"
+        sender = await self._senders.find(invitation.inviter, None)
+        return Joined(key, new_place(invitation.channel, invitation.event_ts), sender)
 
-    async def _upload(self, file: File, sender: Sender) -> Upload:
-        if file.file_access == "check_file_info" and await self._inbox.admits(sender.id):
+    async def _typed(self, text: str, sender: Sender) -> str:
+        names = await self._directory.names_in(
+            [text] if await self._senders.admitted(sender) else []
+        )
+        return as_typed(text, names).strip()
+
+    async def _quotes(self, channel: str, message: Message) -> list[Quote]:
+        quotes = shown_with(message)
+        # A direct chat is one conversation, so there a thread is a reply to its first message.
+        if is_direct(channel) and message.root != message.ts:
+            try:
+                async with asyncio.timeout(LOOKUP_SECONDS):
+                    root = await self._client.root(channel, message.root)
+                quotes.insert(0, whole(channel, root, Relation.REPLIES_TO))
+            except (DeliveryError, TimeoutError) as error:
+                log.warning("The message that a reply answers could not be read: %r", error)
+        return await readable(quotes, self._directory)
+
+    async def _uploads(self, message: Message) -> list[Upload]:
+        files = (file for file in message.all_files if file.mode not in _UNREADABLE_FILES)
+        return await asyncio.gather(*map(self._upload, files))
+
+    async def _upload(self, file: File) -> Upload:
+        if file.file_access == "check_file_info":
             try:
                 file = await self._client.file(file.id)
             except DeliveryError as error:
@@ -113,6 +166,12 @@ class Translator:
 
 async def _fail(error: DeliveryError) -> bytes:
     raise error
+
+
+def _unreadable(message: Message) -> str:
+    kinds = [_UNREADABLE_FILES.get(file.mode or "") for file in message.all_files]
+    kinds += ["a call" for block in message.blocks if block.get("type") == "call"]
+    return " and ".join(dict.fromkeys(filter(None, kinds)))
 
 
 def _title(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -10,14 +10,16 @@ from functools import partial
 from bridges.answers import Answers, Call
 from bridges.slack.backlog import Backlog
 from bridges.slack.client import Client
+from bridges.slack.directory import LOOKUP_SECONDS, Directory
+from bridges.slack.home import Home
 from bridges.slack.inbound import Translator
-from bridges.slack.people import LOOKUP_SECONDS, People
+from bridges.slack.pastes import Pastes
 from bridges.slack.places import Address, is_direct, place_at
 from bridges.slack.render import Part, render
 from bridges.slack.senders import Senders
-from bridges.slack.wire import Command, Identity, Message, Press
+from bridges.slack.wire import Command, Identity, Invitation, Message, Press, Shortcut
 from bridges.slack.working import WorkingMarks
-from core.ports.bridge import Closed, DeliveryError, Gone, Inbox, Place, Post, Reach
+from core.ports.bridge import Closed, DeliveryError, Gone, Inbox, Incoming, Place, Reach
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +41,7 @@ class Intake:
         inbox: Inbox,
         bot: Identity,
         client: Client,
-        people: People,
+        directory: Directory,
         marks: WorkingMarks,
         answers: Answers,
         backlog: Backlog,
@@ -48,13 +50,18 @@ class Intake:
         self._bot = bot
         self._client = client
         self._marks = marks
-        self._translator = Translator(client, people, inbox, bot.user_id)
-        self._senders = Senders(inbox, bot, people)
+        self._senders = Senders(inbox, bot, directory)
+        self._translator = Translator(client, directory, self._senders, bot.user_id)
+        self._home = Home(inbox, client)
+        self._pastes = Pastes()
         self._answers = answers
         self._backlog = backlog
 
     async def message(self, channel: str, message: Message) -> None:
+        if not self._translator.reach(channel, message):
+            message = self._pastes.continued(channel, message)
         if self._translator.reach(channel, message):
+            self._pastes.note(channel, message)
             place = place_at(channel, message.root)
             self._backlog.add(place, message)
             async with self._backlog.lock(place):
@@ -63,21 +70,40 @@ class Intake:
                     await self._take(place, message)
                 await self._take_missed(place)  # history may have gone past it
 
+    async def changed(self, channel: str, message: Message, text_before: str | None) -> None:
+        """Slack also reports a change when it adds a link's preview, or counts a reply."""
+        if message.text != text_before and self._translator.reach(channel, message):
+            place = place_at(channel, message.root)
+            async with self._backlog.lock(place):
+                self._backlog.replace(place, message)
+                if await self._senders.is_person(message):
+                    await self._inbox.edited(await self._translator.edited(channel, message))
+
     async def command(self, command: Command) -> None:
-        event, present = await asyncio.gather(
-            self._translator.commanded(command), self._can_report(command)
-        )
-        if present:
-            answer = await self._inbox.receive(event)
-        else:
-            answer = _NOT_A_MEMBER.format(name=self._bot.user)
-        self._show(answer, command.user_id, Address(command.channel_id), command.response_url)
+        at = Address(command.channel_id)
+        answer = await self._request(self._translator.commanded(command), command.user_id, at)
+        self._show(answer, command.user_id, at, command.response_url)
+
+    async def shortcut(self, shortcut: Shortcut) -> None:
+        at = Address(shortcut.channel_id, shortcut.message.thread_ts)
+        answer = await self._request(self._translator.shortcut(shortcut), shortcut.user.id, at)
+        self._show(answer, shortcut.user.id, at, shortcut.response_url)
 
     async def press(self, press: Press) -> None:
-        answer = await self._senders.refusal(press.user.id, press.user.team_id)
-        answer = answer or await self._inbox.receive(await self._translator.pressed(press))
-        at = Address(press.container.channel_id, press.container.thread_ts)
-        self._show(answer, press.user.id, at, press.response_url)
+        event = await self._translator.pressed(press)
+        answer = await self._inbox.receive(event)
+        if press.container.channel_id:
+            at = Address(press.container.channel_id, press.container.thread_ts)
+            self._show(answer, press.user.id, at, press.response_url)
+        else:
+            self._answers.give([partial(self._home.show, event.sender, answer)])
+
+    async def home_opened(self, user_id: str) -> None:
+        self._answers.give([partial(self._home.show, await self._senders.find(user_id, None))])
+
+    async def member_joined(self, invitation: Invitation) -> None:
+        if invitation.user == self._bot.user_id and invitation.inviter:
+            await self._inbox.joined(await self._translator.joined(invitation))
 
     async def deleted(self, channel: str, message: Message) -> None:
         """A root that has replies is only changed into a tombstone, and its thread goes on."""
@@ -149,14 +175,8 @@ class Intake:
 
     async def _take(self, place: Place, message: Message) -> None:
         reach = self._translator.reach(place.channel, message)
-        if reach and message.user and await self._senders.is_person(message):
-            refusal = await self._senders.refusal(message.user, message.author_team)
-            if refusal is None:
-                await self._store(place, message, reach)
-            else:
-                await self._skip(place, message)
-                if reach is Reach.ADDRESSED:
-                    await self._refuse(place, message, message.user, refusal)
+        if reach and await self._senders.is_person(message):
+            await self._store(place, message, reach)
         self._backlog.remove(place, message)
 
     async def _store(self, place: Place, message: Message, reach: Reach) -> None:
@@ -165,7 +185,7 @@ class Intake:
         if cursor:
             advances = message.moment > Decimal(cursor)
         else:  # a cursor starts with the conversation, so what came before it is never replayed
-            advances = reach is Reach.ADDRESSED and await self._inbox.admits(said.sender.id)
+            advances = reach is Reach.ADDRESSED and await self._senders.admitted(said.sender)
         if advances:
             self._marks.heard(place, message.ts)
         answer = await self._inbox.receive(said)
@@ -174,28 +194,18 @@ class Intake:
         # Not under the message itself: Slack hides a private reply in a thread that has no other.
         self._show(answer, said.sender.id, Address(place.channel, message.thread_ts))
 
-    async def _skip(self, place: Place, message: Message) -> None:
-        """Or catching up would act on it once its sender is let in."""
-        cursor = await self._inbox.recall(_cursor_key(place))
-        is_new = cursor and message.moment > Decimal(cursor)
-        if is_new and not self._backlog.has_gap_before(place, message):
-            await self._inbox.remember(_cursor_key(place), message.ts)
+    async def _request(self, event: Awaitable[Incoming], user_id: str, at: Address) -> str | None:
+        """Commands and shortcuts come from anywhere, even where the bot cannot post."""
+        incoming, present = await asyncio.gather(event, self._can_report(user_id, at.channel))
+        if not present:
+            return _NOT_A_MEMBER.format(name=self._bot.user)
+        return await self._inbox.receive(incoming)
 
-    async def _refuse(self, place: Place, message: Message, user_id: str, why: str) -> None:
-        """Once, although a mention comes as two events."""
-        key = f"refused:{place.address}"
-        if message.moment > Decimal(await self._inbox.recall(key) or 0):
-            await self._inbox.remember(key, message.ts)
-            self._show(why, user_id, Address(place.channel, message.thread_ts))
-
-    async def _can_report(self, command: Command) -> bool:
-        """Commands come from any conversation, but the bot can post only where it is a member."""
-        if not await self._inbox.admits(command.user_id):
+    async def _can_report(self, user_id: str, channel: str) -> bool:
+        if not await self._inbox.admits(user_id):
             return True
         try:
-            return await asyncio.wait_for(
-                self._client.is_member(command.channel_id), LOOKUP_SECONDS
-            )
+            return await asyncio.wait_for(self._client.is_member(channel), LOOKUP_SECONDS)
         except (DeliveryError, TimeoutError):
             return True
 
@@ -208,7 +218,7 @@ class Intake:
             return partial(self._client.whisper, at, user_id, part)
 
         if answer:
-            self._answers.give([call(n, part) for n, part in enumerate(render(Post(answer)))])
+            self._answers.show(answer, render, call)
 
 
 def _cursor_key(place: Place) -> str:

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from bridges.markup import Block, Fence, Role, compose, split, utf16_length
 from bridges.slack.dialects import Json, Mrkdwn, rich_text
-from core.ports.bridge import Button, Post
+from core.ports.bridge import Attachment, Button, Post
 
 _MAX_TEXT = 3000  # of a section or of small print
 _MAX_TEXT_BYTES = 4000  # `chat.update` refuses more
@@ -22,9 +22,16 @@ _mrkdwn = Mrkdwn()
 class Part:
     text: str  # what notifications and screen readers get
     blocks: tuple[Json, ...]
+    file: Attachment | None = None  # the words are then posted only if it cannot be uploaded
 
 
 def render(post: Post) -> list[Part]:
+    files = [replace(_words(Post(file.instead))[0], file=file) for file in post.files]
+    has_words = post.text or post.folded or post.footer or post.buttons or post.pings
+    return [*_words(post), *files] if has_words or not files else files
+
+
+def _words(post: Post) -> list[Part]:
     actions = [_actions(post.buttons)] if post.buttons else []
 
     def fits(blocks: Sequence[Block]) -> bool:

@@ -1,17 +1,16 @@
 """Who is behind a Slack event, where the event alone does not tell."""
 
-from bridges.slack.people import People
-from bridges.slack.wire import Identity, Message
-from core.ports.bridge import Inbox
+from dataclasses import replace
 
-_OUTSIDER = "This bot takes requests only from people of its own organisation."
-_UNCONFIRMED = "Slack did not tell me which organisation you belong to. Please try again."
+from bridges.slack.directory import Directory
+from bridges.slack.wire import Identity, Message
+from core.ports.bridge import Inbox, Sender
 
 
 class Senders:
-    def __init__(self, inbox: Inbox, bot: Identity, people: People) -> None:
+    def __init__(self, inbox: Inbox, bot: Identity, directory: Directory) -> None:
         self._inbox = inbox
-        self._people = people
+        self._directory = directory
         self._own = {bot.team_id, bot.enterprise_id} - {None}
 
     async def is_person(self, message: Message) -> bool:
@@ -20,15 +19,20 @@ class Senders:
             return True
         if not (message.user and await self._inbox.admits(message.user)):
             return False
-        profile = await self._people.profile(message.user)
+        profile = await self._directory.profile(message.user)
         return profile is not None and not profile.is_bot
 
-    async def refusal(self, user_id: str, team: str | None) -> str | None:
-        """Why the sender is turned away. `slack:*` must not reach across Slack Connect."""
-        if team in self._own or not await self._inbox.admits("*"):
-            return None
-        profile = await self._people.profile(user_id)
-        if profile is None:
-            return _UNCONFIRMED
+    async def find(self, user_id: str, team: str | None, handle: str = "") -> Sender:
+        """Anyone whom neither the event nor a profile places in this organisation is external."""
+        sender = Sender(user_id, handle or user_id, external=team not in self._own)
+        # Not with `external`, which the profile may yet disprove.
+        user = await self._directory.profile(user_id) if await self._inbox.admits(user_id) else None
+        if user is None:
+            return sender
         # In Enterprise Grid, one organisation has many workspaces.
-        return None if self._own & {profile.team_id, profile.enterprise_id} else _OUTSIDER
+        external = sender.external and not self._own & {user.team_id, user.enterprise_id}
+        name = user.shown_name or user_id
+        return replace(sender, name=name, zone=user.tz or None, external=external)
+
+    async def admitted(self, sender: Sender) -> bool:
+        return await self._inbox.admits(sender.id, external=sender.external)

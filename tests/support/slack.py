@@ -11,7 +11,7 @@ from collections import Counter, defaultdict, deque
 from aiohttp import web
 
 from bridges.slack.doctor import SCOPES
-from tests.support.chat import ChatService, Fault, Person, Room, Shown
+from tests.support.chat import ChatService, Fault, File, Person, Room, Shown
 from tests.support.slack_blocks import Reading, Refused, require
 from tests.support.slack_events import SIGNING_SECRET, Sockets, Webhook
 from tests.support.waiting import until
@@ -21,6 +21,8 @@ BOT_TOKEN, APP_TOKEN = "xoxb-loopback-bot", "xapp-loopback-app"
 CHANNEL = "C0TEAM"
 TEAM = "T1"
 PAGE = 15
+CREATES = ("chat.postMessage", "files.completeUploadExternal")
+SCOPE_OF = {"files.getUploadURLExternal": "files:write", "usergroups.list": "usergroups:read"}
 RETRY_SECONDS = 0.3  # seconds before an event is sent again; Slack waits three and more
 
 
@@ -48,19 +50,23 @@ class StandIn(ChatService):
         self.statuses = {}  # by root
         self.enterprise = None  # the id of the Grid organisation, if there is one
         self.profiles = defaultdict(dict)  # laid over what `users.info` says of a person
+        self.homes = {}  # a person's Home tab as a `Shown`, by their id
+        self.scanning = None  # a list: shared files wait in it, until `finish_scanning`
         self.people = {BOT.id: BOT}
         self.rooms = {}  # by root or direct channel
         self._messages = {}  # by ts, oldest first
         self._files, self._file_info = {}, {}
+        self._uploads = {}  # a `File` for each that is not shared yet, by id
         self._hooks = {}  # a room and a count of uses, by response URL
         self._serial = itertools.count(1)
         self._last_events = []
-        self._in_order = asyncio.Lock()
+        self._in_order = defaultdict(asyncio.Lock)  # by thread
 
     def add_routes(self, app):
         app.router.add_route("*", "/api/{method}", self._call)
         app.router.add_post("/respond/{hook}", self._respond)
         app.router.add_get("/files/{file}", self._download)
+        app.router.add_post("/upload/{file}", self._upload)
         if isinstance(self.link, Sockets):
             app.router.add_get("/socket", self.link.serve)
 
@@ -120,9 +126,39 @@ class StandIn(ChatService):
         action = next(key for key, text in post.raw["buttons"].items() if label in text)
         press = {"type": "block_actions", "team": {"id": TEAM}}
         press["user"] = {"id": person.id, "team_id": self._team(person.id)}
-        press["container"] = {"channel_id": post.room.channel, "thread_ts": post.room.thread}
+        room = post.room  # the Home tab has none
+        at = {"channel_id": room.channel, "thread_ts": room.thread} if room else {"type": "view"}
+        press["container"] = at
         press["actions"] = [{"type": "button", "action_id": action, "action_ts": self._ts()}]
-        await self._interact("interactive", press, post.room)
+        await self._interact("interactive", press, room)
+
+    async def shortcut(self, room, person, message):
+        """Choose "Keep an eye on this" from a message's menu."""
+        chosen = {"type": "message_action", "callback_id": "keep_an_eye", "team": {"id": TEAM}}
+        chosen |= {"user": {"id": person.id, "team_id": self._team(person.id)}, "message": message}
+        chosen |= {"channel": {"id": room.channel}, "action_ts": self._ts()}
+        await self._interact("interactive", chosen, room)
+
+    def change(self, message, **fields):
+        """Edit a message, or add a link's preview to it."""
+        self._messages[message["ts"]] = after = message | fields
+        event = {"type": "message", "subtype": "message_changed", "channel": message["channel"]}
+        return self.publish(
+            event | {"ts": self._ts(), "message": after, "previous_message": message}
+        )
+
+    def invite(self, member, inviter):
+        event = {"type": "member_joined_channel", "channel": CHANNEL, "event_ts": self._ts()}
+        return self.publish(event | {"user": member.id, "inviter": inviter.id})
+
+    def open_home(self, person, tab="home"):
+        event = {"type": "app_home_opened", "user": person.id, "tab": tab}
+        return self.publish(event | {"channel": self._direct(person.id).channel})
+
+    def finish_scanning(self):
+        shares, self.scanning = self.scanning, None
+        for share in shares:
+            share()
 
     async def redeliver(self):
         for event in self._last_events:
@@ -158,7 +194,10 @@ class StandIn(ChatService):
         if not self.retries:
             await self.link.send("events_api", payload)
             return
-        async with self._in_order:
+        event = payload["event"]
+        async with self._in_order[
+            event.get("channel"), event.get("message", event).get("thread_ts")
+        ]:
             while not await self.link.send("events_api", payload, RETRY_SECONDS):
                 await asyncio.sleep(0.02)
 
@@ -166,7 +205,8 @@ class StandIn(ChatService):
         await self.connected()
         hook = self._ts()
         self._hooks[hook] = room, itertools.count(1)
-        payload |= {"trigger_id": hook, "response_url": f"{self.url}/respond/{hook}"}
+        payload |= {"trigger_id": hook}
+        payload |= {"response_url": f"{self.url}/respond/{hook}"} if room else {}
         self.spawn(self.link.send(kind, payload))
 
     # What Slack holds
@@ -185,7 +225,8 @@ class StandIn(ChatService):
 
     def _store(self, channel, thread, author, **fields):
         message = {"type": "message", "channel": channel, "ts": self._ts(), "user": author.id}
-        message |= {"bot_id": f"B{author.id}"} if author.is_bot else {}
+        if author.is_bot:
+            message |= {"bot_id": f"B{author.id}", "bot_profile": {"name": author.name}}
         if not fields.get("files"):  # a message with files may name no team
             message["user_team" if self.connect else "team"] = self._team(author.id)
         # A reply to a root that is gone lands in the channel.
@@ -236,7 +277,7 @@ class StandIn(ChatService):
         args = {**request.query, **body}
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
         self.calls[method] += 1
-        fault = self.next_fault() if method == "chat.postMessage" and not self.down else None
+        fault = self.next_fault() if method in CREATES and not self.down else None
         if self.down or fault is Fault.UNAVAILABLE:
             return web.Response(status=503, text="Service Unavailable")
         if fault is Fault.RATE_LIMIT:
@@ -253,6 +294,7 @@ class StandIn(ChatService):
         wanted = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
         require(token == wanted, "invalid_auth")
         require(not (self.revoked and token == BOT_TOKEN), "token_revoked")
+        require(method not in SCOPE_OF or SCOPE_OF[method] in self.scopes, "missing_scope")
         if self.refusals[method]:
             raise Refused(self.refusals[method].popleft())
         return perform(args)
@@ -284,6 +326,11 @@ class StandIn(ChatService):
             raise web.HTTPForbidden
         return web.Response(body=self._files[request.match_info["file"]].content)
 
+    async def _upload(self, request):
+        key = request.match_info["file"]
+        self._uploads[key] = File(self._uploads[key].name, "", await request.read())
+        return web.Response(text="OK")
+
     # The Web API's methods
 
     def _auth_test(self, args):
@@ -305,6 +352,52 @@ class StandIn(ChatService):
     def _files_info(self, args):
         return {"file": self._file_info[args["file"]]}
 
+    def _files_getuploadurlexternal(self, args):
+        require(int(args["length"]), "missing_argument", "a file cannot be empty")
+        key = f"F{next(self._serial)}"
+        self._uploads[key] = File(args["filename"], "", b"")
+        return {"file_id": key, "upload_url": f"{self.url}/upload/{key}"}
+
+    def _files_completeuploadexternal(self, args):
+        (listed,) = json.loads(args["files"])
+        channel, thread, blocks = (
+            args["channel_id"],
+            args.get("thread_ts"),
+            json.loads(args["blocks"]),
+        )
+        post = Shown("", self._enter(channel, thread), Reading("", blocks, {}).text)
+        require(listed["id"] in self._uploads, "file_not_found")
+        post.raw = {"file_id": listed["id"], "file": self._uploads.pop(listed["id"])}
+
+        def share():
+            content = {"subtype": "file_share", "files": [listed], "blocks": blocks}
+            post.id = self._store(channel, thread, BOT, **content)["ts"]
+            self.posts.append(post)
+
+        if self.scanning is None:
+            share()
+        else:
+            self.scanning.append(share)
+        return {"files": [listed]}
+
+    def _files_delete(self, args):
+        post = next(post for post in self.posts if post.raw.get("file_id") == args["file"])
+        require(not post.deleted, "file_deleted")
+        post.deleted = True
+        return {}
+
+    def _usergroups_list(self, args):
+        return {"usergroups": [{"id": "S0SRE", "handle": "sre"}]}
+
+    def _views_publish(self, args):
+        blocks = args["view"]["blocks"]
+        require(len(blocks) <= 100, "invalid_arguments", f"the tab has {len(blocks)} blocks")
+        readings = [Reading("", [block], {}) for block in blocks if block["type"] != "divider"]
+        buttons = {key: label for each in readings for key, label in each.buttons.items()}
+        text = "\n".join(each.text for each in readings if each.text)
+        self.homes[args["user_id"]] = Shown("home", None, text, raw={"buttons": buttons})
+        return {}
+
     def _assistant_threads_setstatus(self, args):
         require(self._enter(args["channel_id"], args["thread_ts"]), "invalid_thread_ts")
         self.statuses[args["thread_ts"]] = args["status"]
@@ -316,7 +409,11 @@ class StandIn(ChatService):
 
     def _conversations_info(self, args):
         require(args["channel"] == CHANNEL or args["channel"] in self.rooms, "channel_not_found")
-        return {"channel": {"is_member": self.member} if args["channel"] == CHANNEL else {}}
+        return {
+            "channel": {"name": "team", "is_member": self.member}
+            if args["channel"] == CHANNEL
+            else {}
+        }
 
     def _conversations_history(self, args):
         self._enter(args["channel"])
@@ -331,7 +428,7 @@ class StandIn(ChatService):
             message
             for message in self._messages.values()
             if (message["channel"], message.get("thread_ts")) == (args["channel"], thread)
-            and float(message["ts"]) > float(args["oldest"])
+            and float(message["ts"]) > float(args.get("oldest", 0))
         ]
 
     def _page(self, args, messages):

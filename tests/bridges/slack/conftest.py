@@ -2,7 +2,7 @@
 
 import pytest
 
-from bridges.slack import intake, people
+from bridges.slack import directory, inbound, intake
 from tests.support.bridge import Bot
 from tests.support.clock import FakeClock
 from tests.support.slack import StandIn
@@ -10,8 +10,8 @@ from tests.support.slack import StandIn
 
 @pytest.fixture
 async def chat(monkeypatch):
-    monkeypatch.setattr(people, "LOOKUP_SECONDS", 30)  # a loaded machine is not a slow Slack
-    monkeypatch.setattr(intake, "LOOKUP_SECONDS", 30)
+    for module in (directory, inbound, intake):
+        monkeypatch.setattr(module, "LOOKUP_SECONDS", 30)  # a loaded machine is not a slow Slack
     async with StandIn() as chat:
         chat.retries = False  # Slack's come a minute late
         yield chat

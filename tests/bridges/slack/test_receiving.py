@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from bridges.slack import people
-from bridges.slack.inbound import as_typed
+from bridges.slack import directory
+from bridges.slack.text import as_typed
 from core.ports.bridge import (
     BadRequest,
     Button,
@@ -17,7 +17,6 @@ from core.ports.bridge import (
 from tests.support.bridge import Bot
 from tests.support.chat import Fault, File, Person, Room
 from tests.support.slack import BOT, CHANNEL
-from tests.support.waiting import until
 
 TOP_LEVEL = Room(CHANNEL)
 
@@ -75,7 +74,7 @@ async def test_a_profile_is_cached_refreshed_and_kept_through_a_failure(
 
     chat.people[ada.id] = replace(ada, zone="Asia/Tokyo")
     assert await zone_heard() == "America/Los_Angeles"
-    bot.clock.advance(people.FRESH_SECONDS)
+    bot.clock.advance(directory.FRESH_SECONDS)
     chat.refusals["users.info"].append("internal_error")
     assert await zone_heard() == "America/Los_Angeles"
     bot.clock.advance(60)
@@ -120,7 +119,7 @@ async def test_a_post_with_a_persons_token_counts_and_slacks_own_do_not(chat, bo
 
 
 @pytest.mark.parametrize("file", [None, File("a.log", "text/plain", b"line")])
-async def test_allowing_everyone_admits_nobody_of_another_organisation(
+async def test_a_person_of_another_organisation_is_external_whatever_they_do(
     chat, bot, room, place, file
 ):
     chat.connect, eve = True, chat.person("Eve")
@@ -128,21 +127,23 @@ async def test_allowing_everyone_admits_nobody_of_another_organisation(
     await bot.post(place, Post("Go?", buttons=(Button("Yes", "yes"),)))
     await chat.say(room, eve, "run it", file=file)
     await chat.press(chat.posts[0], "Yes", eve)
-    await until(lambda: len(chat.shown(room, "own organisation")) == 2)
-    await bot.stop()
-    bot.inbox.strangers.add("*")  # so the inbox admits people by name only
-    await bot.start_again()
-    assert len(bot.inbox.events) == 1
-    await chat.say(room, eve, "by invitation")
-    assert (await bot.inbox.event(2)).text == "by invitation"
-    assert [post.private for post in chat.posts] == [False, True, True]
+    await chat.shortcut(room, eve, chat.write(TOP_LEVEL, eve, "an alert"))
+    await bot.inbox.event(4)
+    assert [event.sender.external for event in bot.inbox.events] == [False, True, True, True]
+
+
+async def test_a_person_whom_slack_places_nowhere_is_external(chat, bot, room, ada):
+    chat.refusals["users.info"].append("internal_error")
+    await chat.say(room, ada, "run it", file=File("a.log", "text/plain", b"line"))
+    assert (await bot.inbox.event()).sender.external
 
 
 async def test_another_workspace_of_the_same_grid_is_no_outsider(chat, room, ada):
     chat.enterprise = "E1"
     chat.profiles[ada.id] = {"team_id": "T2", "enterprise_user": {"enterprise_id": "E1"}}
     async with Bot(chat) as bot:
-        assert (await bot.place_of(room, ada)).channel == CHANNEL
+        await chat.say(room, ada, "hello")
+        assert not (await bot.inbox.event()).sender.external
 
 
 async def test_each_thread_moves_with_a_channel_that_gets_a_new_id(chat, bot, room, ada, place):

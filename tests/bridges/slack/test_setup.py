@@ -8,8 +8,9 @@ from pydantic import ValidationError
 
 from bridges.manifests import read_manifest
 from bridges.slack import PLATFORM
-from bridges.slack.app import CLOSURES
+from bridges.slack.app import CLOSURES, SHORTCUT_ID
 from bridges.slack.doctor import SCOPES
+from bridges.slack.inbound import SHORTCUT
 from tests.support.bridge import settings_from
 
 MANIFEST = yaml.safe_load(read_manifest("slack.yaml"))
@@ -46,7 +47,11 @@ def test_blank_settings_are_unset_and_pasted_ones_are_trimmed():
 def test_the_manifest_asks_for_what_the_code_uses():
     messages = {f"message.{kind}" for kind in ("channels", "groups", "im", "mpim")}
     events = MANIFEST["settings"]["event_subscriptions"]["bot_events"]
-    assert set(events) == {"app_mention", "channel_id_changed", *messages, *CLOSURES}
+    others = {"app_home_opened", "app_mention", "channel_id_changed", "member_joined_channel"}
+    assert set(events) == {*others, *messages, *CLOSURES}
+    (shortcut,) = MANIFEST["features"]["shortcuts"]
+    assert (shortcut["name"], shortcut["callback_id"]) == (SHORTCUT, SHORTCUT_ID)
+    assert MANIFEST["features"]["app_home"]["home_tab_enabled"]
     assert MANIFEST["oauth_config"]["scopes"]["bot"] == list(SCOPES)
     assert [each["command"] for each in MANIFEST["features"]["slash_commands"]] == ["/checkin"]
     assert MANIFEST["settings"]["interactivity"]["is_enabled"]
@@ -63,8 +68,9 @@ async def test_the_doctor_passes_a_sound_app_without_opening_a_socket(chat):
 
 
 async def test_the_doctor_names_each_missing_scope(chat):
-    chat.scopes -= {"im:history", "users:read"}
-    direct, profiles = await faults(chat)
+    chat.scopes -= {"files:write", "im:history", "users:read"}
+    files, direct, profiles = await faults(chat)
+    assert "Add files:write" in files
     assert "Add im:history" in direct
     assert "Add users:read" in profiles
 

@@ -1,0 +1,22 @@
+"""What others have said in a thread."""
+
+from bridges.slack.client import Client
+from bridges.slack.directory import Directory
+from bridges.slack.places import Address
+from bridges.slack.quotes import readable, whole
+from core.ports.bridge import Quote, Relation
+
+
+async def read_history(
+    client: Client, directory: Directory, at: Address, after: float | None, most: int
+) -> list[Quote]:
+    if not at.thread:  # it is not open yet, or is a direct chat, all of which the bot has heard
+        return []
+    bot = await client.own_user_id()
+    messages = await client.messages(at, f"{after or 0:.6f}")
+    spoken = [message for message in messages if message.is_spoken and message.user != bot]
+    root = [message for message in spoken[:1] if after is None and message.ts == at.thread]
+    replies = spoken[len(root) :]
+    latest = replies[max(len(replies) - most, 0) :]
+    quotes = (whole(at.channel, message, Relation.FOLLOWS) for message in (*root, *latest))
+    return await readable([quote for quote in quotes if quote.text], directory)
