@@ -10,6 +10,7 @@ from aiohttp import web
 from bridges.answers import Answers
 from bridges.google_chat.client import Client
 from bridges.google_chat.connection import Subscription
+from bridges.google_chat.history import HISTORY_SCOPE, History
 from bridges.google_chat.intake import Intake
 from bridges.google_chat.places import place_in
 from bridges.google_chat.posting import Poster
@@ -42,6 +43,7 @@ _SPACE = re.compile(r"(?:spaces/)?(?P<space>[\w-]+)(?P<thread>/threads/[\w-]+)?"
 @final
 class GoogleChatBridge(ChatBridge[Part]):
     address_hint = "@Checkback"
+    deletion_leaves_a_mark = True
 
     def __init__(self, settings: GoogleChatSettings, clock: Clock) -> None:
         self._clock = clock
@@ -53,11 +55,12 @@ class GoogleChatBridge(ChatBridge[Part]):
         )
         topic = self._subscription.topic if self._subscription else None
         self._poster = Poster(self._client, topic, settings.endpoint_url)
+        self._history = (
+            History(Client("chat", settings, HISTORY_SCOPE)) if settings.read_threads else None
+        )
         self._answers = Answers(clock, keyed=True)
         self._intake = Intake(self._client, self._poster, self._answers)
         self._webhook = Webhook(settings, clock, self._intake)
-
-    deletion_leaves_a_mark = True
 
     def windows(self, place: Place) -> Sequence[Window]:
         return _WINDOWS
@@ -75,7 +78,7 @@ class GoogleChatBridge(ChatBridge[Part]):
             inbox.trouble(str(error))
             raise
         except asyncio.CancelledError:
-            self._webhook.close()
+            await self._stop_taking_events()
             raise
 
     async def webhook(self, request: web.Request) -> web.StreamResponse:
@@ -97,7 +100,7 @@ class GoogleChatBridge(ChatBridge[Part]):
         """Chat gives an app no typing indicator and no reactions: the progress message must do."""
 
     async def history(self, place: Place, after: float | None, most: int) -> Sequence[Quote] | None:
-        return None
+        return await self._history.read(place, after, most) if self._history else None
 
     async def locate(self, target: str) -> Place:
         try:
@@ -118,5 +121,10 @@ class GoogleChatBridge(ChatBridge[Part]):
         raise BadRequest(f"{target!r} is not spaces/ID, spaces/ID/threads/ID or users/NUMBER")
 
     async def close(self) -> None:
-        self._webhook.close()
+        await self._stop_taking_events()
         await self._answers.aclose()
+
+    async def _stop_taking_events(self) -> None:
+        self._webhook.close()
+        if self._subscription:
+            await self._subscription.aclose()

@@ -35,8 +35,9 @@ T = TypeVar("T")
 class Client:
     """One of the APIs in `SCOPES`, used as the configured service account and nobody else."""
 
-    def __init__(self, name: str, settings: GoogleChatSettings) -> None:
+    def __init__(self, name: str, settings: GoogleChatSettings, scope: str = "") -> None:
         self._name = name
+        self._scope = scope or SCOPES[name]
         self._settings = settings
         self._lock = threading.Lock()
         self._credentials: Any = None
@@ -92,10 +93,10 @@ class Client:
         if path is None:
             raise TokenRefused("GOOGLE_CHAT_CREDENTIALS is not set")
         if not isinstance(path, Path):
-            return _default_credentials(SCOPES[self._name])
+            return _default_credentials(self._scope)
         try:
             return Credentials.from_service_account_info(  # type: ignore[no-untyped-call]
-                json.loads(path.read_bytes()), scopes=[SCOPES[self._name]]
+                json.loads(path.read_bytes()), scopes=[self._scope]
             )
         except OSError as error:
             raise TokenRefused(

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 from base64 import b64decode
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
+from functools import partial
 from typing import NoReturn
 
 from pydantic import AliasPath, Field
@@ -12,7 +13,9 @@ from pydantic import AliasPath, Field
 from bridges.google_chat.client import Client
 from bridges.google_chat.errors import DeadlineExceeded
 from bridges.google_chat.intake import Intake
+from bridges.google_chat.places import place_in
 from bridges.google_chat.wire import Event, Wire
+from bridges.tasks import Tasks
 from core.clock import Clock
 from core.ports.bridge import Closed, DeliveryError, Inbox, RetryAfter
 
@@ -21,6 +24,10 @@ log = logging.getLogger(__name__)
 SILENCE_SECONDS = 120.0  # Pub/Sub ends an idle pull by itself, so a longer one is a dead one
 _IDLE_SECONDS = 0.25  # Pub/Sub may answer at once with nothing, again and again
 _BATCH = 50
+_FIRST_PAUSE = 0.5
+_LONGEST_PAUSE = 30.0
+
+_Store = Callable[[], Awaitable[None]]
 
 
 class _Delivery(Wire):
@@ -36,6 +43,10 @@ class Subscription:
         self._client = client
         self._name = name
         self._clock = clock
+        # These outlive a failed pull, or newer events would overtake the ones in hand.
+        self._tasks = Tasks()
+        self._ack_ids: dict[str, str] = {}  # of the events in hand, by their data
+        self._last: dict[str, asyncio.Event] = {}  # set when a chat's last event is stored
 
     async def topic(self) -> str:
         found = await self._client.call("projects.subscriptions.get", subscription=self._name)
@@ -55,13 +66,22 @@ class Subscription:
 
     async def listen(self, inbox: Inbox, intake: Intake) -> NoReturn:
         while backlog := await self._pull(wait=False):
-            await self._store(backlog, inbox, intake)
-        inbox.ready()
-        while True:
-            if deliveries := await self._pull(wait=True):
-                await self._store(deliveries, inbox, intake)
-            else:
-                await self._clock.sleep(_IDLE_SECONDS)
+            self._queue(backlog, inbox, intake)
+        readiness = asyncio.create_task(_report_ready(inbox, list(self._last.values())))
+        try:
+            while True:
+                if deliveries := await self._pull(wait=True):
+                    self._queue(deliveries, inbox, intake)
+                else:
+                    await self._clock.sleep(_IDLE_SECONDS)
+        finally:
+            readiness.cancel()
+
+    async def aclose(self) -> None:
+        """Let go of the events in hand, which Pub/Sub then delivers again."""
+        await self._tasks.aclose()
+        self._ack_ids.clear()
+        self._last.clear()
 
     async def _pull(self, wait: bool) -> list[_Delivery]:
         pull = asyncio.create_task(
@@ -84,26 +104,66 @@ class Subscription:
             pull.cancel()
         return sorted(map(_Delivery.model_validate, received), key=lambda each: each.published)
 
-    async def _store(self, deliveries: list[_Delivery], inbox: Inbox, intake: Intake) -> None:
-        ids = [delivery.ack_id for delivery in deliveries]
-        for stored, delivery in enumerate(deliveries):
-            try:
-                if event := _read(delivery):
-                    await intake.take(event, inbox)
-            except Exception:
-                with suppress(DeliveryError):
-                    await self._answer_for("acknowledge", ids[:stored])
-                    # Handed back at once, or newer messages would overtake them.
-                    await self._answer_for("modifyAckDeadline", ids[stored:], ackDeadlineSeconds=0)
-                raise
-        await self._answer_for("acknowledge", ids)
+    def _queue(self, deliveries: list[_Delivery], inbox: Inbox, intake: Intake) -> None:
+        """Each chat's events keep their order, and a slow download holds up no other chat."""
+        for delivery in deliveries:
+            repeated = delivery.data in self._ack_ids  # its lease ran out
+            self._ack_ids[delivery.data] = delivery.ack_id
+            if not repeated:
+                event = _read(delivery)
+                chat = _chat_of(event) if event else ""
+                earlier, self._last[chat] = self._last.get(chat), asyncio.Event()
+                store = partial(intake.take, event, inbox) if event else None
+                self._tasks.start(self._take(delivery.data, store, chat, earlier, self._last[chat]))
 
-    async def _answer_for(self, verb: str, ids: list[str], **fields: int) -> None:
-        if ids:
-            body = {"ackIds": ids, **fields}
+    async def _take(
+        self,
+        data: str,
+        store: _Store | None,
+        chat: str,
+        earlier: asyncio.Event | None,
+        done: asyncio.Event,
+    ) -> None:
+        if earlier:
+            await earlier.wait()
+        if store:
+            await self._keep_trying(store)
+        try:
             await self._client.call(
-                f"projects.subscriptions.{verb}", subscription=self._name, body=body
+                "projects.subscriptions.acknowledge",
+                subscription=self._name,
+                body={"ackIds": [self._ack_ids.pop(data)]},
             )
+        except DeliveryError as error:
+            log.warning("A stored event was not acknowledged, and will come again: %s", error)
+        done.set()
+        if self._last[chat] is done:
+            del self._last[chat]
+
+    async def _keep_trying(self, store: _Store) -> None:
+        """Handing an event back would not do: Pub/Sub keeps no order."""
+        pause = _FIRST_PAUSE
+        while True:
+            try:
+                return await store()
+            except Exception:
+                log.exception(
+                    "A Google Chat event could not be stored; trying again in %g s", pause
+                )
+            await self._clock.sleep(pause)
+            pause = min(pause * 2, _LONGEST_PAUSE)
+
+
+async def _report_ready(inbox: Inbox, backlog: list[asyncio.Event]) -> None:
+    for stored in backlog:
+        await stored.wait()
+    inbox.ready()
+
+
+def _chat_of(event: Event) -> str:
+    message = event.message
+    space = event.space or (message.space if message else None)
+    return place_in(space, message.thread if message else "").address if space else ""
 
 
 def _read(delivery: _Delivery) -> Event | None:

@@ -8,6 +8,7 @@ import aiohttp
 from bridges.google_chat.client import Client
 from bridges.google_chat.connection import Subscription
 from bridges.google_chat.errors import ProjectNotSetUp
+from bridges.google_chat.history import HISTORY_SCOPE
 from bridges.google_chat.settings import WEBHOOK_PATH, GoogleChatSettings
 from bridges.google_chat.setup import CONSOLE, WITHOUT_A_KEY
 from bridges.google_chat.webhook import CHALLENGE
@@ -33,6 +34,8 @@ async def diagnose(settings: GoogleChatSettings, running: bool) -> Sequence[Find
     except DeliveryError as error:
         return [Finding(str(error), _NEW_KEY if isinstance(error, TokenRefused) else _NETWORK)]
     findings = [Finding(f"Signed in as {account}"), await _check_app(chat)]
+    if settings.read_threads:
+        findings.append(await _check_history(chat, settings))
     if settings.subscription:
         findings.append(await _check_subscription(settings, account))
     elif settings.endpoint_url:
@@ -59,6 +62,23 @@ async def _check_app(chat: Client) -> Finding:
     return Finding(
         "The Chat app is set up" + ("" if listed.get("spaces") else ", and in no chat yet")
     )
+
+
+async def _check_history(chat: Client, settings: GoogleChatSettings) -> Finding:
+    try:
+        listed = await chat.call("spaces.list", pageSize=1, filter='spaceType = "SPACE"')
+        if not listed.get("spaces"):
+            return Finding("Whether threads can be read will show once the app is in a space")
+        reader = Client("chat", settings, HISTORY_SCOPE)
+        await reader.call("spaces.messages.list", parent=listed["spaces"][0]["name"], pageSize=1)
+    except (Closed, ProjectNotSetUp, TokenRefused) as error:
+        return Finding(
+            f"Threads cannot be read: {error}",
+            f"Have an administrator approve {HISTORY_SCOPE}, or unset GOOGLE_CHAT_READ_THREADS.",
+        )
+    except DeliveryError as error:
+        return Finding(str(error), _NETWORK)
+    return Finding("The app may read threads")
 
 
 async def _check_subscription(settings: GoogleChatSettings, account: str) -> Finding:

@@ -5,13 +5,17 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from bridges.google_chat.places import new_thread_for, place_in, thread_of
-from bridges.google_chat.wire import Attachment, Event, Message
+from bridges.google_chat.text import listed, spelled_out, typed
+from bridges.google_chat.wire import Attachment, Event, Message, User
 from core.ports.bridge import (
     BadRequest,
     Commanded,
     Incoming,
+    Joined,
     Place,
     Pressed,
+    Quote,
+    Relation,
     Said,
     Sender,
     Upload,
@@ -35,10 +39,7 @@ def translate(event: Event, download: Download) -> tuple[Incoming, Place] | None
     space = event.space or message.space
     if user.type == "BOT" or not user.name or not space.name:
         return None
-    zone = event.common.zone
-    sender = Sender(
-        user.name, user.display_name or user.name, zone if zone and zone in _zones() else None
-    )
+    sender = _sender(event, user)
     place = place_in(space, message.thread)
     if pressed:
         action = event.common.parameters.get(ACTION_PARAMETER)
@@ -50,35 +51,63 @@ def translate(event: Event, download: Download) -> tuple[Incoming, Place] | None
     return None
 
 
+def joined(event: Event) -> Joined | None:
+    """An app that is added by a request answers that, and needs no greeting."""
+    if event.kind != "ADDED_TO_SPACE" or event.message or event.interaction_add:
+        return None
+    if not (event.space and event.space.name and event.user.name):
+        return None
+    key = f"joined {event.space.name} {event.event_time}"
+    return Joined(key, place_in(event.space), _sender(event, event.user))
+
+
+def quotes_in(message: Message) -> tuple[Quote, ...]:
+    if not (quoted := message.quoted):
+        return ()
+    seen = quoted.snapshot
+    words = spelled_out(seen.text, seen.formatted_text, seen.annotations)
+    text = "\n".join([words, *listed(seen.attachments)]).strip()
+    author = "" if seen.sender.startswith("users/") else seen.sender
+    if quoted.quote_type == "FORWARD":
+        return (Quote(Relation.FORWARDS, author, text),) if text else ()
+    return (Quote(Relation.REPLIES_TO, author, text, quoted.name),) if text else ()
+
+
+def _sender(event: Event, user: User) -> Sender:
+    zone = event.common.zone
+    name = user.display_name or user.name
+    return Sender(user.name, name, zone if zone and zone in _zones() else None)
+
+
 def _written(
     event: Event, message: Message, place: Place, sender: Sender, download: Download
 ) -> Said | Commanded:
-    text = _typed(message)
-    sent_at = message.create_time.timestamp() if message.create_time else None
+    text, sent_at = typed(message), message.sent_at
     if event.kind == "APP_COMMAND" or message.slash_command is not None:
         top_level = thread_of(place) is not None and not message.thread_reply
         arguments = text.removeprefix(COMMAND).strip()
         if top_level:  # only its sender sees a command, so its thread is no place for shared work
             place = new_thread_for(message.name, place)
         return Commanded(message.name, place, sender, arguments, top_level, sent_at)
+    files = (*message.attachment, *(message.quoted.snapshot.attachments if message.quoted else ()))
     # Google passes on nothing but mentions and direct messages, so each is addressed to the app.
     return Said(
         message.name,
         place,
         sender,
         text,
-        uploads=tuple(_upload(file, download, alone=not text) for file in message.attachment),
+        uploads=tuple(_upload(file, download, alone=not text) for file in files),
         mentions_person=any(a.mentioned and a.mentioned.type != "BOT" for a in message.annotations),
         sent_at=sent_at,
+        quotes=quotes_in(message),
+        unreadable=_unreadable(message),
     )
 
 
-def _typed(message: Message) -> str:
-    if message.argument_text is not None:
-        return message.argument_text.strip()
-    # `argumentText` is left out when nothing remains of the text once the app's name is gone.
-    names_app = any(a.mentioned and a.mentioned.type == "BOT" for a in message.annotations)
-    return "" if names_app else message.text.strip()
+def _unreadable(message: Message) -> str:
+    if message.quoted and not quotes_in(message):
+        return "a quoted message whose words Chat did not pass on"
+    return "a GIF" if message.attached_gifs else ""
 
 
 def _upload(file: Attachment, download: Download, alone: bool) -> Upload:

@@ -4,11 +4,11 @@ from functools import partial
 
 from bridges.answers import Answers
 from bridges.google_chat.client import Client
-from bridges.google_chat.inbound import translate
+from bridges.google_chat.inbound import joined, translate
 from bridges.google_chat.posting import Poster
 from bridges.google_chat.render import render
 from bridges.google_chat.wire import Event
-from core.ports.bridge import Closed, Inbox, Incoming, Place, Post
+from core.ports.bridge import Closed, Inbox, Incoming, Place
 
 
 class Intake:
@@ -23,6 +23,8 @@ class Intake:
             await inbox.closed(
                 Closed("Checkback was removed from the space"), channel=event.space.name
             )
+        elif arrival := joined(event):
+            await inbox.joined(arrival)
         elif heard := translate(event, self._client.download):
             incoming, place = heard
             if answer := await inbox.receive(incoming):
@@ -31,7 +33,6 @@ class Intake:
     def _show(self, answer: str, incoming: Incoming, place: Place) -> None:
         """Posted, not put in the HTTP reply: Pub/Sub has none, and a reply has no request id."""
         send = partial(self._poster.send, place, viewer=incoming.sender.id)
-        parts = enumerate(render(Post(answer)))
-        self._answers.give(
-            [partial(send, part, f"answer {n} to {incoming.key}") for n, part in parts]
+        self._answers.show(
+            answer, render, lambda n, part: partial(send, part, f"answer {n} to {incoming.key}")
         )

@@ -55,7 +55,7 @@ class Poster:
         if viewer:
             body["privateMessageViewer"] = {"name": viewer}
         # A silent message can neither start a thread nor answer one.
-        silent = not (part.pings or thread or opens_thread(place))
+        silent = not (part.notifies or thread or opens_thread(place))
         try:
             created = await self._post(place, request, silent=silent)
         except AlreadyExists:

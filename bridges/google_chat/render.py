@@ -28,7 +28,7 @@ class CardSection:
 class Part:
     text: str
     sections: tuple[CardSection, ...]
-    pings: bool
+    notifies: bool
     buttons: tuple[Button, ...] = ()
 
     def message(self, function: str) -> dict[str, Any]:
@@ -47,6 +47,14 @@ class Part:
 
 
 def render(post: Post) -> list[Part]:
+    """Only a person's credentials can upload a file, so each is told of in words."""
+    files = [part for file in post.files for part in _words(Post(file.instead))]
+    has_words = post.text or post.folded or post.footer or post.buttons or post.pings
+    parts = [*_words(post), *files] if has_words or not files else files
+    return [replace(part, notifies=True) for part in parts] if post.notify else parts
+
+
+def _words(post: Post) -> list[Part]:
     def fits(blocks: Sequence[Block]) -> bool:
         # Any part may turn out to be the last, so each leaves room for the buttons.
         part = replace(_part(blocks), buttons=post.buttons)
@@ -62,7 +70,7 @@ def _part(blocks: Sequence[Block]) -> Part:
     return Part(
         _MARKDOWN.write(body),
         tuple(_sections([block for block in blocks if block.role is not Role.BODY])),
-        pings=bool(pinged(body)),
+        notifies=bool(pinged(body)),
     )
 
 

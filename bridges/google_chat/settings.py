@@ -41,6 +41,7 @@ class GoogleChatSettings(PlatformSettings):
     audience: str = ""
     add_on_account: str = ""
     subscription: str = ""
+    read_threads: bool = False  # it takes a scope that an administrator must approve
     api_url: str = ""  # stands for both Chat and Pub/Sub, whose paths do not overlap
     certs_url: str = ""
 

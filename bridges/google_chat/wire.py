@@ -52,6 +52,7 @@ class Space(Wire):
 class Annotation(Wire):
     type: str = ""
     mentioned: User | None = Field(None, validation_alias=AliasPath("userMention", "user"))
+    link: str = Field(default="", validation_alias=AliasPath("richLinkMetadata", "uri"))
 
 
 class Attachment(Wire):
@@ -60,6 +61,22 @@ class Attachment(Wire):
     resource: str = Field(
         default="", validation_alias=AliasPath("attachmentDataRef", "resourceName")
     )
+
+
+class Snapshot(Wire):
+    """All but `sender` and `text` come only with a forward."""
+
+    sender: str = ""
+    text: str = ""
+    formatted_text: str = ""
+    annotations: tuple[Annotation, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+
+
+class Quoted(Wire):
+    name: str = ""
+    quote_type: str = ""
+    snapshot: Snapshot = Field(Snapshot(), validation_alias="quotedMessageSnapshot")
 
 
 class Message(Wire):
@@ -74,6 +91,16 @@ class Message(Wire):
     slash_command: JsonValue = None
     annotations: tuple[Annotation, ...] = ()
     attachment: tuple[Attachment, ...] = ()
+    formatted_text: str = ""
+    quoted: Quoted | None = Field(None, validation_alias="quotedMessageMetadata")
+    attached_gifs: JsonValue = None
+    cards: JsonValue = None
+    cards_v2: JsonValue = None
+    client_assigned_message_id: str = ""
+
+    @property
+    def sent_at(self) -> float | None:
+        return self.create_time.timestamp() if self.create_time else None
 
 
 class Common(Wire):
@@ -93,6 +120,8 @@ class Event(Wire):
     user: User = Field(User(), validation_alias=_in_either_shape("user"))
     space: Space | None = Field(None, validation_alias=_in_either_shape("space"))
     message: Message | None = Field(None, validation_alias=_in_either_shape("message"))
+    # An add-on that is added by a mention or a command gets that as a second event.
+    interaction_add: bool = Field(False, validation_alias=_in_either_shape("interactionAdd"))
     common: Common = Field(Common(), validation_alias=AliasChoices("common", "commonEventObject"))
 
     @property

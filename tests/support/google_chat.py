@@ -35,6 +35,8 @@ _CLASSIC_TYPES = {
     "addedToSpace": "ADDED_TO_SPACE",
     "removedFromSpace": "REMOVED_FROM_SPACE",
 }
+PAGE = 15
+_FILTER = re.compile(r'(create_time > "(?P<after>\S+)"( AND |$))?(thread.name = (?P<thread>\S+))?')
 _NOTIFICATION = "createMessageNotificationOptions.notificationType"
 
 
@@ -50,19 +52,20 @@ class StandIn(ChatService):
         self.requests = {}  # message names by requestId; a test clears it to have Google forget
         self.refusal = None  # an ApiError for every Chat call
         self.silence_refusal = None  # the status that a silent message gets outside threads
+        self.reading_approved = False  # an administrator lets the app list messages
         self.writes_a_minute = 60
         self._people, self._rooms, self._files, self._messages = {}, [], {}, {}
+        self._written = []  # by people and other apps
         self._begun = set()  # the threads that have a first message
         self._writes = defaultdict(list)
         self._ids = itertools.count(100)
-        self._outgoing = asyncio.Queue()
+        self._in_order = defaultdict(asyncio.Lock)  # by space
 
     async def __aenter__(self):
         await super().__aenter__()
         self._folder = tempfile.TemporaryDirectory()
         self.key_path = Path(self._folder.name, "key.json")
         self.key_path.write_text(self.sign_in.key_file(f"{self.url}/token"))
-        self.spawn(self._keep_delivering())
         return self
 
     async def __aexit__(self, *error):
@@ -127,6 +130,8 @@ class StandIn(ChatService):
                 about = {"contentName": file.name, "contentType": file.media_type}
                 message["attachment"] = [about | {"attachmentDataRef": {"resourceName": resource}}]
             self.deliver(self.event("message", room, person, message))
+        else:
+            self.message(room, person, text, lead="")
 
     async def slash(self, room, person, text):
         message = self.message(room, person, text, lead="/checkin")
@@ -155,7 +160,9 @@ class StandIn(ChatService):
             lead = "@Checkback"
             message["annotations"] = [{"type": "USER_MENTION", "userMention": {"user": APP}}]
         rest = f" {text}" if lead and text else text
-        return message | {"text": (lead or "") + rest} | ({"argumentText": rest} if rest else {})
+        message |= {"text": (lead or "") + rest} | ({"argumentText": rest} if rest else {})
+        self._written.append(message)
+        return message
 
     def event(self, kind, room, person, message=None, **common):
         about = {"space": self.spaces[room.channel]} | ({"message": message} if message else {})
@@ -171,7 +178,7 @@ class StandIn(ChatService):
         if self.pull:
             self.pubsub.publish(json.dumps(event).encode())
         else:
-            self._outgoing.put_nowait(event)
+            self.spawn(self._keep_delivering(event))
 
     def token(self, **changes):
         account = ADD_ON_ACCOUNT if self.add_on else CHAT_ACCOUNT
@@ -183,9 +190,9 @@ class StandIn(ChatService):
         async with aiohttp.request("POST", self.events_url, json=event, headers=headers) as reply:
             return reply.status
 
-    async def _keep_delivering(self):
-        while True:
-            event, status = await self._outgoing.get(), 503
+    async def _keep_delivering(self, event):
+        status = 503
+        async with self._in_order[re.search(r"spaces/\w+|$", json.dumps(event))[0]]:
             while True:
                 with suppress(aiohttp.ClientError):
                     status = await self.post_event(event, self.token())
@@ -206,6 +213,9 @@ class StandIn(ChatService):
             if name.startswith("projects/"):
                 self.sign_in.require(request, "pubsub")
                 return web.json_response(await self.pubsub.call(request, body))
+            if request.method == "GET" and name.endswith("/messages"):
+                self.sign_in.require(request, "chat.app.messages.readonly")
+                return web.json_response(self._list(name, request.query))
             self.sign_in.require(request, "chat.bot")
             if self.refusal:
                 raise self.refusal
@@ -236,6 +246,28 @@ class StandIn(ChatService):
         if request.method == "POST":
             return self._create(request, space, body)
         return self._existing(request, name, body)
+
+    def _list(self, name, query):
+        if not self.reading_approved:
+            raise ApiError(403, "The administrator must grant the app the required scope.")
+        terms = _FILTER.fullmatch(query.get("filter", ""))
+        if not terms:
+            raise ApiError(400, "Invalid filter.")
+        after = datetime.fromisoformat(terms["after"] or "2000-01-01T00:00:00Z")
+        own = [post.raw for post in self.posts if not (post.private or post.deleted)]
+        found = [
+            message
+            for message in (*self._written, *own)
+            if message["name"].startswith(name)
+            and terms["thread"] in (None, message["thread"]["name"])
+            and datetime.fromisoformat(message["createTime"]) > after
+        ]
+        found.sort(
+            key=lambda m: m["createTime"], reverse=query.get("orderBy") == "create_time DESC"
+        )
+        start = int(query.get("pageToken", 0))
+        end = start + min(int(query["pageSize"]), PAGE)
+        return {"messages": found[start:end]} | ({"nextPageToken": str(end)} if found[end:] else {})
 
     def _count_write(self, space):
         now = time.monotonic()
@@ -271,6 +303,7 @@ class StandIn(ChatService):
             raise ApiError(self.silence_refusal, "Silence is not supported here.", blameless=True)
         thread = self._pick_thread(space, body, query.get("messageReplyOption"))
         raw = body | self._envelope(space, thread, APP) | {"silent": silent}
+        raw["clientAssignedMessageId"] = query["messageId"]
         post = Shown(raw["name"], self._room(space, thread), "")
         post.pinged = [] if silent else reading.mentioned(raw)
         post.private = "privateMessageViewer" in raw

@@ -17,7 +17,7 @@ ACK_SECONDS = 2
 @dataclass
 class _Held:
     message: dict
-    ack_id: str = ""
+    ack_ids: tuple = ()  # one for each delivery
     leased_until: float = 0.0
 
 
@@ -45,11 +45,10 @@ class PubSub:
             return {"name": name, "topic": TOPIC}
         if verb == "pull":
             return await self._pull(request, body)
-        for held in [held for held in self.unacknowledged if held.ack_id in body["ackIds"]]:
-            if verb == "acknowledge":
-                self.unacknowledged.remove(held)
-            else:
-                held.leased_until = time.monotonic() + body["ackDeadlineSeconds"]
+        if verb != "acknowledge":
+            raise ApiError(400, f"There is no method {verb}.")
+        for held in [held for held in self.unacknowledged if {*held.ack_ids} & {*body["ackIds"]}]:
+            self.unacknowledged.remove(held)
         return {}
 
     async def _pull(self, request, body):
@@ -61,9 +60,10 @@ class PubSub:
             if due and not self.stalled:
                 batch = due[: body["maxMessages"]]
                 for held in batch:
-                    held.ack_id, held.leased_until = str(next(self._ids)), now + ACK_SECONDS
+                    held.ack_ids += (str(next(self._ids)),)
+                    held.leased_until = now + ACK_SECONDS
                 # Pub/Sub promises no order.
-                received = [{"ackId": held.ack_id, "message": held.message} for held in batch]
+                received = [{"ackId": held.ack_ids[-1], "message": held.message} for held in batch]
                 return {"receivedMessages": received[::-1]}
             if body.get("returnImmediately"):
                 break

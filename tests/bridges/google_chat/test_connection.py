@@ -1,9 +1,12 @@
 """Pulling Google Chat's events from Pub/Sub."""
 
+import asyncio
+
 import pytest
 
 from bridges.google_chat.connection import SILENCE_SECONDS
 from core.ports.bridge import Button, Post
+from tests.support import google_pubsub
 from tests.support.bridge import Bot
 from tests.support.clock import FakeClock
 from tests.support.google_chat import StandIn
@@ -20,7 +23,8 @@ async def chat():
 
 
 async def say(chat, *texts):
-    room, ada = await chat.thread(), chat.person("Ada")
+    ada = chat.person("Ada")
+    room = chat.flat_chat("spaces/few", spaceType="GROUP_CHAT")
     for text in texts:
         await chat.say(room, ada, text)
 
@@ -41,12 +45,33 @@ async def test_what_could_not_be_stored_is_not_acknowledged_and_keeps_its_turn(c
     async with Bot(chat, listening=False) as bot:
         bot.inbox.failures = 10**6
         await bot.listen(until_ready=False)
-        await until(lambda: bot.crashes)
+        await until(lambda: bot.inbox.deliveries)
         assert len(chat.pubsub.unacknowledged) == 3
         await say(chat, WORDS[3])
         bot.inbox.failures = 0
         await until(lambda: not chat.pubsub.unacknowledged)
         assert bot.inbox.texts == WORDS
+
+
+async def test_a_slow_event_holds_up_only_its_own_thread(chat, monkeypatch):
+    monkeypatch.setattr(google_pubsub, "ACK_SECONDS", 0.05)
+    slow, other, ada = await chat.thread(), await chat.thread(), chat.person("Ada")
+    async with Bot(chat) as bot:
+        receive, transcribed = bot.inbox.receive, asyncio.Event()
+
+        async def slowly(event):
+            if event.text == "voice note":
+                await transcribed.wait()
+            return await receive(event)
+
+        bot.inbox.receive = slowly
+        for room, text in [(slow, "voice note"), (slow, "and then"), (other, "stop checking")]:
+            await chat.say(room, ada, text)
+        await until(lambda: len(chat.pubsub.unacknowledged) == 2 and chat.pubsub.pulls > 5)
+        assert bot.inbox.texts == ["stop checking"]
+        transcribed.set()
+        await until(lambda: not chat.pubsub.unacknowledged)
+        assert bot.inbox.texts == ["stop checking", "voice note", "and then"]
 
 
 async def test_a_message_that_is_no_event_holds_up_nothing(chat, caplog):

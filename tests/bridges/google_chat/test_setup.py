@@ -139,4 +139,5 @@ def test_the_manifest_and_the_steps_match_the_code():
         )
     )
     asked = {each.variable.removeprefix("GOOGLE_CHAT_").lower() for each in PLATFORM.questions}
-    assert asked == set(PLATFORM.settings.model_fields) - {"api_url", "certs_url", "default_file"}
+    unasked = {"api_url", "certs_url", "default_file", "read_threads"}
+    assert asked == set(PLATFORM.settings.model_fields) - unasked
