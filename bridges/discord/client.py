@@ -76,6 +76,10 @@ class Client(discord.Client):
         async with calling():
             await self.login(self._settings.token)
 
+    async def close(self) -> None:
+        # All callers await one task of the SDK's, so cancelling one would cancel them all.
+        await asyncio.shield(super().close())
+
     async def stay_connected(self) -> None:
         """Hold the gateway open. Raises `PrivilegedIntentsRequired` or a `DeliveryError`."""
         connecting = asyncio.create_task(self.connect())

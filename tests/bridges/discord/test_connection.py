@@ -1,10 +1,12 @@
 """Staying connected to Discord, and taking in what was said while not."""
 
+import asyncio
+
 import pytest
 
-from bridges.discord import client, sessions
+from bridges.discord import PLATFORM, client, sessions
 from core.ports.bridge import Closed, Gone, Reach, RetryAfter
-from tests.support.bridge import Bot
+from tests.support.bridge import Bot, settings_from
 from tests.support.discord_gateway import MESSAGE_CONTENT
 from tests.support.waiting import until
 
@@ -182,3 +184,14 @@ async def test_a_new_session_waits_for_the_budget(chat, clock, room, ada, monkey
         if not bot.inbox.texts:
             clock.advance(sessions.SECONDS_EACH)
         await passing_time(clock, lambda: bot.inbox.texts == ["meanwhile"])
+
+
+async def test_a_close_that_is_cancelled_cancels_nobody_else(chat):
+    async with client.Client(settings_from(PLATFORM, chat.env(""))) as sdk:
+        await sdk.sign_in()
+        closing = asyncio.create_task(sdk.close())
+        await asyncio.sleep(0)
+        closing.cancel()
+    assert sdk.is_closed()
+    with pytest.raises(asyncio.CancelledError):
+        await closing
