@@ -1,26 +1,35 @@
 """How the files that came with a message reach a model."""
 
-import re
+import asyncio
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from core.ports.runner import File
+from core import wording
+from core.parsing.contents import media_type_of, text_of
+from core.ports.runner import Exchange, File, RunnerError, ToolResult
+from core.secrets import Secrets
+from runners.failures import ImageRefused
 
-IMAGES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
+IMAGES = frozenset({"image/png", "image/jpeg", "image/webp"})
 
 NO_MESSAGE = "(No message.)"  # vendors refuse an empty one
 
-MAX_TEXT_BYTES = 100_000
+MAX_TEXT_CHARS = 100_000  # of one file; a longer one is cut to `_EXCERPT_CHARS`
 MAX_IMAGE_BYTES = 3_750_000  # 5 MB as base64, the lowest of the vendors' limits
 MAX_CONTENT_BYTES = 14_000_000  # in all: under 20 MB as base64, the smallest request limit
+
+_EXCERPT_CHARS = 8000
+_IMAGE_BYTES_A_CHAR = 125  # so that a history of nothing but images takes half of a request
+_LEAST_IMAGE_BYTES = 100_000
+_READ_AGAIN = "read_attachment gives all of it."
 
 
 @dataclass(frozen=True, slots=True)
 class Content:
     """A file that goes to the model as it is."""
 
-    name: str
     media_type: str
     data: bytes
 
@@ -29,40 +38,81 @@ class Content:
         return b64encode(self.data).decode()
 
 
-def attach(
-    prompt: str, files: Sequence[File], takes: Callable[[str], bool]
-) -> tuple[str, list[Content]]:
-    """The prompt with each file named or quoted, and the content of those that the model `takes`.
+Shown = tuple[str, list[Content]]  # words that name or quote each file, and what goes with them
 
-    This reads files, so call it in a thread.
-    """
-    notes: list[str] = []
-    contents: list[Content] = []
-    room = MAX_CONTENT_BYTES
-    for file in files:
-        media_type = file.media_type.partition(";")[0].strip().lower()
-        label = f"Attached file {file.name!r} ({media_type}), saved at {file.path}"
-        limit = min(room, MAX_IMAGE_BYTES) if media_type.startswith("image/") else room
+
+class Attachments:
+    """The files of one try at a turn. `earlier` and `new` read them, and need a thread."""
+
+    def __init__(self, secrets: Secrets, takes: Callable[[str], bool], refused: set[Path]) -> None:
+        """`refused` are the images that this model has refused, and is added to."""
+        self._secrets = secrets
+        self._takes = takes
+        self._refused = refused
+        self._images: set[Path] = set()  # shown in this try
+        self._room = MAX_CONTENT_BYTES
+
+    def earlier(self, exchange: Exchange) -> Shown:
+        """Within its share of the history's budget, and the same in every turn."""
+        chars = exchange.chars_for_each_file
+        shown = [self._show(f, chars, chars * _IMAGE_BYTES_A_CHAR, 0) for f in exchange.files]
+        return _joined(shown, exchange.prompt)
+
+    def new(self, text: str, files: Sequence[File]) -> Shown:
+        """Call it after `earlier`, since these get the room that is left."""
+        share = min(max(self._room // max(len(files), 1), _LEAST_IMAGE_BYTES), MAX_IMAGE_BYTES)
+        return _joined([self._show(f, MAX_TEXT_CHARS, share, self._room) for f in files], text)
+
+    async def of_result(self, result: ToolResult) -> Shown:
+        if not result.files:
+            return result.text, []
+        return await asyncio.to_thread(self.new, result.text, result.files)
+
+    def after(self, error: RunnerError) -> RunnerError:
+        """If its images were the cause, the next try has a note in place of each."""
+        if not (isinstance(error, ImageRefused) and self._images):
+            return error
+        self._refused |= self._images
+        return RunnerError(str(error), retryable=True)
+
+    def _show(self, file: File, chars: int, image_bytes: int, other_bytes: int) -> Shown:
+        label = self._secrets.redact(f"Attached file {file.name!r}, saved at {file.path}")
         try:
-            size = file.path.stat().st_size
-            if takes(media_type) and 0 < size <= limit:
-                contents.append(Content(file.name, media_type, file.path.read_bytes()))
-                notes.append(f"{label}. Its content comes with this message.")
-                room -= size
-            elif size <= MAX_TEXT_BYTES and (text := _as_text(file.path.read_bytes())) is not None:
-                notes.append(f"{label}:\n{_fenced(text)}")
-            else:
-                notes.append(f"{label}. Its {size:,} bytes are not shown here.")
+            note, content = self._read(file, chars, image_bytes, other_bytes)
         except OSError as error:
-            notes.append(f"{label}. It cannot be read: {error.strerror}.")
-    return "\n\n".join([*notes, prompt]), contents
+            return f"{label}. It cannot be read: {error.strerror}.", []
+        self._room -= len(content.data) if content else 0
+        return f"{label}. {note}", [content] if content else []
+
+    def _read(
+        self, file: File, chars: int, image_bytes: int, other_bytes: int
+    ) -> tuple[str, Content | None]:
+        data = file.path.read_bytes()
+        media_type = media_type_of(data, file.media_type)
+        if (text := text_of(data)) is not None:
+            return self._quoted(text, chars), None
+        from runners.images import fitted  # Pillow is loaded only for a file that needs it
+
+        if image := fitted(file.path, image_bytes):
+            if file.path in self._refused or not self._takes(image[0]):
+                return "It is an image, which you cannot see. Say so if that matters.", None
+            self._images.add(file.path)
+            return "The image comes with this message.", Content(*image)
+        size = f"{len(data):,} bytes of {media_type}"
+        if media_type.startswith("image/"):
+            return f"Its {size} are damaged, or of a kind that cannot be shown.", None
+        if self._takes(media_type) and len(data) <= other_bytes:
+            return f"Its {size} come with this message.", Content(media_type, data)
+        return f"Its {size} are not shown here.", None
+
+    def _quoted(self, text: str, chars: int) -> str:
+        text = self._secrets.redact(text)  # first, since half of a secret cannot be recognised
+        if len(text) <= chars:
+            return f"Its text:\n{wording.fenced(text)}"
+        excerpt = wording.fenced(wording.clip(text, min(chars, _EXCERPT_CHARS)))
+        return f"The start and end of its {len(text):,} characters. {_READ_AGAIN}\n{excerpt}"
 
 
-def _as_text(data: bytes) -> str | None:
-    return None if b"\0" in data else data.decode("utf-8-sig", errors="replace")
-
-
-def _fenced(text: str) -> str:
-    """In a fence that the text cannot close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
-    return f"{fence}\n{text}\n{fence}"
+def _joined(shown: Sequence[Shown], text: str) -> Shown:
+    words = "\n\n".join(filter(None, [*(note for note, _ in shown), text]))
+    return words, [content for _, contents in shown for content in contents]

@@ -20,6 +20,12 @@ _CONTEXT_FULL = re.compile(
     ),
     re.IGNORECASE,
 )
+# Nor is there a code for a model that takes no images, and llama.cpp says so with a 500.
+_ABOUT_IMAGES = re.compile(r"\bimage|multi-?modal|support vision", re.IGNORECASE)
+
+
+class ImageRefused(RunnerError):
+    """The same request may pass without its images."""
 
 
 def one_line(text: object) -> str:
@@ -49,6 +55,8 @@ def model_failure(
     if context_full or _CONTEXT_FULL.search(str(detail)):
         return out_of_context(who, detail)
     cause = one_line(detail)
+    is_about_images = status not in (401, 402, 403, 429) and _ABOUT_IMAGES.search(str(detail))
+    kind = ImageRefused if is_about_images else RunnerError
     match status:
         case 401 | 403:
             why = f"{who} refused the key or login: {cause}. {sign_in}"
@@ -62,7 +70,5 @@ def model_failure(
             )
         case _:
             trouble = {429: "is rate-limited", None: "failed"}.get(status, f"failed with {status}")
-            return RunnerError(
-                f"{who} {trouble}: {cause}.", retryable=True, retry_after=retry_after
-            )
-    return RunnerError(why, retryable=False)
+            return kind(f"{who} {trouble}: {cause}.", retryable=True, retry_after=retry_after)
+    return kind(why, retryable=False)

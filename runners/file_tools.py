@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from core.ports.runner import Tool, ToolResult
+from core.secrets import Secrets
 from runners.guard import Guard
 
 _MAX_CHARACTERS = 20_000
@@ -18,7 +19,7 @@ _MAX_SEARCHED_BYTES = 2_000_000  # of one file
 _UNSEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
 
 
-def file_tools(guard: Guard) -> list[Tool]:
+def file_tools(guard: Guard, secrets: Secrets) -> list[Tool]:
     def tool(
         name: str,
         description: str,
@@ -30,9 +31,11 @@ def file_tools(guard: Guard) -> list[Tool]:
                 path = guard.locate(str(arguments.get("path") or "."))
                 if (refusal := await guard.approve_read(path)) is not None:
                     return ToolResult(refusal, failed=True)
-                return ToolResult(await asyncio.to_thread(_bounded, lines(path, arguments)))
+                return ToolResult(
+                    await asyncio.to_thread(_bounded, map(secrets.redact, lines(path, arguments)))
+                )
             except (OSError, ValueError, TypeError) as error:
-                return ToolResult(str(error), failed=True)
+                return ToolResult(secrets.redact(str(error)), failed=True)
 
         properties = {"path": {"type": "string"}, **schema}
         return Tool(name, description, {"type": "object", "properties": properties}, call)
@@ -48,7 +51,7 @@ def file_tools(guard: Guard) -> list[Tool]:
             "search_files",
             "Find the lines under `path` that hold `text`, in any letter case. Not a pattern.",
             {"text": {"type": "string"}},
-            lambda path, arguments: _search(guard, path, str(arguments.get("text") or "")),
+            lambda path, arguments: _search(guard, secrets, path, str(arguments.get("text") or "")),
         ),
     ]
 
@@ -61,16 +64,22 @@ def _read(path: Path, first_line: int) -> Iterator[str]:
     yield from itertools.islice(lines, max(first_line - 1, 0), None)
 
 
-def _search(guard: Guard, root: Path, text: str) -> Iterator[str]:
+def _search(guard: Guard, secrets: Secrets, root: Path, text: str) -> Iterator[str]:
     if not text:
         raise ValueError("Give the `text` to search for.")
+
+    def holds(line: str) -> bool:
+        """A hit within a secret would give it away, a character at a time."""
+        return wanted in line.casefold() and wanted in secrets.redact(line).casefold()
+
+    wanted = text.casefold()
     for count, path in enumerate(_files(guard, root)):
         if count == _MAX_SEARCHED_FILES:
             yield "(There are more files. Search a smaller folder.)"
             return
         with suppress(OSError, ValueError):  # unreadable, or not text
             if path == root or path.stat().st_size <= _MAX_SEARCHED_BYTES:
-                hits = ((n, x) for n, x in _numbered(path) if text.casefold() in x.casefold())
+                hits = ((n, x) for n, x in _numbered(path) if holds(x))
                 yield from (f"{path}:{number}: {line}" for number, line in hits)
 
 

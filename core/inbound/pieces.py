@@ -7,8 +7,8 @@ held: if a piece follows it before the agent has done anything, its turn begins 
 from collections.abc import Sequence
 
 from core.inbound.caller import Caller
-from core.inbound.uploads import MAX_FILES
 from core.model import turn_queue
+from core.model.uploads import MAX_FILES
 from core.ports.bridge import Said
 from storage.states import Cause, TurnStatus
 from storage.tables import StoredFile, Turn

@@ -1,11 +1,12 @@
 """What the engine asks of whatever runs an agent."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
 from core.ports.jobs import JobReport
+from core.secrets import Secrets
 
 BUILT_IN = "built-in"
 
@@ -26,9 +27,17 @@ class Agent:
 
 
 @dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    media_type: str
+    path: Path
+
+
+@dataclass(frozen=True, slots=True)
 class ToolResult:
     text: str
     failed: bool = False
+    files: tuple[File, ...] = ()  # shown to the model as a message's are
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +48,8 @@ class Tool:
     description: str
     schema: Mapping[str, Any]  # JSON Schema, with no references
     call: Callable[[Mapping[str, Any]], Awaitable[ToolResult]]  # may wait for a person for hours
+    # Whether it is of use just now. Only a runner that can add a tool between steps need ask.
+    is_of_use: Callable[[], Awaitable[bool]] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,13 +66,12 @@ class Exchange:
     prompt: str
     tools: tuple[ToolUse, ...] = ()
     reply: str = ""
+    files: tuple[File, ...] = ()  # those that came with the prompt
 
-
-@dataclass(frozen=True, slots=True)
-class File:
-    name: str
-    media_type: str
-    path: Path
+    @property
+    def chars_for_each_file(self) -> int:
+        """What each takes of the history's budget. A runner shows no more of it than that."""
+        return min(8000, 24_000 // max(len(self.files), 1))
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +108,7 @@ class Run:
     approve: Callable[[str], Awaitable[str | None]]
     started_jobs: Callable[[], Awaitable[Sequence[JobReport]]] = _no_jobs  # this turn's, as data
     files: Sequence[File] = ()
+    secrets: Secrets = field(default_factory=Secrets)  # to remove from what the runner reads
     session: str | None = None  # the last `SessionOpened` of this agent here
     unseen: Sequence[Exchange] = ()  # the end of `history` that `session` has not been shown
     # The same for a command of a CLI's own shell, as the model wrote it. It runs in the agent's

@@ -62,7 +62,8 @@ def after(history: Sequence[Past], at: float) -> list[Exchange]:
 def size(pasts: Sequence[Past]) -> int:
     tools = (use for past in pasts for use in past.exchange.tools)
     words = sum(len(past.exchange.prompt) + len(past.exchange.reply) for past in pasts)
-    return words + sum(len(str(use.arguments)) + len(use.result) for use in tools)
+    files = sum(len(past.exchange.files) * past.exchange.chars_for_each_file for past in pasts)
+    return words + files + sum(len(str(use.arguments)) + len(use.result) for use in tools)
 
 
 def _turns(here: Conversation, current: Turn, cut: int) -> list[Past]:
@@ -72,18 +73,21 @@ def _turns(here: Conversation, current: Turn, cut: int) -> list[Past]:
     for step in here.tx.steps.of([turn.id for turn in turns if turn.agent_id == current.agent_id]):
         result = wording.clip(step.result, _MOST_RESULT_CHARS)
         tools[step.turn_id].append(ToolUse(step.tool, step.arguments, result))
-    return [Past(t.started_at or 0, _exchange(t, current, tools[t.id]), t.id) for t in turns]
+    return [Past(t.started_at or 0, _exchange(here, t, current, tools[t.id]), t.id) for t in turns]
 
 
-def _exchange(turn: Turn, current: Turn, tools: Sequence[ToolUse]) -> Exchange:
+def _exchange(here: Conversation, turn: Turn, current: Turn, tools: Sequence[ToolUse]) -> Exchange:
     is_wake_up = turn.cause in (Cause.CHECK_IN, Cause.JOB) and not turn.steered
     prompt = wording.clip(turn.prompt, _MOST_CHARS_OF_A_WAKE_UP if is_wake_up else _MOST_CHARS_EACH)
     reply = wording.clip(turn.reply, _MOST_CHARS_EACH)
+    files = tuple(map(here.ctx.stored_file, turn.files))
     if turn.agent_id != current.agent_id:
-        return Exchange(prompt + (f"\n\n{turn.agent_id} replied: {reply}" if reply else ""))
+        return Exchange(
+            prompt + (f"\n\n{turn.agent_id} replied: {reply}" if reply else ""), files=files
+        )
     if turn.status == TurnStatus.CANCELLED:
         reply = f"{reply}\n\n(This turn was stopped.)".strip()
-    return Exchange(prompt, tuple(tools[-_MOST_TOOLS_EACH:]), reply)
+    return Exchange(prompt, tuple(tools[-_MOST_TOOLS_EACH:]), reply, files)
 
 
 def _own_posts(here: Conversation, cut: int) -> list[Past]:

@@ -43,6 +43,7 @@ class RedactingRunner:
             unseen=list(map(self._exchange, run.unseen)),
             tools=[replace(tool, call=partial(self._call, tool)) for tool in run.tools],
             take_steering=take_steering,
+            secrets=self._secrets,
         )
         async with aclosing(self._runner.run(redacted)) as events:
             async for event in events:
@@ -54,7 +55,7 @@ class RedactingRunner:
         tools = (
             replace(t, arguments=clean(t.arguments), result=clean(t.result)) for t in exchange.tools
         )
-        return Exchange(clean(exchange.prompt), tuple(tools), clean(exchange.reply))
+        return Exchange(clean(exchange.prompt), tuple(tools), clean(exchange.reply), exchange.files)
 
     async def _call(self, tool: Tool, arguments: Mapping[str, Any]) -> ToolResult:
         return self._result(await tool.call(self._secrets.redact_json(arguments)))

@@ -8,7 +8,7 @@ _MOST_REPEATS = 1
 _MOST_FAILURES_IN_A_ROW = 6
 _MOST_CALLS_OF_A_TOOL = 12
 # Real work can take any number of these, each with other arguments.
-_UNCOUNTED = ("run_command", "read_file", "search_files", "job_output")
+_UNCOUNTED = ("run_command", "read_file", "search_files", "read_attachment", "job_output")
 
 
 class Looping(Exception):

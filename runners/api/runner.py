@@ -1,6 +1,7 @@
 """The runner for API providers. The SDKs take seconds to import, so they load in a thread."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.ports.runner import Agent, Run, RunEvent, RunnerError
+from runners.attachments import Attachments
 from runners.file_tools import file_tools
 from runners.guard import Guard
 
@@ -22,6 +24,7 @@ class ApiRunner:
         """`protected` are kept from the agent's file tools."""
         self._protected = protected
         self._vendors: dict[str, Vendor] = {}
+        self._refused_images: defaultdict[str, set[Path]] = defaultdict(set)  # by model
         self._loading = asyncio.Lock()
         self._clients = AsyncExitStack()
 
@@ -38,10 +41,15 @@ class ApiRunner:
         from runners.api.turn import run_turn  # loaded by now
 
         if run.agent.has("read"):
-            run = replace(run, tools=[*run.tools, *file_tools(Guard(run, self._protected))])
-        async with aclosing(run_turn(vendor, run)) as events:
-            async for event in events:
-                yield event
+            readers = file_tools(Guard(run, self._protected), run.secrets)
+            run = replace(run, tools=[*run.tools, *readers])
+        attachments = Attachments(run.secrets, vendor.takes, self._refused_images[vendor.name])
+        try:
+            async with aclosing(run_turn(vendor, run, attachments)) as events:
+                async for event in events:
+                    yield event
+        except RunnerError as error:
+            raise attachments.after(error) from error.__cause__
 
     async def close(self) -> None:
         self._vendors.clear()

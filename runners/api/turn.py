@@ -7,7 +7,6 @@ from typing import Any, Final
 
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.messages import (
-    BinaryContent,
     CachePoint,
     ModelMessage,
     ModelRequest,
@@ -22,7 +21,6 @@ from pydantic_ai.messages import (
     ThinkingPartDelta,
     ToolCallPart,
     ToolReturnPart,
-    UserContent,
     UserPromptPart,
 )
 from pydantic_ai.models import ModelRequestParameters
@@ -39,9 +37,9 @@ from core.ports.runner import (
     ToolFinished,
     ToolStarted,
 )
-from runners.api.history import as_messages, or_else
+from runners.api.history import as_content, as_messages
 from runners.api.vendor import Vendor
-from runners.attachments import NO_MESSAGE, attach
+from runners.attachments import NO_MESSAGE, Attachments
 from runners.failures import out_of_context
 from runners.tool_calls import NO_OUTPUT, call_tool
 
@@ -62,9 +60,10 @@ _WITHHELD = {
 }
 
 
-async def run_turn(vendor: Vendor, run: Run) -> AsyncGenerator[RunEvent, None]:
-    messages = list(as_messages(run.history, with_tools=bool(run.tools)))
-    said: list[ModelRequestPart] = [await _prompt(vendor, run)]
+async def run_turn(
+    vendor: Vendor, run: Run, attachments: Attachments
+) -> AsyncGenerator[RunEvent, None]:
+    messages, said = await asyncio.to_thread(_opening, vendor, run, attachments)
     for step in range(MAX_STEPS):
         if step:
             said += [UserPromptPart(text) for text in await run.take_steering() if text.strip()]
@@ -90,7 +89,7 @@ async def run_turn(vendor: Vendor, run: Run) -> AsyncGenerator[RunEvent, None]:
             said.append(
                 ToolReturnPart(
                     call.tool_name,
-                    or_else(result.text, NO_OUTPUT),
+                    as_content(await attachments.of_result(result), NO_OUTPUT),
                     call.tool_call_id,
                     outcome="failed" if result.failed else "success",
                 )
@@ -101,15 +100,15 @@ async def run_turn(vendor: Vendor, run: Run) -> AsyncGenerator[RunEvent, None]:
     )
 
 
-async def _prompt(vendor: Vendor, run: Run) -> UserPromptPart:
-    text = or_else(run.prompt, NO_MESSAGE)
-    before: list[UserContent] = []
-    if run.history and vendor.is_anthropic:
-        before.append(CachePoint(ttl=_PREFIX_TTL))  # it marks the block before it
-    if run.files:
-        text, contents = await asyncio.to_thread(attach, text, run.files, vendor.takes)
-        before += [BinaryContent(each.data, media_type=each.media_type) for each in contents]
-    return UserPromptPart([*before, text] if before else text)
+def _opening(
+    vendor: Vendor, run: Run, attachments: Attachments
+) -> tuple[list[ModelMessage], list[ModelRequestPart]]:
+    """The history, and the prompt."""
+    history = list(as_messages(run.history, attachments, with_tools=bool(run.tools)))
+    # A cache point marks the block before it.
+    before = [CachePoint(ttl=_PREFIX_TTL)] if history and vendor.is_anthropic else []
+    prompt = as_content(attachments.new(run.prompt, run.files), NO_MESSAGE, *before)
+    return history, [UserPromptPart(prompt)]
 
 
 async def _ask(
@@ -124,6 +123,7 @@ async def _ask(
             strict=False,  # each tool checks its own arguments, and explains what is wrong
         )
         for tool in run.tools
+        if tool.is_of_use is None or await tool.is_of_use()  # each request pays for each schema
     ]
     try:
         async with model_request_stream(

@@ -6,6 +6,7 @@ from contextlib import aclosing
 from pathlib import Path
 
 from core.ports.runner import Agent, Run, RunEvent
+from runners.attachments import IMAGES, Attachments
 from runners.claude import launch
 from runners.failures import not_signed_in
 from runners.guard import Guard
@@ -17,6 +18,7 @@ class ClaudeRunner(NativeRunner):
     name = launch.NAME
     extra = "claude"
     keys = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN")
+    takes = (*IMAGES, "application/pdf")
 
     def _load(self) -> Path:
         import claude_agent_sdk
@@ -35,18 +37,17 @@ class ClaudeRunner(NativeRunner):
                 raise not_signed_in(self.name, launch.sign_in(program))
 
     async def _run_turn(
-        self, program: Path, run: Run, guard: Guard, session: str | None
+        self, program: Path, run: Run, guard: Guard, attachments: Attachments, session: str | None
     ) -> AsyncGenerator[RunEvent, None]:
         from runners.claude.turn import Turn
 
         command = [str(program), *launch.arguments(run, guard, session)]
         sign_in = launch.sign_in(program)
-        async with (
-            started(self.name, command, guard.workdir, self._cli_environment) as cli,
-            aclosing(Turn(cli, run, guard, sign_in, resumed=bool(session)).run_turn()) as events,
-        ):
-            async for event in events:
-                yield event
+        async with started(self.name, command, guard.workdir, self._cli_environment) as cli:
+            turn = Turn(cli, run, guard, attachments, sign_in, resumed=bool(session))
+            async with aclosing(turn.run_turn()) as events:
+                async for event in events:
+                    yield event
 
     @property
     def _shell_setup(self) -> Path:

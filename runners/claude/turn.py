@@ -21,7 +21,7 @@ from core.ports.runner import (
     RunnerError,
     ToolResult,
 )
-from runners.attachments import IMAGES, Content
+from runners.attachments import IMAGES, Attachments, Content
 from runners.claude import launch
 from runners.claude.permissions import refusal
 from runners.claude.transcript import OURS, Transcript
@@ -42,9 +42,18 @@ class _Callback:
 
 
 class Turn:
-    def __init__(self, cli: Cli, run: Run, guard: Guard, sign_in: str, *, resumed: bool) -> None:
+    def __init__(
+        self,
+        cli: Cli,
+        run: Run,
+        guard: Guard,
+        attachments: Attachments,
+        sign_in: str,
+        *,
+        resumed: bool,
+    ) -> None:
         self._cli, self._run, self._guard, self._sign_in = cli, run, guard, sign_in
-        self._resumed = resumed
+        self._attachments, self._resumed = attachments, resumed
         self._inbox: asyncio.Queue[sdk.Message | _Callback | Exception] = asyncio.Queue()
         self._transcript = Transcript()
         self._allowed: set[str | None] = set()  # calls
@@ -99,8 +108,7 @@ class Turn:
 
     async def _listen(self) -> None:
         try:
-            takes = {*IMAGES, "application/pdf"}
-            text, contents = await opening(self._run, resumed=self._resumed, takes=takes)
+            text, contents = await opening(self._run, self._attachments, resumed=self._resumed)
             async with self._client:
                 await self._say([*map(_block, contents), {"type": "text", "text": text}])
                 async for message in self._client.receive_messages():
@@ -151,8 +159,9 @@ class Turn:
         result: ToolResult = await self._served(
             lambda: call_tool(self._run.tools, call.name, call.arguments or {})
         )
-        text = mcp.TextContent(text=result.text or NO_OUTPUT)
-        return mcp.CallToolResult(content=[text], is_error=result.failed)
+        text, contents = await self._attachments.of_result(result)
+        blocks = [mcp.TextContent(text=text or NO_OUTPUT), *map(_result_block, contents)]
+        return mcp.CallToolResult(content=blocks, is_error=result.failed)
 
     async def _before_tool(self, asked: Any, *_: object) -> sdk.HookJSONOutput:
         call = sdk.ToolUseBlock(asked["tool_use_id"], asked["tool_name"], asked["tool_input"])
@@ -187,6 +196,12 @@ class Turn:
             self._unread.add(message_id)
             await self._say(text, message_id)
         return {}
+
+
+def _result_block(content: Content) -> mcp.ContentBlock:
+    if content.media_type in IMAGES:
+        return mcp.ImageContent(data=content.base64, mime_type=content.media_type)
+    return mcp.TextContent(text="But a tool cannot show you a PDF. Ask for it to be sent again.")
 
 
 def _block(content: Content) -> Json:

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from pathlib import Path
 
 from core.ports.runner import Agent, Run, RunEvent
+from runners.attachments import Attachments
 from runners.codex import launch
 from runners.codex.server import AppServer
 from runners.codex.turn import Turn
@@ -43,14 +44,13 @@ class CodexRunner(NativeRunner):
             return
 
     async def _run_turn(
-        self, program: Path, run: Run, guard: Guard, session: str | None
+        self, program: Path, run: Run, guard: Guard, attachments: Attachments, session: str | None
     ) -> AsyncGenerator[RunEvent, None]:
-        async with (
-            self._signed_in(program, run.agent) as server,
-            aclosing(Turn(server, run, guard, launch.sign_in(program)).run_turn(session)) as events,
-        ):
-            async for event in events:
-                yield event
+        async with self._signed_in(program, run.agent) as server:
+            turn = Turn(server, run, guard, attachments, launch.sign_in(program))
+            async with aclosing(turn.run_turn(session)) as events:
+                async for event in events:
+                    yield event
 
     @property
     def _home(self) -> Path:

@@ -16,7 +16,7 @@ from core.ports.runner import (
     ToolFinished,
     ToolResult,
 )
-from runners.attachments import IMAGES, Content
+from runners.attachments import Attachments, Content
 from runners.codex.items import changed_paths, finished, shown_command, shown_edit, started
 from runners.codex.launch import NAME
 from runners.codex.server import AppServer, Declined
@@ -38,11 +38,13 @@ _STATUSES = {
 
 
 class Turn:
-    def __init__(self, server: AppServer, run: Run, guard: Guard, sign_in: str) -> None:
+    def __init__(
+        self, server: AppServer, run: Run, guard: Guard, attachments: Attachments, sign_in: str
+    ) -> None:
         self._server, self._run, self._guard, self._sign_in = server, run, guard, sign_in
-        self._tools = [*run.tools]
+        self._attachments, self._tools = attachments, [*run.tools]
         if run.agent.has("read") or run.files:
-            self._tools += file_tools(guard)
+            self._tools += file_tools(guard, run.secrets)
         self._thread = self._turn = ""
         self._running: dict[str, Json] = {}  # tool items, by id
         self._refusals: dict[str, str] = {}
@@ -54,7 +56,7 @@ class Turn:
     async def run_turn(self, session: str | None) -> AsyncGenerator[RunEvent, None]:
         resumed = bool(session)
         self._thread, session = await open_thread(self._server, self._run, self._tools, session)
-        text, images = await opening(self._run, resumed=resumed, takes=IMAGES)
+        text, images = await opening(self._run, self._attachments, resumed=resumed)
         await self._begin([*map(_image, images), _text(text)])
         yield SessionOpened(session)
         while True:
@@ -114,7 +116,9 @@ class Turn:
                 result = await call_tool(self._tools, params["tool"], params["arguments"])
                 # Codex waits for the result, so what is said now joins its next request.
                 await self._steer(await self._run.take_steering())
-                content = [{"type": "inputText", "text": result.text or NO_OUTPUT}]
+                text, images = await self._attachments.of_result(result)
+                content = [{"type": "inputText", "text": text or NO_OUTPUT}]
+                content += [{"type": "inputImage", "imageUrl": _url(image)} for image in images]
                 answer = {"success": not result.failed, "contentItems": content}
                 self._server.answer(request, answer)
             case "item/commandExecution/requestApproval":
@@ -158,4 +162,8 @@ def _text(text: str) -> Json:
 
 
 def _image(image: Content) -> Json:
-    return {"type": "image", "url": f"data:{image.media_type};base64,{image.base64}"}
+    return {"type": "image", "url": _url(image)}
+
+
+def _url(image: Content) -> str:
+    return f"data:{image.media_type};base64,{image.base64}"

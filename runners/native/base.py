@@ -3,13 +3,15 @@
 import asyncio
 import logging
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
 from contextlib import aclosing
 from pathlib import Path
 from typing import ClassVar
 
 from core.ports.runner import Agent, Run, RunEvent, RunnerError, TextDelta, ToolStarted
-from runners.failures import one_line
+from runners.attachments import IMAGES, Attachments
+from runners.failures import ImageRefused, one_line
 from runners.guard import Guard
 
 log = logging.getLogger(__name__)
@@ -25,6 +27,7 @@ class NativeRunner(ABC):
     name: ClassVar[str]
     extra: ClassVar[str]
     keys: ClassVar[tuple[str, ...]]  # the variables that sign it in, in the order that it prefers
+    takes: ClassVar[Collection[str]] = IMAGES  # the media types that can go to its model
 
     def __init__(
         self,
@@ -40,6 +43,7 @@ class NativeRunner(ABC):
         self._protected = [path.absolute() for path in (*protected, state)]
         self._state = state.absolute()
         self._program: Path | None = None
+        self._refused_images: defaultdict[str | None, set[Path]] = defaultdict(set)  # by model
         self._preparing = asyncio.Lock()
 
     async def check(self, agent: Agent) -> str | None:
@@ -58,17 +62,21 @@ class NativeRunner(ABC):
         try:
             program, guard = await self._loaded(), Guard(run, self._protected)
             for session in (run.session, None):
-                begun = False
+                begun, refused = False, self._refused_images[run.agent.model]
+                attachments = Attachments(run.secrets, self.takes.__contains__, refused)
                 try:
-                    async with aclosing(self._run_turn(program, run, guard, session)) as events:
+                    turn = self._run_turn(program, run, guard, attachments, session)
+                    async with aclosing(turn) as events:
                         async for event in events:
                             begun |= isinstance(event, TextDelta | ToolStarted)
                             yield event
                     return
                 except RunnerError as error:
-                    # A shorter history would not shorten what the session holds.
-                    if begun or not (session and error.context_full):
-                        raise
+                    failure = attachments.after(error)
+                    # A session keeps its length and its images, whatever the history leaves out.
+                    is_in_session = error.context_full or isinstance(error, ImageRefused)
+                    if begun or not (session and is_in_session):
+                        raise failure from error.__cause__
                     log.info("%s starts a new session from the history: %s", self.name, error)
                 except SessionLost as lost:
                     log.info("%s starts a new session from the history: %s", self.name, lost)
@@ -88,7 +96,7 @@ class NativeRunner(ABC):
 
     @abstractmethod
     def _run_turn(
-        self, program: Path, run: Run, guard: Guard, session: str | None
+        self, program: Path, run: Run, guard: Guard, attachments: Attachments, session: str | None
     ) -> AsyncGenerator[RunEvent, None]:
         """Raises `SessionLost` only if given a session."""
 

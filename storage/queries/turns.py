@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import bindparam
+from sqlalchemy import Text, bindparam, cast
 from sqlmodel import col, func, select
 
 from storage.queries.base import Queries, fixed
@@ -48,6 +48,11 @@ class Turns(Queries):
     def notable_after(self, conversation_id: str, after: int, most: int) -> Sequence[Turn]:
         """The latest first, without the routine ones."""
         query = _LATEST_IN.where(Turn.id > after, ~col(Turn.routine))
+        return self._tx.all(query.limit(most), conversation_id=conversation_id)
+
+    def with_files(self, conversation_id: str, most: int) -> Sequence[Turn]:
+        """The latest first, of those that have started."""
+        query = _LATEST_IN.where(cast(Turn.files, Text) != "[]")
         return self._tx.all(query.limit(most), conversation_id=conversation_id)
 
     def last_started(self, conversation_id: str) -> Turn | None:

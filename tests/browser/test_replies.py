@@ -1,4 +1,5 @@
 import asyncio
+import base64
 import re
 
 from playwright.async_api import expect
@@ -170,3 +171,19 @@ async def test_a_new_chat_takes_an_agent_and_a_model_and_its_roster_can_change(s
     await visit.sheet.get_by_label("Place of builder").select_option("Lead")
     await expect(visit.sheet.get_by_label("Place of reviewer")).to_have_value("absent")
     await expect(visit.sheet).not_to_contain_text("careful")
+
+
+async def test_a_sent_image_is_shown_and_a_failed_job_s_log_is_a_download(start, model, tmp_path):
+    visit = await start(model)
+    chat = await visit.open()
+    (tmp_path / "work/plot.png").write_bytes(base64.b64decode(PIXEL))
+    model.queue(call("send_file", path="plot.png"), "There it is.")
+    await visit.say("plot it")
+    await visit.sees("There it is.")
+    await expect(visit.main.get_by_alt_text("plot.png")).to_have_js_property("naturalWidth", 1)
+
+    await visit.api.post(f"{chat}/jobs", command="echo broken; exit 1")
+    await visit.press("Full log")
+    async with visit.page.expect_download() as download:
+        await visit.message("The log of").get_by_role("link").click()
+    assert (await (await download.value).path()).read_text() == "broken\n"

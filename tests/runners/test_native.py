@@ -181,20 +181,20 @@ async def test_a_path_that_may_climb_out_through_a_link_needs_approval(bench):
 async def test_a_profile_holds_and_an_attachment_can_be_read_under_any(bench, tools):
     bench.allow_only(*tools)
     log = File("build.log", "text/plain", bench.home / "build.log")
-    log.path.write_text("the first line\n" + "filler\n" * 15_000)
+    log.path.write_text("filler\n" * 700 + "a later line\n" + "filler\n" * 15_000)
     (bench.home / "other.log").write_text(SECRET)
     (bench.workdir / "plain.txt").write_text("plain words")
     made = bench.workdir / "made"
     attempts = [bench.read(path) for path in (log.path, bench.home / "other.log", "plain.txt")]
     attempts += [bench.search("needle", "."), bench.shell("touch made"), bench.write(made, "x")]
     if bench.backend == CLAUDE:
-        attempts[0] = call("Read", file_path=str(log.path), limit=5)
+        attempts[0] = call("Read", file_path=str(log.path), offset=700, limit=5)
     bench.model.queue(at_once(*attempts), "Done.")
 
     await bench.play(files=[log])
 
     before, after = bench.model.prompts
-    assert "the first line" not in before.text and "the first line" in after.last
+    assert "a later line" not in before.text and "a later line" in after.last
     assert SECRET not in after.text
     assert ("plain words" in after.last) == ("read" in tools)
     assert not made.exists() and not bench.approvals

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from core.model.conversation import Conversation
-from core.ports.runner import Agent
+from core.ports.runner import Agent, ToolResult
 from core.turns.live import LiveTurn
 from storage.tables import Ask, Step, Turn
 
@@ -66,7 +66,8 @@ class Call:
 class ToolSpec(Generic[ArgumentsT]):
     name: str
     arguments: type[ArgumentsT]
-    act: Callable[[Call, ArgumentsT], Awaitable[str]]  # raises `Refused` for an error result
+    act: Callable[[Call, ArgumentsT], Awaitable[str | ToolResult]]  # raises `Refused` for an error
+    is_of_use: Callable[[LiveTurn], Awaitable[bool]] | None = None
 
 
 def in_one_step(

@@ -30,6 +30,7 @@ def tools_for(live: LiveTurn, agent: Agent) -> list[Tool]:
             description=schemas.description_of(spec.arguments),
             schema=_schema(spec.name),
             call=partial(_call, live, agent, spec.name),
+            is_of_use=partial(spec.is_of_use, live) if spec.is_of_use else None,
         )
         for spec in TOOLS.values()
         if agent.has(spec.name)
@@ -63,7 +64,8 @@ async def _call(
             f"You have just made this very call, and it gave: {earlier}\n{_REPLY_NOW}"
         )
     try:
-        return ToolResult(await spec.act(call, spec.arguments.model_validate(arguments)))
+        result = await spec.act(call, spec.arguments.model_validate(arguments))
+        return result if isinstance(result, ToolResult) else ToolResult(result)
     except ValidationError as error:
         why = f"Error: {Refused.because(error)}. Correct that, and call it once more."
     except Refused as error:
