@@ -17,7 +17,7 @@ from benchmarks.estimates.record import RECORDINGS, Run, load
 from benchmarks.speed.contestants import checkback as contestant
 from core.model.estimates import Tracker, next_look
 from core.ports.jobs import Outlook, Output
-from runners.jobs.terminal import last_lines, render
+from core.parsing.terminal import last_lines, render
 
 LENGTHS = {"20 min": 1200, "2 h": 7200}
 POLL = 300

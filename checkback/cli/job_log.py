@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from runners.jobs.supervisor import LOG, OLD_LOG
-from runners.jobs.terminal import render
+from core.parsing.terminal import render
 
 _LONGEST_LINE = 2**20
 

@@ -10,7 +10,7 @@ from typing import TextIO
 
 from core.parsing.durations import say_duration
 from core.wording import shorten
-from runners.jobs.terminal import render
+from core.parsing.terminal import render
 
 BOLD, DIM, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
 

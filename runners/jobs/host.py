@@ -14,7 +14,7 @@ from urllib.parse import quote
 from core.ports.jobs import Exit, Output
 from runners.jobs import supervisor
 from runners.jobs.log import read_tail
-from runners.jobs.terminal import last_lines
+from core.parsing.terminal import last_lines
 
 
 def find_shell() -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core.ports.jobs import Output
 from runners.jobs.supervisor import LOG, OLD_LOG
-from runners.jobs.terminal import last_lines, render
+from core.parsing.terminal import last_lines, render
 
 
 def is_job_log(path: Path, jobs_folder: Path) -> bool:

@@ -14,7 +14,7 @@ from core.parsing.progress import read_progress
 from core.ports.jobs import Exit
 from core.ports.probe import Reading, Verdict
 from runners.jobs.host import LocalJobHost
-from runners.jobs.terminal import last_lines
+from core.parsing.terminal import last_lines
 from runners.probes.conditions import (
     Changes,
     Code,

@@ -12,7 +12,7 @@ from core.clock import Clock
 from core.errors import Refused
 from core.ports.probe import Reading, Verdict
 from runners.jobs.log import is_job_log
-from runners.jobs.terminal import render
+from core.parsing.terminal import render
 from runners.path_guard import PathGuard, destinations, has_secret_name, locate, off_limits, real
 from runners.probes.conditions import (
     Changes,

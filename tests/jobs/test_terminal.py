@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runners.jobs.terminal import last_lines, render
+from core.parsing.terminal import last_lines, render
 
 
 @pytest.mark.parametrize(
