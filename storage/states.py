@@ -39,13 +39,17 @@ class TurnStatus(StrEnum):
 class PauseReason(StrEnum):
     """Why a wait or a schedule stands still. It carries on when the cause is gone."""
 
-    QUESTION = auto()
+    QUESTION = auto()  # its own look cannot go on without the answer
+    SIDE_QUESTION = auto()  # it gives way to the answer, but only until its due time
     TURN_LIMIT = auto()
     CHECK_IN_LIMIT = auto()
     MODEL_OUTAGE = auto()  # it tries again at its due time
     MODEL_ERROR = auto()  # trying again would not help until somebody acts
     PLACE_CLOSED = auto()
     APPROVAL = auto()  # it cannot look until an operator allows its command
+
+
+QUESTIONS = (PauseReason.QUESTION, PauseReason.SIDE_QUESTION)
 
 
 class EndReason(StrEnum):

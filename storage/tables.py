@@ -89,6 +89,7 @@ class ConversationRow(Row, table=True):
     extra_turns: int = 0  # those that a person's "keep checking until" let past the limits
     check_ins_used: int = 0
     told: list[list[str]] = json_list()  # a trouble, and the id of a person who was pinged for it
+    asked_at: float | None = None  # when the agent last ended a reply with a question
     awaiting_answer: bool = False
     possibly_stuck: bool = False
     preferences: dict[str, Any] = json_object()
@@ -216,7 +217,9 @@ class Wait(Row, table=True):
 
     __table_args__ = (
         partial_index("wait_due", "due_at", where="status = 'armed'"),
-        partial_index("wait_retry", "due_at", where="pause_reason = 'model_outage'"),
+        partial_index(
+            "wait_retry", "due_at", where="pause_reason IN ('model_outage', 'side_question')"
+        ),
         partial_index("wait_probe", "probe_at", where="probe_at IS NOT NULL"),
         Index("wait_conversation", "conversation_id", "status"),
         Index("wait_requester", "requester_id", "status"),

@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.estimates.record import RECORDINGS, Run, load
 from benchmarks.speed.contestants import checkback as contestant
 from core.model.estimates import Tracker, next_look
-from core.ports.jobs import Outlook, Output
 from core.parsing.terminal import last_lines, render
+from core.ports.jobs import Outlook, Output
 
 LENGTHS = {"20 min": 1200, "2 h": 7200}
 POLL = 300

@@ -5,8 +5,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from runners.jobs.supervisor import LOG, OLD_LOG
 from core.parsing.terminal import render
+from runners.jobs.supervisor import LOG, OLD_LOG
 
 _LONGEST_LINE = 2**20
 

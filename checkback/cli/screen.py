@@ -9,8 +9,8 @@ from datetime import datetime
 from typing import TextIO
 
 from core.parsing.durations import say_duration
-from core.wording import shorten
 from core.parsing.terminal import render
+from core.wording import shorten
 
 BOLD, DIM, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
 

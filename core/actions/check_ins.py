@@ -8,7 +8,7 @@ from core.model import agents, limits, turn_queue
 from core.model.actor import Actor, Delegation
 from core.model.conversation import Conversation
 from core.parsing.durations import say_duration
-from core.parsing.subjects import identical, names_command, related, says_nothing
+from core.parsing.subjects import identical, names_command, numbered_alike, related, says_nothing
 from core.waits import cards, lifecycle
 from core.waits.check_in import CheckIn
 from storage.states import Cause, EndReason, PauseReason, WaitStatus
@@ -189,6 +189,7 @@ def _continued(here: Conversation, turn: Turn, waiting_on: str, job: Job | None)
                 return wait
         elif wait.requester_id == turn.requester_id:
             is_same = related if wait.fallback else identical
-            if is_same(wait.waiting_on, waiting_on):
+            said_twice = wait.turn_id == turn.id and numbered_alike(wait.waiting_on, waiting_on)
+            if said_twice or is_same(wait.waiting_on, waiting_on):
                 return wait
     return None

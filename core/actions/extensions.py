@@ -9,7 +9,7 @@ from core.model.conversation import Conversation
 from core.parsing.durations import say_duration
 from core.schedules import words
 from core.waits import cards
-from storage.states import PauseReason
+from storage.states import QUESTIONS
 from storage.tables import Schedule, Wait
 
 
@@ -36,4 +36,4 @@ def keep_checking_until(
 def _carry_on(here: Conversation, actor: Actor) -> None:
     acted(here, actor)
     here.row.awaiting_answer = False  # at a limit, the agent's question is whether to go on
-    resume(here, f"{actor.name} said to keep waiting", PauseReason.QUESTION)
+    resume(here, f"{actor.name} said to keep waiting", *QUESTIONS)

@@ -113,4 +113,4 @@ def record_exit(ctx: Context, known: Job, exit: Exit, tail: str, tx: Transaction
     stopped = Stopped(everything=job.unwatched)
     turn = turn_queue.enqueue(here, Cause.JOB, Delegation.of(job), job_id=job.id, stopped=stopped)
     if job.left_running:  # the offer to follow them must not depend on a model
-        news.report_now(here, turn)
+        news.report(here, turn, ping=True)

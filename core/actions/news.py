@@ -2,10 +2,10 @@
 
 from core import wording
 from core.jobs import reports
-from core.model import agents, turn_queue
+from core.model import agents
 from core.model.conversation import Conversation
 from core.waits import lifecycle as waits
-from storage.states import Cause, EndReason, MessageKind, TurnStatus, WaitStatus
+from storage.states import Cause, EndReason, MessageKind, WaitStatus
 from storage.tables import Job, Turn, Wait
 
 
@@ -22,12 +22,6 @@ def report(here: Conversation, turn: Turn, *, ping: bool) -> bool:
         else:
             _post_finding(here, turn, ping=ping)
     return turn.reported
-
-
-def report_now(here: Conversation, queued: Turn) -> None:
-    """Post its news ahead of the queue. A model still gets the turn afterwards."""
-    if report(here, queued, ping=True) and not agents.has_model(here, queued.agent_id):
-        turn_queue.close(here, queued, TurnStatus.CANCELLED)
 
 
 def post_exit(here: Conversation, job: Job, *, ping: bool) -> None:

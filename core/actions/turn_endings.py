@@ -102,7 +102,8 @@ def _fail_look(here: Conversation, turn: Turn, wait: Wait, why: str, *, outage: 
     if wait.status != WaitStatus.LOOKING:  # the turn set the next look before it failed
         then = "I will look again as planned."
     elif retries:
-        waits.pause_and_retry(here, wait, here.now + _retry_delay(here, wait), why)
+        retry_at = here.now + _retry_delay(here, wait)
+        waits.pause_and_retry(here, wait, PauseReason.MODEL_OUTAGE, retry_at, why)
         then = f"I keep trying, for {say_duration(_RETRY_FOR)} in all."
     else:
         waits.pause(here, wait, PauseReason.MODEL_ERROR, why)

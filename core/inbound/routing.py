@@ -14,7 +14,7 @@ from core.parsing.extensions import read_extension
 from core.parsing.replies import addressed, named
 from core.parsing.times import NeedsZone
 from core.turns import prompts
-from storage.states import Cause, PauseReason, TurnStatus
+from storage.states import QUESTIONS, Cause, TurnStatus
 from storage.tables import StoredFile, Turn
 
 
@@ -62,7 +62,7 @@ def give_turns(
             enqueue(name)
     if here.row.awaiting_answer:
         here.row.awaiting_answer = False
-        resume(here, f"{caller.person.name} answered", PauseReason.QUESTION)
+        resume(here, f"{caller.person.name} answered", *QUESTIONS)
 
 
 def _extended_until(caller: Caller, text: str) -> float | None:

@@ -1,9 +1,12 @@
 """How a pause is put to people and to programs."""
 
-from storage.states import PauseReason, ScheduleStatus, WaitStatus
+from storage.states import QUESTIONS, PauseReason, ScheduleStatus, WaitStatus
+
+QUESTION_HOLDS_FOR = 900.0  # whoever has not answered by then may have gone to bed
 
 _WORDS = {
     PauseReason.QUESTION: "paused until the question is answered",
+    PauseReason.SIDE_QUESTION: "paused for the answer to a question",
     PauseReason.TURN_LIMIT: "paused at the limit of turns, until someone writes",
     PauseReason.CHECK_IN_LIMIT: "paused at the limit of check-ins, until someone writes",
     PauseReason.MODEL_OUTAGE: "paused while the model is failing",
@@ -21,4 +24,4 @@ def public_status(status: WaitStatus | ScheduleStatus, reason: PauseReason | Non
     """The API has two words for a pause, and programs rely on them."""
     if reason is None:
         return status.value
-    return "put_off" if reason == PauseReason.QUESTION else "held"
+    return "put_off" if reason in QUESTIONS else "held"

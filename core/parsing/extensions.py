@@ -20,14 +20,18 @@ _NIGHT_IN_NO_ZONE = 12 * 3600.0
 _MORNING = "9am"
 _GO_ON = r"""(?:(?:keep(?: on)?|continue|go on|carry on)[ ]
     (?:checking|watching|waiting|monitoring|looking|polling|going|an eye)|carry on|continue)"""
-_ALL_NIGHT = r"""(?:(?:for )?(?:all|the (?:whole|entire)|the rest of the) night(?: long)?
-    | (?:all )?through(?:out)? the night | (?:until|till?|'til) (?:the |tomorrow )?morning)"""
+# Not as in "the overnight build".
+_OVERNIGHT = r"""(?<!the )(?<!my )(?<!our )over ?night
+    (?=$|[.,;!?]|[ ](?:with|using|and|please|for|while|via|but|so|then|i)\b)"""
+_ALL_NIGHT = rf"""(?:(?:for )?(?:all|the (?:whole|entire)|the rest of the) night(?: long)?
+    | (?:all )?through(?:out)? the night | {_OVERNIGHT}
+    | (?:until|till?|'til) (?:the |tomorrow )?morning)"""
 _UNTIL = r"(?:until|till?|'til) (?P<time>[^,;!?]{1,60})"
 _SUBJECT = r"(?: (?:on |for |at )?(?P<subject>[^.,;!?]{1,120}?))??"
 _FORMS = [
     phrases(
         rf"""\b{_GO_ON}{_SUBJECT}[ ]
-        (?:(?P<night>{_ALL_NIGHT}|overnight)\b | {_UNTIL} | (?P<span>for [^,;!?]{{1,60}}))"""
+        (?:(?P<night>{_ALL_NIGHT})\b | {_UNTIL} | (?P<span>for [^,;!?]{{1,60}}))"""
     ),
     phrases(
         rf"\b(?:check|watch|monitor|babysit|wait){_SUBJECT} (?:(?P<night>{_ALL_NIGHT})\b|{_UNTIL})"

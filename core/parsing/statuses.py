@@ -1,6 +1,7 @@
 """Reading "status?" from a person, and telling whether an agent's status says anything new."""
 
 import re
+from itertools import pairwise
 
 from core.parsing.normalize import fold, phrases, read_request
 
@@ -19,46 +20,11 @@ _TIMES = phrases(
     | (?<=[dhm])\d+[hms]\b | \b(?:\d+-)?\d\d?(?::\d\d){1,2}(?: ?[ap]m)?"""
 )
 _WORD = re.compile(r"\w+(?:\.\d+)?%?")
-_SAYS_NOTHING = frozenset(
-    [
-        "a",
-        "about",
-        "after",
-        "again",
-        "and",
-        "at",
-        "back",
-        "change",
-        "changed",
-        "changes",
-        "check",
-        "checking",
-        "for",
-        "has",
-        "have",
-        "i",
-        "in",
-        "is",
-        "it",
-        "ll",
-        "look",
-        "looking",
-        "new",
-        "next",
-        "no",
-        "nothing",
-        "now",
-        "s",
-        "since",
-        "so",
-        "far",
-        "still",
-        "the",
-        "unchanged",
-        "will",
-        "yet",
-    ]
-) - {"no"}
+_SAYS_NOTHING = phrases(
+    r"""a | about | after | again | and | at | back | change[ds]? | check(?:ing)? | far | for | has
+    | have | i | in | is | it | ll | look(?:ing)? | new | next | nothing | now | s | since | so
+    | still | the | unchanged | will | yet"""
+)
 _NO_CHANGE = phrases(r"\bno (?:changes?|news)\b")
 
 
@@ -67,12 +33,19 @@ def asks_for_status(text: str) -> bool:
 
 
 def says_nothing_new(status: str, earlier: str) -> bool:
-    """Whether it has no word or number, other than a time, that the earlier one lacks."""
+    """Whether its words and numbers, times aside, all stand in the earlier one in that order."""
     new, old = _words(status), _words(earlier)
-    negations = {"no", "not"}
-    return bool(earlier) and new <= old and (not new or new & negations == old & negations)
+    rest, negations = iter(old), {"no", "not"}
+    same_sense = not new or negations.intersection(new) == negations.intersection(old)
+    same_counts = _counts(new) <= _counts(old)
+    return bool(earlier) and all(word in rest for word in new) and same_sense and same_counts
 
 
-def _words(text: str) -> set[str]:
+def _words(text: str) -> list[str]:
     text = _NO_CHANGE.sub(" ", _TIMES.sub(" ", fold(text)))
-    return set(_WORD.findall(text.casefold())) - _SAYS_NOTHING
+    return [word for word in _WORD.findall(text.casefold()) if not _SAYS_NOTHING.fullmatch(word)]
+
+
+def _counts(words: list[str]) -> set[tuple[str, str]]:
+    """Such as "3 failed", which "3 running, 0 failed" does not say."""
+    return {pair for pair in pairwise(words) if pair[0].isdigit()}

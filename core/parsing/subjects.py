@@ -83,6 +83,17 @@ def overlap(a: str, b: str) -> bool:
     return bool((_stems(a) & _stems(b)) - _GENERIC)
 
 
+def numbered_apart(a: str, b: str) -> bool:
+    """Such as "slurm job 4411" and "slurm job 4412"."""
+    first, second = _numbers(a), _numbers(b)
+    return bool(first and second) and first.isdisjoint(second)
+
+
+def numbered_alike(a: str, b: str) -> bool:
+    """Such as "slurm job 4411" and "job 4411"."""
+    return bool(_numbers(a)) and _numbers(a) == _numbers(b) and same_subject(a, b)
+
+
 def says_nothing(subject: str) -> bool:
     """Such as "it" and "the job to finish"."""
     return _stems(subject) <= _GENERIC | {"command", "background", "script", "end", "exit"}
@@ -92,6 +103,10 @@ def names_command(subject: str, command: str) -> bool:
     """Whether "the build" is `make build`. "Job 4411" is not `squeue -j 4411`."""
     words = _stems(subject) - _GENERIC
     return any(not word[0].isdigit() for word in words) and words <= _stems(command)
+
+
+def _numbers(text: str) -> set[str]:
+    return {stem for stem in _stems(text) if stem[0].isdigit()}
 
 
 def _gist(stems: frozenset[str]) -> frozenset[str]:

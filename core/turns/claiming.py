@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from core import wording
 from core.actions import members, news, turn_endings
-from core.model import agents, limits, turn_queue
+from core.model import agents, limits, pauses, turn_queue
 from core.model.conversation import Conversation, Trouble
 from core.schedules import lifecycle as schedules
 from core.schedules import words
@@ -57,13 +57,18 @@ def _admit(here: Conversation, turn: Turn) -> bool:
         news.report(here, turn, ping=False)
         members.end_work(here, turn.requester_id)
         return False
+    if turn.reported and not agents.has_model(here, turn.agent_id):
+        if job := here.find(Job, turn.job_id):
+            news.end_waits_on(here, job)  # the turn that started it may have armed one since
+        return False
     if not agents.can_speak(here, turn.agent_id):
         if news.report(here, turn, ping=True):
             return False
         _pass_to_lead(here, turn)
     if turn.cause == Cause.CHECK_IN and (wait := waits.woke(here, turn, WaitStatus.QUEUED)):
-        if here.row.awaiting_answer:
-            waits.pause(here, wait, PauseReason.QUESTION)
+        held_until = (here.row.asked_at or 0) + pauses.QUESTION_HOLDS_FOR
+        if here.row.awaiting_answer and here.now < held_until:
+            waits.pause_and_retry(here, wait, PauseReason.SIDE_QUESTION, held_until)
         elif here.is_blocked():
             waits.pause(here, wait, PauseReason.PLACE_CLOSED, here.row.closed or "")
         if wait.status == WaitStatus.PAUSED:

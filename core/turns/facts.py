@@ -8,7 +8,7 @@ from core.model import agents, limits, turn_queue
 from core.model.conversation import Conversation
 from core.parsing.promises import promises_follow_up
 from core.parsing.replies import Reply, State
-from core.parsing.subjects import overlap, related
+from core.parsing.subjects import numbered_apart, overlap, related
 from core.turns.outcome import Facts, Own
 from core.waits import lifecycle as waits
 from storage.states import Cause, EndReason, WaitStatus
@@ -35,7 +35,11 @@ def gather(here: Conversation, turn: Turn, reply: Reply, *, was_allowed: bool) -
         followed_up=followed_up,
         steered=turn.steered,
         armed=any(wait.turn_id == turn.id for wait in waits.upcoming(here, turn.agent_id)),
-        cannot_look=not (was_allowed or turn.job_id) and bool(allowances.unanswered(here, turn)),
+        unanswered=not turn.job_id and bool(allowances.unanswered(here, turn)),
+        ran_something=was_allowed,
+        read_something=any(
+            not step.failed and "check_in" not in step.tool for step in here.tx.steps.of([turn.id])
+        ),
         reported=turn.reported,
         stopped=turn.stopped.everything
         if continuing
@@ -46,15 +50,18 @@ def gather(here: Conversation, turn: Turn, reply: Reply, *, was_allowed: bool) -
 
 
 def heir(here: Conversation, turn: Turn, own: Wait, reply: Reply) -> Wait | None:
-    """The new wait that carries this one on under another name.
+    """The wait that carries this one on under another name.
 
-    If the reply still speaks of this one, a wait with no word in common is about something else.
+    If the reply still speaks of this one, a wait with no word in common, or with another number,
+    is about something else.
     """
     armed = [wait for wait in waits.upcoming(here, turn.agent_id) if wait.turn_id == turn.id]
-    alike = [wait for wait in armed if overlap(wait.waiting_on, own.waiting_on)]
-    goes_on = own.finding is None and related(own.waiting_on, reply.text)
-    new = [wait for wait in armed if wait.created_at >= (turn.started_at or 0) and not goes_on]
-    return next(iter(alike + new), None)
+    same = [wait for wait in armed if related(wait.waiting_on, own.waiting_on)]
+    new = [wait for wait in armed if wait.created_at >= (turn.started_at or 0)]
+    alike = [wait for wait in new if overlap(wait.waiting_on, own.waiting_on)]
+    if own.finding is None and related(own.waiting_on, reply.text):
+        alike, new = [w for w in alike if not numbered_apart(w.waiting_on, own.waiting_on)], []
+    return next(iter(same + alike + new), None)
 
 
 def scheduled_instead(made: Sequence[Schedule], own: Wait) -> Schedule | None:

@@ -7,16 +7,18 @@ from typing import TypeVar
 
 from core.actions import news
 from core.errors import NotFound
-from core.model import asks, turn_queue
+from core.model import asks, pauses, turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation, write_in
 from core.turns.activity import THINKING
 from core.turns.repeats import Repeats
 from core.turns.slots import Slot
-from storage.states import AskKind, AskStatus, TurnStatus
+from storage.states import AskKind, AskStatus, Cause, TurnStatus
 from storage.tables import Ask, Turn
 
 T = TypeVar("T")
+
+_GAVE_WAY = "This has lapsed, since a check-in was due. An answer can still come as a message."
 
 
 class TurnOver(Exception):
@@ -65,15 +67,19 @@ class LiveTurn:
     async def answer_to(self, ask_id: str, lapse_with: str) -> Ask:
         """The ask, once it has been answered or its time has run out."""
 
-        def look(here: Conversation, _: Turn) -> Ask:
+        def look(here: Conversation, _: Turn) -> tuple[Ask, float]:
             if (asked := here.tx.get(Ask, ask_id)) is None:
                 raise NotFound(f"There is no ask {ask_id}.")
-            if asked.status == AskStatus.OPEN and asked.expires_at <= here.now:
-                asks.time_out(here, asked, lapse_with)
-            elif asked.status == AskStatus.OPEN and asked.kind == AskKind.QUESTION:
+            until, why = asked.expires_at, lapse_with
+            if asked.status == AskStatus.OPEN and asked.kind == AskKind.QUESTION:
                 for queued in turn_queue.queued(here):  # which could wait for a day
-                    news.report_now(here, queued)
-            return asked
+                    news.report(here, queued, ping=True)
+                    held_until = queued.created_at + pauses.QUESTION_HOLDS_FOR
+                    if queued.cause == Cause.CHECK_IN and held_until < until:
+                        until, why = held_until, _GAVE_WAY
+            if asked.status == AskStatus.OPEN and until <= here.now:
+                asks.time_out(here, asked, why)
+            return asked, until
 
         clock, signals, ours = self.ctx.clock, self.ctx.db.signals, self.turn.conversation_id
         with (
@@ -82,10 +88,10 @@ class LiveTurn:
         ):
             while True:
                 changed.clear()
-                asked = await self.write(look)
+                asked, until = await self.write(look)
                 if asked.status != AskStatus.OPEN:
                     return asked
-                await clock.wait(changed, min(asked.expires_at - clock.now(), 600))
+                await clock.wait(changed, min(until - clock.now(), 600))
 
     async def wait_for_people(self, ask_ids: Sequence[str], lapse_with: str) -> list[Ask]:
         """Other turns can use this one's slot meanwhile."""

@@ -51,7 +51,8 @@ def earlier_looks(here: Conversation, turn: Turn) -> list[str]:
     for look in here.tx.turns.latest_routine(turn, _LOOKS_RECALLED)[::-1]:
         ago = say_duration(here.now - (look.started_at or 0))
         seen = [step.result for step in here.tx.steps.of([look.id]) if step.tool == "run_command"]
-        said = read_reply(look.reply).text or " ".join(seen[-1:]) or "nothing to report"
+        newest = " ".join("".join(seen[-1:]).split())[-_MOST_LOOK_CHARS:]
+        said = read_reply(look.reply).text or newest or "nothing to report"
         lines.append(f"Your look {ago} ago: {wording.shorten(said, _MOST_LOOK_CHARS)}")
     return lines
 

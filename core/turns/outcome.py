@@ -42,7 +42,9 @@ class Facts:
     steered: bool = False  # a person spoke into the turn, so `done` may be about their words
     reported: bool = False  # the news that woke it has pinged already
     stopped: bool = False  # a person has forbidden a fallback
-    cannot_look: bool = False  # its approvals went unanswered, and it ran nothing
+    unanswered: bool = False  # it asked for an approval, which nobody gave
+    ran_something: bool = False  # another command or job was allowed
+    read_something: bool = False
     can_arm: bool = True
     check_ins_left: bool = True
 
@@ -59,7 +61,7 @@ _OVER = (State.DONE, State.FAILED)
 
 
 def decide(facts: Facts) -> Outcome:
-    if facts.cannot_look and _goes_on_unseen(facts):
+    if facts.unanswered and _goes_on_unseen(facts):
         return Outcome(Next.PAUSE_FOR_APPROVAL)  # the approval has pinged
     if facts.state == State.CONTINUING and not facts.stopped:
         return Outcome(Next.CONTINUE)
@@ -67,6 +69,8 @@ def decide(facts: Facts) -> Outcome:
         return _after_a_request(facts)
     if facts.own in (Own.CANCELLED, Own.ENDED):
         return Outcome(ping=facts.own == Own.CANCELLED)
+    if facts.own == Own.REARMED and facts.promises and facts.state in _OVER:
+        return Outcome(ping=facts.state == State.FAILED)  # its deed and its words outweigh the line
     in_doubt = facts.steered and facts.own in (Own.UNSETTLED, Own.REARMED)
     if facts.state in (*_NEEDS_A_PERSON, *_OVER) and not (in_doubt and facts.state in _OVER):
         return Outcome(_after_a_verdict(facts), ping=True)
@@ -77,9 +81,13 @@ def _goes_on_unseen(facts: Facts) -> bool:
     """An agent that could not look cannot know that its wait is over, whatever it says."""
     if facts.stopped or not facts.can_arm:
         return False
+    if facts.ran_something:  # then only a look that has given up needs the approval
+        gave_up = facts.state in (None, State.WAITING, State.BLOCKED) and not facts.followed_up
+        return facts.own == Own.UNSETTLED and gave_up
+    is_done = facts.state == State.DONE
     if facts.woken:
-        return facts.own in (Own.UNSETTLED, Own.REARMED) and facts.state != State.DONE
-    return facts.promises or facts.armed or facts.state in (State.BLOCKED, State.NEEDS_ANSWER)
+        return facts.own in (Own.UNSETTLED, Own.REARMED) and not (is_done and facts.read_something)
+    return facts.promises or facts.armed or not is_done
 
 
 def _after_a_request(facts: Facts) -> Outcome:

@@ -46,12 +46,31 @@ def settle(here: Conversation, turn: Turn, last_step: str, *, was_allowed: bool)
 
 def _true_to_its_news(here: Conversation, turn: Turn, reply: Reply) -> Reply:
     """A model says `done` of a failure too, and only a success may look like one."""
-    job = here.find(Job, turn.job_id) if turn.cause == Cause.JOB else None
-    is_bad = turn.bad_news or (job and reports.succeeded(reports.report(job, here.now)) is False)
-    if reply.state != State.DONE or not is_bad:
+    if reply.state != State.DONE or not _is_bad_news(here, turn):
         return reply
     may_have_mended_it = any(step.tool not in _READS for step in here.tx.steps.of([turn.id]))
     return reply if may_have_mended_it else replace(reply, state=State.FAILED)
+
+
+def _is_bad_news(here: Conversation, turn: Turn) -> bool:
+    job = here.find(Job, turn.job_id) if turn.cause == Cause.JOB else None
+    failed = job is not None and reports.succeeded(reports.report(job, here.now)) is False
+    return turn.bad_news or failed
+
+
+def _chip(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome) -> State | None:
+    """The reply's state, unless showing it could mislead."""
+    own = here.find(Wait, turn.wait_id)
+    goes_on = own is not None and own.status != WaitStatus.ENDED and not turn.steered
+    has_stopped = outcome.promise_void or outcome.next == Next.PAUSE_AT_LIMIT
+    match reply.state:
+        case _ if outcome.next == Next.PAUSE_FOR_APPROVAL:  # the card says how things stand
+            return None
+        case State.WAITING if has_stopped:
+            return None
+        case State.DONE if goes_on or _is_bad_news(here, turn):
+            return None
+    return reply.state
 
 
 def _see_to_wait(here: Conversation, turn: Turn, reply: Reply, step: Next) -> str:
@@ -112,16 +131,12 @@ def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label:
     ping = [asker] if outcome.ping else []
     if at_limit and reply.state == State.NEEDS_ANSWER:  # its question is about the limit
         ping = here.ping_once(Trouble.LIMIT, asker)
-    if outcome.next == Next.PAUSE_FOR_APPROVAL:
-        reply = replace(reply, state=None)  # the card says how things stand
+    is_over = reply.state in (State.DONE, State.FAILED)
+    reply = replace(reply, state=_chip(here, turn, reply, outcome))
     if reply.state == State.NEEDS_ANSWER:
-        here.row.awaiting_answer = True
+        here.row.awaiting_answer, here.row.asked_at = True, here.now
     if outcome.promise_void:
         label = "No check-in is set: I was told to stop checking"
-    if reply.state == State.WAITING and (
-        outcome.promise_void or outcome.next == Next.PAUSE_AT_LIMIT
-    ):
-        reply = replace(reply, state=None)  # its chip would say that the work goes on
     if not reply.text.strip() and news.report(here, turn, ping=bool(ping)):
         pass  # an exit or a finding is posted whatever the agent makes of it
     elif not reply.silent:
@@ -131,7 +146,7 @@ def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label:
     elif turn.cause == Cause.PERSON and not turn.reply:
         here.post(MessageKind.NOTICE, "The agent ended its turn without a word.", turn_id=turn.id)
     turn.routine &= not ping
-    if at_limit and not knows_of_limit and reply.state not in (State.DONE, State.FAILED):
+    if at_limit and not knows_of_limit and not is_over:
         limit = limits.check_in_limit(here, turn.agent_id)
         text = f"⏸ I have reached {limit}. {limits.HOW_TO_GO_ON}"
         once = here.ping_once(Trouble.LIMIT, asker)

@@ -11,6 +11,7 @@ from storage.states import MessageKind, PauseReason, WaitStatus
 from storage.tables import Wait
 
 _BAR_CELLS = 10
+_RETRIED = (PauseReason.MODEL_OUTAGE, PauseReason.SIDE_QUESTION)
 # A longer reply may arrive in several parts, and then every change to the card would move it.
 LONGEST_CARRIER = 1000
 
@@ -90,7 +91,7 @@ def buttons(wait: Wait) -> tuple[Button, ...]:
 
 def _next_look(here: Conversation, wait: Wait) -> str | None:
     match wait.status:
-        case WaitStatus.PAUSED if wait.pause_reason == PauseReason.MODEL_OUTAGE:
+        case WaitStatus.PAUSED if wait.pause_reason in _RETRIED:
             retry_at = here.moment(wait.due_at, wait.requester_id)
             return f"{pauses.explain(wait.pause_reason)}, next try {retry_at}"
         case WaitStatus.PAUSED:

@@ -3,7 +3,7 @@
 from core.errors import Refused
 from core.waits import cards, lifecycle
 from core.waits.kind import Kind
-from storage.states import Cause, PauseReason, WaitStatus
+from storage.states import QUESTIONS, Cause, WaitStatus
 
 
 class CheckIn(Kind):
@@ -16,7 +16,7 @@ class CheckIn(Kind):
     def check_now(self, why: str) -> None:
         if self.wait.status in (WaitStatus.ARMED, WaitStatus.PAUSED):
             self.here.row.awaiting_answer = False
-            lifecycle.resume(self.here, why, PauseReason.QUESTION)  # no answer will now do so
+            lifecycle.resume(self.here, why, *QUESTIONS)  # no answer will now do so
             lifecycle.arm(self.here, self.wait, self.here.now, why)
 
     def snooze(self, seconds: float, why: str) -> str:

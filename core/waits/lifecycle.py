@@ -108,10 +108,12 @@ def pause(here: Conversation, wait: Wait, reason: PauseReason, detail: str = "")
     _move(here, wait, Status.PAUSED, why, pause_reason=reason)
 
 
-def pause_and_retry(here: Conversation, wait: Wait, retry_at: float, detail: str) -> None:
+def pause_and_retry(
+    here: Conversation, wait: Wait, reason: PauseReason, retry_at: float, detail: str = ""
+) -> None:
     wait.due_at = retry_at
     here.tx.signal("timers")
-    pause(here, wait, PauseReason.MODEL_OUTAGE, detail)
+    pause(here, wait, reason, detail)
 
 
 def resume(here: Conversation, why: str, *reasons: PauseReason) -> None:

@@ -11,10 +11,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from core.parsing.terminal import last_lines
 from core.ports.jobs import Exit, Output
 from runners.jobs import supervisor
 from runners.jobs.log import read_tail
-from core.parsing.terminal import last_lines
 
 
 def find_shell() -> str:

@@ -4,9 +4,9 @@ import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from core.parsing.terminal import last_lines, render
 from core.ports.jobs import Output
 from runners.jobs.supervisor import LOG, OLD_LOG
-from core.parsing.terminal import last_lines, render
 
 
 def is_job_log(path: Path, jobs_folder: Path) -> bool:

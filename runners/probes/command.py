@@ -11,10 +11,10 @@ from typing import Any
 from core.clock import Clock
 from core.errors import Refused
 from core.parsing.progress import read_progress
+from core.parsing.terminal import last_lines
 from core.ports.jobs import Exit
 from core.ports.probe import Reading, Verdict
 from runners.jobs.host import LocalJobHost
-from core.parsing.terminal import last_lines
 from runners.probes.conditions import (
     Changes,
     Code,

@@ -10,9 +10,9 @@ from typing import Any, BinaryIO
 
 from core.clock import Clock
 from core.errors import Refused
+from core.parsing.terminal import render
 from core.ports.probe import Reading, Verdict
 from runners.jobs.log import is_job_log
-from core.parsing.terminal import render
 from runners.path_guard import PathGuard, destinations, has_secret_name, locate, off_limits, real
 from runners.probes.conditions import (
     Changes,

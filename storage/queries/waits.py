@@ -14,7 +14,8 @@ _OPEN = select(Wait).where(IS_OPEN).order_by(_DUE_AT, col(Wait.created_at))
 _OPEN_IN = _OPEN.where(Wait.conversation_id == bindparam("conversation_id"))
 
 ARMED = Timers(Wait, _DUE_AT, col(Wait.status) == fixed(WaitStatus.ARMED))
-RETRIES = Timers(Wait, _DUE_AT, col(Wait.pause_reason) == fixed(PauseReason.MODEL_OUTAGE))
+_TIMED_PAUSES = [fixed(PauseReason.MODEL_OUTAGE), fixed(PauseReason.SIDE_QUESTION)]
+RETRIES = Timers(Wait, _DUE_AT, col(Wait.pause_reason).in_(_TIMED_PAUSES))
 PROBES = Timers(Wait, _PROBE_AT, _PROBE_AT.is_not(None))
 
 

@@ -144,7 +144,7 @@ async def test_check_in_is_paused_while_a_question_is_unanswered(world):
     await world.start(check_in(60), "Which one?\n\nState: needs answer", "Thanks.", done("Green."))
     await world.say("build it")
     await world.skip(600)
-    assert [wait.pause_reason for wait in await world.open_check_ins()] == ["question"]
+    assert [wait.pause_reason for wait in await world.open_check_ins()] == ["side_question"]
     assert (world.pings, len(world.posts("until the question"))) == (["ada"], 1)
     await world.say("the second")
     assert [run.occasion.cause for run in world.agent.runs] == ["person", "person", "check_in"]

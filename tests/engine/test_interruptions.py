@@ -92,7 +92,8 @@ async def test_check_now_on_one_wait_leaves_no_other_paused_for_the_question(wor
     await world.start(check_in(60), check_in(61, "the render"), waiting("On."), asking)
     await world.say("do both")
     await world.skip(61)
-    assert [wait.pause_reason for wait in await world.open_check_ins()] == ["question"] * 2
+    reasons = [wait.pause_reason for wait in await world.open_check_ins()]
+    assert reasons == ["question", "side_question"]
     world.agent.will(done("One."), done("Two."))
     await world.press("Check now")
     assert await world.waited_on() == []

@@ -219,3 +219,46 @@ async def test_cancel_under_a_snoozed_reminder_cancels_it(world):
     await world.press("Snooze")
     await world.press("Cancel")
     assert [row.status for row in await world.rows(Schedule)] == ["cancelled"]
+
+
+@pytest.mark.parametrize(
+    "asking",
+    [
+        ["Which city?\n\nState: needs answer"],
+        [Use("ask_questions", {"questions": [{"question": "Which city?"}]}), "No matter."],
+    ],
+)
+async def test_side_question_that_nobody_answers_does_not_cost_the_night(world, asking):
+    await world.start(check_in(60), waiting("On."), *asking, done("Green."))
+    await world.say("watch the build")
+    await world.say("weather tomorrow?")
+    await world.skip(60)
+    await world.skip(800)
+    assert not world.posts("Green.")
+    await world.skip(100)
+    assert world.posts("Green.")[0].pinged == ["ada"]
+
+
+@pytest.mark.parametrize("first", [[check_in(600, "slurm job 4412")], []])
+async def test_wait_on_another_number_does_not_swallow_this_one(world, first):
+    both = waiting("Slurm job 4411 is running, and so is 4412.")
+    await world.start(check_in(60, "slurm job 4411"), *first, waiting("On."))
+    await world.say("babysit them")
+    world.agent.will(check_in(600, "slurm job 4412"), both, "NO_REPLY")
+    await world.skip(60)
+    assert sorted(await world.waited_on()) == ["slurm job 4411", "slurm job 4412"]
+
+
+async def test_one_job_under_two_names_in_one_turn_is_one_wait(world):
+    await world.start(check_in(60, "slurm job 4411"), check_in(90, "job 4411"), waiting("On."))
+    await world.say("babysit it")
+    assert await world.waited_on() == ["job 4411"]
+
+
+@pytest.mark.parametrize(("state", "pings"), [("done", []), ("failed", ["ada"])])
+async def test_next_look_that_is_set_and_promised_outweighs_the_state_line(world, state, pings):
+    again = f"Not green yet. I will check again in 10 minutes.\n\nState: {state}"
+    await world.start(check_in(60), waiting("On."), check_in(600), again)
+    await world.say("watch the build")
+    await world.skip(60)
+    assert (await world.waited_on(), world.pings, world.posts("✅")) == (["the build"], pings, [])

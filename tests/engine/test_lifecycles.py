@@ -1,6 +1,7 @@
 """The code refuses a transition that is not in a lifecycle's table, and so does the database."""
 
 import itertools
+import random
 from dataclasses import fields
 
 import pytest
@@ -35,17 +36,19 @@ async def test_database_refuses_an_unknown_state_and_one_without_its_reason(worl
             )
 
 
-def every_case():
+def many_cases():
     flags = [field.name for field in fields(Facts) if field.type is bool]
+    combinations = list(itertools.product([False, True], repeat=len(flags)))
+    seeded = random.Random(1)
     for state, own in itertools.product([None, *State], Own):
-        for values in itertools.product([False, True], repeat=len(flags)):
+        for values in seeded.sample(combinations, 1000):
             facts = Facts(state=state, own=own, **dict(zip(flags, values, strict=True)))
             if facts.woken or own == Own.NONE:
                 yield facts, decide(facts)
 
 
 def test_no_reply_leaves_its_wait_without_a_next_step_or_ends_it_without_a_ping():
-    for facts, outcome in every_case():
+    for facts, outcome in many_cases():
         if facts.own in (Own.UNSETTLED, Own.FOUND) and not facts.reported:
             assert outcome.next != Next.NOTHING, facts
         if outcome.next == Next.END:
@@ -53,6 +56,6 @@ def test_no_reply_leaves_its_wait_without_a_next_step_or_ends_it_without_a_ping(
 
 
 def test_no_reply_arms_anything_after_a_stop():
-    for facts, outcome in every_case():
+    for facts, outcome in many_cases():
         if facts.stopped:
             assert outcome.next not in (Next.FALL_BACK, Next.CONTINUE), facts

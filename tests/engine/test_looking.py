@@ -5,6 +5,7 @@ import asyncio
 import psutil
 import pytest
 
+from runners import builtin
 from storage.tables import Job
 from tests.support.cast import Use, check_in, done, job, waiting
 from tests.support.waiting import until
@@ -187,3 +188,57 @@ async def test_failure_does_not_look_like_a_success(world, state):
     await world.say("test it")
     post = await world.expect("Two broke.")
     assert (post.post.footer, post.pinged) == ("❌ Failed", ["ada"])
+
+
+async def test_failure_that_the_agent_has_looked_into_is_still_no_success(world):
+    await world.start(job("false"), "On.", LOOK, done("Two broke."), approvals="auto")
+    await world.say("test it")
+    post = await world.expect("Two broke.")
+    assert (post.post.footer, post.pinged) == ("", ["ada"])
+
+
+async def test_first_approval_that_is_missed_leaves_a_wait_to_resume(world):
+    await world.start(LOOK, "I could not look.")
+    await world.say("babysit job 4411")
+    await world.skip(300)
+    assert world.posts("Checkback cannot look")
+    world.agent.will(LOOK, done("Over."))
+    await world.press("Keep allowing")
+    assert ((await world.expect("Over.")).pinged, looks_taken(world)) == (["ada"], 1)
+
+
+async def test_done_from_an_agent_that_saw_nothing_ends_no_wait(world):
+    await world.start(check_in(60), waiting("On."), LOOK, done("I could not look."))
+    await world.say("babysit it")
+    await world.skip(60)
+    await world.skip(300)
+    assert (world.posts("✅"), world.pings, await world.waited_on()) == ([], ["ada"], ["the build"])
+
+
+async def test_look_that_gives_up_for_a_second_command_is_not_woken_again(world):
+    ops = world.model_agent("ops", allow=("echo *",))
+    look = [run("echo gone"), run("sacct"), "I could not see how it ended."]
+    await world.start(check_in(60), waiting("On."), *look, agents=[ops])
+    await world.say("babysit it")
+    await world.skip(60)
+    await world.expect("May I run")
+    await world.skip(300)
+    await world.skip(36000)
+    assert (len(world.posts("Checkback cannot look")), len(world.agent.runs)) == (1, 2)
+
+
+async def test_exit_that_is_told_before_its_start_leaves_no_wait(world, monkeypatch):
+    announce = builtin._announce
+
+    async def late(hands, job):
+        await until(lambda: world.posts("but left"))
+        return await announce(hands, job)
+
+    monkeypatch.setattr(builtin, "_announce", late)
+    await world.start()
+    await world.say(f"run nohup sh -c '{GATED}' > /dev/null &")
+    await world.expect("Started")
+    await world.press("Follow them")
+    (world.folder / "go").touch()
+    assert (await world.expect("no process left")).pinged == ["ada"]
+    assert await world.waited_on() == []

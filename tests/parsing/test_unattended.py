@@ -49,6 +49,7 @@ def test_a_pattern_covers_nothing_else(command):
         ("keep an eye on it all night", 10, "", True),
         ("All night!", 10, "", True),
         ("keep checking overnight", 10, "", True),
+        ("babysit job 4411 overnight with ./squeue. Going to bed.", 10, "job 4411", False),
         ("keep watching for another 3 hours", 3, "", True),
         ("keep checking until 9am and kill it if it hangs", 10, "", False),
         ("Train it. Babysit it all night, I am off to bed", 10, "", False),
@@ -66,6 +67,8 @@ def test_an_extension_is_read(text, hours, subject, is_whole):
         "don't keep checking all night",
         "keep checking until it is green",
         "it ran all night",
+        "check the overnight build",
+        "keep an eye on the overnight",
         "stop checking until 9am",
         "> keep checking until 9am\n\nwho said that?",
     ],
@@ -78,6 +81,11 @@ def test_a_time_of_day_needs_a_zone_and_all_night_does_not():
     assert read_extension("all night", NOW, None).until == NOW + 12 * 3600
     with pytest.raises(NeedsZone):
         read_extension("keep checking until 9am", NOW, None)
+
+
+def test_counts_that_have_moved_are_news():
+    for status in ("0 running, 3 failed", "3 failed"):
+        assert not says_nothing_new(status, "3 running, 0 failed")
 
 
 def test_a_question_for_the_status_is_only_that():

@@ -12,7 +12,10 @@ revision = "0002"
 down_revision = "0001"
 
 SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
-PAUSE_REASONS = "question turn_limit check_in_limit model_outage model_error place_closed approval"
+PAUSE_REASONS = (
+    "question side_question turn_limit check_in_limit model_outage model_error place_closed "
+    "approval"
+)
 END_REASONS = (
     "done failed blocked reported job_ended stopped cancelled_by_agent replaced agent_left "
     "requester_removed archived deleted unrecorded"
@@ -36,6 +39,7 @@ def upgrade() -> None:
 
 def conversations() -> None:
     add("conversation", closed=sa.Text(), closed_at=sa.Float(), nudge_author_id=sa.Text())
+    add("conversation", asked_at=sa.Float())
     op.alter_column("conversation", "told_of_limit", new_column_name="told")
     convert("conversation", "told", lambda people: [["limit", who] for who in people])
 
@@ -96,7 +100,7 @@ def waits() -> None:
         one_of(table, "wait", "status", "armed queued looking paused ended")
         reasons(table, "wait", "ended")
     partial_index("wait_due", "due_at", "status = 'armed'")
-    partial_index("wait_retry", "due_at", "pause_reason = 'model_outage'")
+    partial_index("wait_retry", "due_at", "pause_reason IN ('model_outage', 'side_question')")
     partial_index("wait_probe", "probe_at", "probe_at IS NOT NULL")
     op.create_index("wait_conversation", "wait", ["conversation_id", "status"])
     op.create_index("wait_requester", "wait", ["requester_id", "status"])

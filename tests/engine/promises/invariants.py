@@ -75,6 +75,7 @@ def a_pause_ends_with_its_cause(before, step, now, rules):
         assert paused.id in moved or paused.pause_reason not in step.mends, paused
         cause_stands = {
             "question": now.row.awaiting_answer,
+            "side_question": now.row.awaiting_answer and paused.due_at > now.now,
             "turn_limit": now.row.automatic_turns >= rules.continuation_limit,
             "check_in_limit": now.row.check_ins_used >= rules.check_in_max_chain,
             "model_outage": paused.due_at > now.now,
