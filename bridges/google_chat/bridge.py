@@ -78,7 +78,7 @@ class GoogleChatBridge(ChatBridge[Part]):
             inbox.trouble(str(error))
             raise
         except asyncio.CancelledError:
-            await self._stop_taking_events()
+            self._webhook.close()
             raise
 
     async def webhook(self, request: web.Request) -> web.StreamResponse:
@@ -121,10 +121,5 @@ class GoogleChatBridge(ChatBridge[Part]):
         raise BadRequest(f"{target!r} is not spaces/ID, spaces/ID/threads/ID or users/NUMBER")
 
     async def close(self) -> None:
-        await self._stop_taking_events()
-        await self._answers.aclose()
-
-    async def _stop_taking_events(self) -> None:
         self._webhook.close()
-        if self._subscription:
-            await self._subscription.aclose()
+        await self._answers.aclose()

@@ -15,7 +15,7 @@ from bridges.google_chat.errors import DeadlineExceeded
 from bridges.google_chat.intake import Intake
 from bridges.google_chat.places import place_in
 from bridges.google_chat.wire import Event, Wire
-from bridges.tasks import Tasks
+from bridges.queues import ChannelQueues
 from core.clock import Clock
 from core.ports.bridge import Closed, DeliveryError, Inbox, RetryAfter
 
@@ -24,10 +24,7 @@ log = logging.getLogger(__name__)
 SILENCE_SECONDS = 120.0  # Pub/Sub ends an idle pull by itself, so a longer one is a dead one
 _IDLE_SECONDS = 0.25  # Pub/Sub may answer at once with nothing, again and again
 _BATCH = 50
-_FIRST_PAUSE = 0.5
-_LONGEST_PAUSE = 30.0
-
-_Store = Callable[[], Awaitable[None]]
+_FINISHING_SECONDS = 10.0
 
 
 class _Delivery(Wire):
@@ -43,10 +40,6 @@ class Subscription:
         self._client = client
         self._name = name
         self._clock = clock
-        # These outlive a failed pull, or newer events would overtake the ones in hand.
-        self._tasks = Tasks()
-        self._ack_ids: dict[str, str] = {}  # of the events in hand, by their data
-        self._last: dict[str, asyncio.Event] = {}  # set when a chat's last event is stored
 
     async def topic(self) -> str:
         found = await self._client.call("projects.subscriptions.get", subscription=self._name)
@@ -64,24 +57,34 @@ class Subscription:
             return False
         return bool(granted.get("permissions"))
 
-    async def listen(self, inbox: Inbox, intake: Intake) -> NoReturn:
-        while backlog := await self._pull(wait=False):
-            self._queue(backlog, inbox, intake)
-        readiness = asyncio.create_task(_report_ready(inbox, list(self._last.values())))
+    async def listen(self, inbox: Inbox, intake: Intake) -> None:
         try:
+            async with asyncio.TaskGroup() as tasks:
+                queues = ChannelQueues(tasks, self._clock)
+                pulled = _Pulled(queues, partial(intake.take, inbox=inbox), self._acknowledge)
+                await self._keep_pulling(pulled, inbox)
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+
+    async def _keep_pulling(self, pulled: "_Pulled", inbox: Inbox) -> NoReturn:
+        readiness = None
+        try:
+            while backlog := await self._pull(wait=False):
+                pulled.add(backlog)
+            readiness = asyncio.create_task(_report_ready(inbox, pulled.unfinished))
             while True:
                 if deliveries := await self._pull(wait=True):
-                    self._queue(deliveries, inbox, intake)
+                    pulled.add(deliveries)
                 else:
                     await self._clock.sleep(_IDLE_SECONDS)
+        except DeliveryError:
+            # An event that is let go comes again only later, and newer ones would overtake it.
+            if unfinished := pulled.unfinished:
+                await asyncio.wait(unfinished, timeout=_FINISHING_SECONDS)
+            raise
         finally:
-            readiness.cancel()
-
-    async def aclose(self) -> None:
-        """Let go of the events in hand, which Pub/Sub then delivers again."""
-        await self._tasks.aclose()
-        self._ack_ids.clear()
-        self._last.clear()
+            if readiness:
+                readiness.cancel()
 
     async def _pull(self, wait: bool) -> list[_Delivery]:
         pull = asyncio.create_task(
@@ -104,59 +107,56 @@ class Subscription:
             pull.cancel()
         return sorted(map(_Delivery.model_validate, received), key=lambda each: each.published)
 
-    def _queue(self, deliveries: list[_Delivery], inbox: Inbox, intake: Intake) -> None:
-        """Each chat's events keep their order, and a slow download holds up no other chat."""
+    async def _acknowledge(self, ack_id: str) -> None:
+        try:
+            await self._client.call(
+                "projects.subscriptions.acknowledge",
+                subscription=self._name,
+                body={"ackIds": [ack_id]},
+            )
+        except DeliveryError as error:
+            log.warning("A stored event was not acknowledged, and will come again: %s", error)
+
+
+class _Pulled:
+    """Events to store. Each chat's keep their order, and a slow one holds up no other chat."""
+
+    def __init__(
+        self,
+        queues: ChannelQueues,
+        store: Callable[[Event], Awaitable[None]],
+        acknowledge: Callable[[str], Awaitable[None]],
+    ) -> None:
+        self._queues = queues
+        self._store = store
+        self._acknowledge = acknowledge
+        self._ack_ids: dict[str, str] = {}  # by the event's data
+        self._work: set[asyncio.Task[None]] = set()
+
+    @property
+    def unfinished(self) -> set[asyncio.Task[None]]:
+        return set(self._work)
+
+    def add(self, deliveries: list[_Delivery]) -> None:
         for delivery in deliveries:
             repeated = delivery.data in self._ack_ids  # its lease ran out
             self._ack_ids[delivery.data] = delivery.ack_id
             if not repeated:
                 event = _read(delivery)
-                chat = _chat_of(event) if event else ""
-                earlier, self._last[chat] = self._last.get(chat), asyncio.Event()
-                store = partial(intake.take, event, inbox) if event else None
-                self._tasks.start(self._take(delivery.data, store, chat, earlier, self._last[chat]))
+                take = partial(self._take, delivery.data, event)
+                task = self._queues.add(_chat_of(event) if event else "", take)
+                self._work.add(task)
+                task.add_done_callback(self._work.discard)
 
-    async def _take(
-        self,
-        data: str,
-        store: _Store | None,
-        chat: str,
-        earlier: asyncio.Event | None,
-        done: asyncio.Event,
-    ) -> None:
-        if earlier:
-            await earlier.wait()
-        if store:
-            await self._keep_trying(store)
-        try:
-            await self._client.call(
-                "projects.subscriptions.acknowledge",
-                subscription=self._name,
-                body={"ackIds": [self._ack_ids.pop(data)]},
-            )
-        except DeliveryError as error:
-            log.warning("A stored event was not acknowledged, and will come again: %s", error)
-        done.set()
-        if self._last[chat] is done:
-            del self._last[chat]
-
-    async def _keep_trying(self, store: _Store) -> None:
-        """Handing an event back would not do: Pub/Sub keeps no order."""
-        pause = _FIRST_PAUSE
-        while True:
-            try:
-                return await store()
-            except Exception:
-                log.exception(
-                    "A Google Chat event could not be stored; trying again in %g s", pause
-                )
-            await self._clock.sleep(pause)
-            pause = min(pause * 2, _LONGEST_PAUSE)
+    async def _take(self, data: str, event: Event | None) -> None:
+        if event:
+            await self._store(event)
+        await self._acknowledge(self._ack_ids.pop(data))
 
 
-async def _report_ready(inbox: Inbox, backlog: list[asyncio.Event]) -> None:
-    for stored in backlog:
-        await stored.wait()
+async def _report_ready(inbox: Inbox, backlog: set[asyncio.Task[None]]) -> None:
+    if backlog:
+        await asyncio.wait(backlog)
     inbox.ready()
 
 

@@ -11,6 +11,7 @@ from bridges.google_chat.inbound import quotes_in
 from bridges.google_chat.places import opens_thread, thread_of
 from bridges.google_chat.text import shown
 from bridges.google_chat.wire import Message, Wire
+from bridges.quotes import author, lines
 from core.ports.bridge import Place, Quote, Relation, TokenRefused
 
 log = logging.getLogger(__name__)
@@ -74,13 +75,11 @@ def _is_own(message: Message) -> bool:
 
 
 def _quote(message: Message) -> Quote:
-    sender = message.sender
-    author = (
-        f"{sender.display_name or 'An app'} (bot)" if sender.type == "BOT" else sender.display_name
+    name = author(message.sender.display_name, is_bot=message.sender.type == "BOT").strip()
+    forwards = (
+        f"Forwarded from {quote.author or 'someone'}: {quote.text}"
+        for quote in quotes_in(message)
+        if quote.relation is Relation.FORWARDS
     )
-    forwards = (quote for quote in quotes_in(message) if quote.relation is Relation.FORWARDS)
-    lines = [
-        shown(message),
-        *(f"Forwarded from {q.author or 'someone'}: {q.text}" for q in forwards),
-    ]
-    return Quote(Relation.FOLLOWS, author, "\n".join(lines).strip(), message.name, message.sent_at)
+    text = lines(shown(message), *forwards)
+    return Quote(Relation.FOLLOWS, name, text, message.name, message.sent_at)

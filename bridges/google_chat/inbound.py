@@ -7,6 +7,7 @@ from zoneinfo import available_timezones
 from bridges.google_chat.places import new_thread_for, place_in, thread_of
 from bridges.google_chat.text import listed, spelled_out, typed
 from bridges.google_chat.wire import Attachment, Event, Message, User
+from bridges.quotes import lines
 from core.ports.bridge import (
     BadRequest,
     Commanded,
@@ -66,7 +67,7 @@ def quotes_in(message: Message) -> tuple[Quote, ...]:
         return ()
     seen = quoted.snapshot
     words = spelled_out(seen.text, seen.formatted_text, seen.annotations)
-    text = "\n".join([words, *listed(seen.attachments)]).strip()
+    text = lines(words, *listed(seen.attachments))
     author = "" if seen.sender.startswith("users/") else seen.sender
     if quoted.quote_type == "FORWARD":
         return (Quote(Relation.FORWARDS, author, text),) if text else ()

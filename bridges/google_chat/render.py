@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
+from bridges.attachments import has_words
 from bridges.google_chat.dialects import CardHtml, MessageMarkdown
 from bridges.google_chat.inbound import ACTION_PARAMETER
 from bridges.markup import Block, Role, compose, pinged, split
@@ -49,9 +50,8 @@ class Part:
 def render(post: Post) -> list[Part]:
     """Only a person's credentials can upload a file, so each is told of in words."""
     files = [part for file in post.files for part in _words(Post(file.instead))]
-    has_words = post.text or post.folded or post.footer or post.buttons or post.pings
-    parts = [*_words(post), *files] if has_words or not files else files
-    return [replace(part, notifies=True) for part in parts] if post.notify else parts
+    first, *rest = [*_words(post), *files] if has_words(post) else files
+    return [replace(first, notifies=first.notifies or post.notify), *rest]
 
 
 def _words(post: Post) -> list[Part]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pydantic import JsonValue
 
 from bridges.google_chat.wire import Annotation, Attachment, Message
+from bridges.quotes import lines, link
 
 _KEPT = re.compile(
     r"(?P<marks>```|`)(?P<code>.+?)(?P=marks)"
@@ -51,14 +52,14 @@ def spelled_out(plain: str, formatted: str, annotations: Sequence[Annotation]) -
             copied = cursor = at + len(bare)
     text = "".join([*pieces, plain[copied:]]).strip()
     chips = dict.fromkeys(each.link for each in annotations if each.link not in text)
-    return " ".join([text, *(f"({link})" for link in chips)]).strip()
+    return " ".join([text, *(f"({address})" for address in chips)]).strip()
 
 
 def shown(message: Message) -> str:
     """All that a reader of the message sees."""
     words = spelled_out(message.text, message.formatted_text, message.annotations)
     cards = [*_card_words(message.cards_v2), *_card_words(message.cards)]
-    return "\n".join(filter(None, [words, *cards, *listed(message.attachment)]))
+    return lines(words, *cards, *listed(message.attachment))
 
 
 def listed(files: Sequence[Attachment]) -> list[str]:
@@ -70,7 +71,7 @@ def _both_forms(match: re.Match[str]) -> tuple[str, str]:
     if match["code"]:
         return match["code"].strip() or match["code"], match[0]
     label, url = match["label"] or match["markdown_label"], match["url"] or match["markdown_url"]
-    return label, label if url in (label, f"http://{label}") else f"{label} ({url})"
+    return label, label if url == f"http://{label}" else link(label, url)
 
 
 def _card_words(node: JsonValue, field: str = "") -> Iterator[str]:

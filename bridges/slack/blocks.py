@@ -1,10 +1,10 @@
 """The words in other people's blocks and attachments, in the form that `as_typed` reads."""
 
 import html
-from collections.abc import Iterable
 
 from pydantic import JsonValue
 
+from bridges.quotes import lines, link
 from bridges.slack.wire import Attachment
 
 # In reading order. Slack keeps adding kinds of block, and builds them from these same fields.
@@ -29,7 +29,7 @@ def words_in(node: JsonValue) -> str:
         case str():
             return _escaped(node)
         case list():
-            return lines(map(words_in, node))
+            return lines(*map(words_in, node))
         case {"type": "mrkdwn", "text": str(text)}:
             return text
         case {"type": "rich_text_section", "elements": list(spans)}:
@@ -39,42 +39,34 @@ def words_in(node: JsonValue) -> str:
         case {"type": "rich_text_preformatted", "elements": list(spans)}:
             return f"```{''.join(map(_span, spans))}```"
         case {"type": "rich_text_list", "elements": list(items)}:
-            return lines(f"• {words_in(item)}" for item in items)
+            return lines(*(f"• {words_in(item)}" for item in items))
         case {"rows": list(rows)}:
-            return lines(" | ".join(map(words_in, row)) for row in rows if isinstance(row, list))
+            cells = (map(words_in, row) for row in rows if isinstance(row, list))
+            return lines(*map(" | ".join, cells))
         case {"type": "image", "block_id": _, "image_url": str(url), "alt_text": str(words)}:
             return _linked(_escaped(words), url)  # only a block has an id: the others are icons
         case dict():
-            words = lines(words_in(node.get(field)) for field in _FIELDS)
+            words = lines(*(words_in(node.get(field)) for field in _FIELDS))
             return _linked(words, next((str(node[k]) for k in _ADDRESSES if node.get(k)), ""))
     return ""
 
 
 def words_of(attachment: Attachment) -> str:
-    each = attachment
     body = lines(
-        [
-            each.pretext,
-            "" if each.is_message else each.author_name,
-            _linked(each.title, each.title_link),
-            each.text or words_in(each.message_blocks),
-            *(": ".join(filter(None, [field.title, field.value])) for field in each.fields),
-            words_in(each.blocks),
-            words_in(each.actions),
-        ]
+        attachment.pretext,
+        "" if attachment.is_message else attachment.author_name,
+        _linked(attachment.title, attachment.title_link),
+        attachment.text or words_in(attachment.message_blocks),
+        *(": ".join(filter(None, [field.title, field.value])) for field in attachment.fields),
+        words_in(attachment.blocks),
+        words_in(attachment.actions),
     )
-    address = each.from_url or each.image_url
+    address = attachment.from_url or attachment.image_url
     return lines(
-        [
-            body or each.fallback,
-            "" if each.is_message else each.footer,
-            "" if address == each.title_link else _linked("", address),
-        ]
+        body or attachment.fallback,
+        "" if attachment.is_message else attachment.footer,
+        "" if address == attachment.title_link else _linked("", address),
     )
-
-
-def lines(texts: Iterable[str | None]) -> str:
-    return "\n".join(filter(None, texts))
 
 
 def _span(span: JsonValue) -> str:
@@ -99,9 +91,7 @@ def _span(span: JsonValue) -> str:
 
 
 def _linked(label: str | None, url: str | None) -> str:
-    if not url or label == _escaped(url):
-        return label or ""
-    return f"{label} ({_escaped(url)})" if label else _escaped(url)
+    return link(label or "", _escaped(url or ""))
 
 
 def _escaped(text: str) -> str:

@@ -1,9 +1,12 @@
 """What others have said in a thread."""
 
+from dataclasses import replace
+
 from bridges.slack.client import Client
 from bridges.slack.directory import Directory
 from bridges.slack.places import Address
 from bridges.slack.quotes import readable, whole
+from bridges.slack.text import without_mention
 from core.ports.bridge import Quote, Relation
 
 
@@ -19,4 +22,5 @@ async def read_history(
     replies = spoken[len(root) :]
     latest = replies[max(len(replies) - most, 0) :]
     quotes = (whole(at.channel, message, Relation.FOLLOWS) for message in (*root, *latest))
-    return await readable([quote for quote in quotes if quote.text], directory)
+    said = [replace(quote, text=without_mention(quote.text, bot)) for quote in quotes]
+    return await readable([quote for quote in said if quote.text], directory)

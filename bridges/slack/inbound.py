@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -13,7 +12,7 @@ from bridges.slack.pastes import may_be_cut
 from bridges.slack.places import is_direct, new_place, place_at
 from bridges.slack.quotes import key_of, readable, shown_with, whole
 from bridges.slack.senders import Senders
-from bridges.slack.text import MENTION, as_typed
+from bridges.slack.text import MENTION, as_typed, without_mention
 from bridges.slack.wire import Command, File, Invitation, Message, Press, Shortcut
 from core.ports.bridge import (
     Commanded,
@@ -48,8 +47,6 @@ class Translator:
         self._directory = directory
         self._senders = senders
         self._bot_id = bot_id
-        own = rf"<@{bot_id}(?:\|[^<>]*)?>"
-        self._own_mention = re.compile(rf"^\s*{own}[:,]?|{own}[ \xa0]?")
 
     def reach(self, channel: str, message: Message) -> Reach | None:
         """None for what is no business of the bot's: Slack's notices, and talk outside threads."""
@@ -61,7 +58,7 @@ class Translator:
 
     async def said(self, channel: str, message: Message, reach: Reach) -> Said:
         sender = await self._senders.find(message.user or "", message.author_team)
-        words = self._own_mention.sub("", message.text)
+        words = without_mention(message.text, self._bot_id)
         text = as_typed(words, {}).strip()
         quotes: Sequence[Quote] = ()
         uploads: Sequence[Upload] = ()
@@ -85,7 +82,7 @@ class Translator:
 
     async def edited(self, channel: str, message: Message) -> Edited:
         sender = await self._senders.find(message.user or "", message.author_team)
-        text = await self._typed(self._own_mention.sub("", message.text), sender)
+        text = await self._typed(without_mention(message.text, self._bot_id), sender)
         return Edited(key_of(channel, message.ts), place_at(channel, message.root), sender, text)
 
     async def shortcut(self, shortcut: Shortcut) -> Said:

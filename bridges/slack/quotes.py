@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bridges.slack.blocks import lines, words_in, words_of
+from bridges.quotes import author, lines
+from bridges.slack.blocks import words_in, words_of
 from bridges.slack.directory import Directory
 from bridges.slack.text import as_typed
 from bridges.slack.wire import Attachment, File, Message
@@ -30,8 +31,8 @@ def whole(channel: str, message: Message, relation: Relation) -> Quote:
         for quote in shown_with(message)
     ]
     # Beside blocks, a bot's text is for notifications, and often repeats them.
-    repeated = bool(message.bot_id) and _says(lines(shown), message.text)
-    text = lines(["" if repeated else message.text, *shown, _listed(message.files)])
+    repeated = bool(message.bot_id) and _says(lines(*shown), message.text)
+    text = lines("" if repeated else message.text, *shown, _listed(message.files))
     return Quote(relation, _author(message), text, key_of(channel, message.ts), float(message.ts))
 
 
@@ -61,21 +62,21 @@ def _says(text: str, part: str) -> bool:
 
 
 def _attached(attachment: Attachment) -> Quote:
-    text = lines([words_of(attachment), _listed(attachment.files)])
+    text = lines(words_of(attachment), _listed(attachment.files))
     if not attachment.is_message:
         return Quote(Relation.EMBEDS, "", text)
-    author = attachment.author_name or (
-        f"<@{attachment.author_id}>" if attachment.author_id else ""
-    )
-    return Quote(Relation.FORWARDS, author, text, sent_at=attachment.sent_at)
+    name = attachment.author_name or _mention(attachment.author_id)
+    return Quote(Relation.FORWARDS, name, text, sent_at=attachment.sent_at)
 
 
 def _author(message: Message) -> str:
-    if name := message.username or message.bot_name:
-        return f"{name} (bot)"
-    person = f"<@{message.user}>" if message.user else "An app"
-    return f"{person} (bot)" if message.bot_id else person
+    app = message.username or message.bot_name
+    return author(app or _mention(message.user) or "An app", is_bot=bool(app or message.bot_id))
+
+
+def _mention(user_id: str | None) -> str:
+    return f"<@{user_id}>" if user_id else ""
 
 
 def _listed(files: Sequence[File]) -> str:
-    return lines(f"(attached: {words_in(file.name) or 'a file'})" for file in files)
+    return lines(*(f"(attached: {words_in(file.name) or 'a file'})" for file in files))

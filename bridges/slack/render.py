@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from bridges.attachments import has_words
 from bridges.markup import Block, Fence, Role, compose, split, utf16_length
 from bridges.slack.dialects import Json, Mrkdwn, rich_text
 from core.ports.bridge import Attachment, Button, Post
@@ -27,8 +28,7 @@ class Part:
 
 def render(post: Post) -> list[Part]:
     files = [replace(_words(Post(file.instead))[0], file=file) for file in post.files]
-    has_words = post.text or post.folded or post.footer or post.buttons or post.pings
-    return [*_words(post), *files] if has_words or not files else files
+    return [*_words(post), *files] if has_words(post) else files
 
 
 def _words(post: Post) -> list[Part]:

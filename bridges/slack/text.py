@@ -15,6 +15,11 @@ def unnamed_ids(text: str) -> list[str]:
     return [*MENTION.findall(text), *_UNLABELLED.findall(text)]
 
 
+def without_mention(text: str, user_id: str) -> str:
+    mention = rf"<@{user_id}(?:\|[^<>]*)?>"
+    return re.sub(rf"^\s*{mention}[:,]?|{mention}[ \xa0]?", "", text)
+
+
 def as_typed(text: str, names: Mapping[str, str]) -> str:
     """Undo what Slack does to a message: escapes, wrapped links, and ids in place of names."""
 

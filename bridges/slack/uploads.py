@@ -1,8 +1,9 @@
-"""Sharing a file, once. Slack takes no metadata with one, so a block's id carries the key."""
+"""Sharing a file, once. Slack takes no metadata with one, so a blank block's id carries the key."""
 
-import asyncio
 import hashlib
 
+from bridges.attachments import content_of
+from bridges.downloads import too_large
 from bridges.markup import Prose, Text
 from bridges.slack.client import Client
 from bridges.slack.dialects import Json, rich_text
@@ -10,6 +11,8 @@ from bridges.slack.places import Address
 from bridges.slack.wire import Message
 from core.ports.bridge import Attachment, BadRequest, OutcomeUnknown, RetryAfter
 
+_MAX_BYTES = 2**30
+_BLANK = "\N{ZERO WIDTH SPACE}"  # a block cannot be empty
 _SHARING_SECONDS = 30  # Slack scans a file before it shows it
 
 
@@ -42,7 +45,7 @@ class Uploader:
 
     async def _complete(self, at: Address, file: Attachment, key: str) -> str:
         file_id = self._unconfirmed.pop(key)
-        caption: Json = rich_text([Prose((Text(file.name),))]) | {"block_id": _block_id(key)}
+        caption: Json = rich_text([Prose((Text(_BLANK),))]) | {"block_id": _block_id(key)}
         try:
             await self._client.share(at, file_id, file.name, caption)
         except (OutcomeUnknown, RetryAfter):
@@ -56,10 +59,9 @@ def _block_id(key: str) -> str:
 
 
 async def _read(file: Attachment) -> bytes:
-    try:
-        content = await asyncio.to_thread(file.path.read_bytes)
-    except OSError as error:
-        raise BadRequest(f"it cannot be read: {error.strerror}") from None
+    if file.size > _MAX_BYTES:
+        raise too_large(_MAX_BYTES)
+    content = await content_of(file)
     if not content:
         raise BadRequest("Slack takes no empty file")
     return content

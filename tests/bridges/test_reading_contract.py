@@ -13,6 +13,18 @@ from tests.support.waiting import until
 LACKS = {
     "telegram": {"history"},
     "discord": {"forwarded authors"},
+    # A comment and its forward are one message, and a reply is a thread.
+    "slack": {"replies", "files of replies", "pieces", "stickers", "silence"},
+    # History takes a setting, and a reply quotes only plain text. Both have tests of their own.
+    "google_chat": {
+        "history",
+        "replies",
+        "files of replies",
+        "pieces",
+        "stickers",
+        "edits",
+        "uploads",
+    },
 }
 
 NEWS = "The import is stuck at row 5120."

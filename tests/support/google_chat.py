@@ -133,6 +133,22 @@ class StandIn(ChatService):
         else:
             self.message(room, person, text, lead="")
 
+    async def forward(self, room, person, author, text):
+        snapshot = {"sender": author.name, "text": text, "formattedText": text}
+        quoted = {"quoteType": "FORWARD", "quotedMessageSnapshot": snapshot}
+        message = self.message(room, person, "") | {"quotedMessageMetadata": quoted}
+        self.deliver(self.event("message", room, person, message))
+
+    async def say_formatted(self, room, person, label, url, code):
+        message = self.message(room, person, f"{label} {code}")
+        message["formattedText"] = f"<{APP['name']}> <{url}|{label}> `{code}`"
+        self.deliver(self.event("message", room, person, message))
+
+    async def add_bot(self, person):
+        room = await self.direct(person)
+        self.deliver(self.event("addedToSpace", room, person))
+        return room
+
     async def slash(self, room, person, text):
         message = self.message(room, person, text, lead="/checkin")
         message["slashCommand"] = {"commandId": "1"}
@@ -304,7 +320,7 @@ class StandIn(ChatService):
         thread = self._pick_thread(space, body, query.get("messageReplyOption"))
         raw = body | self._envelope(space, thread, APP) | {"silent": silent}
         raw["clientAssignedMessageId"] = query["messageId"]
-        post = Shown(raw["name"], self._room(space, thread), "")
+        post = Shown(raw["name"], self._room(space, thread), "", silent=silent)
         post.pinged = [] if silent else reading.mentioned(raw)
         post.private = "privateMessageViewer" in raw
         self._show(post, raw)

@@ -57,6 +57,7 @@ class StandIn(ChatService):
         self._messages = {}  # by ts, oldest first
         self._files, self._file_info = {}, {}
         self._uploads = {}  # a `File` for each that is not shared yet, by id
+        self._unopened = None  # the room that the bot's next post in the channel opens
         self._hooks = {}  # a room and a count of uses, by response URL
         self._serial = itertools.count(1)
         self._last_events = []
@@ -104,7 +105,29 @@ class StandIn(ChatService):
             hidden = {"id": key, "mode": "file_access", "file_access": "check_file_info"}
             files = [hidden if self.connect else self._file_info[key]]
         prefix = f"<@{BOT.id}> " if mention and not room.direct else ""
-        self.write(room, person, prefix + as_stored(text), files=files)
+        return self.write(room, person, prefix + as_stored(text), files=files)
+
+    async def thread_under(self, person, text):
+        return self._room(self._store(CHANNEL, None, person, text=as_stored(text)))
+
+    async def alert(self, room, bot, title, url):
+        card = {"fallback": title, "title": title, "title_link": url}
+        return self.write(room, bot, "", attachments=[card])
+
+    async def forward(self, room, person, author, text):
+        share = {"is_share": True, "author_name": author.name, "text": as_stored(text)}
+        self.write(room, person, "", attachments=[share])
+
+    async def say_formatted(self, room, person, label, url, code):
+        self.write(room, person, f"<@{BOT.id}> <{html.escape(url)}|{label}> `{as_stored(code)}`")
+
+    async def edit(self, message, text):
+        self.change(message, text=f"<@{BOT.id}> {as_stored(text)}")
+
+    async def add_bot(self, person):
+        self._unopened = room = Room(CHANNEL)
+        self.invite(BOT, person)
+        return room
 
     def write(self, room, person, text, **fields):
         """Post `text` in Slack's own form. A `Room` without a thread is the channel itself."""
@@ -353,6 +376,7 @@ class StandIn(ChatService):
         return {"file": self._file_info[args["file"]]}
 
     def _files_getuploadurlexternal(self, args):
+        require("files" not in self.refuses, "file_uploads_disabled")
         require(int(args["length"]), "missing_argument", "a file cannot be empty")
         key = f"F{next(self._serial)}"
         self._uploads[key] = File(args["filename"], "", b"")
@@ -365,9 +389,10 @@ class StandIn(ChatService):
             args.get("thread_ts"),
             json.loads(args["blocks"]),
         )
-        post = Shown("", self._enter(channel, thread), Reading("", blocks, {}).text)
+        post = Shown("", self._enter(channel, thread), Reading("", blocks, {}).text.strip("\u200b"))
         require(listed["id"] in self._uploads, "file_not_found")
-        post.raw = {"file_id": listed["id"], "file": self._uploads.pop(listed["id"])}
+        post.raw = {"file_id": listed["id"]}
+        post.files = [self._uploads.pop(listed["id"])]
 
         def share():
             content = {"subtype": "file_share", "files": [listed], "blocks": blocks}
@@ -446,6 +471,9 @@ class StandIn(ChatService):
         message = self._store(channel, thread, BOT, **kept)
         post.id = message["ts"]
         if not post.room and not thread:
+            if self._unopened:
+                self._unopened.thread = post.id
+                self.rooms[post.id], self._unopened = self._unopened, None
             post.room = self._room(message)
         self.posts.append(post)
         self.publish(message)

@@ -5,7 +5,7 @@ import pytest
 from bridges.google_chat import PLATFORM
 from bridges.google_chat.text import spelled_out
 from bridges.google_chat.wire import Annotation
-from core.ports.bridge import Attachment, Post, Quote, Relation
+from core.ports.bridge import Post, Quote, Relation
 from tests.bridges.google_chat.helpers import both_shapes
 from tests.support.bridge import Bot
 from tests.support.chat import Room
@@ -109,12 +109,3 @@ async def test_being_added_is_greeted_unless_a_request_came_with_it(chat, bot, r
     (joined,) = await until(lambda: bot.inbox.joins)
     (sent,) = await bot.post(joined.place, Post("Hello."))
     assert (joined.sender.name, sent.address) == ("Ben", chat.posts[0].raw["thread"]["name"])
-
-
-async def test_an_answer_rings_and_a_file_is_told_of(chat, bot, ada, tmp_path):
-    place = await bot.place_of(await chat.direct(ada), ada)
-    file = Attachment("a.csv", "text/csv", tmp_path / "a.csv", 1, "It is in the work folder.")
-    await bot.post(place, Post("Here.", notify=True))
-    await bot.post(place, Post("", files=(file,)))
-    shown = [(post.text, post.raw["silent"]) for post in chat.posts]
-    assert shown == [("Here.", False), ("It is in the work folder.", True)]

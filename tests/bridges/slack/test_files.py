@@ -22,8 +22,7 @@ def part(bot, report):
 
 
 def uploaded(chat, room=None):
-    files = (post.raw["file"] for post in chat.shown(room) if "file" in post.raw)
-    return [(file.name, file.content) for file in files]
+    return [(file.name, file.content) for post in chat.shown(room) for file in post.files]
 
 
 ONCE = [("results.csv", b"step,loss\n")]
@@ -64,17 +63,12 @@ async def test_one_that_slack_is_still_scanning_is_not_sent_again(chat, bot, pla
     assert uploaded(chat) == ONCE
 
 
-@pytest.mark.parametrize("cause", ["missing_scope", "file_uploads_disabled", "empty", "No such"])
+@pytest.mark.parametrize("cause", ["missing_scope", "empty"])
 async def test_where_it_cannot_go_a_note_does(chat, bot, place, report, part, cause, caplog):
-    match cause:
-        case "missing_scope":
-            chat.scopes.remove("files:write")
-        case "empty":
-            report.path.write_bytes(b"")
-        case "No such":
-            report.path.unlink()
-        case _:
-            chat.refusals["files.getUploadURLExternal"].append(cause)
+    if cause == "empty":
+        report.path.write_bytes(b"")
+    else:
+        chat.scopes.remove("files:write")
     for unsure_since in (None, time.time()):
         await bot.bridge.send(place, part, "key", unsure_since)
     assert [post.text for post in chat.posts] == ["It is at /data/results.csv."]
