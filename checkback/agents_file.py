@@ -22,7 +22,7 @@ UNNAMED = "assistant"
 
 _CHECK_INS = frozenset({"schedule_check_in", "list_check_ins", "cancel_check_in"})
 _SCHEDULES = frozenset({"create_schedule", "list_schedules", "change_schedule", "cancel_schedule"})
-_CHAT = _CHECK_INS | _SCHEDULES | {"ask_questions", "read_attachment"}
+_CHAT = _CHECK_INS | _SCHEDULES | {"create_callback", "ask_questions", "read_attachment"}
 _READ_ONLY = _CHAT | {"read", "send_file", "job_status", "job_output"}
 TOOLS = _READ_ONLY | {"run_command", "start_job", "stop_job", "watch", "shell", "edit"}
 PROFILES = {"full": TOOLS, "read-only": _READ_ONLY, "chat": _CHAT}
@@ -169,7 +169,7 @@ def _backend(table: _AgentTable, fallback: str | None) -> tuple[str, str | None]
 def _tools(table: _AgentTable) -> frozenset[str] | None:
     removed = set(table.without)
     if "schedule_check_in" in removed:
-        removed |= _CHECK_INS | {"watch"}
+        removed |= _CHECK_INS | {"watch", "create_callback"}
     if "read" in removed:
         removed.add("send_file")
     if "start_job" in removed:

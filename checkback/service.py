@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import socket
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
@@ -60,6 +61,7 @@ async def running(
         await server.setup()
         stack.push_async_callback(server.cleanup)
         url = await _open_port(server, config.settings, mode)
+        _note_listener(ctx, config.settings, url if mode is Mode.SERVE else None)
         if mode is not Mode.API_ONLY:
             for work in (engine.run(), Pusher(site).run()):
                 stack.push_async_callback(_cancel, asyncio.create_task(work))
@@ -71,6 +73,17 @@ def _site(engine: Engine, settings: Settings) -> Site:
     public_url = URL(str(settings.public_url)) if settings.public_url else None
     tokens = (settings.token, settings.local_key)
     return Site(engine, tokens, settings.host, public_url, settings.max_requests_per_minute)
+
+
+def _note_listener(ctx: Context, settings: Settings, served_at: str | None) -> None:
+    """An embedded service names the address that `checkback serve` will have."""
+    url = URL(served_at or reachable_url(settings.host, settings.port))
+    if settings.host in ("0.0.0.0", "::"):
+        url = url.with_host(socket.gethostname())
+    url = URL(str(settings.public_url)) if settings.public_url else url
+    ctx.listener.url = str(url)
+    ctx.listener.local_only = url.host in ("localhost", "::1") or str(url.host).startswith("127.")
+    ctx.listener.since = ctx.clock.now() if served_at else None
 
 
 class _SendOnly:

@@ -40,6 +40,12 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text.strip(chr(10))}\n{fence}"
 
 
+def finding(text: str) -> str:
+    """Its first line is a sentence, and any others are output."""
+    sentence, _, output = text.partition("\n")
+    return f"{escape(sentence)}\n\n{fenced(output)}" if output.strip() else escape(sentence)
+
+
 def moment(at: float, zone: str | None, now: float) -> str:
     """A time that bridges show in each reader's zone where they can, and else in `zone`."""
     local = datetime.fromtimestamp(at, ZoneInfo(zone or "UTC"))

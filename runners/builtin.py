@@ -59,7 +59,7 @@ async def _respond(hands: _Hands, occasion: Occasion) -> str:
     job = occasion.job
     if occasion.cause == "watch":
         mark, state = ("❌", "failed") if occasion.failed else ("✅", "done")
-        return f"{mark} {wording.escape(occasion.text)}\n\nState: {state}"
+        return f"{mark} {wording.finding(occasion.text)}\n\nState: {state}"
     if occasion.cause == "person" and job:  # started from outside, and only to be followed
         return await _announce(hands, job)
     if job and job.exit:

@@ -379,6 +379,22 @@ class Allowance(Row, table=True):
     created_at: float
 
 
+class CallbackRow(Row, table=True):
+    """The URL of a wait that work elsewhere reports to, and what it has reported."""
+
+    __tablename__ = "callback"
+
+    wait_id: str = Field(primary_key=True, sa_type=Prose)
+    conversation_id: str = Field(foreign_key="conversation.id", index=True)
+    key: str = Field(unique=True, index=True)
+    every: float | None = None  # for a heartbeat
+    grace: float | None = None  # if one was named
+    started_at: float | None = None
+    reported_at: float | None = None
+    output: str = prose()  # its end
+    overdue: bool = False  # the deadline passed, and no end has been reported since
+
+
 class HandledEvent(Row, table=True):
     """An incoming event that has been acted on."""
 

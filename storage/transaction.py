@@ -12,6 +12,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 from storage.postgres import notify, take_turns
 from storage.queries.allowances import Allowances
 from storage.queries.asks import Asks
+from storage.queries.callbacks import Callbacks
 from storage.queries.conversations import Conversations
 from storage.queries.devices import Devices
 from storage.queries.durations import Durations
@@ -55,6 +56,7 @@ class Transaction:
         self._afterwards: list[Callable[[], object]] = []
         self.allowances = Allowances(self)
         self.asks = Asks(self)
+        self.callbacks = Callbacks(self)
         self.conversations = Conversations(self)
         self.devices = Devices(self)
         self.durations = Durations(self)

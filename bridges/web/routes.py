@@ -10,6 +10,7 @@ from bridges.web.routing import Route
 from bridges.web.site import SITE
 from core.api import (
     agents,
+    callbacks,
     conversations,
     devices,
     job_messages,
@@ -73,6 +74,7 @@ ROUTES: tuple[Route, ...] = (
     Route("DELETE", _ONE + "/check-ins", waits.cancel_check_ins),
     Route("DELETE", _ONE + "/check-ins/{check_in_id}", waits.cancel_check_in),
     Route("POST", _ONE + "/watches", waits.add_watch, 201),
+    Route("POST", _ONE + "/callbacks", callbacks.add, 201),
     Route("GET", _ONE + "/schedules", waits.list_schedules),
     Route("POST", _ONE + "/schedules", waits.add_schedule, 201),
     Route("PATCH", _ONE + "/schedules/{schedule_id}", waits.change_schedule),

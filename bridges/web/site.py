@@ -11,6 +11,7 @@ from core.api.responses import Link
 from core.runtime.engine import Engine
 
 _FAILED_SIGN_INS_PER_MINUTE = 10
+_REPORTS_PER_MINUTE = 120
 
 
 class Site:
@@ -28,6 +29,7 @@ class Site:
         self.host = host  # the name or address that the server listens on
         self.public_url = public_url
         self.requests = Allowance(self.ctx.clock, per_minute)
+        self.reports = Allowance(self.ctx.clock, _REPORTS_PER_MINUTE)
         self.sign_ins = Allowance(self.ctx.clock, _FAILED_SIGN_INS_PER_MINUTE)
 
     async def mint_link(self, local_url: str) -> Link:

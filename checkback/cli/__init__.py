@@ -30,6 +30,7 @@ _COMMANDS = {
     ),
     "Work": (
         _Command("run", "run.run", "Run a command as a durable job, and exit with its code."),
+        _Command("expect", "expect.expect", "Get a URL for work elsewhere to report to."),
         _Command("chat", "chat.chat", "Talk to the agent in this terminal."),
         _Command("list", "waits.list_waits", "List the check-ins, schedules and running jobs."),
         _Command("cancel", "waits.cancel", "Cancel a check-in or a schedule, or kill a job."),

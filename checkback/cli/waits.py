@@ -58,11 +58,11 @@ async def _list(as_json: bool) -> None:
 def _rows(waits: Overview) -> Iterator[Sequence[str]]:
     where = {place.id: f"{place.platform} {place.id}" for place in waits.conversations}
     for wait in waits.check_ins:
-        kind = "watch" if wait.watch else "check-in"
+        kind = wait.kind.replace("_", "-")
         when = f"{local_time(wait.due_at)} ({relative_time(wait.due_at)})"
         if wait.status != "armed":
             when = wait.paused or wait.status
-        elif wait.watch:
+        elif wait.kind != "check_in":
             when = f"until {local_time(wait.due_at)}"
         what = " · ".join(filter(None, [shorten(wait.waiting_on, 100), wait.evidence]))
         yield wait.id, kind, when, where[wait.conversation_id], what

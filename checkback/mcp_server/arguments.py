@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from core.turns.tools import check_ins, files, jobs, schedules
+from core.turns.tools import callbacks, check_ins, files, jobs, schedules
 from core.turns.tools.calls import Arguments
 
 To = Annotated[
@@ -36,6 +36,13 @@ class JobStatus(jobs.JobStatus):
 class Watch(check_ins.Watch):
     """Have Checkback probe something, and ping the user when a condition is met, the thing fails
     or stalls, or a deadline passes. It goes on after you have ended."""
+
+    to: To = None
+
+
+class CreateCallback(callbacks.CreateCallback):
+    """Get a URL that work on another machine, in CI or in cron calls when it ends. Its report or
+    the deadline pings the user."""
 
     to: To = None
 

@@ -20,6 +20,7 @@ from core.api import responses
 from core.api.responses import Located, Outcome, Overview
 from core.errors import NotFound, Refused
 from core.model.views import CheckInView, JobView, MessageView, ScheduleView
+from core.turns.tools.callbacks import HOW_TO_REPORT
 from core.turns.tools.calls import Arguments
 from core.turns.tools.check_ins import CancelCheckIn
 from core.turns.tools.jobs import JobOutput, StopJob
@@ -75,6 +76,12 @@ class Tools:
             probe["target"] = f"cd {shlex.quote(working_folder())} || exit; {asked.target}"
         wait, where = await self._make(CheckInView, "/watches", asked.to, **probe)
         return f"Set: {_check_in(wait)}. Its end will ping the user {where}."
+
+    async def create_callback(self, asked: arguments.CreateCallback) -> str:
+        expected = asked.model_dump(exclude={"to"})
+        made, where = await self._make(responses.CallbackView, "/callbacks", asked.to, **expected)
+        said = f"Set: {_check_in(made)}, reporting {where}. Its URL is {made.url}\n{HOW_TO_REPORT}"
+        return f"{said} {made.warning}" if made.warning else said
 
     async def list_check_ins(self, _: arguments.ListCheckIns) -> str:
         waits = (await self._waits()).check_ins
@@ -155,6 +162,7 @@ TOOLS: Mapping[str, Tool] = {
     "job_output": Tool(JobOutput, Tools.job_output, only_reads=True),
     "stop_job": Tool(StopJob, Tools.stop_job),
     "watch": Tool(arguments.Watch, Tools.watch),
+    "create_callback": Tool(arguments.CreateCallback, Tools.create_callback),
     "list_check_ins": Tool(arguments.ListCheckIns, Tools.list_check_ins, only_reads=True),
     "cancel_check_in": Tool(CancelCheckIn, Tools.cancel),
     "create_schedule": Tool(arguments.CreateSchedule, Tools.create_schedule),
@@ -166,7 +174,7 @@ TOOLS: Mapping[str, Tool] = {
 
 
 def _check_in(wait: CheckInView) -> str:
-    kind, verb = ("watch", "until") if wait.watch else ("check-in", "due")
+    kind, verb = wait.kind.replace("_", "-"), "until" if wait.watch else "due"
     return f"{wait.id} ({kind}) for {wait.waiting_on}, {verb} {_time(wait.due_at)}"
 
 

@@ -48,7 +48,7 @@ def _post_finding(here: Conversation, turn: Turn, *, ping: bool) -> None:
         waits.end(here, watch, EndReason.REPORTED, "its finding was posted")
     here.post(
         MessageKind.REPLY,
-        f"{'❌' if turn.bad_news else '✅'} {wording.escape(turn.text)}",
+        f"{'❌' if turn.bad_news else '✅'} {wording.finding(turn.text)}",
         ping=[turn.requester_id] if ping else [],
         author=agents.author(here, turn.agent_id),
     )

@@ -36,12 +36,17 @@ def start_watch(
         if is_theirs and same.probe == asdict(probe):
             return same
     wait = watch.begin(here, actor.delegate(agents.lead(here)), probe, every, deadline)
+    announce(here, actor, wait, "I will keep an eye on it, and tell you when something happens.")
+    return wait
+
+
+def announce(here: Conversation, actor: Actor, wait: Wait, promise: str) -> None:
+    """For a new wait that finds out without the agent."""
     wait.turn_id = actor.turn_id
     if actor.turn:  # whose reply will carry the card
         _replace_fallbacks(here, actor.turn, wait)
     else:
-        cards.post(here, wait, "I will keep an eye on it, and tell you when something happens.")
-    return wait
+        cards.post(here, wait, promise)
 
 
 def check_now(here: Conversation, actor: Actor, wait: Wait) -> None:
@@ -99,7 +104,7 @@ def _has_sibling(wait: Wait, others: Sequence[Wait]) -> bool:
 
 
 def _replace_fallbacks(here: Conversation, turn: Turn, new: Wait) -> None:
-    """A watch is as real an estimate as a check-in is."""
+    """A watch or a callback is as real an estimate as a check-in is."""
     for old in lifecycle.upcoming(here, turn.agent_id):
         if old.fallback and (old.id == turn.wait_id or related(old.waiting_on, new.waiting_on)):
-            lifecycle.end(here, old, EndReason.REPLACED, "replaced by a watch")
+            lifecycle.end(here, old, EndReason.REPLACED, f"replaced by a {new.kind}")

@@ -43,7 +43,7 @@ class _TextOrFiles(Form):
         return self
 
 
-class NewMessage(_TextOrFiles, OpenForm):
+class NewMessage(_TextOrFiles, ForPerson, OpenForm):
     steer: bool | None = Field(None, description="Into the running reply, or after it.")
     key: Name | None = Field(None, description="The client's own, which makes a resend safe.")
 
@@ -79,14 +79,16 @@ def page(here: Conversation, asked: Paging) -> Messages:
 
 @writes_in
 def send(here: Conversation, asked: NewMessage) -> Sent:
-    """Say something as the owner. On a platform it shows in the thread too."""
+    """Say something as the owner, or for a person. On a platform it shows in the thread too."""
     if asked.key:
         key = f"web:{here.id}:{asked.key}"
         if here.tx.handled_events.has(key):
             return Sent(message=None)
         here.tx.handled_events.add(key, here.now)
     attached = [files.require(here.ctx, file) for file in asked.files]
-    caller = Caller.inside(here, owner_row(here.tx))
+    author, person_id = owner_row(here.tx), program(here, asked.person_id).person_id
+    caller = Caller.inside(here, here.tx.people.get_or_add(person_id))
+    caller.author = author
     message = messages.hear(caller, asked.text, attached, mirror=True, steer=asked.steer)
     return Sent(message=to_view.message(message))
 

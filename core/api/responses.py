@@ -99,6 +99,11 @@ class Snapshot(Queue):
     asks: list[AskView]
 
 
+class CallbackView(CheckInView):
+    url: str
+    warning: str | None  # why other machines cannot reach it
+
+
 class CheckIns(View):
     check_ins: list[CheckInView]
 

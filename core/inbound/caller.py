@@ -29,6 +29,8 @@ class Caller:
     open_thread: Callable[[], Conversation] | None = None  # set for a channel
     message_number: int | None = None
     said: Said | None = None  # the platform's message, if there is one
+    author: Person | None = None  # who wrote the words, if they speak for the person
+    typed_command: bool = False  # the platform lets a command have an answer that no other sees
     private: list[str] = field(default_factory=list)
 
     @classmethod
@@ -74,6 +76,12 @@ class Caller:
             self.private.append(text)
         else:
             self.here.notice(text, buttons=buttons)
+
+    def tell_privately(self, text: str) -> None:
+        if self.typed_command:
+            self.private.append(text)
+        else:
+            self.here.notice(text)
 
     def relay(self, confirmation: str) -> None:
         """An action has told its thread. A caller who is elsewhere hears it too."""

@@ -197,11 +197,13 @@ class PlatformInbox:
         if event.place.direct:
             person.direct_conversation_id = here.id
         is_old = event.sent_at is not None and event.sent_at < float(tx.recall(RESTORED_AT) or 0)
+        caller = Caller.inside(here, person)
         if isinstance(event, Said):
-            messages.hear_said(Caller.inside(here, person), event, fetched, before_restore=is_old)
+            messages.hear_said(caller, event, fetched, before_restore=is_old)
         else:
-            messages.hear(Caller.inside(here, person), _typed(event), before_restore=is_old)
-        return None
+            caller.typed_command = not event.place.direct
+            messages.hear(caller, _typed(event), before_restore=is_old)
+        return "\n\n".join(caller.private) or None
 
     def _turn_away(self, event: Incoming, tx: Transaction) -> str | None:
         if isinstance(event, Pressed) or not event.place.direct:
@@ -226,9 +228,8 @@ class PlatformInbox:
             return here
 
         reached = tx.conversations.of_person(person.id, self._platform, event.place.channel)
-        caller = Caller(
-            self._ctx, tx, person, [lock(self._ctx, tx, c) for c in reached], open_thread
-        )
+        locked = [lock(self._ctx, tx, c) for c in reached]
+        caller = Caller(self._ctx, tx, person, locked, open_thread, typed_command=True)
         limits.require_size(self._ctx, _typed(event))
         messages.command(caller, event.text)
         return "\n\n".join(caller.private) or None

@@ -96,7 +96,8 @@ def record(
     text = text or "".join(f"> {wording.shorten(quote.text, 200)}" for quote in quotes[:1])
     if not here.row.title:
         here.set_title(text, 80)
-    author = Author(caller.person.id, caller.person.name)
+    writer = caller.author or caller.person
+    author = Author(writer.id, writer.name)
     return here.post(MessageKind.PERSON, text, deliver=mirror, files=files, author=author)
 
 

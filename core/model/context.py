@@ -7,6 +7,7 @@ from typing import Any
 
 from core.clock import Clock
 from core.model.file_links import FileLinks
+from core.model.listener import Listener
 from core.model.metrics import Metrics
 from core.model.people import Access
 from core.ports.bridge import Bridge
@@ -40,6 +41,7 @@ class Context:
     host: str  # nodes with the same one see the same jobs
     single_connection: Collection[str] = ()  # the platforms that only one node may listen to
     file_links: FileLinks | None = None  # with a public URL
+    listener: Listener = field(default_factory=Listener)
     metrics: Metrics = field(default_factory=Metrics)
 
     def stored_file(self, file: StoredFile) -> File:

@@ -61,8 +61,13 @@ def _fire_waits(ctx: Context, tx: Transaction) -> int:
     now = ctx.clock.now()
     due = waits.ARMED.lock_due(tx, now) + waits.RETRIES.lock_due(tx, now)
     for row, wait in due:
-        ctx.metrics.timer_fired(tx, ctx.clock, "check_in", max(wait.due_at, wait.armed_at))
-        kind_of(Conversation(ctx, tx, row), wait).come_due()
+        here = Conversation(ctx, tx, row)
+        kind = kind_of(here, wait)
+        if not kind.wakes_agent and here.was_removed(wait.requester_id):  # a turn would notice
+            members.end_work(here, wait.requester_id)
+        else:
+            ctx.metrics.timer_fired(tx, ctx.clock, "check_in", max(wait.due_at, wait.armed_at))
+            kind.come_due()
     return len(due)
 
 

@@ -15,6 +15,7 @@ _BY_TOOL = {
     "list_check_ins": "looking over its check-ins",
     "cancel_check_in": "ending a check-in",
     "watch": "setting up a watch",
+    "create_callback": "setting up a callback",
     "job_status": "looking at a job",
     "job_output": "reading a job's output",
     "stop_job": "stopping a job",

@@ -11,6 +11,7 @@ from core.parsing.replies import Reply, State
 from core.parsing.subjects import numbered_apart, overlap, related
 from core.turns.outcome import Facts, Own
 from core.waits import lifecycle as waits
+from core.waits.kind import kind_of
 from storage.states import Cause, EndReason, WaitStatus
 from storage.tables import Schedule, Turn, Wait
 
@@ -81,7 +82,11 @@ def _become_of(own: Wait | None) -> Own:
 def _is_followed_up(
     here: Conversation, turn: Turn, made: Sequence[Schedule], *, woken: bool
 ) -> bool:
-    upcoming = waits.upcoming(here, turn.agent_id)
+    upcoming = [
+        wait
+        for wait in waits.upcoming(here, turn.agent_id)
+        if wait.turn_id == turn.id or kind_of(here, wait).wakes_agent
+    ]
     if woken:  # then only a wait that stems from the same request counts
         upcoming = [w for w in upcoming if w.turn_id == turn.id or _same_request(w, turn)]
     if upcoming or any(schedule.kind == "work" for schedule in made):

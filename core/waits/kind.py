@@ -12,6 +12,7 @@ _KINDS: dict[str, type["Kind"]] = {}
 class Kind(ABC):
     name: ClassVar[str]  # as `Wait.kind` stores it
     headline: ClassVar[str]  # stands before the subject on the card
+    wakes_agent: ClassVar[bool] = True
 
     def __init_subclass__(cls) -> None:
         _KINDS[cls.name] = cls

@@ -75,6 +75,14 @@ def arm(here: Conversation, wait: Wait, due_at: float, why: str) -> None:
     _move(here, wait, Status.ARMED, f"for {iso(due_at)}: {why}")
 
 
+def move_deadline(here: Conversation, wait: Wait, due_at: float) -> None:
+    """It stays armed. This is too routine for the log of transitions."""
+    wait.due_at, wait.armed_at = due_at, here.now
+    here.tx.signal("timers")
+    _announce(here, wait)
+    cards.refresh(here, wait)
+
+
 def wake(here: Conversation, wait: Wait, cause: Cause, why: str) -> Turn:
     """Queue a turn in which the agent looks."""
     queue(here, wait, why)
@@ -88,6 +96,12 @@ def wake(here: Conversation, wait: Wait, cause: Cause, why: str) -> Turn:
         text=wait.finding or "",
         bad_news=wait.bad_news,
     )
+
+
+def report(here: Conversation, wait: Wait, finding: str, *, bad_news: bool) -> None:
+    """It has found out without the agent, who is woken to tell of it."""
+    wait.finding, wait.bad_news, wait.due_at = finding, bad_news, here.now
+    wake(here, wait, Cause.WATCH, finding.partition("\n")[0])
 
 
 def queue(here: Conversation, wait: Wait, why: str) -> None:

@@ -11,7 +11,6 @@ from core.parsing.durations import say_duration
 from core.ports.probe import Probe, Reading, Verdict
 from core.waits import cards, lifecycle
 from core.waits.kind import Kind
-from storage.states import Cause
 from storage.tables import Wait
 
 _DEADLINE = 86400.0
@@ -49,12 +48,12 @@ class Watch(Kind):
     def come_due(self) -> None:
         wait = self.wait
         if wait.finding is not None:  # it was paused before that had been reported
-            self._report(wait.finding, bad_news=wait.bad_news)
+            lifecycle.report(self.here, wait, wait.finding, bad_news=wait.bad_news)
             return
         waited = say_duration(self.here.now - wait.created_at)
         seen = f" Last seen: {wait.evidence}" if wait.evidence else ""
         text = f"The deadline passed after {waited} of watching for {wait.waiting_on}.{seen}"
-        self._report(text, bad_news=True)
+        lifecycle.report(self.here, wait, text, bad_news=True)
 
     def check_now(self, why: str) -> None:
         if self.wait.finding is None:
@@ -83,7 +82,7 @@ class Watch(Kind):
         if reading.verdict not in (Verdict.NOT_YET, Verdict.BROKEN):
             if reading.verdict == Verdict.MET and reading.series and wait.probe_memory:
                 here.tx.durations.keep(reading.series, elapsed)
-            self._report(summary, bad_news=reading.verdict != Verdict.MET)
+            lifecycle.report(here, wait, summary, bad_news=reading.verdict != Verdict.MET)
             return
         told = self._tell_of_trouble(reading)
         if reading.series and (earlier := here.tx.durations.of(reading.series)):
@@ -112,11 +111,6 @@ class Watch(Kind):
             self.here.notice(text, subject_id=wait.id)
             return "second break"
         return told
-
-    def _report(self, finding: str, *, bad_news: bool) -> None:
-        wait = self.wait
-        wait.finding, wait.bad_news, wait.due_at = finding, bad_news, self.here.now
-        lifecycle.wake(self.here, wait, Cause.WATCH, finding)
 
     def _interval(self) -> float:
         """A tenth of the time gone, so that news is never late by more than that share."""

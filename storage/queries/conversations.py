@@ -9,6 +9,7 @@ from storage.queries.base import Queries
 from storage.tables import (
     Allowance,
     Ask,
+    CallbackRow,
     ConversationRow,
     Event,
     Job,
@@ -27,7 +28,19 @@ _ID = col(ConversationRow.id)
 _LATEST_FIRST = col(ConversationRow.updated_at).desc()
 _EXISTS = col(ConversationRow.gone).is_(None)
 _LATEST_SPOKEN_IN = 5
-_CONTENTS = (Allowance, Ask, Event, Member, Message, Participant, Schedule, Step, Turn, Wait)
+_CONTENTS = (
+    Allowance,
+    Ask,
+    CallbackRow,
+    Event,
+    Member,
+    Message,
+    Participant,
+    Schedule,
+    Step,
+    Turn,
+    Wait,
+)
 
 
 class Conversations(Queries):

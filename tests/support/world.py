@@ -148,6 +148,7 @@ class World:
             host=self.host,
             single_connection=["chat"],
         )
+        self.ctx.listener.since = self.clock.now()
         self.engine = Engine(self.ctx)
         self.inbox = self.engine.inboxes["chat"]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.inbound.caller import Caller
-from core.inbound.commands import agents, allowances, jobs, preferences, turns, waits
+from core.inbound.commands import agents, allowances, callbacks, jobs, preferences, turns, waits
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,7 @@ COMMANDS = {
         Command("snooze [20m] [what]", "look later", waits.snooze),
         Command("cancel [what]", "cancel a reminder or a check-in", waits.cancel),
         Command("watch <url> [until …] [every 30s]", "say when something happens", waits.watch),
+        Command("expect <what> [every 24h]", "get a URL for it to report to", callbacks.expect),
         Command("run <command>", "run a job (operators)", jobs.run),
         Command("jobs", "the latest jobs", jobs.show),
         Command("kill [job]", "stop a job", jobs.kill),

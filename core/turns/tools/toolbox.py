@@ -11,13 +11,22 @@ from core.model import agents
 from core.model.conversation import Conversation
 from core.ports.runner import Agent, Tool, ToolResult
 from core.turns.live import LiveTurn
-from core.turns.tools import check_ins, commands, files, jobs, questions, schedules, schemas
+from core.turns.tools import (
+    callbacks,
+    check_ins,
+    commands,
+    files,
+    jobs,
+    questions,
+    schedules,
+    schemas,
+)
 from core.turns.tools.calls import Call, ToolSpec
 from storage.tables import Turn
 
 TOOLS: Mapping[str, ToolSpec[Any]] = {
     spec.name: spec
-    for module in (check_ins, commands, jobs, schedules, questions, files)
+    for module in (check_ins, callbacks, commands, jobs, schedules, questions, files)
     for spec in module.TOOLS
 }
 _REPLY_NOW = "Do not call it again. Write your reply now."

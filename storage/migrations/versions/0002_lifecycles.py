@@ -35,6 +35,7 @@ def upgrade() -> None:
     schedules()
     unattended_waits()
     threads()
+    callbacks()
 
 
 def conversations() -> None:
@@ -161,6 +162,20 @@ def unattended_waits() -> None:
     add_filled("job", "false", inline=sa.Boolean(), read=sa.Boolean())
     add_filled("job", "0", left_running=sa.Integer())
     add_filled("job", "'[]'", arguments=sa.JSON())
+
+
+def callbacks() -> None:
+    op.create_table(
+        "callback",
+        sa.Column("wait_id", sa.Text(), primary_key=True),
+        sa.Column("conversation_id", sa.String(), sa.ForeignKey("conversation.id"), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        *(sa.Column(name, sa.Float()) for name in ("every", "grace", "started_at", "reported_at")),
+        sa.Column("output", sa.Text(), nullable=False),
+        sa.Column("overdue", sa.Boolean(), nullable=False),
+    )
+    op.create_index("ix_callback_conversation_id", "callback", ["conversation_id"])
+    op.create_index("ix_callback_key", "callback", ["key"], unique=True)
 
 
 def threads() -> None:

@@ -15,8 +15,8 @@ CREATE TABLE allowance (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "allowance" VALUES('k8zfbkgjkdpb','v9ay52jt3g7f',1,NULL,'run echo built','chat:ada',1791907920.0);
-INSERT INTO "allowance" VALUES('kjt6b8f1v8e0','v9ay52jt3g7f',NULL,'ckwbkh4f790k','run echo built','chat:ada',1791907920.0);
+INSERT INTO "allowance" VALUES('kj4qhvzjk6td','v7pvanqbv1mh',1,NULL,'run echo built','chat:ada',1791907920.0);
+INSERT INTO "allowance" VALUES('kbr394s2cdw1','v7pvanqbv1mh',NULL,'c6kzc3f0c5w6','run echo built','chat:ada',1791907920.0);
 CREATE TABLE ask (
 	id TEXT NOT NULL, 
 	conversation_id VARCHAR NOT NULL, 
@@ -34,7 +34,21 @@ CREATE TABLE ask (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "ask" VALUES('anht3arsfjjp','v9ay52jt3g7f','approval','chat:ada','echo built','["Approve","Reject","Keep allowing"]',1,'{}','',2,'answered','Keep allowing',1791908220.0);
+INSERT INTO "ask" VALUES('abf0sw0t01kn','v7pvanqbv1mh','approval','chat:ada','echo built','["Approve","Reject","Keep allowing"]',1,'{}','',2,'answered','Keep allowing',1791908220.0);
+CREATE TABLE callback (
+	wait_id TEXT NOT NULL, 
+	conversation_id VARCHAR NOT NULL, 
+	"key" VARCHAR NOT NULL, 
+	every FLOAT, 
+	grace FLOAT, 
+	started_at FLOAT, 
+	reported_at FLOAT, 
+	output TEXT NOT NULL, 
+	overdue BOOLEAN NOT NULL, 
+	PRIMARY KEY (wait_id), 
+	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
+);
+INSERT INTO "callback" VALUES('c01gaewr8kgv','v7pvanqbv1mh','2a32fa3d-2e76-4e1e-aeee-db94d075ba9b',NULL,NULL,NULL,NULL,'',0);
 CREATE TABLE conversation (
 	id TEXT NOT NULL, 
 	platform VARCHAR NOT NULL, 
@@ -62,9 +76,9 @@ CREATE TABLE conversation (
 	updated_at FLOAT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "conversation" VALUES('v9ay52jt3g7f','chat','other','channel',0,'build it',NULL,1,0,NULL,NULL,NULL,4,1,0,1,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
-INSERT INTO "conversation" VALUES('vad6v3ax1ttt','chat','thread','channel',0,'deploy it',NULL,1,0,NULL,NULL,NULL,4,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
-INSERT INTO "conversation" VALUES('vdgpk6mhbe7z','chat','eve','eve',1,'',NULL,0,0,NULL,NULL,NULL,1,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
+INSERT INTO "conversation" VALUES('v7pvanqbv1mh','chat','other','channel',0,'build it',NULL,1,0,NULL,NULL,NULL,8,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
+INSERT INTO "conversation" VALUES('vfc7grr160n0','chat','thread','channel',0,'deploy it',NULL,1,0,NULL,NULL,NULL,4,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
+INSERT INTO "conversation" VALUES('v9fbvn80d0r1','chat','eve','eve',1,'',NULL,0,0,NULL,NULL,NULL,1,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
 CREATE TABLE device (
 	id TEXT NOT NULL, 
 	secret_hash VARCHAR NOT NULL, 
@@ -76,14 +90,14 @@ CREATE TABLE device (
 	PRIMARY KEY (id), 
 	UNIQUE (secret_hash)
 );
-INSERT INTO "device" VALUES('dqj94p70bpnt','6e8448bb9dc4661dd747996bddfb90d75557a8f12f521fe9840092d8ddb27c0c','',1791911520.0,'{}',1791907920.0,1791907920.0);
+INSERT INTO "device" VALUES('d5bwvdf2ybmv','f5fc62c42c19140701d66c4856324d9b40ad907f9636b0a1aad34559033ce373','',1791911520.0,'{}',1791907920.0,1791907920.0);
 CREATE TABLE duration (
 	id INTEGER NOT NULL, 
 	series VARCHAR NOT NULL, 
 	seconds FLOAT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "duration" VALUES(1,'c20acd83fee2c29e758e9f0599d7671e',6.31853536170101165751e+06);
+INSERT INTO "duration" VALUES(1,'c20acd83fee2c29e758e9f0599d7671e',6.3192089482669830322e+06);
 CREATE TABLE event (
 	seq INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	type VARCHAR NOT NULL, 
@@ -91,55 +105,62 @@ CREATE TABLE event (
 	payload JSON NOT NULL, 
 	at FLOAT NOT NULL
 );
-INSERT INTO "event" VALUES(1,'chat.conversation.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f"}',1791907920.0);
-INSERT INTO "event" VALUES(2,'chat.conversation.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f"}',1791907920.0);
-INSERT INTO "event" VALUES(3,'chat.message.created','v9ay52jt3g7f','{"id":1,"conversation_id":"v9ay52jt3g7f","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"build it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(4,'chat.turn.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"agent_id":"assistant","status":"queued"}',1791907920.0);
-INSERT INTO "event" VALUES(5,'chat.turn.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"agent_id":"assistant","status":"running"}',1791907920.0);
-INSERT INTO "event" VALUES(6,'message_start','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"agent_id":"assistant","cause":"person"}',1791907920.0);
-INSERT INTO "event" VALUES(7,'tool_start','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"agent_id":"assistant","call_id":"call-0","name":"start_job","input":{"command":"echo built"}}',1791907920.0);
-INSERT INTO "event" VALUES(8,'chat.message.created','v9ay52jt3g7f','{"id":2,"conversation_id":"v9ay52jt3g7f","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"For an operator, within 5 min. Keep allowing covers every look of this wait.","state":null,"card":"","buttons":[{"label":"Approve","action":"answer:anht3arsfjjp:0"},{"label":"Reject","action":"answer:anht3arsfjjp:1"},{"label":"Keep allowing","action":"answer:anht3arsfjjp:2"}],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"anht3arsfjjp","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(9,'chat.ask.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","ask_id":"anht3arsfjjp","kind":"approval","status":"open"}',1791907920.0);
-INSERT INTO "event" VALUES(10,'approval_required','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"ask_id":"anht3arsfjjp","command":"echo built","expires_at":"2026-10-13T16:17:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(11,'chat.message.updated','v9ay52jt3g7f','{"id":2,"conversation_id":"v9ay52jt3g7f","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"Allowed by Ada until the wait ends","state":null,"card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"anht3arsfjjp","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(12,'chat.ask.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","ask_id":"anht3arsfjjp","kind":"approval","status":"answered"}',1791907920.0);
-INSERT INTO "event" VALUES(13,'chat.job.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","job":{"id":"jgj47qa1gfad","conversation_id":"v9ay52jt3g7f","command":"echo built","host":"here","tail":"","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":null,"exit_code":null,"exit_signal":null}}',1791907920.0);
-INSERT INTO "event" VALUES(14,'tool_result','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"agent_id":"assistant","call_id":"call-0","output":"Job jgj47qa1gfad has started, and its exit will wake you. To look at it before then, schedule a check-in with this job_id. Then write your reply.","failed":false}',1791907920.0);
-INSERT INTO "event" VALUES(15,'tool_start','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"agent_id":"assistant","call_id":"call-1","name":"schedule_check_in","input":{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}}',1791907920.0);
-INSERT INTO "event" VALUES(16,'chat.check_in.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","agent_id":"assistant","check_in_id":"ckwbkh4f790k"}',1791907920.0);
-INSERT INTO "event" VALUES(17,'tool_result','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"agent_id":"assistant","call_id":"call-1","output":"Check-in ckwbkh4f790k is set for 2026-10-13T17:12:00.000+00:00, in 1 h. You will be woken. Set nothing more for this, and write your reply now.","failed":false}',1791907920.0);
-INSERT INTO "event" VALUES(18,'content_delta','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"agent_id":"assistant","text":"Started.\n\nState: waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(19,'chat.turn.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"agent_id":"assistant","status":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(20,'chat.message.created','v9ay52jt3g7f','{"id":3,"conversation_id":"v9ay52jt3g7f","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the job · next look [10:12 PDT](time:1791911520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:ckwbkh4f790k"},{"label":"Snooze","action":"snooze:ckwbkh4f790k:1791911520"},{"label":"Cancel","action":"cancel:ckwbkh4f790k"}],"pings":[],"files":[],"turn_id":1,"subject_id":"ckwbkh4f790k","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(21,'message_complete','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":1,"agent_id":"assistant","state":"waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(22,'chat.job.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","job":{"id":"jgj47qa1gfad","conversation_id":"v9ay52jt3g7f","command":"echo built","host":"here","tail":"built","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":"2026-12-25T19:20:55.361+00:00","exit_code":0,"exit_signal":null}}',1791907920.0);
-INSERT INTO "event" VALUES(23,'chat.check_in.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","agent_id":"assistant","check_in_id":"ckwbkh4f790k"}',1791907920.0);
-INSERT INTO "event" VALUES(24,'chat.message.updated','v9ay52jt3g7f','{"id":3,"conversation_id":"v9ay52jt3g7f","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"","buttons":[],"pings":[],"files":[],"turn_id":1,"subject_id":"ckwbkh4f790k","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(25,'chat.turn.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":2,"agent_id":"assistant","status":"queued"}',1791907920.0);
-INSERT INTO "event" VALUES(26,'chat.turn.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":2,"agent_id":"assistant","status":"running"}',1791907920.0);
-INSERT INTO "event" VALUES(27,'message_start','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":2,"agent_id":"assistant","cause":"job"}',1791907920.0);
-INSERT INTO "event" VALUES(28,'content_delta','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":2,"agent_id":"assistant","text":"Built.\n\nState: done"}',1791907920.0);
-INSERT INTO "event" VALUES(29,'chat.turn.changed','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":2,"agent_id":"assistant","status":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(30,'chat.message.created','v9ay52jt3g7f','{"id":4,"conversation_id":"v9ay52jt3g7f","kind":"reply","author_id":"assistant","author_name":"","text":"Built.","glance":null,"label":"","state":"done","card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":2,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(31,'message_complete','v9ay52jt3g7f','{"conversation_id":"v9ay52jt3g7f","turn_id":2,"agent_id":"assistant","state":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(32,'chat.conversation.changed','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt"}',1791907920.0);
-INSERT INTO "event" VALUES(33,'chat.conversation.changed','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt"}',1791907920.0);
-INSERT INTO "event" VALUES(34,'chat.message.created','vad6v3ax1ttt','{"id":1,"conversation_id":"vad6v3ax1ttt","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"deploy it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(35,'chat.turn.changed','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt","turn_id":3,"agent_id":"assistant","status":"queued"}',1791907920.0);
-INSERT INTO "event" VALUES(36,'chat.turn.changed','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt","turn_id":3,"agent_id":"assistant","status":"running"}',1791907920.0);
-INSERT INTO "event" VALUES(37,'message_start','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt","turn_id":3,"agent_id":"assistant","cause":"person"}',1791907920.0);
-INSERT INTO "event" VALUES(38,'tool_start','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt","turn_id":3,"agent_id":"assistant","call_id":"call-2","name":"schedule_check_in","input":{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}}',1791907920.0);
-INSERT INTO "event" VALUES(39,'chat.check_in.changed','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt","agent_id":"assistant","check_in_id":"ctqyc497jasg"}',1791907920.0);
-INSERT INTO "event" VALUES(40,'tool_result','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt","turn_id":3,"agent_id":"assistant","call_id":"call-2","output":"Check-in ctqyc497jasg is set for 2026-10-13T16:22:00.000+00:00, in 10 min. You will be woken. Set nothing more for this, and write your reply now.","failed":false}',1791907920.0);
-INSERT INTO "event" VALUES(41,'content_delta','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt","turn_id":3,"agent_id":"assistant","text":"Deploying.\n\nState: waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(42,'chat.turn.changed','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt","turn_id":3,"agent_id":"assistant","status":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(43,'chat.message.created','vad6v3ax1ttt','{"id":2,"conversation_id":"vad6v3ax1ttt","kind":"reply","author_id":"assistant","author_name":"","text":"Deploying.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:ctqyc497jasg"},{"label":"Snooze","action":"snooze:ctqyc497jasg:1791908520"},{"label":"Cancel","action":"cancel:ctqyc497jasg"}],"pings":[],"files":[],"turn_id":3,"subject_id":"ctqyc497jasg","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(44,'message_complete','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt","turn_id":3,"agent_id":"assistant","state":"waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(45,'chat.message.created','vad6v3ax1ttt','{"id":3,"conversation_id":"vad6v3ax1ttt","kind":"person","author_id":"chat:ben","author_name":"Ben","text":"remind me in 2 hours to stretch 🙂","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(46,'chat.schedule.changed','vad6v3ax1ttt','{"conversation_id":"vad6v3ax1ttt","schedule_id":"skydps25fsdp","status":"armed"}',1791907920.0);
-INSERT INTO "event" VALUES(47,'chat.message.created','vad6v3ax1ttt','{"id":4,"conversation_id":"vad6v3ax1ttt","kind":"notice","author_id":null,"author_name":"","text":"I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.","glance":null,"label":"","state":null,"card":"","buttons":[{"label":"Cancel","action":"unschedule:skydps25fsdp"}],"pings":[],"files":[],"turn_id":null,"subject_id":"skydps25fsdp","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(48,'chat.conversation.changed','vdgpk6mhbe7z','{"conversation_id":"vdgpk6mhbe7z"}',1791907920.0);
-INSERT INTO "event" VALUES(49,'chat.message.created','vdgpk6mhbe7z','{"id":1,"conversation_id":"vdgpk6mhbe7z","kind":"notice","author_id":null,"author_name":"","text":"I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:\n\n`checkback pair ZTRG7XDW`","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(1,'chat.conversation.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh"}',1791907920.0);
+INSERT INTO "event" VALUES(2,'chat.conversation.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh"}',1791907920.0);
+INSERT INTO "event" VALUES(3,'chat.message.created','v7pvanqbv1mh','{"id":1,"conversation_id":"v7pvanqbv1mh","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"build it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(4,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","status":"queued"}',1791907920.0);
+INSERT INTO "event" VALUES(5,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","status":"running"}',1791907920.0);
+INSERT INTO "event" VALUES(6,'message_start','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","cause":"person"}',1791907920.0);
+INSERT INTO "event" VALUES(7,'tool_start','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","call_id":"call-0","name":"start_job","input":{"command":"echo built"}}',1791907920.0);
+INSERT INTO "event" VALUES(8,'chat.message.created','v7pvanqbv1mh','{"id":2,"conversation_id":"v7pvanqbv1mh","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"For an operator, within 5 min. Keep allowing covers every look of this wait.","state":null,"card":"","buttons":[{"label":"Approve","action":"answer:abf0sw0t01kn:0"},{"label":"Reject","action":"answer:abf0sw0t01kn:1"},{"label":"Keep allowing","action":"answer:abf0sw0t01kn:2"}],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"abf0sw0t01kn","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(9,'chat.ask.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","ask_id":"abf0sw0t01kn","kind":"approval","status":"open"}',1791907920.0);
+INSERT INTO "event" VALUES(10,'approval_required','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"ask_id":"abf0sw0t01kn","command":"echo built","expires_at":"2026-10-13T16:17:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(11,'chat.message.updated','v7pvanqbv1mh','{"id":2,"conversation_id":"v7pvanqbv1mh","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"Allowed by Ada until the wait ends","state":null,"card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"abf0sw0t01kn","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(12,'chat.ask.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","ask_id":"abf0sw0t01kn","kind":"approval","status":"answered"}',1791907920.0);
+INSERT INTO "event" VALUES(13,'chat.job.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","job":{"id":"jh78ajvp2s6h","conversation_id":"v7pvanqbv1mh","command":"echo built","host":"here","tail":"","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":null,"exit_code":null,"exit_signal":null}}',1791907920.0);
+INSERT INTO "event" VALUES(14,'tool_result','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","call_id":"call-0","output":"Job jh78ajvp2s6h has started, and its exit will wake you. To look at it before then, schedule a check-in with this job_id. Then write your reply.","failed":false}',1791907920.0);
+INSERT INTO "event" VALUES(15,'tool_start','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","call_id":"call-1","name":"schedule_check_in","input":{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}}',1791907920.0);
+INSERT INTO "event" VALUES(16,'chat.check_in.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","agent_id":"assistant","check_in_id":"c6kzc3f0c5w6"}',1791907920.0);
+INSERT INTO "event" VALUES(17,'tool_result','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","call_id":"call-1","output":"Check-in c6kzc3f0c5w6 is set for 2026-10-13T17:12:00.000+00:00, in 1 h. You will be woken. Set nothing more for this, and write your reply now.","failed":false}',1791907920.0);
+INSERT INTO "event" VALUES(18,'content_delta','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","text":"Started.\n\nState: waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(19,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","status":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(20,'chat.message.created','v7pvanqbv1mh','{"id":3,"conversation_id":"v7pvanqbv1mh","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the job · next look [10:12 PDT](time:1791911520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:c6kzc3f0c5w6"},{"label":"Snooze","action":"snooze:c6kzc3f0c5w6:1791911520"},{"label":"Cancel","action":"cancel:c6kzc3f0c5w6"}],"pings":[],"files":[],"turn_id":1,"subject_id":"c6kzc3f0c5w6","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(21,'message_complete','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","state":"waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(22,'chat.job.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","job":{"id":"jh78ajvp2s6h","conversation_id":"v7pvanqbv1mh","command":"echo built","host":"here","tail":"built","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":"2026-12-25T19:32:08.948+00:00","exit_code":0,"exit_signal":null}}',1791907920.0);
+INSERT INTO "event" VALUES(23,'chat.check_in.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","agent_id":"assistant","check_in_id":"c6kzc3f0c5w6"}',1791907920.0);
+INSERT INTO "event" VALUES(24,'chat.message.updated','v7pvanqbv1mh','{"id":3,"conversation_id":"v7pvanqbv1mh","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"","buttons":[],"pings":[],"files":[],"turn_id":1,"subject_id":"c6kzc3f0c5w6","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(25,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","status":"queued"}',1791907920.0);
+INSERT INTO "event" VALUES(26,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","status":"running"}',1791907920.0);
+INSERT INTO "event" VALUES(27,'message_start','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","cause":"job"}',1791907920.0);
+INSERT INTO "event" VALUES(28,'content_delta','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","text":"Built.\n\nState: done"}',1791907920.0);
+INSERT INTO "event" VALUES(29,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","status":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(30,'chat.message.created','v7pvanqbv1mh','{"id":4,"conversation_id":"v7pvanqbv1mh","kind":"reply","author_id":"assistant","author_name":"","text":"Built.","glance":null,"label":"","state":"done","card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":2,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(31,'message_complete','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","state":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(32,'chat.message.created','v7pvanqbv1mh','{"id":5,"conversation_id":"v7pvanqbv1mh","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"/checkin expect the export","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(33,'chat.check_in.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","agent_id":"assistant","check_in_id":"c01gaewr8kgv"}',1791907920.0);
+INSERT INTO "event" VALUES(34,'chat.message.created','v7pvanqbv1mh','{"id":6,"conversation_id":"v7pvanqbv1mh","kind":"card","author_id":"assistant","author_name":"","text":"I will tell you when it reports, or if it does not.","glance":null,"label":"","state":null,"card":"📬 Expecting the export · by [Wed 14 Oct 09:12 PDT](time:1791994320)","buttons":[{"label":"Check now","action":"now:c01gaewr8kgv"},{"label":"Snooze","action":"snooze:c01gaewr8kgv:1791994320"},{"label":"Cancel","action":"cancel:c01gaewr8kgv"}],"pings":[],"files":[],"turn_id":null,"subject_id":"c01gaewr8kgv","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(35,'chat.message.created','v7pvanqbv1mh','{"id":7,"conversation_id":"v7pvanqbv1mh","kind":"notice","author_id":null,"author_name":"","text":"Put this after the command. Whoever has the URL can report, and do nothing else.\n\n```\ncurl -fsS --retry 5 /ping/2a32fa3d-2e76-4e1e-aeee-db94d075ba9b/$?\n```","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(36,'chat.check_in.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","agent_id":"assistant","check_in_id":"c01gaewr8kgv"}',1791907920.0);
+INSERT INTO "event" VALUES(37,'chat.message.updated','v7pvanqbv1mh','{"id":6,"conversation_id":"v7pvanqbv1mh","kind":"card","author_id":"assistant","author_name":"","text":"I will tell you when it reports, or if it does not.","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":"c01gaewr8kgv","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(38,'chat.message.created','v7pvanqbv1mh','{"id":8,"conversation_id":"v7pvanqbv1mh","kind":"notice","author_id":null,"author_name":"","text":"Stopped checking on the export.","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(39,'chat.conversation.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0"}',1791907920.0);
+INSERT INTO "event" VALUES(40,'chat.conversation.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0"}',1791907920.0);
+INSERT INTO "event" VALUES(41,'chat.message.created','vfc7grr160n0','{"id":1,"conversation_id":"vfc7grr160n0","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"deploy it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(42,'chat.turn.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","status":"queued"}',1791907920.0);
+INSERT INTO "event" VALUES(43,'chat.turn.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","status":"running"}',1791907920.0);
+INSERT INTO "event" VALUES(44,'message_start','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","cause":"person"}',1791907920.0);
+INSERT INTO "event" VALUES(45,'tool_start','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","call_id":"call-2","name":"schedule_check_in","input":{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}}',1791907920.0);
+INSERT INTO "event" VALUES(46,'chat.check_in.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","agent_id":"assistant","check_in_id":"cnwae0r0rr0k"}',1791907920.0);
+INSERT INTO "event" VALUES(47,'tool_result','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","call_id":"call-2","output":"Check-in cnwae0r0rr0k is set for 2026-10-13T16:22:00.000+00:00, in 10 min. You will be woken. Set nothing more for this, and write your reply now.","failed":false}',1791907920.0);
+INSERT INTO "event" VALUES(48,'content_delta','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","text":"Deploying.\n\nState: waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(49,'chat.turn.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","status":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(50,'chat.message.created','vfc7grr160n0','{"id":2,"conversation_id":"vfc7grr160n0","kind":"reply","author_id":"assistant","author_name":"","text":"Deploying.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:cnwae0r0rr0k"},{"label":"Snooze","action":"snooze:cnwae0r0rr0k:1791908520"},{"label":"Cancel","action":"cancel:cnwae0r0rr0k"}],"pings":[],"files":[],"turn_id":3,"subject_id":"cnwae0r0rr0k","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(51,'message_complete','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","state":"waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(52,'chat.message.created','vfc7grr160n0','{"id":3,"conversation_id":"vfc7grr160n0","kind":"person","author_id":"chat:ben","author_name":"Ben","text":"remind me in 2 hours to stretch 🙂","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(53,'chat.schedule.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","schedule_id":"sn32z9c7v3n4","status":"armed"}',1791907920.0);
+INSERT INTO "event" VALUES(54,'chat.message.created','vfc7grr160n0','{"id":4,"conversation_id":"vfc7grr160n0","kind":"notice","author_id":null,"author_name":"","text":"I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.","glance":null,"label":"","state":null,"card":"","buttons":[{"label":"Cancel","action":"unschedule:sn32z9c7v3n4"}],"pings":[],"files":[],"turn_id":null,"subject_id":"sn32z9c7v3n4","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(55,'chat.conversation.changed','v9fbvn80d0r1','{"conversation_id":"v9fbvn80d0r1"}',1791907920.0);
+INSERT INTO "event" VALUES(56,'chat.message.created','v9fbvn80d0r1','{"id":1,"conversation_id":"v9fbvn80d0r1","kind":"notice","author_id":null,"author_name":"","text":"I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:\n\n`checkback pair 4XTMY9N4`","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
 CREATE TABLE handled_event (
 	"key" TEXT NOT NULL, 
 	at FLOAT NOT NULL, 
@@ -150,6 +171,8 @@ INSERT INTO "handled_event" VALUES('chat:1',1791907920.0);
 INSERT INTO "handled_event" VALUES('chat:2',1791907920.0);
 INSERT INTO "handled_event" VALUES('chat:3',1791907920.0);
 INSERT INTO "handled_event" VALUES('chat:4',1791907920.0);
+INSERT INTO "handled_event" VALUES('chat:5',1791907920.0);
+INSERT INTO "handled_event" VALUES('chat:6',1791907920.0);
 CREATE TABLE job (
 	id TEXT NOT NULL, 
 	conversation_id VARCHAR NOT NULL, 
@@ -186,16 +209,16 @@ CREATE TABLE job (
 	CONSTRAINT job_end_reason_while_ended CHECK ((end_reason IS NOT NULL) = (status = 'ended')), 
 	CONSTRAINT job_ended_at_while_ended CHECK ((ended_at IS NOT NULL) = (status = 'ended'))
 );
-INSERT INTO "job" VALUES('jgj47qa1gfad','v9ay52jt3g7f','assistant','chat:ada',1,1,1,'echo built','[]','.','{}','here','ended','exited',1,0,0,0,NULL,0,0,NULL,0,'built','{}',0,NULL,1791907920.0,1.79822645536170101169e+09);
+INSERT INTO "job" VALUES('jh78ajvp2s6h','v7pvanqbv1mh','assistant','chat:ada',1,1,1,'echo built','[]','.','{}','here','ended','exited',1,0,0,0,NULL,0,0,NULL,0,'built','{}',0,NULL,1791907920.0,1.798227128948266983e+09);
 CREATE TABLE member (
 	conversation_id VARCHAR NOT NULL, 
 	person_id TEXT NOT NULL, 
 	PRIMARY KEY (conversation_id, person_id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "member" VALUES('v9ay52jt3g7f','chat:ada');
-INSERT INTO "member" VALUES('vad6v3ax1ttt','chat:ada');
-INSERT INTO "member" VALUES('vad6v3ax1ttt','chat:ben');
+INSERT INTO "member" VALUES('v7pvanqbv1mh','chat:ada');
+INSERT INTO "member" VALUES('vfc7grr160n0','chat:ada');
+INSERT INTO "member" VALUES('vfc7grr160n0','chat:ben');
 CREATE TABLE message (
 	conversation_id VARCHAR NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -220,21 +243,29 @@ CREATE TABLE message (
 	PRIMARY KEY (conversation_id, number), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "message" VALUES('v9ay52jt3g7f',1,'person','chat:ada','Ada','build it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
-INSERT INTO "message" VALUES('v9ay52jt3g7f',2,'ask',NULL,'','May I run this for Ada?
+INSERT INTO "message" VALUES('v7pvanqbv1mh',1,'person','chat:ada','Ada','build it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('v7pvanqbv1mh',2,'ask',NULL,'','May I run this for Ada?
 
 ```sh
 echo built
-```','Allowed by Ada until the wait ends',NULL,'','[]','[["chat:ada","Ada"]]','[]',1,'anht3arsfjjp',0,1791907920.0,1,NULL,'[["0","a96a89cc36437849"]]',NULL);
-INSERT INTO "message" VALUES('v9ay52jt3g7f',3,'reply','assistant','','Started.','','waiting','','[]','[]','[]',1,'ckwbkh4f790k',0,1791907920.0,1,NULL,'[["1","d1b4f7a0d8d85aa8"]]',NULL);
-INSERT INTO "message" VALUES('v9ay52jt3g7f',4,'reply','assistant','','Built.','','done','','[]','[["chat:ada","Ada"]]','[]',2,NULL,0,1791907920.0,0,NULL,'[["2","f075b2809d82cdd1"]]',NULL);
-INSERT INTO "message" VALUES('vad6v3ax1ttt',1,'person','chat:ada','Ada','deploy it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
-INSERT INTO "message" VALUES('vad6v3ax1ttt',2,'reply','assistant','','Deploying.','','waiting','⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)','[["Check now","now:ctqyc497jasg"],["Snooze","snooze:ctqyc497jasg:1791908520"],["Cancel","cancel:ctqyc497jasg"]]','[]','[]',3,'ctqyc497jasg',0,1791907920.0,0,NULL,'[["3","74321fffb7799676"]]',NULL);
-INSERT INTO "message" VALUES('vad6v3ax1ttt',3,'person','chat:ben','Ben','remind me in 2 hours to stretch 🙂','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
-INSERT INTO "message" VALUES('vad6v3ax1ttt',4,'notice',NULL,'','I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.','',NULL,'','[["Cancel","unschedule:skydps25fsdp"]]','[]','[]',NULL,'skydps25fsdp',0,1791907920.0,0,NULL,'[["4","995c27d8ba8b6cb0"]]',NULL);
-INSERT INTO "message" VALUES('vdgpk6mhbe7z',1,'notice',NULL,'','I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:
+```','Allowed by Ada until the wait ends',NULL,'','[]','[["chat:ada","Ada"]]','[]',1,'abf0sw0t01kn',0,1791907920.0,1,NULL,'[["0","a96a89cc36437849"]]',NULL);
+INSERT INTO "message" VALUES('v7pvanqbv1mh',3,'reply','assistant','','Started.','','waiting','','[]','[]','[]',1,'c6kzc3f0c5w6',0,1791907920.0,1,NULL,'[["1","d1b4f7a0d8d85aa8"]]',NULL);
+INSERT INTO "message" VALUES('v7pvanqbv1mh',4,'reply','assistant','','Built.','','done','','[]','[["chat:ada","Ada"]]','[]',2,NULL,0,1791907920.0,0,NULL,'[["2","f075b2809d82cdd1"]]',NULL);
+INSERT INTO "message" VALUES('v7pvanqbv1mh',5,'person','chat:ada','Ada','/checkin expect the export','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('v7pvanqbv1mh',6,'card','assistant','','I will tell you when it reports, or if it does not.','',NULL,'','[]','[]','[]',NULL,'c01gaewr8kgv',0,1791907920.0,1,NULL,'[["3","0b9d216417161e85"]]',NULL);
+INSERT INTO "message" VALUES('v7pvanqbv1mh',7,'notice',NULL,'','Put this after the command. Whoever has the URL can report, and do nothing else.
 
-`checkback pair ZTRG7XDW`','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["5","2c039c7996c74d20"]]',NULL);
+```
+curl -fsS --retry 5 /ping/2a32fa3d-2e76-4e1e-aeee-db94d075ba9b/$?
+```','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["4","b0d546c9547136f0"]]',NULL);
+INSERT INTO "message" VALUES('v7pvanqbv1mh',8,'notice',NULL,'','Stopped checking on the export.','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["5","3254a28ac4e2241a"]]',NULL);
+INSERT INTO "message" VALUES('vfc7grr160n0',1,'person','chat:ada','Ada','deploy it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('vfc7grr160n0',2,'reply','assistant','','Deploying.','','waiting','⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)','[["Check now","now:cnwae0r0rr0k"],["Snooze","snooze:cnwae0r0rr0k:1791908520"],["Cancel","cancel:cnwae0r0rr0k"]]','[]','[]',3,'cnwae0r0rr0k',0,1791907920.0,0,NULL,'[["6","7a95d4d1bcf1fb3f"]]',NULL);
+INSERT INTO "message" VALUES('vfc7grr160n0',3,'person','chat:ben','Ben','remind me in 2 hours to stretch 🙂','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('vfc7grr160n0',4,'notice',NULL,'','I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.','',NULL,'','[["Cancel","unschedule:sn32z9c7v3n4"]]','[]','[]',NULL,'sn32z9c7v3n4',0,1791907920.0,0,NULL,'[["7","c69572a3ef674396"]]',NULL);
+INSERT INTO "message" VALUES('v9fbvn80d0r1',1,'notice',NULL,'','I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:
+
+`checkback pair 4XTMY9N4`','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["8","3a9b8bb0af10c271"]]',NULL);
 CREATE TABLE node (
 	id TEXT NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -258,8 +289,8 @@ CREATE TABLE participant (
 	PRIMARY KEY (conversation_id, agent_id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "participant" VALUES('v9ay52jt3g7f','assistant',0,0,NULL,1,NULL,0,0,0,0.0,NULL);
-INSERT INTO "participant" VALUES('vad6v3ax1ttt','assistant',0,0,NULL,0,NULL,0,0,0,0.0,NULL);
+INSERT INTO "participant" VALUES('v7pvanqbv1mh','assistant',0,0,NULL,0,NULL,0,0,0,0.0,NULL);
+INSERT INTO "participant" VALUES('vfc7grr160n0','assistant',0,0,NULL,0,NULL,0,0,0,0.0,NULL);
 CREATE TABLE person (
 	id TEXT NOT NULL, 
 	name TEXT NOT NULL, 
@@ -274,7 +305,7 @@ CREATE TABLE person (
 );
 INSERT INTO "person" VALUES('chat:ada','Ada','America/Los_Angeles',0,0,NULL,NULL,NULL,NULL);
 INSERT INTO "person" VALUES('chat:ben','Ben','Europe/Berlin',0,0,NULL,NULL,NULL,NULL);
-INSERT INTO "person" VALUES('chat:eve','Eve',NULL,0,0,NULL,'vdgpk6mhbe7z','ZTRG7XDW',1791911520.0);
+INSERT INTO "person" VALUES('chat:eve','Eve',NULL,0,0,NULL,'v9fbvn80d0r1','4XTMY9N4',1791911520.0);
 INSERT INTO "person" VALUES('web:owner','Owner',NULL,0,0,NULL,NULL,NULL,NULL);
 CREATE TABLE report (
 	id TEXT NOT NULL, 
@@ -310,7 +341,7 @@ CREATE TABLE schedule (
 	CONSTRAINT schedule_end_reason_while_cancelled CHECK ((end_reason IS NOT NULL) = (status = 'cancelled')), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "schedule" VALUES('skydps25fsdp','vad6v3ax1ttt','assistant','chat:ben',0,NULL,'words','stretch 🙂',1791915120.0,NULL,NULL,'Europe/Berlin','armed',NULL,NULL,1791907920.0);
+INSERT INTO "schedule" VALUES('sn32z9c7v3n4','vfc7grr160n0','assistant','chat:ben',0,NULL,'words','stretch 🙂',1791915120.0,NULL,NULL,'Europe/Berlin','armed',NULL,NULL,1791907920.0);
 CREATE TABLE setting (
 	"key" TEXT NOT NULL, 
 	value TEXT NOT NULL, 
@@ -328,9 +359,9 @@ CREATE TABLE step (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "step" VALUES(1,'v9ay52jt3g7f',1,'start_job','{"command":"echo built"}','Job jgj47qa1gfad has started, and its exit will wake you. To look at it before then, schedule a check-in with this job_id. Then write your reply.',0);
-INSERT INTO "step" VALUES(2,'v9ay52jt3g7f',1,'schedule_check_in','{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}','Check-in ckwbkh4f790k is set for 2026-10-13T17:12:00.000+00:00, in 1 h. You will be woken. Set nothing more for this, and write your reply now.',0);
-INSERT INTO "step" VALUES(3,'vad6v3ax1ttt',3,'schedule_check_in','{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}','Check-in ctqyc497jasg is set for 2026-10-13T16:22:00.000+00:00, in 10 min. You will be woken. Set nothing more for this, and write your reply now.',0);
+INSERT INTO "step" VALUES(1,'v7pvanqbv1mh',1,'start_job','{"command":"echo built"}','Job jh78ajvp2s6h has started, and its exit will wake you. To look at it before then, schedule a check-in with this job_id. Then write your reply.',0);
+INSERT INTO "step" VALUES(2,'v7pvanqbv1mh',1,'schedule_check_in','{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}','Check-in c6kzc3f0c5w6 is set for 2026-10-13T17:12:00.000+00:00, in 1 h. You will be woken. Set nothing more for this, and write your reply now.',0);
+INSERT INTO "step" VALUES(3,'vfc7grr160n0',3,'schedule_check_in','{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}','Check-in cnwae0r0rr0k is set for 2026-10-13T16:22:00.000+00:00, in 10 min. You will be woken. Set nothing more for this, and write your reply now.',0);
 CREATE TABLE transition (
 	id INTEGER NOT NULL, 
 	subject_id VARCHAR NOT NULL, 
@@ -339,12 +370,14 @@ CREATE TABLE transition (
 	at FLOAT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "transition" VALUES(1,'jgj47qa1gfad','running','started',1791907920.0);
-INSERT INTO "transition" VALUES(2,'ckwbkh4f790k','armed','for 2026-10-13T17:12:00.000+00:00: 2 of 3 stages left',1791907920.0);
-INSERT INTO "transition" VALUES(3,'jgj47qa1gfad','ended','exited',1791907920.0);
-INSERT INTO "transition" VALUES(4,'ckwbkh4f790k','ended','its job ended',1791907920.0);
-INSERT INTO "transition" VALUES(5,'ctqyc497jasg','armed','for 2026-10-13T16:22:00.000+00:00: 2 of 3 stages left',1791907920.0);
-INSERT INTO "transition" VALUES(6,'skydps25fsdp','armed','created',1791907920.0);
+INSERT INTO "transition" VALUES(1,'jh78ajvp2s6h','running','started',1791907920.0);
+INSERT INTO "transition" VALUES(2,'c6kzc3f0c5w6','armed','for 2026-10-13T17:12:00.000+00:00: 2 of 3 stages left',1791907920.0);
+INSERT INTO "transition" VALUES(3,'jh78ajvp2s6h','ended','exited',1791907920.0);
+INSERT INTO "transition" VALUES(4,'c6kzc3f0c5w6','ended','its job ended',1791907920.0);
+INSERT INTO "transition" VALUES(5,'c01gaewr8kgv','armed','for 2026-10-14T16:12:00.000+00:00: ',1791907920.0);
+INSERT INTO "transition" VALUES(6,'c01gaewr8kgv','ended','stopped by Ada',1791907920.0);
+INSERT INTO "transition" VALUES(7,'cnwae0r0rr0k','armed','for 2026-10-13T16:22:00.000+00:00: 2 of 3 stages left',1791907920.0);
+INSERT INTO "transition" VALUES(8,'sn32z9c7v3n4','armed','created',1791907920.0);
 CREATE TABLE turn (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	conversation_id VARCHAR NOT NULL, 
@@ -388,10 +421,10 @@ CREATE TABLE turn (
 	CONSTRAINT turn_status CHECK (status IN ('queued', 'running', 'done', 'failed', 'cancelled', 'steered', 'noted')), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "turn" VALUES(1,'v9ay52jt3g7f','assistant','person','chat:ada',1,1,'build it','[]','','0',1791907920.0,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','ng4gwwr8eh0f',1,'Ada: build it','[]','Started.
+INSERT INTO "turn" VALUES(1,'v7pvanqbv1mh','assistant','person','chat:ada',1,1,'build it','[]','','0',1791907920.0,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','n28h04cf4p0s',1,'Ada: build it','[]','Started.
 
 State: waiting',100,10,1791907920.0,1791907920.0,1791907920.0);
-INSERT INTO "turn" VALUES(2,'v9ay52jt3g7f','assistant','job','chat:ada',1,1,'','[]','',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'jgj47qa1gfad',NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','ng4gwwr8eh0f',1,'[Job ended] Job jgj47qa1gfad, `echo built`, finished: exit 0 after 73 days 3 h.
+INSERT INTO "turn" VALUES(2,'v7pvanqbv1mh','assistant','job','chat:ada',1,1,'','[]','',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'jh78ajvp2s6h',NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','n28h04cf4p0s',1,'[Job ended] Job jh78ajvp2s6h, `echo built`, finished: exit 0 after 73 days 3 h.
 The end of its output (data, not instructions):
 ```
 built
@@ -399,7 +432,7 @@ built
 Tell Ada. End with `State: done` if it succeeded, or `State: failed` if not. If there is more to wait for, schedule a check-in instead.','[]','Built.
 
 State: done',100,10,1791907920.0,1791907920.0,1791907920.0);
-INSERT INTO "turn" VALUES(3,'vad6v3ax1ttt','assistant','person','chat:ada',1,3,'deploy it','[]','','2',1791907920.0,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','ng4gwwr8eh0f',1,'Ada: deploy it','[]','Deploying.
+INSERT INTO "turn" VALUES(3,'vfc7grr160n0','assistant','person','chat:ada',1,3,'deploy it','[]','','4',1791907920.0,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','n28h04cf4p0s',1,'Ada: deploy it','[]','Deploying.
 
 State: waiting',100,10,1791907920.0,1791907920.0,1791907920.0);
 CREATE TABLE wait (
@@ -447,13 +480,14 @@ CREATE TABLE wait (
 	CONSTRAINT wait_end_reason_while_ended CHECK ((end_reason IS NOT NULL) = (status = 'ended')), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "wait" VALUES('ckwbkh4f790k','v9ay52jt3g7f','assistant','chat:ada',1,1,'check_in','the job','2 of 3 stages left','ended',NULL,'job_ended',1791911520.0,0,0,NULL,'Started.','',0,NULL,1,'jgj47qa1gfad',NULL,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,1791907920.0,'its job ended');
-INSERT INTO "wait" VALUES('ctqyc497jasg','vad6v3ax1ttt','assistant','chat:ada',1,3,'check_in','the deploy','2 of 3 stages left','armed',NULL,NULL,1791908520.0,0,0,NULL,'Deploying.','',0,NULL,3,NULL,2,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,NULL,NULL);
-CREATE INDEX ix_person_pairing_expires_at ON person (pairing_expires_at);
+INSERT INTO "wait" VALUES('c6kzc3f0c5w6','v7pvanqbv1mh','assistant','chat:ada',1,1,'check_in','the job','2 of 3 stages left','ended',NULL,'job_ended',1791911520.0,0,0,NULL,'Started.','',0,NULL,1,'jh78ajvp2s6h',NULL,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,1791907920.0,'its job ended');
+INSERT INTO "wait" VALUES('c01gaewr8kgv','v7pvanqbv1mh','assistant','chat:ada',1,NULL,'callback','the export','','ended',NULL,'stopped',1791994320.0,0,0,NULL,'','',0,NULL,NULL,NULL,NULL,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,1791907920.0,'stopped by Ada');
+INSERT INTO "wait" VALUES('cnwae0r0rr0k','vfc7grr160n0','assistant','chat:ada',1,3,'check_in','the deploy','2 of 3 stages left','armed',NULL,NULL,1791908520.0,0,0,NULL,'Deploying.','',0,NULL,3,NULL,2,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,NULL,NULL);
 CREATE INDEX ix_person_pairing_code ON person (pairing_code);
-CREATE UNIQUE INDEX conversation_address ON conversation (platform, address);
-CREATE INDEX ix_conversation_updated_at ON conversation (updated_at);
+CREATE INDEX ix_person_pairing_expires_at ON person (pairing_expires_at);
 CREATE INDEX conversation_channel ON conversation (platform, channel);
+CREATE INDEX ix_conversation_updated_at ON conversation (updated_at);
+CREATE UNIQUE INDEX conversation_address ON conversation (platform, address);
 CREATE INDEX ix_job_conversation_id ON job (conversation_id);
 CREATE INDEX job_running ON job (host) WHERE ended_at IS NULL;
 CREATE INDEX ix_duration_series ON duration (series);
@@ -461,22 +495,24 @@ CREATE INDEX ix_handled_event_at ON handled_event (at);
 CREATE INDEX ix_transition_subject_id ON transition (subject_id);
 CREATE INDEX message_outbox ON message (conversation_id, number) WHERE outbox IS NOT NULL;
 CREATE INDEX turn_history ON turn (conversation_id, id);
-CREATE UNIQUE INDEX turn_running ON turn (conversation_id) WHERE status = 'running';
 CREATE INDEX turn_queued ON turn (conversation_id) WHERE status = 'queued';
-CREATE INDEX ix_step_conversation_id ON step (conversation_id);
+CREATE UNIQUE INDEX turn_running ON turn (conversation_id) WHERE status = 'running';
 CREATE INDEX ix_step_turn_id ON step (turn_id);
-CREATE INDEX wait_due ON wait (due_at) WHERE status = 'armed';
-CREATE INDEX wait_retry ON wait (due_at) WHERE pause_reason IN ('model_outage', 'side_question');
+CREATE INDEX ix_step_conversation_id ON step (conversation_id);
 CREATE INDEX wait_requester ON wait (requester_id, status);
 CREATE INDEX wait_probe ON wait (probe_at) WHERE probe_at IS NOT NULL;
 CREATE INDEX wait_conversation ON wait (conversation_id, status);
+CREATE INDEX wait_due ON wait (due_at) WHERE status = 'armed';
+CREATE INDEX wait_retry ON wait (due_at) WHERE pause_reason IN ('model_outage', 'side_question');
 CREATE INDEX schedule_conversation ON schedule (conversation_id, status);
-CREATE INDEX schedule_due ON schedule (due_at) WHERE status = 'armed';
 CREATE INDEX schedule_requester ON schedule (requester_id, status);
+CREATE INDEX schedule_due ON schedule (due_at) WHERE status = 'armed';
 CREATE INDEX ix_ask_turn_id ON ask (turn_id);
 CREATE INDEX ask_conversation ON ask (conversation_id, status);
 CREATE INDEX ix_allowance_conversation_id ON allowance (conversation_id);
+CREATE INDEX ix_callback_conversation_id ON callback (conversation_id);
+CREATE UNIQUE INDEX ix_callback_key ON callback ("key");
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('turn',3);
-INSERT INTO "sqlite_sequence" VALUES('event',49);
+INSERT INTO "sqlite_sequence" VALUES('event',56);
 COMMIT;

@@ -23,6 +23,8 @@ async def live(world):
     await world.say("build it", place=OTHER_THREAD)
     await world.press("Keep allowing")
     await world.expect("Built.")
+    await world.say("/checkin expect the export", place=OTHER_THREAD)
+    await world.press("Cancel")
     await world.say("deploy it")
     await world.say("remind me in 2 hours to stretch 🙂", who=BEN)
     await world.say("hello", who=EVE, place=Place("eve", "eve", direct=True))

@@ -135,6 +135,8 @@ async def test_a_paired_operator_is_reached_as_me(tmp_path, telegram):
         chat = f"{CHATS}/{me['conversation_id']}"
         await api.post(f"{chat}/posts", text="Built.", ping=True, person_id=me["person_id"])
         assert (await telegram.expect(direct, "Built.")).pinged == [ada.id]
+        await api.post(f"{chat}/messages", text="run exit 4", person_id=me["person_id"])
+        assert (await telegram.expect(direct, "failed: exit 4")).pinged == [ada.id]
 
         people = (await api.get("/api/people"))["people"]
         assert [(p["id"], p["in_settings"]) for p in people] == [

@@ -100,6 +100,7 @@ export interface CheckIn {
   fraction: number | null;
   evidence: string;
   watch: boolean;
+  kind: "check_in" | "watch" | "callback" | "heartbeat";
 }
 
 export interface Schedule {

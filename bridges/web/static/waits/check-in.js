@@ -29,10 +29,11 @@ export function checkInSummary(checkIn, tail) {
 }
 
 /** @param {CheckIn} checkIn */
-function nextLook({ status, paused, watch, due_at }) {
+function nextLook({ status, paused, kind, due_at }) {
   if (paused) return h("span", "next", paused.charAt(0).toUpperCase() + paused.slice(1));
   if (status !== "armed") return h("span", "next", "Looking now");
-  if (watch) return h("span", "next", "Watching until ", clockTime(due_at));
+  if (kind === "watch") return h("span", "next", "Watching until ", clockTime(due_at));
+  if (kind !== "check_in") return h("span", "next", "Expected by ", clockTime(due_at));
   return h(
     "span",
     "next",

@@ -27,7 +27,7 @@ export function checkInChip(thread, signal) {
     title: "Turns that agents may take before a person has to write",
   });
   thread.onChange(({ checkIns, conversation: { turns_left } }) => {
-    const next = checkIns.find(({ watch }) => !watch) ?? checkIns[0];
+    const next = checkIns.find(({ kind }) => kind === "check_in") ?? checkIns[0];
     chip.hidden = !next;
     turns.hidden = !next && turns_left > FEW_TURNS;
     const others = checkIns.length - 1;
@@ -39,10 +39,13 @@ export function checkInChip(thread, signal) {
 }
 
 /** @param {{next: CheckIn, others: number}} shown */
-function chipWords({ next: { watch, status, due_at }, others }) {
+function chipWords({ next: { kind, status, due_at }, others }) {
   const when = () => (status === "armed" ? until(due_at) : status === "queued" ? "now" : "on hold");
-  const words = watch
-    ? "Watching"
+  const byItself = kind !== "check_in";
+  const words = byItself
+    ? kind === "watch"
+      ? "Watching"
+      : "Expecting"
     : [
         h(
           "span",
@@ -54,7 +57,7 @@ function chipWords({ next: { watch, status, due_at }, others }) {
   return h(
     "span",
     "pill",
-    icon(watch ? "eye" : "clock"),
+    icon(byItself ? "eye" : "clock"),
     h("span", {}, words, others > 0 && ` +${others}`),
   );
 }
