@@ -113,6 +113,15 @@ def test_only_an_agent_that_can_start_jobs_runs_commands(load, table, runs):
 
 
 @pytest.mark.parametrize(
+    ("table", "sends"),
+    [('profile = "read-only"', True), ('profile = "chat"', False), ('without = ["read"]', False)],
+)
+def test_only_an_agent_that_can_read_sends_files(load, table, sends):
+    agent = load(f"[agents.a]\n{table}")[0]
+    assert (agent.has("send_file"), agent.has("read_attachment")) == (sends, True)
+
+
+@pytest.mark.parametrize(
     "pattern", ["squeue *", "./sq -o '%i|%T $x' *", 'grep "a;b" *.log', r"find . -name \(x\)"]
 )
 def test_an_allowed_pattern_is_kept_as_written(load, pattern):

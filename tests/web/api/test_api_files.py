@@ -1,6 +1,9 @@
 """Files that a program or a job sends, and the links to them."""
 
+import sys
+
 import aiohttp
+import pytest
 from yarl import URL
 
 from core.model.file_links import LINK_LASTS
@@ -58,3 +61,11 @@ async def test_a_job_s_files_come_before_its_result_with_a_word_on_those_left_ou
     assert (file["name"], await content_of(api, file)) == ("a.csv", b"1\n")
     assert "No file matches `*.png`" in post["text"] and "b.pem is off limits" in post["text"]
     assert post["id"] < result["id"]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its file names are always UTF-8")
+async def test_names_that_are_not_utf_8_hold_up_no_result(api, chat):
+    command = r"echo 1 > $(printf 'a\351.csv'); touch $(printf 'b\351.pem')"
+    await api.post(f"{chat}/jobs", command=command, attach=["*"])
+    await api.message(chat, "exit 0 after")
+    assert [file["name"] for file in (await api.message(chat, "off limits"))["files"]] == ["a?.csv"]
