@@ -1,7 +1,6 @@
 """The engine's `Bridge` for Discord."""
 
 import logging
-import re
 from collections.abc import Sequence
 from functools import partial
 from typing import final
@@ -15,7 +14,8 @@ from bridges.discord.connection import MENTIONS_ONLY, Connection
 from bridges.discord.errors import Code, ignoring
 from bridges.discord.history import read_history
 from bridges.discord.intake import Unstored
-from bridges.discord.places import Address, place_of
+from bridges.discord.locating import locate
+from bridges.discord.places import Address
 from bridges.discord.posting import Poster
 from bridges.discord.render import Part, render
 from bridges.discord.sessions import SessionBudget
@@ -23,8 +23,6 @@ from bridges.discord.settings import DiscordSettings
 from bridges.platform import ChatBridge
 from core.clock import Clock
 from core.ports.bridge import (
-    BadRequest,
-    Closed,
     DeliveryError,
     Inbox,
     Place,
@@ -39,7 +37,6 @@ log = logging.getLogger(__name__)
 # Each thread has a limit of its own, which is not published: the SDK follows the reply headers.
 # This is the overall 50 a second, less some room for typing and for reading history.
 _WINDOWS = (Window(40, 1, per_channel=False),)
-_TARGET = re.compile(r"(?:<[#@]!?|https://[\w.]*discord\.com/channels/[@\w]+/)?([0-9]{1,20})>?")
 
 
 @final
@@ -112,20 +109,7 @@ class DiscordBridge(ChatBridge[Part]):
         return None
 
     async def locate(self, target: str) -> Place:
-        match = _TARGET.fullmatch(target.strip())
-        if not match:
-            raise BadRequest(f"{target!r} is not the id of a Discord channel, thread or person")
-        id = int(match[1])
-        try:
-            async with self._rest.calling() as client:
-                with ignoring(Code.UNKNOWN_CHANNEL):
-                    channel = await client.fetch_channel(id)
-                    if not isinstance(channel, discord.abc.Messageable):
-                        raise BadRequest("it takes no messages; name a post or channel inside it")
-                    return place_of(channel)
-                return place_of(await client.create_dm(discord.Object(id)))
-        except (Closed, BadRequest) as why:
-            raise BadRequest(f"the bot cannot write to {id} on Discord: {why}") from None
+        return await locate(self._rest, target.strip())
 
     async def webhook(self, request: web.Request) -> web.StreamResponse:
         raise web.HTTPNotFound  # everything arrives through the gateway

@@ -37,7 +37,11 @@ from core.ports.bridge import (
 _WINDOWS = (Window(3, 3), Window(50, 60), Window(2900, 60, per_channel=False))
 
 _PERSON = re.compile(r"(?:users/)?([0-9]+)")
-_SPACE = re.compile(r"(?:spaces/)?(?P<space>[\w-]+)(?P<thread>/threads/[\w-]+)?", re.ASCII)
+_SPACE = re.compile(r"(?:spaces/)?(?P<space>[\w-]+)(?:/threads/(?P<thread>[\w-]+))?", re.ASCII)
+_LINK = re.compile(
+    r"https://chat\.google\.com/(?:room|dm)/(?P<space>[\w-]+)(?:/(?P<thread>[\w-]+))?(?:[/?].*)?",
+    re.ASCII,
+)
 
 
 @final
@@ -109,16 +113,16 @@ class GoogleChatBridge(ChatBridge[Part]):
                     "spaces.findDirectMessage", name=f"users/{person[1]}"
                 )
                 return place_in(Space.model_validate(found | {"singleUserBotDm": True}))
-            if chat := _SPACE.fullmatch(target.strip()):
+            if chat := _SPACE.fullmatch(target.strip()) or _LINK.fullmatch(target.strip()):
                 name = f"spaces/{chat['space']}"
                 space = Space.model_validate(await self._client.call("spaces.get", name=name))
-                return place_in(space, name + chat["thread"] if chat["thread"] else "")
+                return place_in(space, f"{name}/threads/{chat['thread']}" if chat["thread"] else "")
         except Closed as refusal:
             raise BadRequest(
                 f"Checkback is in no chat with {target}: add it there, or message it first. "
                 f"{refusal}"
             ) from None
-        raise BadRequest(f"{target!r} is not spaces/ID, spaces/ID/threads/ID or users/NUMBER")
+        raise BadRequest(f"{target!r} is not spaces/ID, users/NUMBER or a link in Google Chat")
 
     async def close(self) -> None:
         self._webhook.close()

@@ -1,8 +1,6 @@
 """The engine's `Bridge` for Slack."""
 
 import asyncio
-import re
-import uuid
 from collections.abc import Sequence
 from typing import final
 
@@ -18,7 +16,8 @@ from bridges.slack.connection import Connection
 from bridges.slack.directory import Directory
 from bridges.slack.history import read_history
 from bridges.slack.intake import Intake
-from bridges.slack.places import Address, new_place
+from bridges.slack.locating import locate
+from bridges.slack.places import Address
 from bridges.slack.posting import Poster
 from bridges.slack.render import Part, render
 from bridges.slack.settings import SlackSettings
@@ -27,7 +26,7 @@ from bridges.slack.wire import Identity
 from bridges.slack.working import WorkingMarks
 from bridges.tasks import Tasks
 from core.clock import Clock
-from core.ports.bridge import BadRequest, DeliveryError, Inbox, Place, Post, Quote, Sent, Window
+from core.ports.bridge import DeliveryError, Inbox, Place, Post, Quote, Sent, Window
 
 # Slack takes about one post a second in a channel, and lets short bursts pass.
 _WINDOWS = (Window(10, 5.0), Window(60, 60.0))
@@ -99,13 +98,7 @@ class SlackBridge(ChatBridge[Part]):
         return await read_history(self._client, self._directory, Address.of(place), after, most)
 
     async def locate(self, target: str) -> Place:
-        if not re.fullmatch(r"[CDGUW][A-Z0-9]+", target):
-            raise BadRequest(f"{target!r} is not the id of a Slack channel (C…) or person (U…)")
-        if target[0] in "UW":
-            target = await self._client.open_direct(target)
-        elif not await self._client.is_member(target):
-            raise BadRequest(f"the app is not in the Slack channel {target}: /invite it there")
-        return new_place(target, uuid.uuid4().hex)
+        return await locate(self._client, target)
 
     async def close(self) -> None:
         self._directory.close()

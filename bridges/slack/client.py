@@ -100,6 +100,18 @@ class Client:
             return False
         return bool(reply["channel"].get("is_member", True))  # a direct chat does not say
 
+    async def channel_named(self, name: str) -> str | None:
+        """Among those that the app is in."""
+        with translated():
+            pages = await self.sdk.users_conversations(
+                types="public_channel,private_channel", exclude_archived=True, limit=999
+            )
+            async for page in pages:
+                for channel in page["channels"]:
+                    if channel["name"] == name:
+                        return str(channel["id"])
+        return None
+
     async def messages(self, at: Address, after: str) -> list[Message]:
         """What a thread, or else a channel's top level, has after a `ts`. Oldest first."""
         found: dict[str, Message] = {}

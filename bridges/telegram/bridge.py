@@ -25,6 +25,11 @@ from core.ports.bridge import BadRequest, Closed, Inbox, Place, Post, Quote, Sen
 _ANY_CHAT = (Window(3, 3.0), Window(30, 1.0, per_channel=False))
 _GROUP = Window(20, 61.0)  # a second to spare, since Telegram counts on arrival
 _TARGET = re.compile(r"(?P<chat>-?[0-9]{1,19}|@[A-Za-z0-9_]+)(?::(?P<topic>[0-9]{1,10}))?")
+_LINK = re.compile(
+    r"https://t\.me/(?:c/(?P<id>[0-9]{1,13})|(?P<name>\w+))"
+    r"(?:/(?P<topic>[0-9]{1,10}))?(?:/[0-9]+)?/?(?:\?.*)?",
+    re.ASCII,
+)
 
 
 @final
@@ -76,10 +81,14 @@ class TelegramBridge(ChatBridge[Part]):
         return None  # Telegram shows a bot no history
 
     async def locate(self, target: str) -> Place:
+        if link := _LINK.fullmatch(target.strip()):
+            # A link leaves out the -100 that begins a supergroup's id.
+            group = f"@{link['name']}" if link["name"] else str(-(10**12) - int(link["id"]))
+            target = f"{group}:{link['topic']}" if link["topic"] else group
         if not (named := _TARGET.fullmatch(target.strip())):
             raise BadRequest(
                 f"{target!r} names no Telegram chat: give a person's or group's id, "
-                "GROUP:TOPIC, or a public group's @name"
+                "GROUP:TOPIC, a link, or a public group's @name"
             )
         try:
             with translated():
@@ -91,7 +100,8 @@ class TelegramBridge(ChatBridge[Part]):
                 f"the bot cannot reach {target}: it must be in the group, "
                 f"or the person must have written to it ({error})"
             ) from None
-        return Address.of(chat.id, int(named["topic"] or 0)).place(chat.effective_name)
+        topic = 0 if link and not chat.is_forum else int(named["topic"] or 0)  # a message's id
+        return Address.of(chat.id, topic).place(chat.effective_name)
 
     async def close(self) -> None:
         self._webhook.close()

@@ -43,8 +43,8 @@ def run(
         str | None,
         typer.Option(
             metavar="CHAT",
-            help="Report there and ping on exit: me, telegram:CHAT, slack:CHANNEL, "
-            "discord:CHANNEL or google_chat:SPACE.",
+            help="Report there and ping on exit: me, #name, a thread's link, telegram:CHAT, "
+            "slack:CHANNEL, discord:CHANNEL or google_chat:SPACE.",
         ),
     ] = None,
     attach: Annotated[

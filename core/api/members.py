@@ -22,7 +22,7 @@ class Pairing(Form):
 
 
 class Target(Form):
-    to: Name = Field(description="Such as telegram:CHAT, slack:C123, or me.")
+    to: Name = Field(description="Such as me, telegram:CHAT, #name or a link.")
 
 
 @reads
@@ -78,15 +78,30 @@ async def locate(ctx: Context, asked: Target) -> Located:
         if known:
             return Located(conversation_id=known, platform=people.platform_of(to), person_id=to)
     platform, _, target = (part.strip() for part in to.partition(":"))
-    platform = platform.lower().replace("-", "_")
-    if platform not in ctx.bridges or not target:
+    platforms = [platform.lower().replace("-", "_")]
+    if to.startswith(("#", "https://")):  # each bridge knows its own names and links
+        platforms, target = list(ctx.bridges), to
+    if not (platforms and platforms[0] in ctx.bridges and target):
         configured = ", ".join(ctx.bridges) or "none"
-        raise Refused(f"to: give me, or PLATFORM:CHAT. The platforms set up are: {configured}.")
-    try:
-        place = await ctx.bridges[platform].locate(target)
-    except (BadRequest, Closed) as error:
-        raise Refused(f"to: {error}") from None
+        raise Refused(
+            f"to: give me, PLATFORM:CHAT, #name or a link. The platforms set up are: {configured}."
+        )
+    platform, place = await _only_place(ctx, platforms, target)
     return await _open(ctx, platform, place, f"{platform}:{target}")
+
+
+async def _only_place(ctx: Context, platforms: list[str], target: str) -> tuple[str, Place]:
+    found, refusals = [], []
+    for platform in platforms:
+        try:
+            found.append((platform, await ctx.bridges[platform].locate(target)))
+        except (BadRequest, Closed) as error:
+            refusals.append(str(error))
+    if len(found) > 1:
+        raise Refused(f"to: say which, {' or '.join(f'{name}:{target}' for name, _ in found)}.")
+    if not found:
+        raise Refused(f"to: {'; '.join(refusals)}")
+    return found[0]
 
 
 @reads

@@ -296,6 +296,24 @@ async def test_an_outage_is_passing_and_shows_no_secret(chat, bot, place, caplog
     assert not [s for s in secrets if s.get_secret_value() in f"{caught.value} {caplog.text}"]
 
 
+async def test_a_thread_is_located_by_its_link(chat, bot, room, ada):
+    known = await bot.place_of(room, ada)
+    channel, thread = room.channel.rpartition("/")[2], room.thread.rpartition("/")[2]
+    link = {
+        "slack": f"https://a.slack.com/archives/{channel}/p1999999999000100?thread_ts={thread}",
+        "telegram": f"https://t.me/c/{channel.removeprefix('-100')}/{thread}/77",
+        "discord": f"https://discord.com/channels/1/{thread}/77",
+        "google_chat": f"https://chat.google.com/room/{channel}/{thread}/77?cls=10",
+    }[chat.name]
+    assert (await bot.bridge.locate(link)).address == known.address
+    for other in ("https://example.com/archives/C1", "#no-such-channel"):
+        with pytest.raises(BadRequest):
+            await bot.bridge.locate(other)
+    if name := {"slack": "#Team", "discord": "#general"}.get(chat.name):
+        named = await bot.bridge.locate(name)
+        assert named.channel == (await bot.bridge.locate(room.channel)).channel
+
+
 async def test_a_person_is_located_and_nonsense_is_refused(chat, bot, ada):
     direct = await chat.direct(ada)
     known = await bot.place_of(direct, ada)

@@ -74,6 +74,7 @@ class Api:
             "GET /oauth2/applications/@me": self._application,
             r"POST /applications/\d+/commands": self._register,
             "POST /users/@me/channels": self._open_direct,
+            "GET /users/@me/guilds": lambda _: [{"id": chat.guild, "name": "Workshop"}],
             r"GET /guilds/\d+": lambda _: chat.server(),
             r"GET /guilds/\d+/channels": lambda _: chat.server()["channels"],
             f"GET {channel}": lambda _, id: self._channel(id),

@@ -440,6 +440,9 @@ class StandIn(ChatService):
             else {}
         }
 
+    def _users_conversations(self, args):
+        return {"channels": [{"id": CHANNEL, "name": "team"}] if self.member else []}
+
     def _conversations_history(self, args):
         self._enter(args["channel"])
         return self._page(args, self._newer(args, None)[::-1])

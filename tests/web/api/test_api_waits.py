@@ -154,7 +154,7 @@ async def test_a_group_shows_what_is_written_here_until_it_is_gone(tmp_path, tel
     ada, group = telegram.person("Ada"), telegram.group()
     settings = {"CHECKBACK_OPERATORS": f"telegram:{ada.id}", **telegram.env("")}
     async with serving(tmp_path, **settings) as api:
-        for wrong in ("telegram:404", "slack:C1", "telegram"):
+        for wrong in ("telegram:404", "slack:C1", "telegram", "#ops", "https://t.me/c/404/1"):
             assert (await api.request("POST", "/api/locate", json={"to": wrong}))[0] == 400
         found = await api.post("/api/locate", to=f"telegram:{group.channel}")
         assert found["person_id"] == f"telegram:{ada.id}"
