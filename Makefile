@@ -21,6 +21,7 @@ lint-page:
 	npm run --silent check
 
 bench: .venv/installed-bench
+	$(BIN)/python -m benchmarks.night
 	$(BIN)/python -m benchmarks.rendering
 	$(BIN)/python -m benchmarks.speed
 

@@ -1,0 +1,1 @@
+"""What a night of looking at a busy log costs."""
