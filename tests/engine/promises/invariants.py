@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 from sqlmodel import select
 
 from core.model.pauses import explain
-from storage.tables import ConversationRow, Job, Message, Schedule, Transition, Turn, Wait
+from storage.tables import (
+    CallbackRow,
+    ConversationRow,
+    Job,
+    Message,
+    Schedule,
+    Transition,
+    Turn,
+    Wait,
+)
 from tests.support.world import THREAD
 
 ENDED_BY_A_PERSON = {"turn_limit", "check_in_limit", "model_error", "model_outage"}
@@ -28,6 +37,8 @@ class Snapshot:
             {row.id: row for row in sorted(rows(table, None), key=lambda r: order.index(r.id))}
             for table in (Wait, Schedule, Job)
         )
+        self.callbacks = [tx.get(CallbackRow, key) for key in self.waits]
+        self.callbacks = [row.key for row in self.callbacks if row]
         self.turns = {turn.id: turn for turn in rows(Turn, Turn.id)}
         self.messages = rows(Message, Message.number)
         self.open_waits = [wait for wait in self.waits.values() if wait.status != "ended"]

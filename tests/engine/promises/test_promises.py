@@ -9,6 +9,7 @@ import logging
 import os
 import shutil
 import sys
+from contextlib import suppress
 from functools import partial, wraps
 
 import pytest
@@ -22,6 +23,8 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from core.api.callbacks import Report, take_report
+from core.errors import NotFound
 from core.ports.bridge import Closed
 from core.ports.probe import Verdict
 from core.ports.runner import RunnerError
@@ -43,6 +46,8 @@ TOOLS = {
     "job": [job("make build")],
     "job and check-in": [job("make build"), check_in(120, "the build")],
     "watch": [Use("watch", {"kind": "file", "target": "out.txt", "deadline_seconds": 3000})],
+    "callback": [Use("create_callback", {"waiting_on": "the export", "deadline_seconds": 500})],
+    "heartbeat": [Use("create_callback", {"waiting_on": "the cron", "every_seconds": 200})],
     "reminder": [Use("create_schedule", {"text": "stretch", "when": "in 2 minutes"})],
     "work": [work("write the digest", "every 5 minutes")],
     "work that checks": [work("check on the deploy", "in 5 minutes")],
@@ -59,6 +64,7 @@ REPLIES = {
 }
 COMMANDS = (
     "/checkin watch file out.txt",
+    "/checkin expect the upload",
     "remind me in 1 minute to stretch",
     "remind me every 5 minutes to drink",
     "/checkin snooze 5m",
@@ -158,7 +164,7 @@ class Waits(RuleBasedStateMachine):
     def _write(self, who):
         """If a turn is asking something, the words answer that and no earlier question."""
         is_asking = self.now.running and not self._agent_can_act()
-        answered = set() if is_asking else {"question"}
+        answered = set() if is_asking else {"question", "side_question"}
         self.stopped_after = None
         self._do(self.world.say("one more thing", who), mends=ENDED_BY_A_PERSON | answered)
 
@@ -271,7 +277,7 @@ class Waits(RuleBasedStateMachine):
 
     @rule(who=people, words=st.sampled_from(COMMANDS))
     def person_commands(self, who, words):
-        if any(asks_anew in words for asks_anew in ("watch", "retry", "steer")):
+        if any(asks_anew in words for asks_anew in ("watch", "expect", "retry", "steer")):
             self.stopped_after, self.cancelled = None, []
         self._say(words, who)
 
@@ -346,6 +352,16 @@ class Waits(RuleBasedStateMachine):
         soonest = min(wait.probe_at for wait in self.now.open_waits if wait.probe_at)
         self._do(self.world.skip(soonest - self.now.now))
         self.world.prober.verdict = Verdict.NOT_YET
+
+    @rule(number=picks, signal=st.sampled_from(["start", "success", "fail"]))
+    @only_if(lambda self: self.now.callbacks)
+    def work_reports(self, number, signal):
+        async def report():
+            with suppress(NotFound):  # it has been cancelled
+                await take_report(self.world.ctx, pick(self.now.callbacks, number), Report(signal))
+            await self.world.settle()
+
+        self._do(report())
 
     @rule()
     def place_closes_or_reopens(self):
