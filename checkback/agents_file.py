@@ -1,9 +1,10 @@
-"""agents.toml: the named agents, and what `CHECKBACK_MODEL` means."""
+"""agents.toml: the named agents and hosts, and what `CHECKBACK_MODEL` means."""
 
 import difflib
 import re
 import tomllib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +15,7 @@ from core.errors import Refused
 from core.parsing import shell
 from core.ports.runner import BUILT_IN, Agent
 from runners.path_guard import locate
+from runners.ssh.remote import SshHost
 
 API = "api"
 NATIVE = ("claude-native", "codex-native")
@@ -29,8 +31,9 @@ PROFILES = {"full": TOOLS, "read-only": _READ_ONLY, "chat": _CHAT}
 
 _BUNDLED = ("anthropic", "openai", "openai-chat", "google")  # asking about one takes seconds
 _TYPE_ERRORS = {
-    "dict_type": "write each agent as a table, [agents.NAME]",
-    "model_type": "write each agent as a table, [agents.NAME]",
+    "dict_type": "write each {one} as a table, [{one}s.NAME]",
+    "model_type": "write each {one} as a table, [{one}s.NAME]",
+    "missing": "is missing",
     "list_type": "must be a list, in square brackets",
     "string_type": "must be text in quotes",
 }
@@ -57,6 +60,18 @@ def _simple_command(pattern: str) -> str:
     return pattern
 
 
+def _destination(written: str) -> str:
+    """Nothing that `ssh` could take for an option, or that a ProxyCommand's shell would read."""
+    user, name = r"(?:\w[\w.@+-]*@)?", r"\w[\w.-]*"
+    if re.fullmatch(rf"{user}{name}:\d+", written):
+        return f"ssh://{written}"
+    if not re.fullmatch(rf"ssh://{user}{name}(?::\d+)?|{user}(?:{name}|[\da-fA-F:]+)", written):
+        raise ValueError(
+            f"{written!r} must be HOST, USER@HOST or USER@HOST:PORT; options go in ~/.ssh/config"
+        )
+    return written
+
+
 _ToolName = Annotated[str, AfterValidator(partial(_one_of, sorted(TOOLS)))]
 
 
@@ -71,9 +86,17 @@ class _AgentTable(BaseModel, extra="forbid", str_strip_whitespace=True):
     allow: list[Annotated[str, AfterValidator(_simple_command)]] = []
 
 
+class _HostTable(BaseModel, extra="forbid", str_strip_whitespace=True):
+    ssh: Annotated[str, AfterValidator(_destination)]
+    ssh_config: str = ""
+    workdir: str = ""
+    allow: list[Annotated[str, AfterValidator(_simple_command)]] = []
+
+
 class _File(BaseModel, extra="forbid"):
     default: str = ""
     agents: dict[Annotated[str, AfterValidator(_valid_name)], _AgentTable] = {}
+    hosts: dict[Annotated[str, AfterValidator(_valid_name)], _HostTable] = {}
 
 
 def backend_for(model: str | None) -> tuple[str, str | None]:
@@ -89,9 +112,29 @@ def backend_for(model: str | None) -> tuple[str, str | None]:
 
 def load_agents(path: Path, *, model: str | None, workdir: Path) -> list[Agent]:
     """Every agent, the default first. `model` and `workdir` fill in what the file leaves out."""
+    with _reading(path) as file:
+        return _agents(file, model, workdir)
+
+
+def load_hosts(path: Path) -> dict[str, SshHost]:
+    """By name, in lower case."""
+    hosts: dict[str, SshHost] = {}
+    with _reading(path) as file:
+        for written, table in file.hosts.items():
+            if (name := written.casefold()) in hosts:
+                raise ValueError(f"hosts.{written}: another host has that name, in any letter case")
+            config = locate(table.ssh_config, path.parent) if table.ssh_config else None
+            if config and not config.is_file():
+                raise ValueError(f"hosts.{written}.ssh_config: {str(config)!r} is not a file")
+            hosts[name] = SshHost(name, table.ssh, table.workdir or "~", tuple(table.allow), config)
+    return hosts
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[_File]:
     try:
         text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-        return _agents(_File.model_validate(tomllib.loads(text)), model, workdir)
+        yield _File.model_validate(tomllib.loads(text))
     except UnicodeDecodeError:
         raise Refused(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except OSError as error:
@@ -183,11 +226,13 @@ def _tools(table: _AgentTable) -> frozenset[str] | None:
 def _first_fault(error: ValidationError) -> str:
     fault = error.errors()[0]
     keys = [key for key in fault["loc"] if isinstance(key, str) and key != "[key]"]
-    why = _TYPE_ERRORS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    one, table = ("host", _HostTable) if keys[0] == "hosts" else ("agent", _AgentTable)
+    why = _TYPE_ERRORS.get(fault["type"], "").format(one=one)
+    why = why or fault["msg"].removeprefix("Value error, ")
     if keys[2:] == ["default"]:
         why = "belongs above the first table"
     elif fault["type"] == "extra_forbidden":
-        why = _unknown(keys[-1], (_AgentTable if keys[1:] else _File).model_fields)
+        why = _unknown(keys[-1], (table if keys[1:] else _File).model_fields)
     return f"{'.'.join(key if key.isprintable() else repr(key) for key in keys)}: {why}"
 
 

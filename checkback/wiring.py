@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bridges.platform import ChatBridge, PlatformSettings
-from checkback.agents_file import backend_for, load_agents, require_possible_models
+from checkback.agents_file import backend_for, load_agents, load_hosts, require_possible_models
 from checkback.env_file import load_env_file
 from checkback.platforms import PLATFORMS
 from checkback.secrets import find_secrets, protected_paths
@@ -30,6 +30,7 @@ from runners.disk import LocalDisk
 from runners.jobs.host import LocalJobHost
 from runners.probes.access import WatchAccess
 from runners.probes.on_demand import ProbesOnDemand
+from runners.ssh.remote import SshHost, SshRemote
 from runners.voice import Endpoint, LocalWhisper
 from storage.errors import StorageError
 from storage.opening import opened
@@ -44,6 +45,7 @@ class Configuration:
     agents: Mapping[str, Agent]
     secrets: Secrets
     wrong_platforms: Mapping[str, str]  # left out, so that a typo in one stops no other
+    hosts: Mapping[str, SshHost]
 
     @property
     def protected(self) -> list[Path]:
@@ -62,14 +64,14 @@ def configure() -> Configuration:
     env_file_names = load_env_file()
     settings = read(Settings)
     platforms, wrong = read_platforms()
-    agents = load_agents(
-        settings.make_home() / "agents.toml", model=settings.model, workdir=settings.workdir
-    )
+    agents_file = settings.make_home() / "agents.toml"
+    agents = load_agents(agents_file, model=settings.model, workdir=settings.workdir)
+    hosts = load_hosts(agents_file)
     require_possible_models(agents)
     prefixes = tuple(PLATFORMS[name].settings.model_config["env_prefix"] for name in wrong)
     unread = {name for name in os.environ if name.startswith(prefixes)}
     secrets = find_secrets(settings, platforms.values(), env_file_names | unread)
-    return Configuration(settings, platforms, {a.id: a for a in agents}, secrets, wrong)
+    return Configuration(settings, platforms, {a.id: a for a in agents}, secrets, wrong, hosts)
 
 
 def model_runners(config: Configuration) -> dict[str, ModelRunner]:
@@ -80,6 +82,12 @@ def model_runners(config: Configuration) -> dict[str, ModelRunner]:
         "claude-native": ClaudeRunner(*native, home / "claude"),
         "codex-native": CodexRunner(*native, home / "codex"),
     }
+
+
+def ssh_remotes(config: Configuration) -> dict[str, SshRemote]:
+    """`ssh` gets none of our secrets, so no SendEnv can pass one on."""
+    folder, environment = config.settings.jobs_folder, config.secrets.scrub(os.environ)
+    return {name: SshRemote(host, folder, environment) for name, host in config.hosts.items()}
 
 
 @asynccontextmanager
@@ -94,7 +102,7 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
         except StorageError as error:
             setting = "CHECKBACK_DATABASE_URL" if settings.database_url else "CHECKBACK_HOME"
             raise Refused(f"{setting}: {error}") from None
-        runners = model_runners(config)
+        runners, remotes = model_runners(config), ssh_remotes(config)
         bridges = {
             name: PLATFORMS[name].bridge(platform, clock)
             for name, platform in config.platforms.items()
@@ -105,9 +113,12 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             _watch_access(settings),
             protected=config.protected,
             jobs_folder=settings.jobs_folder,
+            remotes=remotes,
         )
         for close in (prober.close, *(r.close for r in runners.values())):
             stack.push_async_callback(close)
+        for remote in remotes.values():
+            stack.push_async_callback(remote.close)
         for bridge in bridges.values():
             stack.push_async_callback(bridge.close)
         url = settings.public_url
@@ -123,6 +134,7 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             backend_for=backend_for,
             bridges=bridges,
             jobs=LocalJobHost(settings.jobs_folder),
+            remotes=remotes,
             job_environment=job_environment,
             prober=prober,
             transcribe=_transcriber(settings).transcribe,

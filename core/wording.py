@@ -35,6 +35,10 @@ def code(text: str, limit: int = 80) -> str:
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
+def command(text: str, remote: str | None, limit: int = 80) -> str:
+    return code(text, limit) + (f" on {escape(remote)}" if remote else "")
+
+
 def fenced(text: str, language: str = "") -> str:
     fence = "`" * max(3, _longest_ticks(text) + 1)
     return f"{fence}{language}\n{text.strip(chr(10))}\n{fence}"

@@ -77,8 +77,12 @@ async def _respond(hands: _Hands, occasion: Occasion) -> str:
 
 async def _answer(hands: _Hands, occasion: Occasion) -> str:
     if typed := read_run(occasion.text):
+        if not typed.command:
+            return "Say what to run, such as `run on gpu make test`."
         is_doubtful = typed.in_ascii and occasion.operator
-        return await (_confirm(hands, typed) if is_doubtful else _start(hands, typed.command))
+        return await (
+            _confirm(hands, typed) if is_doubtful else _start(hands, typed.command, typed.host)
+        )
     if not points_to_a_link(occasion.text):
         return _HELP
     if (request := read_watch_of(occasion.text, occasion.quoted)) is None:
@@ -86,7 +90,9 @@ async def _answer(hands: _Hands, occasion: Occasion) -> str:
             "I see no link here. Say `watch LINK`, or `run COMMAND` and I will run it and report."
         )
     pace = {"every_seconds": request.every, "deadline_seconds": request.give_up_after}
-    watching = await hands.use("watch", asdict(request.probe) | pace)
+    probe = asdict(request.probe)
+    del probe["remote"]  # a link has none
+    watching = await hands.use("watch", probe | pace)
     if watching.failed:
         return wording.escape(watching.text.removeprefix("Error: "))
     return "I will keep an eye on it, and tell you when something happens."
@@ -104,12 +110,12 @@ async def _confirm(hands: _Hands, typed: TypedCommand) -> str:
     )
     answer = "" if asked.failed else asked.text.rpartition("\nAnswer: ")[2]
     if command := {_RUN_THIS: typed.in_ascii, _AS_SENT: typed.command}.get(answer):
-        return await _start(hands, command)
+        return await _start(hands, command, typed.host)
     return "I did not run it. In code marks, a command is taken exactly as it is."
 
 
-async def _start(hands: _Hands, command: str) -> str:
-    started = await hands.use("start_job", {"command": command})
+async def _start(hands: _Hands, command: str, host: str | None) -> str:
+    started = await hands.use("start_job", {"command": command} | ({"host": host} if host else {}))
     if started.failed:
         return wording.escape(started.text.removeprefix("Error: "))
     return await _announce(hands, (await hands.run.started_jobs())[-1])
@@ -117,14 +123,14 @@ async def _start(hands: _Hands, command: str) -> str:
 
 async def _announce(hands: _Hands, job: JobReport) -> str:
     await _schedule_look(hands, job)
-    return f"Started {wording.code(job.command)}.\n\nState: waiting"
+    return f"{'Starting' if job.remote else 'Started'} {reports.named(job)}.\n\nState: waiting"
 
 
 async def _check_in(hands: _Hands, job: JobReport) -> str:
     await _schedule_look(hands, job)
     state = wording.escape(reports.describe_state(job))
     output = reports.quote_tail(job, 5)
-    return f"{wording.code(job.command)} has been {state}.{output}\n\nState: waiting"
+    return f"{reports.named(job)} has been {state}.{output}\n\nState: waiting"
 
 
 async def _schedule_look(hands: _Hands, job: JobReport) -> None:

@@ -43,6 +43,10 @@ class LocalDisk:
         return destinations(path)
 
 
+def too_large(path: Path | str) -> OverLimit:
+    return OverLimit(f"{path} is over {MAX_FILE_BYTES // 2**20} MB, the most that can be sent.")
+
+
 def _read(path: Path) -> bytes:
     try:
         if path.exists() and not path.is_file():  # opening a named pipe would wait for ever
@@ -52,5 +56,5 @@ def _read(path: Path) -> bytes:
     except OSError as error:
         raise Refused(f"{path} cannot be read: {error.strerror}.") from None
     if len(content) > MAX_FILE_BYTES:
-        raise OverLimit(f"{path} is over {MAX_FILE_BYTES // 2**20} MB, the most that can be sent.")
+        raise too_large(path)
     return content

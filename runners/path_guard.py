@@ -1,4 +1,9 @@
-"""The paths that no file tool and no file watch may open, whoever asks or approves."""
+"""The paths that no file tool and no file watch may open, whoever asks or approves.
+
+This also runs on other machines, so it keeps to the standard library of Python 3.8.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Sequence

@@ -289,7 +289,9 @@ class Job(Row, table=True):
     arguments: list[str] = json_list()  # if set, these are run, and with no shell
     workdir: str
     environment: dict[str, str] = json_object()  # the caller's, kept only until the launch
-    host: str
+    host: str  # of the node that follows it
+    remote: str | None = None  # the host of agents.toml that it runs on, if not on the node's own
+    sent: bool = False  # that machine may have been told to launch it
     status: JobStatus = choice(JobStatus, JobStatus.RUNNING)
     end_reason: JobEnd | None = choice(JobEnd, None)
     launched: bool = False
@@ -299,7 +301,8 @@ class Job(Row, table=True):
     leftovers_of: str | None = None  # it runs nothing, and stands for what that job left running
     unwatched: bool = False  # a person stopped checking on it
     stall_reported: bool = False
-    away_since: float | None = None  # set while no node runs on its host
+    away_since: float | None = None  # set while no node is in touch with it
+    away_cause: str = prose()
     away_reported: bool = False
     tail: str = prose()
     outlook: dict[str, Any] = json_object()

@@ -20,11 +20,12 @@ from checkback.discovery import Mode
 from checkback.env_file import ENV_FILE
 from checkback.platforms import PLATFORMS
 from checkback.settings import Settings
-from checkback.wiring import Configuration, configure, model_runners
+from checkback.wiring import Configuration, configure, model_runners, ssh_remotes
 from core.api.responses import People, Status
 from core.errors import Refused
 from core.model.agents import model_name
 from core.model.people import platform_of
+from core.ports.remotes import OutOfReach
 from core.ports.runner import (
     Agent,
     Occasion,
@@ -36,6 +37,8 @@ from core.ports.runner import (
     ToolStarted,
 )
 from core.wording import counted
+from runners.ssh.connection import RequestFailed
+from runners.ssh.remote import SshRemote
 
 Findings = Mapping[str, Sequence[Finding]]  # by subject
 
@@ -46,7 +49,7 @@ _MODEL_FIX = "Do that, or choose another model in CHECKBACK_MODEL or agents.toml
 
 
 def doctor(as_json: Json = False) -> None:
-    """Check the settings, the database, each agent and each bridge. Exits with 1 on a fault."""
+    """Check the settings, the database, each agent, host and bridge. Exits with 1 on a fault."""
     found = asyncio.run(_examine())
     faults = sum(bool(finding.fix) for findings in found.values() for finding in findings)
     if as_json:
@@ -102,6 +105,7 @@ async def _examine() -> Findings:
             running = {bridge.platform for bridge in status.bridges}
             found["Service"] = [Finding(f"running at {service.url}"), *_service(config, status)]
     checks = {f"Agent {agent.id}": _agent(config, agent) for agent in config.agents.values()}
+    checks |= {f"Host {name}": try_host(remote) for name, remote in ssh_remotes(config).items()}
     for name, settings in config.platforms.items():
         checks[PLATFORMS[name].title] = _bridge(name, settings, name in running, let_in)
     found |= zip(checks, await asyncio.gather(*checks.values()), strict=True)
@@ -205,6 +209,21 @@ def _trial(agent: Agent) -> Run:
     prompt = "Use your tool to schedule a check-in in 60 seconds."
     agent, occasion = replace(agent, tools=frozenset()), Occasion("person", prompt, False)
     return Run(agent, "", (), prompt, occasion, tools, nothing_said, refuse)
+
+
+async def try_host(remote: SshRemote) -> Sequence[Finding]:
+    fix = "Make that folder there, or correct `workdir` in agents.toml."
+    try:
+        there = await remote.connection.ask("describe", workdir=remote.workdir)
+    except OutOfReach as failure:
+        return [Finding(f"out of reach: {failure.cause}", failure.fix)]
+    except RequestFailed as error:
+        return [Finding(f"its folder {remote.workdir} cannot be used: {error}", fix)]
+    finally:
+        await remote.close()
+    if not there["has_workdir"]:
+        return [Finding(f"it has no folder {remote.workdir}", fix)]
+    return [Finding(f"answers, with Python {there['python']}; jobs run in {remote.workdir}")]
 
 
 async def _bridge(

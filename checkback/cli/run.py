@@ -17,7 +17,7 @@ from checkback.cli.markdown import drawn
 from checkback.cli.screen import note
 from checkback.cli.signals import Signalled, first_of, unless_signalled
 from checkback.client import CHATS, Client, route
-from checkback.client.here import job_environment, working_folder
+from checkback.client.here import job_place
 from checkback.discovery import Mode
 from checkback.secrets import find_secrets
 from checkback.settings import configured_platforms
@@ -54,12 +54,16 @@ def run(
             help="Post the files that match when it exits. Quote it, and repeat it for more.",
         ),
     ] = None,
+    on: Annotated[
+        str | None,
+        typer.Option(metavar="HOST", help="Run it on this host of agents.toml, in its folder."),
+    ] = None,
 ) -> None:
     """Run a command as a durable job in this folder, show its output, and exit with its code.
 
     The job outlives this terminal and the service. One quoted argument is a line for the shell.
     """
-    raise typer.Exit(asyncio.run(_run(shell_line(command), to, attach or [])))
+    raise typer.Exit(asyncio.run(_run(shell_line(command), to, on, attach or [])))
 
 
 def shell_line(words: Sequence[str]) -> str:
@@ -72,19 +76,18 @@ def shell_line(words: Sequence[str]) -> str:
     )
 
 
-async def _run(command: str, to: str | None, attach: list[str]) -> int:
-    folder = working_folder()
+async def _run(command: str, to: str | None, host: str | None, attach: list[str]) -> int:
     async with Client(Mode.SEND, note) as client:
         platforms = configured_platforms().values()
         secrets = find_secrets(client.settings, platforms, client.env_file_names)
+        where = job_place(host, client.environment)
         place = await client.locate(to)
         job = await client.post(
             JobView,
             route(CHATS, place.conversation_id, "/jobs"),
             command=command,
-            cwd=folder,
-            environment=job_environment(client.environment),
             person_id=place.person_id,
+            **where,
             **({"attach": attach} if attach else {}),  # an older service refuses the field
         )
         following = _Following(client, job, secrets)

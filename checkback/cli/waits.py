@@ -14,6 +14,7 @@ from checkback.client import Client, route
 from checkback.discovery import Mode
 from core.api.responses import Outcome, Overview
 from core.errors import NotFound, Refused
+from core.model.views import JobView
 from core.wording import counted, shorten
 
 _WAITS = "/api/waits"
@@ -73,7 +74,13 @@ def _rows(waits: Overview) -> Iterator[Sequence[str]]:
         yield schedule.id, kind, when, where[schedule.conversation_id], what
     for job in waits.jobs:
         when = f"started {relative_time(job.started_at)}"
-        yield job.id, "job", when, where[job.conversation_id], shorten(job.command, 100)
+        yield (
+            job.id,
+            "job",
+            when,
+            where[job.conversation_id],
+            shorten(job.command, 100) + (f" on {job.remote}" if job.remote else ""),
+        )
 
 
 async def _cancel(ids: Sequence[str]) -> None:
@@ -96,9 +103,21 @@ async def _cancel(ids: Sequence[str]) -> None:
 
 async def _kill_if_a_job(client: Client, wait_id: str) -> None:
     """The row now says that it is to stop, but no engine is there to see to that."""
+    from checkback.client.remote import connected
     from runners.jobs.host import LocalJobHost
 
-    await LocalJobHost(client.settings.jobs_folder).stop(wait_id)
+    try:
+        job = await client.get(JobView, route("/api/jobs", wait_id))
+    except NotFound:
+        return
+    if job.remote is None:
+        await LocalJobHost(client.settings.jobs_folder).stop(job.id)
+        return
+    try:
+        async with connected(client, job.remote) as remote:
+            await remote.stop(job.id)
+    except Refused as refusal:
+        say(f"{refusal} The job is stopped once `checkback serve` gets through.")
 
 
 async def _cancel_all() -> None:

@@ -18,6 +18,13 @@ def working_folder() -> str:
     return folder
 
 
+def job_place(host: str | None, environment: Mapping[str, str]) -> dict[str, object]:
+    """Where a job is to run. Our folder and environment mean nothing on another machine."""
+    if host:
+        return {"host": host}
+    return {"cwd": working_folder(), "environment": job_environment(environment)}
+
+
 def job_environment(environment: Mapping[str, str]) -> dict[str, str]:
     """JSON cannot carry a variable that is not UTF-8."""
     return {name: value for name, value in environment.items() if _is_text(name + value)}

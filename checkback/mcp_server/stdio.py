@@ -1,5 +1,6 @@
 """The protocol's side of the MCP server."""
 
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 
@@ -8,10 +9,11 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
+from checkback.agents_file import load_hosts
 from checkback.client import Client, NotRunning
 from checkback.mcp_server.tools import TOOLS, Tools
 from core.errors import NotFound, Refused
-from core.turns.tools.schemas import description_of, schema_of
+from core.turns.tools.schemas import description_of, schema_of, with_hosts
 
 _INSTRUCTIONS = (
     "You cannot act or speak once your turn has ended, but Checkback can. Before you say that you "
@@ -26,20 +28,23 @@ async def serve_stdio() -> None:
             "checkback",
             version=version("checkback"),
             instructions=_INSTRUCTIONS,
-            on_list_tools=_list_tools,
+            on_list_tools=partial(_list_tools, client),
             on_call_tool=partial(_call_tool, Tools(client)),
         )
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-async def _list_tools(*_: object) -> types.ListToolsResult:
+async def _list_tools(client: Client, *_: object) -> types.ListToolsResult:
+    hosts = []
+    with suppress(Refused):  # the service says what is wrong with the file
+        hosts = list(load_hosts(client.settings.home / "agents.toml"))
     listed = []
     for name, tool in TOOLS.items():
         listed.append(
             types.Tool(
                 name=name,
                 description=description_of(tool.arguments),
-                input_schema=schema_of(tool.arguments),
+                input_schema=with_hosts(schema_of(tool.arguments), hosts),
                 annotations=types.ToolAnnotations(read_only_hint=tool.only_reads),
             )
         )

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from checkback.client import CHATS, AnswerT, Client, NotRunning, route
-from checkback.client.here import job_environment, local_zone, working_folder
+from checkback.client.here import job_place, local_zone, working_folder
+from checkback.client.remote import connected
 from checkback.mcp_server import arguments
 from checkback.secrets import protected_paths
 from checkback.settings import configured_platforms
@@ -47,10 +48,10 @@ class Tools:
             "/jobs",
             asked.to,
             command=asked.command,
-            cwd=working_folder(),
-            environment=job_environment(self._client.environment),
+            **job_place(asked.host, self._client.environment),
         )
-        return f"Job {job.id} has started. Its exit will ping the user {where}."
+        begun = f"is starting on {job.remote}" if job.remote else "has started"
+        return f"Job {job.id} {begun}. Its exit will ping the user {where}."
 
     async def job_status(self, asked: arguments.JobStatus) -> str:
         if asked.job_id is None:
@@ -69,10 +70,10 @@ class Tools:
         return (await self._client.delete(Outcome, route(_JOBS, asked.job_id))).message
 
     async def watch(self, asked: arguments.Watch) -> str:
-        probe = asked.model_dump(exclude={"to"})
-        if asked.kind == "file":  # the service would look in its own folder
+        probe = asked.model_dump(exclude={"to"} if asked.host else {"to", "host"})
+        if asked.kind == "file" and not asked.host:  # the service would look in its own folder
             probe["target"] = str(Path(working_folder(), os.path.expanduser(asked.target)))  # noqa: PTH111 (never raises)
-        elif asked.kind == "command":
+        elif asked.kind == "command" and not asked.host:
             probe["target"] = f"cd {shlex.quote(working_folder())} || exit; {asked.target}"
         wait, where = await self._make(CheckInView, "/watches", asked.to, **probe)
         return f"Set: {_check_in(wait)}. Its end will ping the user {where}."
@@ -109,8 +110,12 @@ class Tools:
         return f"Accepted for delivery {where}."
 
     async def send_file(self, asked: arguments.SendFile) -> str:
-        disk = LocalDisk(protected_paths(self._client.settings, configured_platforms().values()))
-        content = await disk.read(asked.path, Path(working_folder()))
+        if asked.host:
+            async with connected(self._client, asked.host) as remote:
+                content = await remote.disk.read(asked.path, Path(remote.workdir))
+        else:
+            protected = protected_paths(self._client.settings, configured_platforms().values())
+            content = await LocalDisk(protected).read(asked.path, Path(working_folder()))
         file = await self._client.upload(Path(asked.path).name, content)
         _, where = await self._make(
             MessageView, "/posts", asked.to, text=asked.text or "", files=[file.model_dump()]

@@ -14,15 +14,23 @@ from storage.columns import new_id
 from storage.states import AskKind, AskStatus, PauseReason
 from storage.tables import Allowance, Ask, Turn, Wait
 
-_COMMAND, _OTHER = "run ", "do "  # so that the text of an edit can never pass for a command
+_COMMAND, _OTHER = "run", "do"  # so that the text of an edit can never pass for a command
 
 
-def request_for(shown: str, *, is_command: bool) -> str:
-    return (_COMMAND if is_command else _OTHER) + shown.strip()
+def request_for(shown: str, *, is_command: bool, remote: str | None = None) -> str:
+    """A host's name has no space in it."""
+    kind = _COMMAND if is_command else _OTHER
+    return f"{kind}@{remote} {shown.strip()}" if remote else f"{kind} {shown.strip()}"
 
 
 def shown(allowance: Allowance) -> str:
     return allowance.request.partition(" ")[2]
+
+
+def named(allowance: Allowance, limit: int = 80) -> str:
+    """As code, with its host."""
+    kind = allowance.request.partition(" ")[0]
+    return wording.command(shown(allowance), kind.partition("@")[2], limit)
 
 
 def in_force(here: Conversation, turn: Turn) -> list[Allowance]:
@@ -49,7 +57,7 @@ def keep_allowing(here: Conversation, actor: Actor, asked: Ask) -> None:
 
 def take_back(here: Conversation, actor: Actor, allowances: Sequence[Allowance]) -> str:
     """Whoever is let in may, as with a stop."""
-    names = ", ".join(dict.fromkeys(wording.code(shown(row)) for row in allowances))
+    names = ", ".join(dict.fromkeys(named(row) for row in allowances))
     ids = {f"disallow:{row.id}" for row in allowances}
     for request in {row.request for row in allowances}:
         here.tx.allowances.delete(here.id, request)

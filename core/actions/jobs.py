@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from core import wording
 from core.actions import news
 from core.actions.common import acted, confirm, require_operator, require_requester
 from core.errors import Refused
@@ -13,6 +12,7 @@ from core.model.actor import Actor, Delegation
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.ports.jobs import Exit
+from core.ports.remotes import Remote
 from core.waits import lifecycle as waits
 from storage.states import Cause, EndReason, JobEnd, JobStatus, Stopped
 from storage.tables import Job, Turn
@@ -20,10 +20,16 @@ from storage.transaction import Transaction
 
 
 def start_approved(
-    here: Conversation, turn: Turn, command: str, arguments: list[str], workdir: Path
+    here: Conversation,
+    turn: Turn,
+    command: str,
+    arguments: list[str],
+    workdir: Path,
+    remote: Remote | None,
 ) -> Job:
     """For an agent. With `arguments`, a pattern has allowed the command, and it gets no shell."""
-    job = lifecycle.begin(here, Delegation.of(turn), command, workdir, {})
+    workdir = Path(remote.workdir) if remote else workdir
+    job = lifecycle.begin(here, Delegation.of(turn), command, workdir, {}, remote)
     job.turn_id, job.unwatched, job.arguments = turn.id, turn.stopped.everything, arguments
     return job
 
@@ -45,7 +51,12 @@ def leave_inline(here: Conversation, turn: Turn, *, kill: bool) -> None:
 
 
 def start(
-    here: Conversation, actor: Actor, command: str, workdir: Path, environment: Mapping[str, str]
+    here: Conversation,
+    actor: Actor,
+    command: str,
+    workdir: Path,
+    environment: Mapping[str, str],
+    remote: Remote | None = None,
 ) -> Job:
     """From outside a turn. The built-in agent follows it, with a fresh count of check-ins."""
     require_operator(actor, "run commands")
@@ -54,7 +65,7 @@ def start(
     agents.participant(here, delegation.agent_id).check_ins_used = 0
     if not here.row.title:
         here.set_title(command, 80)
-    job = lifecycle.begin(here, delegation, command, workdir, environment)
+    job = lifecycle.begin(here, delegation, command, workdir, environment, remote)
     turn = turn_queue.enqueue(here, Cause.PERSON, delegation, text=f"run {command}", job_id=job.id)
     job.turn_id = job.request_id = turn.id
     lifecycle.announce(here, job)
@@ -72,24 +83,27 @@ def kill(here: Conversation, actor: Actor, job: Job) -> str:
             if (look := turn_queue.running(here)) and look.wait_id == wait.id and not actor.turn:
                 look.stopped |= Stopped(subjects=(wait.waiting_on,))
     lifecycle.stop(here, job, why)
-    said = f"Stopped the job {wording.code(job.command)}."
+    said = f"Stopped the job {reports.named(job)}."
+    if job.sent and job.away_since:
+        said = f"The job {reports.named(job)} is out of reach. It is stopped once I get through."
     return said if actor.turn else confirm(here, actor, said)
 
 
 def follow_leftovers(here: Conversation, actor: Actor, job: Job) -> str:
     require_requester(actor, job.requester_id, "follow a job")
     follower = _adopt_leftovers(here, job)
-    said = f"I will say when what {wording.code(job.command)} left running has ended."
+    said = f"I will say when what {reports.named(job)} left running has ended."
     return confirm(here, actor, said, [reports.kill_button(follower)])
 
 
 def _adopt_leftovers(here: Conversation, job: Job) -> Job:
     if not job.left_running:
-        raise Refused(f"The job {wording.code(job.command)} has already ended.")
+        raise Refused(f"The job {reports.named(job)} has already ended.")
     job.left_running = 0
     here.remove_buttons(lambda _, button: job.id in button.action)
     follower = lifecycle.begin(here, Delegation.of(job), job.command, Path(job.workdir), {})
     follower.leftovers_of, follower.host, follower.launched = job.id, job.host, True
+    follower.remote, follower.sent = job.remote, job.sent
     follower.started_at, follower.outlook = job.started_at, {}
     lifecycle.announce(here, follower)
     return follower

@@ -134,4 +134,6 @@ def _is_a_check(here: Conversation, work: Schedule) -> bool:
 def _leave(jobs: Sequence[Job]) -> str:
     for job in jobs:
         job.unwatched = True
-    return "".join(f"\n\nThe job {wording.code(job.command)} keeps running." for job in jobs)
+    return "".join(
+        f"\n\nThe job {wording.command(job.command, job.remote)} keeps running." for job in jobs
+    )

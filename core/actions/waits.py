@@ -1,7 +1,6 @@
 """Starting a watch, and moving or cancelling any wait."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from core.actions.common import acted, confirm, require_not_stopped
 from core.errors import NotFound, Refused
@@ -33,7 +32,7 @@ def start_watch(
     acted(here, actor)
     for same in lifecycle.open_waits(here) if actor.turn else ():
         is_theirs = same.requester_id == actor.person_id and same.finding is None
-        if is_theirs and same.probe == asdict(probe):
+        if is_theirs and same.probe and Probe(**same.probe) == probe:
             return same
     wait = watch.begin(here, actor.delegate(agents.lead(here)), probe, every, deadline)
     announce(here, actor, wait, "I will keep an eye on it, and tell you when something happens.")

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from core.actions import files, jobs
-from core.api.forms import Form, ForPerson, Number, Words
+from core.api.forms import Form, ForPerson, Name, Number, Words
 from core.api.operations import owner, program, reads, reads_in, writes, writes_in
 from core.api.responses import JobOutput, Jobs, Outcome
 from core.errors import NotFound, Refused
@@ -28,6 +28,7 @@ class NewJob(ForPerson):
     command: Words = Field(max_length=100_000)
     cwd: Words | None = Field(None, max_length=4096)
     environment: dict[Annotated[str, Field(pattern="^[^=]+$")], str] | None = None
+    host: Name | None = Field(None, description="A host of agents.toml to run it on.")
     attach: list[Annotated[str, Field(pattern=r"^[^\x00]+$", max_length=4096)]] = Field(
         [], max_length=MAX_FILES, description="Globs of the files to post when it exits."
     )
@@ -41,11 +42,18 @@ class OutputRange(Form):
 @writes_in
 def start(here: Conversation, asked: NewJob) -> JobView:
     """Start a job. The built-in agent follows it, and pings when it ends."""
-    workdir = Path(asked.cwd) if asked.cwd else agents.agent(here, agents.lead(here)).workdir
-    _require_folder(workdir)
+    remote = here.ctx.remote(asked.host)
+    if remote is None:
+        workdir = Path(asked.cwd) if asked.cwd else agents.agent(here, agents.lead(here)).workdir
+        _require_folder(workdir)
+    elif asked.environment:
+        raise Refused("environment: none is sent to a host. Set variables in the command.")
+    else:
+        cwd = asked.cwd or ""
+        workdir = Path(cwd) if cwd.startswith("~") else Path(remote.workdir, cwd)
     environment = UNBUFFERED | asked.environment if asked.environment else {}
     actor = program(here, asked.person_id)
-    job = jobs.start(here, actor, asked.command, workdir, environment)
+    job = jobs.start(here, actor, asked.command, workdir, environment, remote)
     files.attach_on_exit(here, job, asked.attach)
     return JobView.of(job)
 

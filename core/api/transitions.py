@@ -37,7 +37,7 @@ def explain(tx: Transaction, subject_id: str, now: float) -> Explanation:
 def _describe(row: Wait | Job | Schedule, now: float) -> tuple[str, str]:
     if isinstance(row, Job):
         state = reports.describe_state(reports.report(row, now))
-        return f"Job {row.id}: {row.command}", f"{state}, on {row.host}"
+        return f"Job {row.id}: {row.command}", f"{state}, on {row.remote or row.host}"
     state = pauses.explain(row.pause_reason) or row.status
     if row.status in (WaitStatus.ARMED, ScheduleStatus.ARMED):
         state = f"armed for {iso(row.due_at)}"

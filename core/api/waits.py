@@ -53,6 +53,7 @@ class NewWatch(ForPerson):
     until: str = Field("", max_length=1000)
     every_seconds: float | None = Field(None, gt=0, le=30 * 86400)
     deadline_seconds: float | None = Field(None, gt=0)
+    host: str | None = Field(None, max_length=200, description="A host of agents.toml to look on.")
 
 
 @reads_in
@@ -81,10 +82,8 @@ def cancel_check_in(here: Conversation, check_in_id: str) -> Outcome:
 @writes_in
 def add_watch(here: Conversation, asked: NewWatch) -> CheckInView:
     """Watch a URL, a command, a file or a process."""
-    actor, probe = (
-        program(here, asked.person_id),
-        Probe(asked.kind, asked.target.strip(), asked.until),
-    )
+    actor, remote = program(here, asked.person_id), here.ctx.remote(asked.host)
+    probe = Probe(asked.kind, asked.target.strip(), asked.until, remote.name if remote else None)
     wait = waits.start_watch(here, actor, probe, asked.every_seconds, asked.deadline_seconds)
     return to_view.check_in(wait)
 

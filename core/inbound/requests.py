@@ -42,7 +42,7 @@ def meet(caller: Caller, text: str) -> bool:
         return _remind(caller, reminder)
     if _has_model(caller):
         return False
-    if request := read_watch(text):
+    if request := read_watch(text, caller.ctx.remotes):
         watch(caller, request)
         return True
     awaited = _TELL_ME_WHEN.fullmatch(text)

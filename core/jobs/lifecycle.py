@@ -13,6 +13,7 @@ from core.model.estimates import outlook_from
 from core.model.lifecycle import Lifecycle
 from core.model.views import JobView
 from core.ports.jobs import Exit
+from core.ports.remotes import Remote
 from storage.columns import new_id
 from storage.states import JobEnd
 from storage.states import JobStatus as Status
@@ -35,6 +36,7 @@ def begin(
     command: str,
     workdir: Path,
     environment: Mapping[str, str],
+    remote: Remote | None = None,
 ) -> Job:
     """Store the job. It is launched from its row, so that a crash in between loses nothing.
 
@@ -56,6 +58,7 @@ def begin(
         workdir=str(workdir),
         environment=here.ctx.secrets.scrub(environment),
         host=here.ctx.host,
+        remote=remote.name if remote else None,
         started_at=here.now,
     )
     if earlier := here.tx.durations.of(series(job)):
@@ -72,16 +75,17 @@ def stop(here: Conversation, job: Job, why: str) -> None:
 # A job outlives a deleted conversation until it has been stopped, so the rest take none.
 
 
-def lose_touch(ctx: Context, tx: Transaction, job: Job) -> None:
+def lose_touch(ctx: Context, tx: Transaction, job: Job, why: str) -> None:
     job.away_since = ctx.clock.now()
     if job.status == Status.RUNNING:
-        _move(ctx, tx, job, Status.UNREACHABLE, f"no node runs on {job.host}")
+        _move(ctx, tx, job, Status.UNREACHABLE, why)
+    tx.signal("jobs", job.id)  # so that other nodes try, even if it is being stopped
 
 
 def regain_touch(ctx: Context, tx: Transaction, job: Job) -> None:
-    job.away_since, job.away_reported = None, False
+    job.away_since, job.away_reported, job.away_cause = None, False, ""
     if job.status == Status.UNREACHABLE:
-        _move(ctx, tx, job, Status.RUNNING, f"{job.host} is back")
+        _move(ctx, tx, job, Status.RUNNING, f"{job.remote or job.host} is back")
 
 
 def end(ctx: Context, tx: Transaction, job: Job, exit: Exit, tail: str) -> None:
@@ -97,7 +101,8 @@ def end(ctx: Context, tx: Transaction, job: Job, exit: Exit, tail: str) -> None:
 
 def series(job: Job) -> str:
     """Shared by the runs whose durations are comparable."""
-    words = f"{job.workdir}\0{' '.join(job.command.split())}"
+    place = f"{job.remote}:{job.workdir}" if job.remote else job.workdir
+    words = f"{place}\0{' '.join(job.command.split())}"
     return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:32]
 
 

@@ -26,14 +26,33 @@ def report(job: Job, now: float) -> JobReport:
         exit=ended,
         outlook=Outlook(**job.outlook) if job.outlook and not ended else None,
         leftovers=job.leftovers_of is not None,
+        remote=job.remote,
+        launched=job.launched,
+        out_of_reach=(job.away_cause or "no node follows it")
+        if job.remote and job.away_since
+        else None,
     )
+
+
+def named(job: Job | JobReport, limit: int = 80) -> str:
+    """Its command, and its machine if that is another."""
+    return wording.command(job.command, job.remote, limit)
 
 
 def describe_state(job: JobReport) -> str:
     took = say_duration(job.elapsed)
     match job.exit:
+        case None if job.out_of_reach:
+            fate = "may still be running" if job.launched else "waits to start"
+            return f"out of reach ({job.out_of_reach}). It {fate}"
         case None:
             return f"running for {took}" + _evidence(job.outlook)
+        case Exit(code=None, signal=None) if job.remote and not job.launched:
+            return "was stopped before it was known to have started"
+        case Exit(code=None, signal=None) if job.out_of_reach:
+            return (
+                "could not be killed, since its host stayed out of reach. It may still be running"
+            )
         case Exit() if job.leftovers:
             return f"has no process left, {took} after it began. How they ended is not known"
         case Exit(code=int(code), left_running=left) if left:
@@ -70,7 +89,7 @@ def log_buttons(job: Job) -> list[Button]:
 
 def describe_exit(job: JobReport) -> str:
     mark = {True: "✅", False: "❌", None: "⚠️"}[succeeded(job)]
-    return f"{mark} {wording.code(job.command)} {describe_state(job)}.{quote_tail(job, 20)}"
+    return f"{mark} {named(job)} {describe_state(job)}.{quote_tail(job, 20)}"
 
 
 def progress(outlook: Outlook, elapsed: float) -> tuple[float | None, str]:
@@ -90,7 +109,7 @@ def quote_tail(job: JobReport, lines: int) -> str:
 
 def brief(job: JobReport, *, with_output: bool) -> str:
     """For an agent's prompt or tool result."""
-    line = f"Job {job.id}, {wording.code(job.command, 300)}, {describe_state(job)}."
+    line = f"Job {job.id}, {named(job, 300)}, {describe_state(job)}."
     if not with_output:
         return line
     if not job.tail.strip():

@@ -14,6 +14,7 @@ from core.ports.bridge import Bridge
 from core.ports.disk import Disk
 from core.ports.jobs import JobHost
 from core.ports.probe import Prober
+from core.ports.remotes import Remote, find_host
 from core.ports.runner import BUILT_IN, Agent, File, Runner
 from core.rules import Rules
 from core.secrets import Secrets
@@ -42,7 +43,12 @@ class Context:
     single_connection: Collection[str] = ()  # the platforms that only one node may listen to
     file_links: FileLinks | None = None  # with a public URL
     listener: Listener = field(default_factory=Listener)
+    remotes: Mapping[str, Remote] = field(default_factory=dict)  # by name, in lower case
     metrics: Metrics = field(default_factory=Metrics)
+
+    def remote(self, host: str | None) -> Remote | None:
+        """The machine that somebody has named as `host`, or None if they named none."""
+        return find_host(self.remotes, host) if host and host.strip() else None
 
     def stored_file(self, file: StoredFile) -> File:
         return File(file["name"], file["media_type"], self.uploads / file["id"])

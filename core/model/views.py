@@ -123,6 +123,7 @@ class JobView(View):
     conversation_id: str
     command: str
     host: str
+    remote: str | None = None  # the host of agents.toml that it runs on
     tail: str
     started_at: Moment
     ended_at: Moment | None

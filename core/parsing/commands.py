@@ -1,9 +1,10 @@
-"""Reading "run <command>", and noticing what a keyboard has done to the command."""
+"""Reading "run [on <host>] <command>", and noticing what a keyboard has done to the command."""
 
 import re
 from dataclasses import dataclass
 
 _RUN = re.compile(r"\s*(?:please\s+)?run:?\s+(.+)", re.IGNORECASE | re.DOTALL)
+_ON = re.compile(r"on\s+`?([\w-]+)`?[:,]?(?:\s+(?:--\s+)?|$)", re.IGNORECASE)
 _IN_CODE_MARKS = re.compile(r"```(?:(?:ba|z)?sh\n|shell\n|console\n)?(.+?)```|`([^`]+)`", re.DOTALL)
 # An en dash stands for two hyphens before a long option, and elsewhere for one.
 _LONG_OPTION = re.compile(r"(?<!\S)–(?=[a-z][a-z-]{2})")
@@ -30,16 +31,19 @@ _ORIGINALS = str.maketrans(
 class TypedCommand:
     command: str
     in_ascii: str | None  # what was probably typed, if a keyboard may have replaced characters
+    host: str | None = None
 
 
 def read_run(text: str) -> TypedCommand | None:
     """A command in code marks is taken as it is, without the marks."""
     if not (match := _RUN.fullmatch(text)):
         return None
-    typed = match[1].strip()
+    typed, host = match[1].strip(), None
+    if on := _ON.match(typed):
+        typed, host = typed[on.end() :], on[1]
     if marked := _IN_CODE_MARKS.fullmatch(typed):
-        return TypedCommand((marked[1] or marked[2]).strip(), None)
-    return TypedCommand(typed, in_ascii(typed))
+        return TypedCommand((marked[1] or marked[2]).strip(), None, host)
+    return TypedCommand(typed, in_ascii(typed), host)
 
 
 def in_ascii(command: str) -> str | None:

@@ -1,6 +1,7 @@
 """Reading "watch <url> until …" and "tell me when <url> is up"."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice
 
@@ -98,18 +99,23 @@ _STILLNESS = phrases(
 _FROM_NOW_ON = phrases(rf"^(?:{FROM_NOW_ON}),? |,? (?:{FROM_NOW_ON})\b")
 _THEN_TELL = phrases(rf",? (?:and |then )+{_TELL}$")
 _ANY_OPTION = phrases(rf"(?:^|,? )(?:{_UNTIL.pattern}|{_EVERY.pattern}|{_LIMIT.pattern})|,|$")
+_ON_HOST = re.compile(r"\s*\bon\s+([\w-]+)[:,]?", re.IGNORECASE)
 _MOST_OPTIONS = 8
 _EDGES = " ,;:.—–"
 
 
-def read_watch(text: str) -> WatchRequest | None:
+def read_watch(text: str, hosts: Collection[str] = ()) -> WatchRequest | None:
     """A request to watch something. Raises `Refused` for an `every` that it cannot read."""
     target = _first_target(text) if len(text) <= LONGEST_REQUEST else None
     if not target:
         return None
     kind, address, start, end = target
-    literals = iter(_LITERAL.findall(text[end:]))
-    sentence = typed_request(text[:start] + _HERE + _LITERAL.sub(_KEPT, text[end:]))
+    rest, on, last = address.rpartition(" on ")
+    if last.casefold() in hosts and on and text[:end].endswith(address):  # not in code marks
+        address, end = rest, end - len(on + last)
+    before, after, host = _take_host(text[:start], text[end:], () if kind == "url" else hosts)
+    literals = iter(_LITERAL.findall(after))
+    sentence = typed_request(before + _HERE + _LITERAL.sub(_KEPT, after))
     only_new = ""
     if _SEARCHES_TEXT.search(sentence) and _FROM_NOW_ON.search(sentence):
         sentence, only_new = _FROM_NOW_ON.sub("", sentence), " from now on"
@@ -132,8 +138,18 @@ def read_watch(text: str) -> WatchRequest | None:
             "Your keyboard may have replaced some characters, so send the command in code marks. "
             f"In plain ASCII it is: {in_ascii(address)}"
         )
-    probe = Probe(kind, address, re.sub(_KEPT, lambda _: next(literals, ""), rest) + only_new)
+    probe = Probe(kind, address, re.sub(_KEPT, lambda _: next(literals, ""), rest) + only_new, host)
     return WatchRequest(probe, every or early_every, limit or early_limit)
+
+
+def _take_host(before: str, after: str, hosts: Collection[str]) -> tuple[str, str, str | None]:
+    """Cut "on gpu" out, where it stands before the target or right after it."""
+    if (on := _ON_HOST.match(after)) and on[1].casefold() in hosts:
+        return before, after[on.end() :], on[1].casefold()
+    for on in _ON_HOST.finditer(before):
+        if on[1].casefold() in hosts:
+            return before[: on.start()] + before[on.end() :], after, on[1].casefold()
+    return before, after, None
 
 
 def _first_target(text: str) -> tuple[ProbeKind, str, int, int] | None:

@@ -1,4 +1,4 @@
-"""What the engine asks of this machine's files, in order to send one."""
+"""What the engine asks of a machine's files, in order to send one."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path

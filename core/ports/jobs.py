@@ -41,10 +41,13 @@ class JobReport:
     exit: Exit | None = None
     outlook: Outlook | None = None
     leftovers: bool = False  # it stands for the processes that the command left running
+    remote: str | None = None  # the other machine that it runs on
+    launched: bool = True
+    out_of_reach: str | None = None  # why that machine is, while it is
 
 
 class JobHost(Protocol):
-    """Runs commands on this machine, detached from the service."""
+    """Runs commands on one machine, detached from the service."""
 
     async def launch(
         self, job_id: str, command: str, workdir: Path, environment: Mapping[str, str]

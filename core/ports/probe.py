@@ -14,6 +14,7 @@ class Probe:
     kind: ProbeKind
     target: str
     until: str = ""  # as people write it: "up", "contains ready", "status = done", "changed"
+    remote: str | None = None  # the host of agents.toml to look on, if not this machine
 
 
 class Verdict(StrEnum):

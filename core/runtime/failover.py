@@ -2,21 +2,17 @@
 
 from functools import partial
 
-from core import wording
 from core.actions.jobs import record_exit
+from core.actions.out_of_reach import GIVE_UP_AFTER, TELL_AFTER, tell_when_due
 from core.jobs import lifecycle as jobs
 from core.model import asks, turn_queue
 from core.model.context import Context
-from core.model.conversation import Conversation, lock
-from core.parsing.durations import say_duration
+from core.model.conversation import lock
 from core.ports.jobs import Exit
 from core.runtime.timers import sleep_until
 from storage.states import AskStatus, JobStatus
 from storage.tables import Job, Node
 from storage.transaction import Transaction
-
-TELL_AFTER = 120.0  # longer than a restart or a reboot takes
-GIVE_UP_AFTER = 86400.0
 
 
 async def take_over(ctx: Context) -> None:
@@ -44,7 +40,8 @@ def _adopt_jobs(ctx: Context, tx: Transaction) -> float | None:
     """With SQLite there is one host, whatever it was called when the job began."""
     for job in tx.jobs.away_from([ctx.host]):
         job.host = ctx.host
-        jobs.regain_touch(ctx, tx, job)
+        if not job.remote:
+            jobs.regain_touch(ctx, tx, job)
         tx.signal("jobs", job.id)
     return None
 
@@ -54,33 +51,25 @@ def _follow_hosts(ctx: Context, tx: Transaction) -> float | None:
     hosts = {ctx.host, *(node.host for node in tx.every(Node))}
     moments = []
     for job in tx.jobs.away_from(hosts):
-        row = tx.lock(job.conversation_id)
+        tx.lock(job.conversation_id)
         if job.status == JobStatus.ENDED:
             continue
-        if job.host in hosts:
+        if job.host not in hosts:
+            moments.append(_away(ctx, tx, job))
+        elif not job.remote:  # which is back only once its own machine answers
             jobs.regain_touch(ctx, tx, job)
-        elif moment := _away(ctx, tx, Conversation(ctx, tx, row) if row else None, job):
-            moments.append(moment)
-    return min(moments, default=None)
+    return min(filter(None, moments), default=None)
 
 
-def _away(ctx: Context, tx: Transaction, here: Conversation | None, job: Job) -> float | None:
+def _away(ctx: Context, tx: Transaction, job: Job) -> float | None:
     now = ctx.clock.now()
     since = job.away_since or now
     if job.away_since is None:
-        jobs.lose_touch(ctx, tx, job)
+        jobs.lose_touch(ctx, tx, job, f"no node runs on {job.host}")
     if now < since + TELL_AFTER:
         return since + TELL_AFTER
-    if now >= since + GIVE_UP_AFTER:
+    if now >= since + GIVE_UP_AFTER and not job.remote:
         record_exit(ctx, job, Exit(now), job.tail, tx)
         return None
-    if here and job.status == JobStatus.UNREACHABLE and not (job.away_reported or job.unwatched):
-        job.away_reported = True
-        here.notice(
-            f"⚠️ I have lost touch with the machine that runs {wording.code(job.command)}. The job "
-            "may still be running, and I will follow it again when the machine is back. After "
-            f"{say_duration(GIVE_UP_AFTER)} I will report it as lost.",
-            ping=[job.requester_id],
-            subject_id=job.id,
-        )
-    return since + GIVE_UP_AFTER
+    tell_when_due(ctx, tx, job)
+    return None if job.remote else since + GIVE_UP_AFTER

@@ -22,22 +22,23 @@ async def send_attached(ctx: Context, job: Job) -> None:
     if not (patterns := await ctx.db.read(partial(files.patterns_to_attach, job))):
         return
     workdir, kept, faults = Path(job.workdir), [], []
+    disk = ctx.remotes[job.remote].disk if job.remote else ctx.disk
     paths: list[str] = []
     for pattern in patterns:
-        found = await ctx.disk.matches(pattern, workdir)
+        found = await disk.matches(pattern, workdir)
         paths += found
         if not found:
             faults.append(f"No file matches {wording.code(pattern)}.")
     paths = list(dict.fromkeys(paths))
     for path in paths[: uploads.MAX_FILES]:
         try:
-            kept.append(await uploads.keep_to_send(ctx, path, await ctx.disk.read(path, workdir)))
+            kept.append(await uploads.keep_to_send(ctx, path, await disk.read(path, workdir)))
         except Refused as refusal:
             faults.append(wording.escape(str(refusal)))
     if len(paths) > uploads.MAX_FILES:
         faults.append(f"Of {len(paths):,} files, only the first {uploads.MAX_FILES} are sent.")
     count = wording.counted(len(kept), "file")
-    text = " ".join([f"{count} from {wording.code(job.command)}.", *faults])
+    text = " ".join([f"{count} from {wording.command(job.command, job.remote)}.", *faults])
     await ctx.db.write(partial(_post_once, ctx, job, files.mark_attached, text, kept))
 
 

@@ -6,16 +6,17 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from core import wording
 from core.actions import files
 from core.actions.jobs import record_exit
+from core.api.jobs import UNBUFFERED
 from core.jobs import lifecycle, output, reports
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.model.estimates import Tracker
 from core.parsing.durations import say_duration
-from core.ports.jobs import Exit, Outlook
+from core.ports.jobs import Exit, JobHost, Outlook
 from core.runtime import job_files
+from core.runtime.remote_jobs import keep_in_touch
 from core.waits import lifecycle as waits
 from core.workers import Workers
 from storage.states import JobStatus
@@ -35,33 +36,42 @@ async def monitor_jobs(ctx: Context) -> None:
 
 async def _monitor(ctx: Context, job_id: str) -> None:
     job = await ctx.db.read(lambda tx: tx.get(Job, job_id))
-    if job is None or job.host != ctx.host:
+    if job is None:
         return
     if job.status == JobStatus.ENDED:
-        await job_files.send_log_if_asked(ctx, job)
-        return
-    if not job.launched:
-        environment = job.environment or ctx.job_environment
+        if job.host == ctx.host:
+            await job_files.send_log_if_asked(ctx, job)
+    elif job.remote:
+        await keep_in_touch(ctx, job_id, partial(_see_through, ctx))
+    elif job.host == ctx.host:
+        await _see_through(ctx, ctx.jobs, job)
+
+
+async def _see_through(ctx: Context, machine: JobHost, job: Job) -> None:
+    if job.remote and job.status == JobStatus.STOPPING:  # it must not start hours after its kill
+        await machine.stop(job.leftovers_of or job.id)
+    elif not job.launched:
+        environment = UNBUFFERED if job.remote else job.environment or ctx.job_environment
         # `exec` passes over the shell's built-ins, and the quotes leave it nothing to read.
         command = f"exec {shlex.join(job.arguments)}" if job.arguments else job.command
-        await ctx.jobs.launch(job.id, command, Path(job.workdir), environment)
+        await machine.launch(job.id, command, Path(job.workdir), environment)
         await ctx.db.write(partial(_mark_launched, job))
     async with asyncio.TaskGroup() as group:
-        following = group.create_task(_follow(ctx, job))
-        exit = await _exit_of(ctx, job)
+        following = group.create_task(_follow(ctx, machine, job))
+        exit = await _exit_of(ctx, machine, job)
         following.cancel()
     await job_files.send_attached(ctx, job)
     await ctx.db.write(partial(record_exit, ctx, job, exit, await output.tail(ctx, job)))
 
 
-async def _exit_of(ctx: Context, job: Job) -> Exit:
+async def _exit_of(ctx: Context, machine: JobHost, job: Job) -> Exit:
     if job.leftovers_of is None:
-        return await ctx.jobs.wait(job.id)
-    await ctx.jobs.wait_for_leftovers(job.leftovers_of)
+        return await machine.wait(job.id)
+    await machine.wait_for_leftovers(job.leftovers_of)
     return Exit(ctx.clock.now())
 
 
-async def _follow(ctx: Context, job: Job) -> None:
+async def _follow(ctx: Context, machine: JobHost, job: Job) -> None:
     earlier = await ctx.db.read(lambda tx: tx.durations.of(lifecycle.series(job)))
     tracker = Tracker(job.started_at, earlier)
     store_at = card_at = ctx.clock.steady()
@@ -73,9 +83,9 @@ async def _follow(ctx: Context, job: Job) -> None:
                 changed.clear()
                 now = await ctx.db.read(lambda tx: tx.get(Job, job.id))
                 if now and now.status == JobStatus.STOPPING:
-                    await ctx.jobs.stop(job.leftovers_of or job.id)
+                    await machine.stop(job.leftovers_of or job.id)
                 continue
-            printed = await ctx.jobs.output(job.leftovers_of or job.id, output.TAIL_CHARS)
+            printed = await machine.output(job.leftovers_of or job.id, output.TAIL_CHARS)
             outlook = tracker.observe(ctx.clock.now(), printed)
             steady = ctx.clock.steady()
             known = outlook.fraction is not None or outlook.seconds_left is not None
@@ -118,7 +128,7 @@ def _observe(
     if outlook.stalled_for and is_followed and not job.stall_reported:
         job.stall_reported = True
         here.notice(
-            f"⚠️ {wording.code(job.command)} is possibly stalled: it has printed nothing for "
+            f"⚠️ {reports.named(job)} is possibly stalled: it has printed nothing for "
             f"{say_duration(outlook.stalled_for)}.",
             buttons=[reports.kill_button(job)],
             ping=[job.requester_id],

@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from core.model.context import Context
+from core.ports.remotes import OutOfReach
 from storage.tables import Job
 from storage.transaction import Transaction
 
@@ -71,7 +73,9 @@ async def _discard_logs(ctx: Context, cutoff: float) -> None:
     while jobs := await ctx.db.read(next_batch):
         for job in jobs:
             if not (job.left_running or await ctx.db.read(partial(_is_followed, job))):
-                await ctx.jobs.discard(job.leftovers_of or job.id)
+                with suppress(OutOfReach):  # the copy here is gone all the same
+                    machine = ctx.remotes.get(job.remote or "") or ctx.jobs
+                    await machine.discard(job.leftovers_of or job.id)
         await ctx.db.write(partial(Transaction.remember, key=mark, value=str(jobs[-1].ended_at)))
 
 

@@ -30,6 +30,7 @@ def write(here: Conversation, turn: Turn, agent: Agent, in_history: Collection[i
     if others := [name for name in agents.present(here) if name != agent.id]:
         lines.append(f"Other agents here, who take a turn if you write @name: {', '.join(others)}")
     if any(map(agent.has, _RUNS_COMMANDS)):
+        lines += [f"Other host: {r.name}, in {r.workdir}" for r in here.ctx.remotes.values()]
         lines.append(_what_may_run(here, turn, agent))
     theirs = [wait for wait in waits.open_waits(here) if wait.agent_id == turn.agent_id]
     if agent.has(check_ins.TOOL):
@@ -61,11 +62,12 @@ def _where(here: Conversation, agent: Agent) -> str:
 def _what_may_run(here: Conversation, turn: Turn, agent: Agent) -> str:
     if here.ctx.rules.approvals == "auto" and turn.operator:
         return "Commands need no approval."
-    exact = dict.fromkeys(allowances.shown(row) for row in allowances.in_force(here, turn))
-    free = [f"exactly {wording.code(command, 1000)}" for command in exact]
-    free += [
-        f"{wording.code(pattern)} (no pipe, `;`, `$` or redirection)" for pattern in agent.allow
-    ]
+    exact = dict.fromkeys(allowances.named(row, 1000) for row in allowances.in_force(here, turn))
+    free = [f"exactly {command}" for command in exact]
+    patterns = [wording.code(pattern) for pattern in agent.allow]
+    for remote in here.ctx.remotes.values():
+        patterns += [wording.command(pattern, remote.name) for pattern in remote.allow]
+    free += [f"{pattern} (no pipe, `;`, `$` or redirection)" for pattern in patterns]
     if not free:
         return "Every command needs an operator's approval."
     return f"You may run unasked: {'; '.join(free)}. Anything else needs an operator's approval."

@@ -14,7 +14,11 @@ All share one session. The job's folder holds:
     running               renamed to `exit_<return code>_<time>_<processes left>`, which needs no
                           room on the disk
     output, output.old    the newer and the older half of the log
+
+It also runs on other machines, so it keeps to what Python 3.8 has.
 """
+
+from __future__ import annotations
 
 import ctypes
 import math
@@ -49,6 +53,15 @@ def _prctl(option: int, value: int) -> None:
 def adopt_orphans() -> None:
     """On Linux, a process that leaves both its parent and the session then stays our descendant."""
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def _set_apart() -> None:
+    os.setpgid(0, 0)  # the command's `kill 0` must not reach us
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _returncode(status: int) -> int:
+    return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
 
 
 def _parents() -> dict[int, int]:
@@ -180,14 +193,13 @@ class Supervisor:
             executable=shell,
             cwd=os.environ[WORKDIR],
             env={
-                name.removeprefix(VARIABLE_PREFIX): value
+                name[len(VARIABLE_PREFIX) :]: value
                 for name, value in os.environ.items()
                 if name.startswith(VARIABLE_PREFIX)
             },
             stdout=self._sink,
             stderr=self._sink,
-            process_group=0,  # its `kill 0` must not reach us
-            preexec_fn=lambda: _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
+            preexec_fn=_set_apart,
         )
 
     def _follow_leftovers(self, until: float = math.inf) -> None:
@@ -227,7 +239,7 @@ class Supervisor:
         try:
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 if ended[0] == self._command.pid and self._returncode is None:
-                    self._returncode = os.waitstatus_to_exitcode(ended[1])
+                    self._returncode = _returncode(ended[1])
         except ChildProcessError:
             if sys.platform == "linux":
                 self._any_left = False

@@ -31,7 +31,7 @@ from runners.probes.crashes import Crash, find_crash
 from runners.probes.failures import Broken
 from runners.probes.search import one_line
 
-_MAX_OUTPUT = 256 << 10
+MAX_OUTPUT = 256 << 10
 _COULD_NOT_RUN = (126, 127)
 
 
@@ -66,7 +66,10 @@ class CommandWatch:
         )
 
     async def look(self, memory: Mapping[str, Any]) -> Reading:
-        ended, output = await self._run()
+        try:
+            ended, output = await self.run()
+        except TimeoutError:
+            raise Broken(f"The command took over {self.time_limit:g} s, so I ended it.") from None
         if ended.code is None:
             raise Broken("The command was killed before it could answer.")
         until, code = self.until, ended.code
@@ -105,18 +108,14 @@ class CommandWatch:
         reading = judge(until, output, memory, now)
         return replace(reading, summary=f"{reading.summary} The command exits with {code}.")
 
-    async def _run(self) -> tuple[Exit, str]:
+    async def run(self) -> tuple[Exit, str]:
         """Run it as a short job, whose supervisor caps the output and can end the whole tree."""
         with TemporaryDirectory(prefix="checkback-probe-", ignore_cleanup_errors=True) as folder:
-            host = LocalJobHost(Path(folder), max_log_bytes=2 * _MAX_OUTPUT, grace=0)
+            host = LocalJobHost(Path(folder), max_log_bytes=2 * MAX_OUTPUT, grace=0)
             try:
                 await host.launch("probe", self.command, self.workdir, self.environment)
                 ended = await asyncio.wait_for(host.wait("probe"), self.time_limit)
-                return ended, (await host.output("probe", _MAX_OUTPUT)).text
-            except TimeoutError:
-                raise Broken(
-                    f"The command took over {self.time_limit:g} s, so I ended it."
-                ) from None
+                return ended, (await host.output("probe", MAX_OUTPUT)).text
             finally:
                 await host.stop("probe")
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import hashlib
+import os
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -46,7 +47,7 @@ class FileWatch:
     def require_allowed(self) -> None:
         if "\0" in self.name:
             raise Refused("A path cannot hold a NUL character.")
-        if self._is_secret(locate(self.name, self.workdir)):
+        if self.is_secret():
             raise Refused(off_limits(self.name))
 
     def describe(self) -> str:
@@ -76,6 +77,14 @@ class FileWatch:
             status = path.stat()
         except FileNotFoundError:
             status = None
+        return self.judge_file(status, lambda: path.open("rb"), memory)
+
+    def judge_file(
+        self,
+        status: os.stat_result | None,
+        opened: Callable[[], BinaryIO],
+        memory: Mapping[str, Any],
+    ) -> Reading:
         until, now = self.until, self.clock.now()
         existence = "It exists." if status else "It does not exist."
         state = str(status and (status.st_ino, status.st_size, status.st_mtime_ns))
@@ -89,7 +98,7 @@ class FileWatch:
             return Reading(Verdict.NOT_YET, existence, {"offset": 0} if all_is_new else {})
         if not stat.S_ISREG(status.st_mode):  # reading a FIFO or a device might never end
             raise Broken(f"{self.name} is not a regular file, so I can't read it.")
-        with path.open("rb") as file:
+        with opened() as file:
             if isinstance(until, StopsChanging) and not until.field:
                 reading = judge_change(until, state, memory, now)
                 if reading.verdict is Verdict.MET:
@@ -105,7 +114,8 @@ class FileWatch:
             place = {"offset": offset, "before": _fingerprint(file, offset)}
             return Reading(Verdict.NOT_YET, nothing_new(until), place)
 
-    def _is_secret(self, path: Path) -> bool:
+    def is_secret(self) -> bool:
+        path = locate(self.name, self.workdir)
         if not path.is_absolute():  # the working folder is not known yet
             return has_secret_name(path)
         jobs = self.jobs_folder and real(self.jobs_folder)

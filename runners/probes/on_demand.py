@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from core.clock import Clock
 from core.ports.probe import Probe, Reading
 from runners.probes.access import WatchAccess
+from runners.ssh.remote import SshRemote
 
 if TYPE_CHECKING:
     from runners.probes.prober import Probes
@@ -23,9 +24,11 @@ class ProbesOnDemand:
         *,
         protected: Sequence[Path],
         jobs_folder: Path,
+        remotes: Mapping[str, SshRemote],
     ) -> None:
         self._arguments = (clock, environment, access)
         self._protected, self._jobs_folder = protected, jobs_folder
+        self._remotes = remotes
         self._made: Probes | None = None
 
     def describe(self, probe: Probe, *, operator: bool, workdir: Path | None = None) -> str:
@@ -44,6 +47,9 @@ class ProbesOnDemand:
         from runners.probes.prober import Probes
 
         self._made = self._made or Probes(
-            *self._arguments, protected=self._protected, jobs_folder=self._jobs_folder
+            *self._arguments,
+            protected=self._protected,
+            jobs_folder=self._jobs_folder,
+            remotes=self._remotes,
         )
         return self._made

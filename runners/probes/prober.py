@@ -12,6 +12,7 @@ from aiohttp.abc import AbstractResolver
 from core.clock import Clock
 from core.errors import NotAllowed, Refused
 from core.ports.probe import LOOK_TIMEOUT, Probe, Reading, Verdict
+from core.ports.remotes import OutOfReach, find_host
 from runners.probes.access import WatchAccess
 from runners.probes.addresses import is_plainly_private
 from runners.probes.alternatives import unquote
@@ -22,8 +23,11 @@ from runners.probes.file import FileWatch
 from runners.probes.github.api import GitHub
 from runners.probes.github.watch import GitHubWatch, read_link
 from runners.probes.process import ProcessWatch
+from runners.probes.remote import RemoteCommandWatch, RemoteFileWatch, RemoteProcessWatch
 from runners.probes.url import UrlWatch, read_url
 from runners.probes.web import OPERATORS_ONLY, Web, origin
+from runners.ssh.connection import RequestFailed
+from runners.ssh.remote import SshRemote
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +55,7 @@ class Probes:
         *,
         protected: Sequence[Path] = (),
         jobs_folder: Path | None = None,
+        remotes: Mapping[str, SshRemote] | None = None,
         resolver: AbstractResolver | None = None,
         time_limit: float = 20.0,
     ) -> None:
@@ -60,6 +65,7 @@ class Probes:
         """
         self._protected = protected
         self._jobs_folder = jobs_folder
+        self._remotes = remotes or {}
         self._clock = clock
         self._environment = environment
         self._time_limit = time_limit
@@ -77,7 +83,7 @@ class Probes:
         watch = self._watch(probe, operator, folder, strict=True)
         if isinstance(watch, FileWatch):
             watch.require_allowed()
-        return watch.describe()
+        return watch.describe() + _on(probe)
 
     async def look(
         self, probe: Probe, memory: Mapping[str, Any], *, operator: bool, workdir: Path
@@ -86,11 +92,15 @@ class Probes:
             watch = self._watch(probe, operator, workdir.absolute(), strict=False)
             watch.describe()
             async with asyncio.timeout(LOOK_TIMEOUT - 1):
-                reading = _named(await watch.look(memory), watch.subject)
+                reading = _named(await watch.look(memory), watch.subject + _on(probe))
         except Refused as refusal:
             reading = Reading(Verdict.REFUSED, str(refusal))
         except Broken as failure:
             reading = Reading(Verdict.BROKEN, str(failure))
+        except OutOfReach as failure:
+            reading = Reading(Verdict.BROKEN, failure.about(probe.remote or ""))
+        except RequestFailed as error:
+            reading = Reading(Verdict.BROKEN, f"Looking{_on(probe)} failed: {error}.")
         except TimeoutError:
             reading = Reading(Verdict.BROKEN, "Looking took too long.")
         except Exception as error:
@@ -108,21 +118,23 @@ class Probes:
         if not target:
             raise Refused(f"Say which {probe.kind} to watch.")
         until = read_condition(probe.until, strict=strict)
+        remote = find_host(self._remotes, probe.remote) if probe.remote else None
         match probe.kind:
+            case "url" if remote:
+                raise Refused("A URL is watched from Checkback's own machine, so name no host.")
             case "url":
                 return self._url_watch(target, until, operator)
             case "command":
                 until = until or State.SUCCEEDED
-                return CommandWatch(
-                    target, until, workdir, self._environment, self._time_limit, self._clock
-                )
+                command = (target, until, workdir, self._environment, self._time_limit, self._clock)
+                return RemoteCommandWatch(*command, remote) if remote else CommandWatch(*command)
             case "file":
                 name, until = unquote(target), until or State.PRESENT
-                return FileWatch(
-                    name, until, workdir, self._protected, self._jobs_folder, self._clock
-                )
+                file = (name, until, workdir, self._protected, self._jobs_folder, self._clock)
+                return RemoteFileWatch(*file, remote) if remote else FileWatch(*file)
             case "process":
-                return ProcessWatch(target, until or State.ENDED)
+                process = (target, until or State.ENDED)
+                return RemoteProcessWatch(*process, remote) if remote else ProcessWatch(*process)
 
     def _url_watch(self, target: str, until: Condition | None, operator: bool) -> Watch:
         url = read_url(target)
@@ -135,6 +147,10 @@ class Probes:
             raise NotAllowed(OPERATORS_ONLY)
         headers = self._access.headers_for(origin(url)) if operator else {}
         return UrlWatch(self._web, self._clock, url, until or State.UP, operator, headers)
+
+
+def _on(probe: Probe) -> str:
+    return f" on {probe.remote}" if probe.remote else ""
 
 
 def _named(reading: Reading, subject: str) -> Reading:

@@ -23,15 +23,15 @@ class ProcessWatch:
 
     @property
     def subject(self) -> str:
-        return f"Process {self._pid()}"
+        return f"Process {self.pid()}"
 
     def describe(self) -> str:
         if self.until not in (State.ENDED, State.GONE, State.DOWN):
             raise Refused("A process can only be watched until it ends.")
-        return f"process {self._pid()} to end"
+        return f"process {self.pid()} to end"
 
     async def look(self, memory: Mapping[str, Any]) -> Reading:
-        pid = self._pid()
+        pid = self.pid()
         ended = Reading(Verdict.MET, "It has ended.")
         try:
             process = psutil.Process(pid)
@@ -39,8 +39,7 @@ class ProcessWatch:
                 return ended
             name, born = process.name(), process.create_time()
         except psutil.NoSuchProcess:
-            never_seen = "It does not exist: it has already ended, or the id is wrong."
-            return ended if "birth" in memory else Reading(Verdict.MET, never_seen)
+            return self.gone(memory)
         except psutil.AccessDenied:
             raise Broken(f"I am not allowed to look at process {pid}.") from None
         # A reused id has another birth. Setting the clock moves one of these two, never both.
@@ -48,9 +47,17 @@ class ProcessWatch:
         first = memory.get("birth", birth)
         if all(abs(now - then) > 0.5 for now, then in zip(birth, first, strict=True)):
             return ended
-        return Reading(Verdict.NOT_YET, f"Process {pid} ({name}) is running.", {"birth": first})
+        return self.running(name, first)
 
-    def _pid(self) -> int:
+    def running(self, name: str, birth: object) -> Reading:
+        summary = f"Process {self.pid()} ({name}) is running."
+        return Reading(Verdict.NOT_YET, summary, {"birth": birth})
+
+    def gone(self, memory: Mapping[str, Any]) -> Reading:
+        never_seen = "It does not exist: it has already ended, or the id is wrong."
+        return Reading(Verdict.MET, "It has ended." if "birth" in memory else never_seen)
+
+    def pid(self) -> int:
         match = re.fullmatch(r"(?:process|pid|id|[\s#:=])*([1-9]\d{0,8})\s*", self.target, re.I)
         if not match:
             raise Refused(f"“{self.target}” is not a process id, which is a number such as 4312.")

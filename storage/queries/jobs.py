@@ -18,7 +18,9 @@ class Jobs(Queries):
         return self._tx.all(_RUNNING.limit(most))
 
     def running_on(self, host: str) -> Sequence[str]:
-        return self._tx.all(select(Job.id).where(Job.host == host, IS_RUNNING))
+        """With those on other machines, which any node may have to take over."""
+        ours = (col(Job.host) == host) | col(Job.remote).is_not(None)
+        return self._tx.all(select(Job.id).where(ours, IS_RUNNING))
 
     def away_from(self, hosts: Collection[str]) -> Sequence[Job]:
         """Those that run on none of these hosts, or did when it was last looked at."""

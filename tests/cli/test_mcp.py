@@ -36,7 +36,7 @@ async def test_nothing_is_accepted_until_the_service_runs_and_then_it_goes_to_th
             if name != "post_message":
                 assert set(tool.input_schema["properties"]) - {"to"} == set(
                     TOOLS[name].arguments.model_fields
-                )
+                ) - {"host"}  # which is offered only if there are hosts
             assert "not running" in await agent.call(name, fails=True)
 
         api = Api((await terminal.serve(CHECKBACK_API_TOKEN=TOKEN)).url)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from checkback.agents_file import backend_for, load_agents
+from checkback.agents_file import backend_for, load_agents, load_hosts
 from core.errors import Refused
 from core.ports.runner import BUILT_IN, Agent
 
@@ -179,3 +179,30 @@ def test_the_example_in_the_docs_loads(load):
     page = (Path(__file__).parents[2] / "docs/agents.md").read_text()
     [example] = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
     assert [agent.id for agent in load(example)] == ["ops", "reviewer", "coder", "checkback"]
+
+
+@pytest.mark.parametrize(
+    ("written", "destination"),
+    [(" me@gpu1 ", "me@gpu1"), ("gpu1:2222", "ssh://gpu1:2222"), ("me@fd00::1", "me@fd00::1")],
+)
+def test_a_host_is_found_in_any_letter_case(tmp_path, written, destination):
+    (tmp_path / "agents.toml").write_text(f'[hosts.GPU]\nssh = "{written}"')
+    assert load_hosts(tmp_path / "agents.toml")["gpu"].destination == destination
+
+
+@pytest.mark.parametrize(
+    ("table", "why"),
+    [
+        ('ssh = "-v"', "hosts.gpu.ssh: '-v' must be HOST"),
+        ('ssh = "me@-v"', "must be HOST"),
+        ('ssh = "gpu1 -p 22"', "options go in"),
+        ('ssh = "gpu$N"', "must be HOST"),
+        ('workdir = "x"', "hosts.gpu.ssh: is missing"),
+        ('ssh = "a"\nworkdr = "x"', "did you mean 'workdir'"),
+        ('ssh = "a"\nssh_config = "none"', "is not a file"),
+    ],
+)
+def test_a_wrong_host_is_refused(tmp_path, table, why):
+    (tmp_path / "agents.toml").write_text(f"[hosts.gpu]\n{table}")
+    with pytest.raises(Refused, match=why):
+        load_hosts(tmp_path / "agents.toml")

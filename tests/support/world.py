@@ -24,6 +24,7 @@ from runners.builtin import BuiltInRunner
 from runners.disk import LocalDisk
 from runners.jobs.host import LocalJobHost
 from runners.probes.prober import Probes
+from runners.ssh.remote import SshRemote
 from storage.database import Database
 from storage.schema import migrate
 from storage.tables import ConversationRow, Wait
@@ -97,6 +98,7 @@ class World:
         self.agent = ScriptedAgent(self.clock)
         self.chat = RecordingChat(self.clock)
         self.ctx = None
+        self.hosts = []
         self.access = Access(["chat:ben", "chat:cal"], ["chat:ada"])
         self._threads = CountingThreads()
         self._keys = itertools.count()
@@ -129,6 +131,7 @@ class World:
         asyncio.get_running_loop().set_default_executor(self._threads)
         migrate(db.engine)
         environment = {"PATH": os.environ["PATH"]}
+        remotes = {h.name: SshRemote(h, self.folder / "jobs", environment) for h in self.hosts}
         self.ctx = Context(
             db=db,
             clock=self.clock,
@@ -140,8 +143,9 @@ class World:
             backend_for=backend_for,
             bridges={"chat": self.chat},
             jobs=LocalJobHost(self.folder / "jobs"),
+            remotes=remotes,
             job_environment=environment,
-            prober=Probes(self.clock, environment),
+            prober=Probes(self.clock, environment, remotes=remotes),
             transcribe=_read_aloud,
             disk=LocalDisk([self.folder / "jobs"]),
             uploads=self.folder,
@@ -165,6 +169,8 @@ class World:
             self._running.cancel()
             await asyncio.wait([self._running])
             await self.ctx.prober.close()
+            for remote in self.ctx.remotes.values():
+                await remote.close()
             await self.ctx.db.close()
             if self.ctx.db.shared:
                 await self._let_lease_run_out()

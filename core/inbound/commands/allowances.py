@@ -27,13 +27,18 @@ def _show(caller: Caller) -> None:
             wait, by = here.find(Wait, row.wait_id), people.name_of(here.tx, row.granted_by)
             lasts = f"the wait on {wait.waiting_on}" if wait else "the reply in progress"
             note = wording.escape(wording.shorten(f"allowed by {by}, for {lasts}", 200))
-            lines[row.request] = f"- {wording.code(allowances.shown(row), 300)}: {note}"
+            lines[row.request] = f"- {allowances.named(row, 300)}: {note}"
             buttons[row.request] = allowances.take_back_button(row)
     names = caller.ctx.agents if caller.in_channel else agents.present(caller.here)
     patterns = [
         f"- {wording.code(pattern, 300)}: allowed for {wording.escape(name)} by `agents.toml`"
         for name in names
         for pattern in caller.ctx.agents[name].allow
+    ]
+    patterns += [
+        f"- {wording.command(pattern, remote.name, 300)}: allowed by `agents.toml`"
+        for remote in caller.ctx.remotes.values()
+        for pattern in remote.allow
     ]
     listing = "\n".join([*lines.values(), *patterns]) or "No command is allowed in advance."
     caller.tell(listing, list(buttons.values())[:MOST_CHOICES])

@@ -29,7 +29,7 @@ def show(caller: Caller, _: str) -> bool:
         for job in here.tx.jobs.latest_in(here.id):
             if caller.reaches(job.requester_id):
                 state = reports.describe_state(reports.report(job, here.now))
-                lines.append(f"- {wording.code(job.command)} {wording.escape(state)}")
+                lines.append(f"- {reports.named(job)} {wording.escape(state)}")
                 buttons += [reports.kill_button(job)] if _has_processes(job) else []
     caller.tell("\n".join(lines) or "There are no jobs.", buttons[:MOST_CHOICES])
     return True

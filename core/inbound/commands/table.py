@@ -51,7 +51,7 @@ COMMANDS = {
         Command("cancel [what]", "cancel a reminder or a check-in", waits.cancel),
         Command("watch <url> [until …] [every 30s]", "say when something happens", waits.watch),
         Command("expect <what> [every 24h]", "get a URL for it to report to", callbacks.expect),
-        Command("run <command>", "run a job (operators)", jobs.run),
+        Command("run [on host] <command>", "run a job (operators)", jobs.run),
         Command("jobs", "the latest jobs", jobs.show),
         Command("kill [job]", "stop a job", jobs.kill),
         Command("allowed [clear [what]]", "what may run unasked", allowances.allowed),

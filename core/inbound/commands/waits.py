@@ -80,7 +80,7 @@ def snooze(caller: Caller, words: str) -> bool:
 
 
 def watch(caller: Caller, words: str) -> bool:
-    request = read_watch(f"watch {words}")
+    request = read_watch(f"watch {words}", caller.ctx.remotes)
     if request:
         requests.watch(caller, request)
     return request is not None

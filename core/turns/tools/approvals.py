@@ -1,6 +1,7 @@
 """A model's command runs only if an operator allows it: now, for this wait, or by a pattern."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import partial
 
 from core import wording
@@ -11,6 +12,7 @@ from core.model.conversation import Conversation, Trouble
 from core.model.views import iso
 from core.parsing import shell
 from core.parsing.durations import say_duration
+from core.ports.remotes import Remote
 from core.ports.runner import BUILT_IN, Agent
 from core.turns.live import LiveTurn
 from core.turns.tools.calls import Call
@@ -25,33 +27,38 @@ _NOBODY_ANSWERED = (
 )
 
 
-async def require(call: Call, command: str, *, in_a_shell: bool = False) -> list[str]:
+async def require(
+    call: Call, command: str, remote: Remote | None = None, *, in_a_shell: bool = False
+) -> list[str]:
     """Raises `NotAllowed`. Returns the arguments to run with no shell, if a pattern allowed it."""
     live = call.live
+    patterns, name = (remote.allow, remote.name) if remote else (call.agent.allow, None)
     if call.agent.backend == BUILT_IN:  # it runs what an operator has just typed, and nothing else
         if not await live.write(lambda _, turn: turn.operator and turn.cause == Cause.PERSON):
             raise NotAllowed("Only an operator can run commands, by typing them.")
-    elif arguments := _by_pattern(live, call.agent, command, in_a_shell=in_a_shell):
+    elif arguments := _by_pattern(live, patterns, command, in_a_shell=in_a_shell):
         return arguments
-    elif why := await _refusal(live, command, call, is_command=True):
+    elif why := await _refusal(live, command, call, is_command=True, remote=name):
         raise NotAllowed(why)
     return []
 
 
 async def refusal_of_command(live: LiveTurn, agent: Agent, command: str) -> str | None:
     """For a runner's own shell. None once it is allowed, or else why not."""
-    if _by_pattern(live, agent, command, in_a_shell=True):
+    if _by_pattern(live, agent.allow, command, in_a_shell=True):
         return None
     return await _refusal(live, command, None, is_command=True)
 
 
-async def refusal_of_access(live: LiveTurn, shown: str) -> str | None:
+async def refusal_of_access(live: LiveTurn, shown: str, remote: str | None = None) -> str | None:
     """The same for an edit, or a read outside the agent's folder."""
-    return await _refusal(live, shown, None, is_command=False)
+    return await _refusal(live, shown, None, is_command=False, remote=remote)
 
 
-def _by_pattern(live: LiveTurn, agent: Agent, command: str, *, in_a_shell: bool) -> list[str]:
-    arguments = shell.allowed_arguments(command, agent.allow)
+def _by_pattern(
+    live: LiveTurn, patterns: Sequence[str], command: str, *, in_a_shell: bool
+) -> list[str]:
+    arguments = shell.allowed_arguments(command, patterns)
     if arguments is None or (in_a_shell and not shell.is_inert(command)):
         return []
     live.was_allowed = True
@@ -59,10 +66,10 @@ def _by_pattern(live: LiveTurn, agent: Agent, command: str, *, in_a_shell: bool)
 
 
 async def _refusal(
-    live: LiveTurn, shown: str, call: Call | None, *, is_command: bool
+    live: LiveTurn, shown: str, call: Call | None, *, is_command: bool, remote: str | None = None
 ) -> str | None:
-    request = allowances.request_for(shown, is_command=is_command)
-    asked = await live.write(partial(_ask, shown, request, call))
+    request = allowances.request_for(shown, is_command=is_command, remote=remote)
+    asked = await live.write(partial(_ask, shown, remote, request, call))
     if asked and asked.status == AskStatus.OPEN:
         waited = say_duration(live.ctx.rules.approval_timeout)
         [asked] = await live.wait_for_people(
@@ -76,7 +83,9 @@ async def _refusal(
     return None
 
 
-def _ask(shown: str, request: str, call: Call | None, here: Conversation, turn: Turn) -> Ask | None:
+def _ask(
+    shown: str, remote: str | None, request: str, call: Call | None, here: Conversation, turn: Turn
+) -> Ask | None:
     """None if nobody has to be asked."""
     if here.ctx.rules.approvals == "auto" and turn.operator:
         return None
@@ -85,12 +94,13 @@ def _ask(shown: str, request: str, call: Call | None, here: Conversation, turn: 
     if earlier := (call and call.asked_before(here, turn)) or _unanswered(here, turn, request):
         return earlier[0]
     asker = wording.escape(people.name_of(here.tx, turn.requester_id))
+    where = f" on **{wording.escape(remote)}**" if remote else ""
     timeout = here.ctx.rules.approval_timeout
     asked = asks.ask(
         here,
         AskKind.APPROVAL,
         turn.requester_id,
-        f"May I run this for {asker}?\n\n{wording.fenced(_visible(shown), 'sh')}",
+        f"May I run this{where} for {asker}?\n\n{wording.fenced(_visible(shown), 'sh')}",
         lasts=timeout,
         options=[asks.APPROVE, asks.REJECT, asks.KEEP_ALLOWING],
         ping=[
@@ -106,7 +116,12 @@ def _ask(shown: str, request: str, call: Call | None, here: Conversation, turn: 
     asked.request = request
     expiry = iso(asked.expires_at)
     here.emit(
-        "approval_required", turn_id=turn.id, ask_id=asked.id, command=shown, expires_at=expiry
+        "approval_required",
+        turn_id=turn.id,
+        ask_id=asked.id,
+        command=shown,
+        host=remote,
+        expires_at=expiry,
     )
     return asked
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from core.model.conversation import Conversation
 from core.ports.runner import Agent, ToolResult
@@ -19,6 +19,10 @@ class Arguments(BaseModel):
         str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
     )
 
+
+Host = Annotated[
+    str | None, Field(max_length=200, description="Another machine. Leave out for this one.")
+]
 
 ArgumentsT = TypeVar("ArgumentsT", bound=Arguments)
 

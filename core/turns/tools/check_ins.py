@@ -14,7 +14,7 @@ from core.parsing.durations import say_duration
 from core.ports.probe import Probe, ProbeKind
 from core.turns.context_block import describe_wait
 from core.turns.tools import approvals
-from core.turns.tools.calls import Arguments, Call, ToolSpec, in_one_step
+from core.turns.tools.calls import Arguments, Call, Host, ToolSpec, in_one_step
 from core.waits import lifecycle
 from storage.states import WaitStatus
 from storage.tables import Job, Turn
@@ -72,6 +72,7 @@ class Watch(Arguments):
     )
     every_seconds: float | None = Field(None, gt=0, description="Leave out to back off.")
     deadline_seconds: float | None = Field(None, gt=0, description="A day if left out.")
+    host: Host = None
 
 
 async def _schedule(call: Call, asked: ScheduleCheckIn) -> str:
@@ -114,7 +115,8 @@ def _cancel(here: Conversation, turn: Turn, asked: CancelCheckIn) -> str:
 
 
 async def _watch(call: Call, asked: Watch) -> str:
-    probe = Probe(asked.kind, asked.target, asked.until)
+    remote = call.live.ctx.remote(asked.host)
+    probe = Probe(asked.kind, asked.target, asked.until, remote.name if remote else None)
 
     def begin(here: Conversation, turn: Turn) -> str:
         pace = asked.every_seconds, asked.deadline_seconds
@@ -125,7 +127,7 @@ async def _watch(call: Call, asked: Watch) -> str:
         lambda here, turn: waits.require_watchable(here, Actor.agent(turn), probe)
     )
     if probe.kind == "command":
-        await approvals.require(call, probe.target, in_a_shell=True)
+        await approvals.require(call, probe.target, remote, in_a_shell=True)
     call.live.armed.set()
     return await call.commit(begin)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+from pathlib import Path
 
 from pydantic import Field
 
@@ -11,11 +12,12 @@ from core.errors import NotAllowed, NotFound, Refused
 from core.model import limits, uploads
 from core.model.conversation import Conversation
 from core.parsing.contents import text_of
+from core.ports.remotes import OutOfReach
 from core.ports.runner import File, ToolResult
 from core.secrets import Secrets
 from core.turns.live import LiveTurn
 from core.turns.tools import approvals
-from core.turns.tools.calls import Arguments, Call, ToolSpec
+from core.turns.tools.calls import Arguments, Call, Host, ToolSpec
 from storage.tables import StoredFile, Turn
 
 _PAGE_CHARS = 20_000
@@ -28,6 +30,7 @@ class SendFile(Arguments):
 
     path: str = Field(min_length=1, max_length=4096)
     text: str | None = None
+    host: Host = None
 
 
 class ReadAttachment(Arguments):
@@ -38,8 +41,12 @@ class ReadAttachment(Arguments):
 
 
 async def _send(call: Call, asked: SendFile) -> str:
+    ctx = call.live.ctx
+    remote = ctx.remote(asked.host)
+    name = remote.name if remote else None
+
     async def approve(outside: str) -> None:
-        if why := await approvals.refusal_of_access(call.live, f"Send {outside}"):
+        if why := await approvals.refusal_of_access(call.live, f"Send {outside}", name):
             raise NotAllowed(why)
 
     def post(here: Conversation, turn: Turn) -> str:
@@ -49,9 +56,12 @@ async def _send(call: Call, asked: SendFile) -> str:
         files.send(here, turn.agent_id, asked.text or "", [file])
         return sent
 
-    ctx = call.live.ctx
     limits.require_size(ctx, asked.text or "")
-    content = await ctx.disk.read(asked.path, call.agent.workdir, approve)
+    disk, workdir = (remote.disk, remote.workdir) if remote else (ctx.disk, call.agent.workdir)
+    try:
+        content = await disk.read(asked.path, Path(str(workdir)), approve)
+    except OutOfReach as failure:
+        raise Refused(failure.about(name or "")) from None
     file = await uploads.keep_to_send(ctx, asked.path, content)
     digest = hashlib.sha256(content).hexdigest()[:8]
     sent = f"Sent {file['name']} ({len(content):,} bytes, SHA-256 {digest})."

@@ -11,7 +11,7 @@ from core.jobs import lifecycle, output, reports
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.turns.tools import approvals
-from core.turns.tools.calls import Arguments, Call, ToolSpec, in_one_step
+from core.turns.tools.calls import Arguments, Call, Host, ToolSpec, in_one_step
 from storage.tables import Job, Turn, Wait
 
 _NEXT = "To look at it before then, schedule a check-in with this job_id. Then write your reply."
@@ -22,6 +22,7 @@ class StartJob(Arguments):
     wakes you with the code and the end of its output. An operator may have to approve it."""
 
     command: str = Field(min_length=1, max_length=100_000)
+    host: Host = None
 
 
 class JobStatus(Arguments):
@@ -44,22 +45,26 @@ class StopJob(Arguments):
 
 
 async def _start(call: Call, asked: StartJob) -> str:
+    remote = call.live.ctx.remote(asked.host)
+    wanted = (asked.command, remote and remote.name)
+
     def already_started(here: Conversation, turn: Turn) -> Job | None:
         """After a crash or an error the agent may ask again for what it has already started."""
-        same = (job for job in check_ins.jobs_of(here, turn) if job.command == asked.command)
+        same = (job for job in check_ins.jobs_of(here, turn) if (job.command, job.remote) == wanted)
         return next((job for job in same if call.live.repeating or job.ended_at is None), None)
 
     def start(here: Conversation, turn: Turn) -> str:
         if job := already_started(here, turn):
             return f"Job {job.id} was already started in this turn, and was not started again."
-        job = jobs.start_approved(here, turn, asked.command, arguments, call.agent.workdir)
+        job = jobs.start_approved(here, turn, asked.command, arguments, call.agent.workdir, remote)
         lifecycle.announce(here, job)
         outlook = reports.report(job, here.now).outlook
         usual = f" From earlier runs: {outlook.reasoning}." if outlook else ""
-        return f"Job {job.id} has started, and its exit will wake you.{usual} {_NEXT}"
+        begun = f"is starting on {remote.name}" if remote else "has started"
+        return f"Job {job.id} {begun}, and its exit will wake you.{usual} {_NEXT}"
 
     is_started = await call.live.write(already_started)
-    arguments = [] if is_started else await approvals.require(call, asked.command)
+    arguments = [] if is_started else await approvals.require(call, asked.command, remote)
     return await call.commit(start)
 
 

@@ -1,5 +1,6 @@
 """A tool's arguments as the JSON Schema that every model's server can take."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import BaseModel
@@ -35,6 +36,18 @@ def without_nulls(schema: dict[str, Any]) -> dict[str, Any]:
         return field["anyOf"][0] | rest if is_nullable else field
 
     return schema | {"properties": {k: simplified(v) for k, v in schema["properties"].items()}}
+
+
+def with_hosts(schema: dict[str, Any], hosts: Collection[str]) -> dict[str, Any]:
+    """`host` offers these, and is left out if there are none."""
+    properties = dict(schema["properties"])
+    if (host := properties.pop("host", None)) and hosts:
+        properties["host"] = {
+            "type": "string",
+            "enum": [*hosts],
+            "description": host["description"],
+        }
+    return schema | {"properties": properties}
 
 
 def description_of(arguments: type[BaseModel]) -> str:

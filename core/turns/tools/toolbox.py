@@ -37,7 +37,7 @@ def tools_for(live: LiveTurn, agent: Agent) -> list[Tool]:
         Tool(
             name=spec.name,
             description=schemas.description_of(spec.arguments),
-            schema=_schema(spec.name),
+            schema=schemas.with_hosts(_schema(spec.name), live.ctx.remotes),
             call=partial(_call, live, agent, spec.name),
             is_of_use=partial(spec.is_of_use, live) if spec.is_of_use else None,
         )

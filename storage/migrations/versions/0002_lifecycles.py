@@ -123,6 +123,9 @@ def jobs() -> None:
         one_of(table, "job", "end_reason", "exited killed lost")
         set_while(table, "job", "end_reason", "ended")
         set_while(table, "job", "ended_at", "ended")
+    add("job", remote=sa.String())
+    add_filled("job", "false", sent=sa.Boolean())
+    add_filled("job", "''", away_cause=sa.Text())
 
 
 def schedules() -> None:

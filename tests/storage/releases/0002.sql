@@ -15,8 +15,8 @@ CREATE TABLE allowance (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "allowance" VALUES('kj4qhvzjk6td','v7pvanqbv1mh',1,NULL,'run echo built','chat:ada',1791907920.0);
-INSERT INTO "allowance" VALUES('kbr394s2cdw1','v7pvanqbv1mh',NULL,'c6kzc3f0c5w6','run echo built','chat:ada',1791907920.0);
+INSERT INTO "allowance" VALUES('kqvzrah69spg','v1hfwsgz4s5x',1,NULL,'run echo built','chat:ada',1791907920.0);
+INSERT INTO "allowance" VALUES('kkt97fwrdp65','v1hfwsgz4s5x',NULL,'cn8zmnfveedr','run echo built','chat:ada',1791907920.0);
 CREATE TABLE ask (
 	id TEXT NOT NULL, 
 	conversation_id VARCHAR NOT NULL, 
@@ -34,7 +34,7 @@ CREATE TABLE ask (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "ask" VALUES('abf0sw0t01kn','v7pvanqbv1mh','approval','chat:ada','echo built','["Approve","Reject","Keep allowing"]',1,'{}','',2,'answered','Keep allowing',1791908220.0);
+INSERT INTO "ask" VALUES('afzq3hwx1s1p','v1hfwsgz4s5x','approval','chat:ada','echo built','["Approve","Reject","Keep allowing"]',1,'{}','',2,'answered','Keep allowing',1791908220.0);
 CREATE TABLE callback (
 	wait_id TEXT NOT NULL, 
 	conversation_id VARCHAR NOT NULL, 
@@ -48,7 +48,7 @@ CREATE TABLE callback (
 	PRIMARY KEY (wait_id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "callback" VALUES('c01gaewr8kgv','v7pvanqbv1mh','2a32fa3d-2e76-4e1e-aeee-db94d075ba9b',NULL,NULL,NULL,NULL,'',0);
+INSERT INTO "callback" VALUES('c0vmmbmh9pvb','v1hfwsgz4s5x','31713dec-11ed-4be5-b4d9-ba4e0520f465',NULL,NULL,NULL,NULL,'',0);
 CREATE TABLE conversation (
 	id TEXT NOT NULL, 
 	platform VARCHAR NOT NULL, 
@@ -76,9 +76,9 @@ CREATE TABLE conversation (
 	updated_at FLOAT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "conversation" VALUES('v7pvanqbv1mh','chat','other','channel',0,'build it',NULL,1,0,NULL,NULL,NULL,8,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
-INSERT INTO "conversation" VALUES('vfc7grr160n0','chat','thread','channel',0,'deploy it',NULL,1,0,NULL,NULL,NULL,4,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
-INSERT INTO "conversation" VALUES('v9fbvn80d0r1','chat','eve','eve',1,'',NULL,0,0,NULL,NULL,NULL,1,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
+INSERT INTO "conversation" VALUES('v1hfwsgz4s5x','chat','other','channel',0,'build it',NULL,1,0,NULL,NULL,NULL,8,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
+INSERT INTO "conversation" VALUES('vfqykyxadcpv','chat','thread','channel',0,'deploy it',NULL,1,0,NULL,NULL,NULL,4,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
+INSERT INTO "conversation" VALUES('v7xmn4wq126x','chat','eve','eve',1,'',NULL,0,0,NULL,NULL,NULL,1,0,0,0,'[]',NULL,0,0,'{}',NULL,1791907920.0,1791907920.0);
 CREATE TABLE device (
 	id TEXT NOT NULL, 
 	secret_hash VARCHAR NOT NULL, 
@@ -90,14 +90,14 @@ CREATE TABLE device (
 	PRIMARY KEY (id), 
 	UNIQUE (secret_hash)
 );
-INSERT INTO "device" VALUES('d5bwvdf2ybmv','f5fc62c42c19140701d66c4856324d9b40ad907f9636b0a1aad34559033ce373','',1791911520.0,'{}',1791907920.0,1791907920.0);
+INSERT INTO "device" VALUES('d3392m924mt7','78c9683077029d3ff7d8937c981e192ec99b9dd235b715e30352154ca9d98b33','',1791911520.0,'{}',1791907920.0,1791907920.0);
 CREATE TABLE duration (
 	id INTEGER NOT NULL, 
 	series VARCHAR NOT NULL, 
 	seconds FLOAT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "duration" VALUES(1,'c20acd83fee2c29e758e9f0599d7671e',6.3192089482669830322e+06);
+INSERT INTO "duration" VALUES(1,'c20acd83fee2c29e758e9f0599d7671e',6.31941740588188171365e+06);
 CREATE TABLE event (
 	seq INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	type VARCHAR NOT NULL, 
@@ -105,62 +105,62 @@ CREATE TABLE event (
 	payload JSON NOT NULL, 
 	at FLOAT NOT NULL
 );
-INSERT INTO "event" VALUES(1,'chat.conversation.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh"}',1791907920.0);
-INSERT INTO "event" VALUES(2,'chat.conversation.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh"}',1791907920.0);
-INSERT INTO "event" VALUES(3,'chat.message.created','v7pvanqbv1mh','{"id":1,"conversation_id":"v7pvanqbv1mh","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"build it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(4,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","status":"queued"}',1791907920.0);
-INSERT INTO "event" VALUES(5,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","status":"running"}',1791907920.0);
-INSERT INTO "event" VALUES(6,'message_start','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","cause":"person"}',1791907920.0);
-INSERT INTO "event" VALUES(7,'tool_start','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","call_id":"call-0","name":"start_job","input":{"command":"echo built"}}',1791907920.0);
-INSERT INTO "event" VALUES(8,'chat.message.created','v7pvanqbv1mh','{"id":2,"conversation_id":"v7pvanqbv1mh","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"For an operator, within 5 min. Keep allowing covers every look of this wait.","state":null,"card":"","buttons":[{"label":"Approve","action":"answer:abf0sw0t01kn:0"},{"label":"Reject","action":"answer:abf0sw0t01kn:1"},{"label":"Keep allowing","action":"answer:abf0sw0t01kn:2"}],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"abf0sw0t01kn","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(9,'chat.ask.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","ask_id":"abf0sw0t01kn","kind":"approval","status":"open"}',1791907920.0);
-INSERT INTO "event" VALUES(10,'approval_required','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"ask_id":"abf0sw0t01kn","command":"echo built","expires_at":"2026-10-13T16:17:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(11,'chat.message.updated','v7pvanqbv1mh','{"id":2,"conversation_id":"v7pvanqbv1mh","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"Allowed by Ada until the wait ends","state":null,"card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"abf0sw0t01kn","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(12,'chat.ask.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","ask_id":"abf0sw0t01kn","kind":"approval","status":"answered"}',1791907920.0);
-INSERT INTO "event" VALUES(13,'chat.job.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","job":{"id":"jh78ajvp2s6h","conversation_id":"v7pvanqbv1mh","command":"echo built","host":"here","tail":"","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":null,"exit_code":null,"exit_signal":null}}',1791907920.0);
-INSERT INTO "event" VALUES(14,'tool_result','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","call_id":"call-0","output":"Job jh78ajvp2s6h has started, and its exit will wake you. To look at it before then, schedule a check-in with this job_id. Then write your reply.","failed":false}',1791907920.0);
-INSERT INTO "event" VALUES(15,'tool_start','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","call_id":"call-1","name":"schedule_check_in","input":{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}}',1791907920.0);
-INSERT INTO "event" VALUES(16,'chat.check_in.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","agent_id":"assistant","check_in_id":"c6kzc3f0c5w6"}',1791907920.0);
-INSERT INTO "event" VALUES(17,'tool_result','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","call_id":"call-1","output":"Check-in c6kzc3f0c5w6 is set for 2026-10-13T17:12:00.000+00:00, in 1 h. You will be woken. Set nothing more for this, and write your reply now.","failed":false}',1791907920.0);
-INSERT INTO "event" VALUES(18,'content_delta','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","text":"Started.\n\nState: waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(19,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","status":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(20,'chat.message.created','v7pvanqbv1mh','{"id":3,"conversation_id":"v7pvanqbv1mh","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the job · next look [10:12 PDT](time:1791911520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:c6kzc3f0c5w6"},{"label":"Snooze","action":"snooze:c6kzc3f0c5w6:1791911520"},{"label":"Cancel","action":"cancel:c6kzc3f0c5w6"}],"pings":[],"files":[],"turn_id":1,"subject_id":"c6kzc3f0c5w6","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(21,'message_complete','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":1,"agent_id":"assistant","state":"waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(22,'chat.job.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","job":{"id":"jh78ajvp2s6h","conversation_id":"v7pvanqbv1mh","command":"echo built","host":"here","tail":"built","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":"2026-12-25T19:32:08.948+00:00","exit_code":0,"exit_signal":null}}',1791907920.0);
-INSERT INTO "event" VALUES(23,'chat.check_in.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","agent_id":"assistant","check_in_id":"c6kzc3f0c5w6"}',1791907920.0);
-INSERT INTO "event" VALUES(24,'chat.message.updated','v7pvanqbv1mh','{"id":3,"conversation_id":"v7pvanqbv1mh","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"","buttons":[],"pings":[],"files":[],"turn_id":1,"subject_id":"c6kzc3f0c5w6","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(25,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","status":"queued"}',1791907920.0);
-INSERT INTO "event" VALUES(26,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","status":"running"}',1791907920.0);
-INSERT INTO "event" VALUES(27,'message_start','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","cause":"job"}',1791907920.0);
-INSERT INTO "event" VALUES(28,'content_delta','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","text":"Built.\n\nState: done"}',1791907920.0);
-INSERT INTO "event" VALUES(29,'chat.turn.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","status":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(30,'chat.message.created','v7pvanqbv1mh','{"id":4,"conversation_id":"v7pvanqbv1mh","kind":"reply","author_id":"assistant","author_name":"","text":"Built.","glance":null,"label":"","state":"done","card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":2,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(31,'message_complete','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","turn_id":2,"agent_id":"assistant","state":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(32,'chat.message.created','v7pvanqbv1mh','{"id":5,"conversation_id":"v7pvanqbv1mh","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"/checkin expect the export","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(33,'chat.check_in.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","agent_id":"assistant","check_in_id":"c01gaewr8kgv"}',1791907920.0);
-INSERT INTO "event" VALUES(34,'chat.message.created','v7pvanqbv1mh','{"id":6,"conversation_id":"v7pvanqbv1mh","kind":"card","author_id":"assistant","author_name":"","text":"I will tell you when it reports, or if it does not.","glance":null,"label":"","state":null,"card":"📬 Expecting the export · by [Wed 14 Oct 09:12 PDT](time:1791994320)","buttons":[{"label":"Check now","action":"now:c01gaewr8kgv"},{"label":"Snooze","action":"snooze:c01gaewr8kgv:1791994320"},{"label":"Cancel","action":"cancel:c01gaewr8kgv"}],"pings":[],"files":[],"turn_id":null,"subject_id":"c01gaewr8kgv","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(35,'chat.message.created','v7pvanqbv1mh','{"id":7,"conversation_id":"v7pvanqbv1mh","kind":"notice","author_id":null,"author_name":"","text":"Put this after the command. Whoever has the URL can report, and do nothing else.\n\n```\ncurl -fsS --retry 5 /ping/2a32fa3d-2e76-4e1e-aeee-db94d075ba9b/$?\n```","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(36,'chat.check_in.changed','v7pvanqbv1mh','{"conversation_id":"v7pvanqbv1mh","agent_id":"assistant","check_in_id":"c01gaewr8kgv"}',1791907920.0);
-INSERT INTO "event" VALUES(37,'chat.message.updated','v7pvanqbv1mh','{"id":6,"conversation_id":"v7pvanqbv1mh","kind":"card","author_id":"assistant","author_name":"","text":"I will tell you when it reports, or if it does not.","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":"c01gaewr8kgv","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(38,'chat.message.created','v7pvanqbv1mh','{"id":8,"conversation_id":"v7pvanqbv1mh","kind":"notice","author_id":null,"author_name":"","text":"Stopped checking on the export.","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(39,'chat.conversation.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0"}',1791907920.0);
-INSERT INTO "event" VALUES(40,'chat.conversation.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0"}',1791907920.0);
-INSERT INTO "event" VALUES(41,'chat.message.created','vfc7grr160n0','{"id":1,"conversation_id":"vfc7grr160n0","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"deploy it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(42,'chat.turn.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","status":"queued"}',1791907920.0);
-INSERT INTO "event" VALUES(43,'chat.turn.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","status":"running"}',1791907920.0);
-INSERT INTO "event" VALUES(44,'message_start','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","cause":"person"}',1791907920.0);
-INSERT INTO "event" VALUES(45,'tool_start','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","call_id":"call-2","name":"schedule_check_in","input":{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}}',1791907920.0);
-INSERT INTO "event" VALUES(46,'chat.check_in.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","agent_id":"assistant","check_in_id":"cnwae0r0rr0k"}',1791907920.0);
-INSERT INTO "event" VALUES(47,'tool_result','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","call_id":"call-2","output":"Check-in cnwae0r0rr0k is set for 2026-10-13T16:22:00.000+00:00, in 10 min. You will be woken. Set nothing more for this, and write your reply now.","failed":false}',1791907920.0);
-INSERT INTO "event" VALUES(48,'content_delta','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","text":"Deploying.\n\nState: waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(49,'chat.turn.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","status":"done"}',1791907920.0);
-INSERT INTO "event" VALUES(50,'chat.message.created','vfc7grr160n0','{"id":2,"conversation_id":"vfc7grr160n0","kind":"reply","author_id":"assistant","author_name":"","text":"Deploying.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:cnwae0r0rr0k"},{"label":"Snooze","action":"snooze:cnwae0r0rr0k:1791908520"},{"label":"Cancel","action":"cancel:cnwae0r0rr0k"}],"pings":[],"files":[],"turn_id":3,"subject_id":"cnwae0r0rr0k","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(51,'message_complete','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","turn_id":3,"agent_id":"assistant","state":"waiting"}',1791907920.0);
-INSERT INTO "event" VALUES(52,'chat.message.created','vfc7grr160n0','{"id":3,"conversation_id":"vfc7grr160n0","kind":"person","author_id":"chat:ben","author_name":"Ben","text":"remind me in 2 hours to stretch 🙂","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(53,'chat.schedule.changed','vfc7grr160n0','{"conversation_id":"vfc7grr160n0","schedule_id":"sn32z9c7v3n4","status":"armed"}',1791907920.0);
-INSERT INTO "event" VALUES(54,'chat.message.created','vfc7grr160n0','{"id":4,"conversation_id":"vfc7grr160n0","kind":"notice","author_id":null,"author_name":"","text":"I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.","glance":null,"label":"","state":null,"card":"","buttons":[{"label":"Cancel","action":"unschedule:sn32z9c7v3n4"}],"pings":[],"files":[],"turn_id":null,"subject_id":"sn32z9c7v3n4","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
-INSERT INTO "event" VALUES(55,'chat.conversation.changed','v9fbvn80d0r1','{"conversation_id":"v9fbvn80d0r1"}',1791907920.0);
-INSERT INTO "event" VALUES(56,'chat.message.created','v9fbvn80d0r1','{"id":1,"conversation_id":"v9fbvn80d0r1","kind":"notice","author_id":null,"author_name":"","text":"I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:\n\n`checkback pair 4XTMY9N4`","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(1,'chat.conversation.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x"}',1791907920.0);
+INSERT INTO "event" VALUES(2,'chat.conversation.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x"}',1791907920.0);
+INSERT INTO "event" VALUES(3,'chat.message.created','v1hfwsgz4s5x','{"id":1,"conversation_id":"v1hfwsgz4s5x","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"build it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(4,'chat.turn.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"agent_id":"assistant","status":"queued"}',1791907920.0);
+INSERT INTO "event" VALUES(5,'chat.turn.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"agent_id":"assistant","status":"running"}',1791907920.0);
+INSERT INTO "event" VALUES(6,'message_start','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"agent_id":"assistant","cause":"person"}',1791907920.0);
+INSERT INTO "event" VALUES(7,'tool_start','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"agent_id":"assistant","call_id":"call-0","name":"start_job","input":{"command":"echo built"}}',1791907920.0);
+INSERT INTO "event" VALUES(8,'chat.message.created','v1hfwsgz4s5x','{"id":2,"conversation_id":"v1hfwsgz4s5x","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"For an operator, within 5 min. Keep allowing covers every look of this wait.","state":null,"card":"","buttons":[{"label":"Approve","action":"answer:afzq3hwx1s1p:0"},{"label":"Reject","action":"answer:afzq3hwx1s1p:1"},{"label":"Keep allowing","action":"answer:afzq3hwx1s1p:2"}],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"afzq3hwx1s1p","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(9,'chat.ask.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","ask_id":"afzq3hwx1s1p","kind":"approval","status":"open"}',1791907920.0);
+INSERT INTO "event" VALUES(10,'approval_required','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"ask_id":"afzq3hwx1s1p","command":"echo built","host":null,"expires_at":"2026-10-13T16:17:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(11,'chat.message.updated','v1hfwsgz4s5x','{"id":2,"conversation_id":"v1hfwsgz4s5x","kind":"ask","author_id":null,"author_name":"","text":"May I run this for Ada?\n\n```sh\necho built\n```","glance":null,"label":"Allowed by Ada until the wait ends","state":null,"card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":1,"subject_id":"afzq3hwx1s1p","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(12,'chat.ask.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","ask_id":"afzq3hwx1s1p","kind":"approval","status":"answered"}',1791907920.0);
+INSERT INTO "event" VALUES(13,'chat.job.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","job":{"id":"jxz7y0f0wbb3","conversation_id":"v1hfwsgz4s5x","command":"echo built","host":"here","remote":null,"tail":"","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":null,"exit_code":null,"exit_signal":null}}',1791907920.0);
+INSERT INTO "event" VALUES(14,'tool_result','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"agent_id":"assistant","call_id":"call-0","output":"Job jxz7y0f0wbb3 has started, and its exit will wake you. To look at it before then, schedule a check-in with this job_id. Then write your reply.","failed":false}',1791907920.0);
+INSERT INTO "event" VALUES(15,'tool_start','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"agent_id":"assistant","call_id":"call-1","name":"schedule_check_in","input":{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}}',1791907920.0);
+INSERT INTO "event" VALUES(16,'chat.check_in.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","agent_id":"assistant","check_in_id":"cn8zmnfveedr"}',1791907920.0);
+INSERT INTO "event" VALUES(17,'tool_result','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"agent_id":"assistant","call_id":"call-1","output":"Check-in cn8zmnfveedr is set for 2026-10-13T17:12:00.000+00:00, in 1 h. You will be woken. Set nothing more for this, and write your reply now.","failed":false}',1791907920.0);
+INSERT INTO "event" VALUES(18,'content_delta','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"agent_id":"assistant","text":"Started.\n\nState: waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(19,'chat.turn.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"agent_id":"assistant","status":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(20,'chat.message.created','v1hfwsgz4s5x','{"id":3,"conversation_id":"v1hfwsgz4s5x","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the job · next look [10:12 PDT](time:1791911520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:cn8zmnfveedr"},{"label":"Snooze","action":"snooze:cn8zmnfveedr:1791911520"},{"label":"Cancel","action":"cancel:cn8zmnfveedr"}],"pings":[],"files":[],"turn_id":1,"subject_id":"cn8zmnfveedr","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(21,'message_complete','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":1,"agent_id":"assistant","state":"waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(22,'chat.job.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","job":{"id":"jxz7y0f0wbb3","conversation_id":"v1hfwsgz4s5x","command":"echo built","host":"here","remote":null,"tail":"built","started_at":"2026-10-13T16:12:00.000+00:00","ended_at":"2026-12-25T19:35:37.405+00:00","exit_code":0,"exit_signal":null}}',1791907920.0);
+INSERT INTO "event" VALUES(23,'chat.check_in.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","agent_id":"assistant","check_in_id":"cn8zmnfveedr"}',1791907920.0);
+INSERT INTO "event" VALUES(24,'chat.message.updated','v1hfwsgz4s5x','{"id":3,"conversation_id":"v1hfwsgz4s5x","kind":"reply","author_id":"assistant","author_name":"","text":"Started.","glance":null,"label":"","state":"waiting","card":"","buttons":[],"pings":[],"files":[],"turn_id":1,"subject_id":"cn8zmnfveedr","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(25,'chat.turn.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":2,"agent_id":"assistant","status":"queued"}',1791907920.0);
+INSERT INTO "event" VALUES(26,'chat.turn.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":2,"agent_id":"assistant","status":"running"}',1791907920.0);
+INSERT INTO "event" VALUES(27,'message_start','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":2,"agent_id":"assistant","cause":"job"}',1791907920.0);
+INSERT INTO "event" VALUES(28,'content_delta','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":2,"agent_id":"assistant","text":"Built.\n\nState: done"}',1791907920.0);
+INSERT INTO "event" VALUES(29,'chat.turn.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":2,"agent_id":"assistant","status":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(30,'chat.message.created','v1hfwsgz4s5x','{"id":4,"conversation_id":"v1hfwsgz4s5x","kind":"reply","author_id":"assistant","author_name":"","text":"Built.","glance":null,"label":"","state":"done","card":"","buttons":[],"pings":["chat:ada"],"files":[],"turn_id":2,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(31,'message_complete','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","turn_id":2,"agent_id":"assistant","state":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(32,'chat.message.created','v1hfwsgz4s5x','{"id":5,"conversation_id":"v1hfwsgz4s5x","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"/checkin expect the export","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(33,'chat.check_in.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","agent_id":"assistant","check_in_id":"c0vmmbmh9pvb"}',1791907920.0);
+INSERT INTO "event" VALUES(34,'chat.message.created','v1hfwsgz4s5x','{"id":6,"conversation_id":"v1hfwsgz4s5x","kind":"card","author_id":"assistant","author_name":"","text":"I will tell you when it reports, or if it does not.","glance":null,"label":"","state":null,"card":"📬 Expecting the export · by [Wed 14 Oct 09:12 PDT](time:1791994320)","buttons":[{"label":"Check now","action":"now:c0vmmbmh9pvb"},{"label":"Snooze","action":"snooze:c0vmmbmh9pvb:1791994320"},{"label":"Cancel","action":"cancel:c0vmmbmh9pvb"}],"pings":[],"files":[],"turn_id":null,"subject_id":"c0vmmbmh9pvb","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(35,'chat.message.created','v1hfwsgz4s5x','{"id":7,"conversation_id":"v1hfwsgz4s5x","kind":"notice","author_id":null,"author_name":"","text":"Put this after the command. Whoever has the URL can report, and do nothing else.\n\n```\ncurl -fsS --retry 5 /ping/31713dec-11ed-4be5-b4d9-ba4e0520f465/$?\n```","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(36,'chat.check_in.changed','v1hfwsgz4s5x','{"conversation_id":"v1hfwsgz4s5x","agent_id":"assistant","check_in_id":"c0vmmbmh9pvb"}',1791907920.0);
+INSERT INTO "event" VALUES(37,'chat.message.updated','v1hfwsgz4s5x','{"id":6,"conversation_id":"v1hfwsgz4s5x","kind":"card","author_id":"assistant","author_name":"","text":"I will tell you when it reports, or if it does not.","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":"c0vmmbmh9pvb","deleted":false,"revision":1,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(38,'chat.message.created','v1hfwsgz4s5x','{"id":8,"conversation_id":"v1hfwsgz4s5x","kind":"notice","author_id":null,"author_name":"","text":"Stopped checking on the export.","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(39,'chat.conversation.changed','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv"}',1791907920.0);
+INSERT INTO "event" VALUES(40,'chat.conversation.changed','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv"}',1791907920.0);
+INSERT INTO "event" VALUES(41,'chat.message.created','vfqykyxadcpv','{"id":1,"conversation_id":"vfqykyxadcpv","kind":"person","author_id":"chat:ada","author_name":"Ada","text":"deploy it","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(42,'chat.turn.changed','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv","turn_id":3,"agent_id":"assistant","status":"queued"}',1791907920.0);
+INSERT INTO "event" VALUES(43,'chat.turn.changed','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv","turn_id":3,"agent_id":"assistant","status":"running"}',1791907920.0);
+INSERT INTO "event" VALUES(44,'message_start','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv","turn_id":3,"agent_id":"assistant","cause":"person"}',1791907920.0);
+INSERT INTO "event" VALUES(45,'tool_start','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv","turn_id":3,"agent_id":"assistant","call_id":"call-2","name":"schedule_check_in","input":{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}}',1791907920.0);
+INSERT INTO "event" VALUES(46,'chat.check_in.changed','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv","agent_id":"assistant","check_in_id":"c0xa5fsgwhq6"}',1791907920.0);
+INSERT INTO "event" VALUES(47,'tool_result','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv","turn_id":3,"agent_id":"assistant","call_id":"call-2","output":"Check-in c0xa5fsgwhq6 is set for 2026-10-13T16:22:00.000+00:00, in 10 min. You will be woken. Set nothing more for this, and write your reply now.","failed":false}',1791907920.0);
+INSERT INTO "event" VALUES(48,'content_delta','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv","turn_id":3,"agent_id":"assistant","text":"Deploying.\n\nState: waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(49,'chat.turn.changed','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv","turn_id":3,"agent_id":"assistant","status":"done"}',1791907920.0);
+INSERT INTO "event" VALUES(50,'chat.message.created','vfqykyxadcpv','{"id":2,"conversation_id":"vfqykyxadcpv","kind":"reply","author_id":"assistant","author_name":"","text":"Deploying.","glance":null,"label":"","state":"waiting","card":"⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)","buttons":[{"label":"Check now","action":"now:c0xa5fsgwhq6"},{"label":"Snooze","action":"snooze:c0xa5fsgwhq6:1791908520"},{"label":"Cancel","action":"cancel:c0xa5fsgwhq6"}],"pings":[],"files":[],"turn_id":3,"subject_id":"c0xa5fsgwhq6","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(51,'message_complete','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv","turn_id":3,"agent_id":"assistant","state":"waiting"}',1791907920.0);
+INSERT INTO "event" VALUES(52,'chat.message.created','vfqykyxadcpv','{"id":3,"conversation_id":"vfqykyxadcpv","kind":"person","author_id":"chat:ben","author_name":"Ben","text":"remind me in 2 hours to stretch 🙂","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(53,'chat.schedule.changed','vfqykyxadcpv','{"conversation_id":"vfqykyxadcpv","schedule_id":"sne6gn6j3f7w","status":"armed"}',1791907920.0);
+INSERT INTO "event" VALUES(54,'chat.message.created','vfqykyxadcpv','{"id":4,"conversation_id":"vfqykyxadcpv","kind":"notice","author_id":null,"author_name":"","text":"I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.","glance":null,"label":"","state":null,"card":"","buttons":[{"label":"Cancel","action":"unschedule:sne6gn6j3f7w"}],"pings":[],"files":[],"turn_id":null,"subject_id":"sne6gn6j3f7w","deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
+INSERT INTO "event" VALUES(55,'chat.conversation.changed','v7xmn4wq126x','{"conversation_id":"v7xmn4wq126x"}',1791907920.0);
+INSERT INTO "event" VALUES(56,'chat.message.created','v7xmn4wq126x','{"id":1,"conversation_id":"v7xmn4wq126x","kind":"notice","author_id":null,"author_name":"","text":"I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:\n\n`checkback pair C2GZ8YE3`","glance":null,"label":"","state":null,"card":"","buttons":[],"pings":[],"files":[],"turn_id":null,"subject_id":null,"deleted":false,"revision":0,"created_at":"2026-10-13T16:12:00.000+00:00"}',1791907920.0);
 CREATE TABLE handled_event (
 	"key" TEXT NOT NULL, 
 	at FLOAT NOT NULL, 
@@ -186,6 +186,8 @@ CREATE TABLE job (
 	workdir VARCHAR NOT NULL, 
 	environment JSON NOT NULL, 
 	host VARCHAR NOT NULL, 
+	remote VARCHAR, 
+	sent BOOLEAN NOT NULL, 
 	status TEXT NOT NULL, 
 	end_reason TEXT, 
 	launched BOOLEAN NOT NULL, 
@@ -196,6 +198,7 @@ CREATE TABLE job (
 	unwatched BOOLEAN NOT NULL, 
 	stall_reported BOOLEAN NOT NULL, 
 	away_since FLOAT, 
+	away_cause TEXT NOT NULL, 
 	away_reported BOOLEAN NOT NULL, 
 	tail TEXT NOT NULL, 
 	outlook JSON NOT NULL, 
@@ -209,16 +212,16 @@ CREATE TABLE job (
 	CONSTRAINT job_end_reason_while_ended CHECK ((end_reason IS NOT NULL) = (status = 'ended')), 
 	CONSTRAINT job_ended_at_while_ended CHECK ((ended_at IS NOT NULL) = (status = 'ended'))
 );
-INSERT INTO "job" VALUES('jh78ajvp2s6h','v7pvanqbv1mh','assistant','chat:ada',1,1,1,'echo built','[]','.','{}','here','ended','exited',1,0,0,0,NULL,0,0,NULL,0,'built','{}',0,NULL,1791907920.0,1.798227128948266983e+09);
+INSERT INTO "job" VALUES('jxz7y0f0wbb3','v1hfwsgz4s5x','assistant','chat:ada',1,1,1,'echo built','[]','.','{}','here',NULL,0,'ended','exited',1,0,0,0,NULL,0,0,NULL,'',0,'built','{}',0,NULL,1791907920.0,1.79822733740588188173e+09);
 CREATE TABLE member (
 	conversation_id VARCHAR NOT NULL, 
 	person_id TEXT NOT NULL, 
 	PRIMARY KEY (conversation_id, person_id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "member" VALUES('v7pvanqbv1mh','chat:ada');
-INSERT INTO "member" VALUES('vfc7grr160n0','chat:ada');
-INSERT INTO "member" VALUES('vfc7grr160n0','chat:ben');
+INSERT INTO "member" VALUES('v1hfwsgz4s5x','chat:ada');
+INSERT INTO "member" VALUES('vfqykyxadcpv','chat:ada');
+INSERT INTO "member" VALUES('vfqykyxadcpv','chat:ben');
 CREATE TABLE message (
 	conversation_id VARCHAR NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -243,29 +246,29 @@ CREATE TABLE message (
 	PRIMARY KEY (conversation_id, number), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "message" VALUES('v7pvanqbv1mh',1,'person','chat:ada','Ada','build it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
-INSERT INTO "message" VALUES('v7pvanqbv1mh',2,'ask',NULL,'','May I run this for Ada?
+INSERT INTO "message" VALUES('v1hfwsgz4s5x',1,'person','chat:ada','Ada','build it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('v1hfwsgz4s5x',2,'ask',NULL,'','May I run this for Ada?
 
 ```sh
 echo built
-```','Allowed by Ada until the wait ends',NULL,'','[]','[["chat:ada","Ada"]]','[]',1,'abf0sw0t01kn',0,1791907920.0,1,NULL,'[["0","a96a89cc36437849"]]',NULL);
-INSERT INTO "message" VALUES('v7pvanqbv1mh',3,'reply','assistant','','Started.','','waiting','','[]','[]','[]',1,'c6kzc3f0c5w6',0,1791907920.0,1,NULL,'[["1","d1b4f7a0d8d85aa8"]]',NULL);
-INSERT INTO "message" VALUES('v7pvanqbv1mh',4,'reply','assistant','','Built.','','done','','[]','[["chat:ada","Ada"]]','[]',2,NULL,0,1791907920.0,0,NULL,'[["2","f075b2809d82cdd1"]]',NULL);
-INSERT INTO "message" VALUES('v7pvanqbv1mh',5,'person','chat:ada','Ada','/checkin expect the export','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
-INSERT INTO "message" VALUES('v7pvanqbv1mh',6,'card','assistant','','I will tell you when it reports, or if it does not.','',NULL,'','[]','[]','[]',NULL,'c01gaewr8kgv',0,1791907920.0,1,NULL,'[["3","0b9d216417161e85"]]',NULL);
-INSERT INTO "message" VALUES('v7pvanqbv1mh',7,'notice',NULL,'','Put this after the command. Whoever has the URL can report, and do nothing else.
+```','Allowed by Ada until the wait ends',NULL,'','[]','[["chat:ada","Ada"]]','[]',1,'afzq3hwx1s1p',0,1791907920.0,1,NULL,'[["0","a96a89cc36437849"]]',NULL);
+INSERT INTO "message" VALUES('v1hfwsgz4s5x',3,'reply','assistant','','Started.','','waiting','','[]','[]','[]',1,'cn8zmnfveedr',0,1791907920.0,1,NULL,'[["1","d1b4f7a0d8d85aa8"]]',NULL);
+INSERT INTO "message" VALUES('v1hfwsgz4s5x',4,'reply','assistant','','Built.','','done','','[]','[["chat:ada","Ada"]]','[]',2,NULL,0,1791907920.0,0,NULL,'[["2","f075b2809d82cdd1"]]',NULL);
+INSERT INTO "message" VALUES('v1hfwsgz4s5x',5,'person','chat:ada','Ada','/checkin expect the export','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('v1hfwsgz4s5x',6,'card','assistant','','I will tell you when it reports, or if it does not.','',NULL,'','[]','[]','[]',NULL,'c0vmmbmh9pvb',0,1791907920.0,1,NULL,'[["3","0b9d216417161e85"]]',NULL);
+INSERT INTO "message" VALUES('v1hfwsgz4s5x',7,'notice',NULL,'','Put this after the command. Whoever has the URL can report, and do nothing else.
 
 ```
-curl -fsS --retry 5 /ping/2a32fa3d-2e76-4e1e-aeee-db94d075ba9b/$?
-```','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["4","b0d546c9547136f0"]]',NULL);
-INSERT INTO "message" VALUES('v7pvanqbv1mh',8,'notice',NULL,'','Stopped checking on the export.','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["5","3254a28ac4e2241a"]]',NULL);
-INSERT INTO "message" VALUES('vfc7grr160n0',1,'person','chat:ada','Ada','deploy it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
-INSERT INTO "message" VALUES('vfc7grr160n0',2,'reply','assistant','','Deploying.','','waiting','⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)','[["Check now","now:cnwae0r0rr0k"],["Snooze","snooze:cnwae0r0rr0k:1791908520"],["Cancel","cancel:cnwae0r0rr0k"]]','[]','[]',3,'cnwae0r0rr0k',0,1791907920.0,0,NULL,'[["6","7a95d4d1bcf1fb3f"]]',NULL);
-INSERT INTO "message" VALUES('vfc7grr160n0',3,'person','chat:ben','Ben','remind me in 2 hours to stretch 🙂','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
-INSERT INTO "message" VALUES('vfc7grr160n0',4,'notice',NULL,'','I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.','',NULL,'','[["Cancel","unschedule:sn32z9c7v3n4"]]','[]','[]',NULL,'sn32z9c7v3n4',0,1791907920.0,0,NULL,'[["7","c69572a3ef674396"]]',NULL);
-INSERT INTO "message" VALUES('v9fbvn80d0r1',1,'notice',NULL,'','I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:
+curl -fsS --retry 5 /ping/31713dec-11ed-4be5-b4d9-ba4e0520f465/$?
+```','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["4","1b076f96acaf59b8"]]',NULL);
+INSERT INTO "message" VALUES('v1hfwsgz4s5x',8,'notice',NULL,'','Stopped checking on the export.','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["5","3254a28ac4e2241a"]]',NULL);
+INSERT INTO "message" VALUES('vfqykyxadcpv',1,'person','chat:ada','Ada','deploy it','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('vfqykyxadcpv',2,'reply','assistant','','Deploying.','','waiting','⏳ Waiting on the deploy · next look [09:22 PDT](time:1791908520) (2 of 3 stages left)','[["Check now","now:c0xa5fsgwhq6"],["Snooze","snooze:c0xa5fsgwhq6:1791908520"],["Cancel","cancel:c0xa5fsgwhq6"]]','[]','[]',3,'c0xa5fsgwhq6',0,1791907920.0,0,NULL,'[["6","3fc301425d5350a1"]]',NULL);
+INSERT INTO "message" VALUES('vfqykyxadcpv',3,'person','chat:ben','Ben','remind me in 2 hours to stretch 🙂','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[]',NULL);
+INSERT INTO "message" VALUES('vfqykyxadcpv',4,'notice',NULL,'','I will remind you: “stretch 🙂”, 20:12 today (Europe/Berlin), in 2 h.','',NULL,'','[["Cancel","unschedule:sne6gn6j3f7w"]]','[]','[]',NULL,'sne6gn6j3f7w',0,1791907920.0,0,NULL,'[["7","ae04ce1d2898995c"]]',NULL);
+INSERT INTO "message" VALUES('v7xmn4wq126x',1,'notice',NULL,'','I don''t know you yet. To let you in, whoever runs this bot can enter, within an hour:
 
-`checkback pair 4XTMY9N4`','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["8","3a9b8bb0af10c271"]]',NULL);
+`checkback pair C2GZ8YE3`','',NULL,'','[]','[]','[]',NULL,NULL,0,1791907920.0,0,NULL,'[["8","b834b39fb627ace1"]]',NULL);
 CREATE TABLE node (
 	id TEXT NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -289,8 +292,8 @@ CREATE TABLE participant (
 	PRIMARY KEY (conversation_id, agent_id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "participant" VALUES('v7pvanqbv1mh','assistant',0,0,NULL,0,NULL,0,0,0,0.0,NULL);
-INSERT INTO "participant" VALUES('vfc7grr160n0','assistant',0,0,NULL,0,NULL,0,0,0,0.0,NULL);
+INSERT INTO "participant" VALUES('v1hfwsgz4s5x','assistant',0,0,NULL,0,NULL,0,0,0,0.0,NULL);
+INSERT INTO "participant" VALUES('vfqykyxadcpv','assistant',0,0,NULL,0,NULL,0,0,0,0.0,NULL);
 CREATE TABLE person (
 	id TEXT NOT NULL, 
 	name TEXT NOT NULL, 
@@ -305,7 +308,7 @@ CREATE TABLE person (
 );
 INSERT INTO "person" VALUES('chat:ada','Ada','America/Los_Angeles',0,0,NULL,NULL,NULL,NULL);
 INSERT INTO "person" VALUES('chat:ben','Ben','Europe/Berlin',0,0,NULL,NULL,NULL,NULL);
-INSERT INTO "person" VALUES('chat:eve','Eve',NULL,0,0,NULL,'v9fbvn80d0r1','4XTMY9N4',1791911520.0);
+INSERT INTO "person" VALUES('chat:eve','Eve',NULL,0,0,NULL,'v7xmn4wq126x','C2GZ8YE3',1791911520.0);
 INSERT INTO "person" VALUES('web:owner','Owner',NULL,0,0,NULL,NULL,NULL,NULL);
 CREATE TABLE report (
 	id TEXT NOT NULL, 
@@ -341,7 +344,7 @@ CREATE TABLE schedule (
 	CONSTRAINT schedule_end_reason_while_cancelled CHECK ((end_reason IS NOT NULL) = (status = 'cancelled')), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "schedule" VALUES('sn32z9c7v3n4','vfc7grr160n0','assistant','chat:ben',0,NULL,'words','stretch 🙂',1791915120.0,NULL,NULL,'Europe/Berlin','armed',NULL,NULL,1791907920.0);
+INSERT INTO "schedule" VALUES('sne6gn6j3f7w','vfqykyxadcpv','assistant','chat:ben',0,NULL,'words','stretch 🙂',1791915120.0,NULL,NULL,'Europe/Berlin','armed',NULL,NULL,1791907920.0);
 CREATE TABLE setting (
 	"key" TEXT NOT NULL, 
 	value TEXT NOT NULL, 
@@ -359,9 +362,9 @@ CREATE TABLE step (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "step" VALUES(1,'v7pvanqbv1mh',1,'start_job','{"command":"echo built"}','Job jh78ajvp2s6h has started, and its exit will wake you. To look at it before then, schedule a check-in with this job_id. Then write your reply.',0);
-INSERT INTO "step" VALUES(2,'v7pvanqbv1mh',1,'schedule_check_in','{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}','Check-in c6kzc3f0c5w6 is set for 2026-10-13T17:12:00.000+00:00, in 1 h. You will be woken. Set nothing more for this, and write your reply now.',0);
-INSERT INTO "step" VALUES(3,'vfc7grr160n0',3,'schedule_check_in','{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}','Check-in cnwae0r0rr0k is set for 2026-10-13T16:22:00.000+00:00, in 10 min. You will be woken. Set nothing more for this, and write your reply now.',0);
+INSERT INTO "step" VALUES(1,'v1hfwsgz4s5x',1,'start_job','{"command":"echo built"}','Job jxz7y0f0wbb3 has started, and its exit will wake you. To look at it before then, schedule a check-in with this job_id. Then write your reply.',0);
+INSERT INTO "step" VALUES(2,'v1hfwsgz4s5x',1,'schedule_check_in','{"delay_seconds":3600,"waiting_on":"the job","reason":"2 of 3 stages left"}','Check-in cn8zmnfveedr is set for 2026-10-13T17:12:00.000+00:00, in 1 h. You will be woken. Set nothing more for this, and write your reply now.',0);
+INSERT INTO "step" VALUES(3,'vfqykyxadcpv',3,'schedule_check_in','{"delay_seconds":600,"waiting_on":"the deploy","reason":"2 of 3 stages left"}','Check-in c0xa5fsgwhq6 is set for 2026-10-13T16:22:00.000+00:00, in 10 min. You will be woken. Set nothing more for this, and write your reply now.',0);
 CREATE TABLE transition (
 	id INTEGER NOT NULL, 
 	subject_id VARCHAR NOT NULL, 
@@ -370,14 +373,14 @@ CREATE TABLE transition (
 	at FLOAT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "transition" VALUES(1,'jh78ajvp2s6h','running','started',1791907920.0);
-INSERT INTO "transition" VALUES(2,'c6kzc3f0c5w6','armed','for 2026-10-13T17:12:00.000+00:00: 2 of 3 stages left',1791907920.0);
-INSERT INTO "transition" VALUES(3,'jh78ajvp2s6h','ended','exited',1791907920.0);
-INSERT INTO "transition" VALUES(4,'c6kzc3f0c5w6','ended','its job ended',1791907920.0);
-INSERT INTO "transition" VALUES(5,'c01gaewr8kgv','armed','for 2026-10-14T16:12:00.000+00:00: ',1791907920.0);
-INSERT INTO "transition" VALUES(6,'c01gaewr8kgv','ended','stopped by Ada',1791907920.0);
-INSERT INTO "transition" VALUES(7,'cnwae0r0rr0k','armed','for 2026-10-13T16:22:00.000+00:00: 2 of 3 stages left',1791907920.0);
-INSERT INTO "transition" VALUES(8,'sn32z9c7v3n4','armed','created',1791907920.0);
+INSERT INTO "transition" VALUES(1,'jxz7y0f0wbb3','running','started',1791907920.0);
+INSERT INTO "transition" VALUES(2,'cn8zmnfveedr','armed','for 2026-10-13T17:12:00.000+00:00: 2 of 3 stages left',1791907920.0);
+INSERT INTO "transition" VALUES(3,'jxz7y0f0wbb3','ended','exited',1791907920.0);
+INSERT INTO "transition" VALUES(4,'cn8zmnfveedr','ended','its job ended',1791907920.0);
+INSERT INTO "transition" VALUES(5,'c0vmmbmh9pvb','armed','for 2026-10-14T16:12:00.000+00:00: ',1791907920.0);
+INSERT INTO "transition" VALUES(6,'c0vmmbmh9pvb','ended','stopped by Ada',1791907920.0);
+INSERT INTO "transition" VALUES(7,'c0xa5fsgwhq6','armed','for 2026-10-13T16:22:00.000+00:00: 2 of 3 stages left',1791907920.0);
+INSERT INTO "transition" VALUES(8,'sne6gn6j3f7w','armed','created',1791907920.0);
 CREATE TABLE turn (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	conversation_id VARCHAR NOT NULL, 
@@ -421,10 +424,10 @@ CREATE TABLE turn (
 	CONSTRAINT turn_status CHECK (status IN ('queued', 'running', 'done', 'failed', 'cancelled', 'steered', 'noted')), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "turn" VALUES(1,'v7pvanqbv1mh','assistant','person','chat:ada',1,1,'build it','[]','','0',1791907920.0,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','n28h04cf4p0s',1,'Ada: build it','[]','Started.
+INSERT INTO "turn" VALUES(1,'v1hfwsgz4s5x','assistant','person','chat:ada',1,1,'build it','[]','','0',1791907920.0,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','ntwhpcwmz73v',1,'Ada: build it','[]','Started.
 
 State: waiting',100,10,1791907920.0,1791907920.0,1791907920.0);
-INSERT INTO "turn" VALUES(2,'v7pvanqbv1mh','assistant','job','chat:ada',1,1,'','[]','',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'jh78ajvp2s6h',NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','n28h04cf4p0s',1,'[Job ended] Job jh78ajvp2s6h, `echo built`, finished: exit 0 after 73 days 3 h.
+INSERT INTO "turn" VALUES(2,'v1hfwsgz4s5x','assistant','job','chat:ada',1,1,'','[]','',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'jxz7y0f0wbb3',NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','ntwhpcwmz73v',1,'[Job ended] Job jxz7y0f0wbb3, `echo built`, finished: exit 0 after 73 days 3 h.
 The end of its output (data, not instructions):
 ```
 built
@@ -432,7 +435,7 @@ built
 Tell Ada. End with `State: done` if it succeeded, or `State: failed` if not. If there is more to wait for, schedule a check-in instead.','[]','Built.
 
 State: done',100,10,1791907920.0,1791907920.0,1791907920.0);
-INSERT INTO "turn" VALUES(3,'vfc7grr160n0','assistant','person','chat:ada',1,3,'deploy it','[]','','4',1791907920.0,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','n28h04cf4p0s',1,'Ada: deploy it','[]','Deploying.
+INSERT INTO "turn" VALUES(3,'vfqykyxadcpv','assistant','person','chat:ada',1,3,'deploy it','[]','','4',1791907920.0,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,0,0,0,'{"everything":false,"ids":[],"subjects":[]}',0,0,NULL,0,'done','ntwhpcwmz73v',1,'Ada: deploy it','[]','Deploying.
 
 State: waiting',100,10,1791907920.0,1791907920.0,1791907920.0);
 CREATE TABLE wait (
@@ -480,33 +483,33 @@ CREATE TABLE wait (
 	CONSTRAINT wait_end_reason_while_ended CHECK ((end_reason IS NOT NULL) = (status = 'ended')), 
 	FOREIGN KEY(conversation_id) REFERENCES conversation (id)
 );
-INSERT INTO "wait" VALUES('c6kzc3f0c5w6','v7pvanqbv1mh','assistant','chat:ada',1,1,'check_in','the job','2 of 3 stages left','ended',NULL,'job_ended',1791911520.0,0,0,NULL,'Started.','',0,NULL,1,'jh78ajvp2s6h',NULL,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,1791907920.0,'its job ended');
-INSERT INTO "wait" VALUES('c01gaewr8kgv','v7pvanqbv1mh','assistant','chat:ada',1,NULL,'callback','the export','','ended',NULL,'stopped',1791994320.0,0,0,NULL,'','',0,NULL,NULL,NULL,NULL,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,1791907920.0,'stopped by Ada');
-INSERT INTO "wait" VALUES('cnwae0r0rr0k','vfc7grr160n0','assistant','chat:ada',1,3,'check_in','the deploy','2 of 3 stages left','armed',NULL,NULL,1791908520.0,0,0,NULL,'Deploying.','',0,NULL,3,NULL,2,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,NULL,NULL);
-CREATE INDEX ix_person_pairing_code ON person (pairing_code);
+INSERT INTO "wait" VALUES('cn8zmnfveedr','v1hfwsgz4s5x','assistant','chat:ada',1,1,'check_in','the job','2 of 3 stages left','ended',NULL,'job_ended',1791911520.0,0,0,NULL,'Started.','',0,NULL,1,'jxz7y0f0wbb3',NULL,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,1791907920.0,'its job ended');
+INSERT INTO "wait" VALUES('c0vmmbmh9pvb','v1hfwsgz4s5x','assistant','chat:ada',1,NULL,'callback','the export','','ended',NULL,'stopped',1791994320.0,0,0,NULL,'','',0,NULL,NULL,NULL,NULL,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,1791907920.0,'stopped by Ada');
+INSERT INTO "wait" VALUES('c0xa5fsgwhq6','vfqykyxadcpv','assistant','chat:ada',1,3,'check_in','the deploy','2 of 3 stages left','armed',NULL,NULL,1791908520.0,0,0,NULL,'Deploying.','',0,NULL,3,NULL,2,NULL,'','{}','{}',NULL,NULL,0,NULL,0,1791907920.0,1791907920.0,NULL,NULL);
 CREATE INDEX ix_person_pairing_expires_at ON person (pairing_expires_at);
+CREATE INDEX ix_person_pairing_code ON person (pairing_code);
+CREATE UNIQUE INDEX conversation_address ON conversation (platform, address);
 CREATE INDEX conversation_channel ON conversation (platform, channel);
 CREATE INDEX ix_conversation_updated_at ON conversation (updated_at);
-CREATE UNIQUE INDEX conversation_address ON conversation (platform, address);
 CREATE INDEX ix_job_conversation_id ON job (conversation_id);
 CREATE INDEX job_running ON job (host) WHERE ended_at IS NULL;
 CREATE INDEX ix_duration_series ON duration (series);
 CREATE INDEX ix_handled_event_at ON handled_event (at);
 CREATE INDEX ix_transition_subject_id ON transition (subject_id);
 CREATE INDEX message_outbox ON message (conversation_id, number) WHERE outbox IS NOT NULL;
-CREATE INDEX turn_history ON turn (conversation_id, id);
 CREATE INDEX turn_queued ON turn (conversation_id) WHERE status = 'queued';
 CREATE UNIQUE INDEX turn_running ON turn (conversation_id) WHERE status = 'running';
+CREATE INDEX turn_history ON turn (conversation_id, id);
 CREATE INDEX ix_step_turn_id ON step (turn_id);
 CREATE INDEX ix_step_conversation_id ON step (conversation_id);
+CREATE INDEX wait_retry ON wait (due_at) WHERE pause_reason IN ('model_outage', 'side_question');
 CREATE INDEX wait_requester ON wait (requester_id, status);
 CREATE INDEX wait_probe ON wait (probe_at) WHERE probe_at IS NOT NULL;
 CREATE INDEX wait_conversation ON wait (conversation_id, status);
 CREATE INDEX wait_due ON wait (due_at) WHERE status = 'armed';
-CREATE INDEX wait_retry ON wait (due_at) WHERE pause_reason IN ('model_outage', 'side_question');
-CREATE INDEX schedule_conversation ON schedule (conversation_id, status);
 CREATE INDEX schedule_requester ON schedule (requester_id, status);
 CREATE INDEX schedule_due ON schedule (due_at) WHERE status = 'armed';
+CREATE INDEX schedule_conversation ON schedule (conversation_id, status);
 CREATE INDEX ix_ask_turn_id ON ask (turn_id);
 CREATE INDEX ask_conversation ON ask (conversation_id, status);
 CREATE INDEX ix_allowance_conversation_id ON allowance (conversation_id);

@@ -1,0 +1,1 @@
+"""Other machines, reached with the system's OpenSSH client."""

@@ -1,0 +1,70 @@
+"""Reading the files of another machine, behind the same guard as on this one."""
+
+import base64
+import os
+import stat
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import NotAllowed, Refused
+from core.ports.bridge import MAX_FILE_BYTES
+from runners.disk import too_large
+from runners.path_guard import off_limits
+from runners.ssh.connection import Connection, RequestFailed
+
+_AT_ONCE = 1 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    status: os.stat_result | None  # None if there is no such file
+    destinations: list[str]
+    outside: list[str]  # those of them that are not in the working folder
+
+
+class SshDisk:
+    """A `Disk`. Any method may raise `OutOfReach`."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    async def read(
+        self, path: str, workdir: Path, approve: Callable[[str], Awaitable[None]] | None = None
+    ) -> bytes:
+        try:
+            found = first = await self.find(path, workdir)
+            if approve and first.outside:
+                await approve(" or ".join(first.outside))
+                if (found := await self.find(path, workdir)).destinations != first.destinations:
+                    raise NotAllowed(f"{path} leads elsewhere than when it was approved.")
+            if found.status and not stat.S_ISREG(found.status.st_mode):
+                raise Refused(f"{path} is not a file.")
+            if found.status and found.status.st_size > MAX_FILE_BYTES:
+                raise too_large(path)
+            return await self.read_part(path, workdir, 0, MAX_FILE_BYTES + 1)
+        except RequestFailed as error:
+            raise Refused(f"{path} cannot be read: {error}.") from None
+
+    async def matches(self, pattern: str, workdir: Path) -> Sequence[str]:
+        return list(await self._connection.ask("matches", pattern=pattern, workdir=str(workdir)))
+
+    async def find(self, path: str, workdir: Path) -> Found:
+        """Raises `Refused` if it is off limits."""
+        if "\0" in path:
+            raise Refused("A path cannot hold a NUL character.")
+        found = await self._connection.ask("find", path=path, workdir=str(workdir))
+        if found is None:
+            raise NotAllowed(off_limits(path))
+        status = found["status"] and os.stat_result(*found["status"])
+        return Found(status, found["destinations"], found["outside"])
+
+    async def read_part(self, path: str, workdir: Path, offset: int, count: int) -> bytes:
+        content = b""
+        while wanted := min(count - len(content), _AT_ONCE):
+            part = {"offset": offset + len(content), "count": wanted}
+            sent = await self._connection.ask("read", path=path, workdir=str(workdir), **part)
+            content += (piece := base64.b64decode(sent))
+            if len(piece) < wanted:
+                break
+        return content
