@@ -25,7 +25,7 @@ _HELP = """\
 No model is set, so I am the built-in agent. I can:
 - `run make test`: run a command, check in on it and report how it ends (operators)
 - `remind me in 20 minutes to stretch`
-- `tell me when https://example.com is up`
+- `tell me when https://example.com is up`, or `watch this` under a message with a link
 
 `/checkin help` lists the rest. Set `CHECKBACK_MODEL` for an agent that you can talk to."""
 
@@ -86,9 +86,7 @@ async def _answer(hands: _Hands, occasion: Occasion) -> str:
     if not points_to_a_link(occasion.text):
         return _HELP
     if (request := read_watch_of(occasion.text, occasion.quoted)) is None:
-        return (
-            "I see no link here. Say `watch LINK`, or `run COMMAND` and I will run it and report."
-        )
+        return "I see no link here. Reply to the message that has it, or say `watch LINK`."
     pace = {"every_seconds": request.every, "deadline_seconds": request.give_up_after}
     probe = asdict(request.probe)
     del probe["remote"]  # a link has none

@@ -4,11 +4,12 @@ import random
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from runners.jobs.terminal import last_lines
+
 from core.clock import Clock
 
 # The older commit keeps these two in another module, and its host imports them as this one does.
 from runners.jobs.host import Exit, Output
-from runners.jobs.terminal import last_lines
 
 NIGHT = 8 * 3600
 

@@ -13,6 +13,22 @@ def is_news(turn: Turn) -> bool:
     return turn.cause in (Cause.JOB, Cause.WATCH)
 
 
+def is_bad(here: Conversation, turn: Turn) -> bool:
+    job = here.find(Job, turn.job_id) if turn.cause == Cause.JOB else None
+    failed = job is not None and reports.succeeded(reports.report(job, here.now)) is False
+    return turn.bad_news or failed
+
+
+def headline(here: Conversation, turn: Turn) -> str:
+    """What woke this turn in a line, or nothing if it was no news."""
+    if not is_news(turn):
+        return ""
+    if job := here.find(Job, turn.job_id):
+        return reports.describe_exit(reports.report(job, here.now)).partition("\n")[0]
+    sentence = wording.shorten(turn.text.partition("\n")[0], 300)
+    return f"{'❌' if turn.bad_news else '✅'} {wording.escape(sentence)}"
+
+
 def report(here: Conversation, turn: Turn, *, ping: bool) -> bool:
     """Post what woke this turn, once. False if it was no news."""
     if is_news(turn) and not turn.reported:

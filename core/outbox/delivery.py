@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_CALL_TIMEOUT = 60.0
+_CALL_TIMEOUT, _UPLOAD_TIMEOUT = 60.0, 300.0
 _STALE_AFTER = 30.0
 _RENDERED_IN_A_THREAD_FROM = 1000  # characters; a shorter post takes less time than the hand-over
 
@@ -153,10 +153,11 @@ class Delivery:
     async def _call(self, call: Callable[[], Awaitable[T]]) -> T:
         await self._pacer.wait_turn(self._place.channel, self._bridge.windows(self._place))
         await self._ctx.db.membership.confirmed()
+        seconds = _UPLOAD_TIMEOUT if self._message.files else _CALL_TIMEOUT
         try:
-            async with asyncio.timeout(_CALL_TIMEOUT):
+            async with asyncio.timeout(seconds):
                 result = await call()
         except TimeoutError:
-            raise OutcomeUnknown(f"no answer within {_CALL_TIMEOUT:g} seconds") from None
+            raise OutcomeUnknown(f"no answer within {seconds:g} seconds") from None
         self._accepted = True
         return result

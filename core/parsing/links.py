@@ -5,7 +5,7 @@ import re
 from core.parsing.watches import WatchRequest, read_watch
 
 _LINK = re.compile(r"https?://[^\s<>|\"'`]*[^\s<>|\"'`.,;:!?)\]]")
-_RUN_OR_PULL_REQUEST = re.compile(r"/actions/runs/\d|/pull/\d")
+_BLOCK = re.compile(r"(?m)^\[")
 _THIS = re.compile(r"\b(?:this|that|it)(?: (?:one|link|run|build|pr|page))?\b(?: for me\b)?", re.I)
 _PLACEHOLDER = "https://example.com"
 
@@ -15,9 +15,19 @@ def points_to_a_link(text: str) -> bool:
 
 
 def read_watch_of(text: str, quoted: str) -> WatchRequest | None:
-    """A run or a pull request goes before any other link, and a later one before an earlier."""
-    links = _LINK.findall(quoted)[::-1]
-    link = next(filter(_RUN_OR_PULL_REQUEST.search, links), links[0] if links else None)
+    link = _likeliest_link(quoted)
     if link is None or not _THIS.search(text):
         return None
     return read_watch(_THIS.sub(lambda _: f"<{link}>", text, count=1))
+
+
+def _likeliest_link(quoted: str) -> str | None:
+    """From the last block that has one, since that is what the message itself points to.
+
+    There a run goes before a pull request, that before any other link, and later before earlier.
+    """
+    blocks = [links for block in _BLOCK.split(quoted) if (links := _LINK.findall(block))]
+    links = blocks[-1][::-1] if blocks else []
+    return min(
+        links, key=lambda link: ("/actions/runs/" not in link, "/pull/" not in link), default=None
+    )

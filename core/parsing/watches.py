@@ -101,13 +101,23 @@ _THEN_TELL = phrases(rf",? (?:and |then )+{_TELL}$")
 _ANY_OPTION = phrases(rf"(?:^|,? )(?:{_UNTIL.pattern}|{_EVERY.pattern}|{_LIMIT.pattern})|,|$")
 _ON_HOST = re.compile(r"\s*\bon\s+([\w-]+)[:,]?", re.IGNORECASE)
 _MOST_OPTIONS = 8
+# A watch lasts a day, so what people add on their way to bed changes nothing.
+_SIGN_OFF = phrases(
+    r"""(?:(?<!contains)(?<!says)(?<!\bor)[ ]
+        (?:overnight | all night | tonight | while i(?:['’]m away| sleep))
+      | [,.;!]?[ ](?:[—–-][ ])?(?:i['’]?m |i am )?
+        (?:(?:going|off|heading) to (?:bed|sleep) | logging off)
+      | [,.;!][ ](?:(?:good ?)?night|gn) | [ ]?[🙏👀😴💤]){1,4}[.! ]*$"""
+)
 _EDGES = " ,;:.—–"
 
 
 def read_watch(text: str, hosts: Collection[str] = ()) -> WatchRequest | None:
     """A request to watch something. Raises `Refused` for an `every` that it cannot read."""
-    target = _first_target(text) if len(text) <= LONGEST_REQUEST else None
-    if not target:
+    if len(text) > LONGEST_REQUEST:
+        return None
+    text = _SIGN_OFF.sub("", text)
+    if not (target := _first_target(text)):
         return None
     kind, address, start, end = target
     rest, on, last = address.rpartition(" on ")

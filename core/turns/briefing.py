@@ -9,6 +9,7 @@ from core.model import agents
 from core.model.conversation import Conversation
 from core.ports.runner import Agent, Exchange, File, Occasion
 from core.turns import context_block, history, prompts
+from storage.states import Cause
 from storage.tables import Job, Turn, Wait
 
 
@@ -38,7 +39,7 @@ def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
         cause=turn.cause,
         text=turn.text or (wait.waiting_on if wait else ""),
         operator=turn.operator,
-        quoted=turn.quoted,
+        quoted=turn.quoted or _quoted_just_before(here, turn),
         job=job,
         failed=turn.bad_news,
         delay_range=check_ins.delay_range(here, turn.agent_id),
@@ -55,3 +56,11 @@ def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
         session=session if backend == agent.backend else None,
         unseen=history.after(past, (seen and seen.started_at) or 0),
     )
+
+
+def _quoted_just_before(here: Conversation, turn: Turn) -> str:
+    """People forward something, and then say what to do with it."""
+    if turn.cause != Cause.PERSON or agents.has_model(here, turn.agent_id):
+        return ""
+    said = [one for one in here.tx.turns.said_since(here.id, 0, 2) if one.id < turn.id]
+    return f"{said[0].quoted}\n{said[0].text}" if said else ""

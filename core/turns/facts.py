@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from core.actions import allowances, check_ins
+from core.actions import allowances, check_ins, news
 from core.model import agents, limits, turn_queue
 from core.model.conversation import Conversation
 from core.parsing.promises import promises_follow_up
@@ -29,9 +29,9 @@ def gather(here: Conversation, turn: Turn, reply: Reply, *, was_allowed: bool) -
     continuing = reply.state == State.CONTINUING
     return Facts(
         state=reply.state,
-        silent=reply.silent,
         promises=_promises(reply, made),
         woken=woken,
+        bad_news=news.is_bad(here, turn),
         own=_become_of(own),
         followed_up=followed_up,
         steered=turn.steered,

@@ -33,9 +33,9 @@ class Next(Enum):
 @dataclass(frozen=True, slots=True)
 class Facts:
     state: State | None = None
-    silent: bool = False
     promises: bool = False  # it says that it will be back, and no reminder accounts for that
     woken: bool = False  # by a check-in, a job or a watch
+    bad_news: bool = False  # by a failure
     own: Own = Own.NONE
     armed: bool = False  # it has set a check-in
     followed_up: bool = False  # something else will bring the agent back to the same thing
@@ -113,11 +113,9 @@ def _with_no_verdict(facts: Facts) -> Outcome:
         return Outcome()
     if facts.followed_up:
         return Outcome(Next.NOTHING if facts.own == Own.NONE else Next.HAND_OVER)
-    # After an exit or a finding the work is over, unless the agent may mean that it is not.
-    is_over = facts.own != Own.UNSETTLED and (
-        facts.silent or not facts.can_arm or not (facts.check_ins_left or facts.promises)
-    )
+    # After an exit or a finding the work is over, unless the agent says that it is not.
+    is_over = facts.own != Own.UNSETTLED and not (facts.promises and facts.can_arm)
     if is_over or facts.stopped:
         ending = Next.NOTHING if facts.own == Own.NONE else Next.END
         return Outcome(ending, ping=True, promise_void=facts.stopped and facts.promises)
-    return Outcome(Next.FALL_BACK if facts.check_ins_left else Next.PAUSE_AT_LIMIT)
+    return Outcome(Next.FALL_BACK if facts.check_ins_left else Next.PAUSE_AT_LIMIT, facts.bad_news)

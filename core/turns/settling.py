@@ -46,16 +46,10 @@ def settle(here: Conversation, turn: Turn, last_step: str, *, was_allowed: bool)
 
 def _true_to_its_news(here: Conversation, turn: Turn, reply: Reply) -> Reply:
     """A model says `done` of a failure too, and only a success may look like one."""
-    if reply.state != State.DONE or not _is_bad_news(here, turn):
+    if reply.state != State.DONE or not news.is_bad(here, turn):
         return reply
     may_have_mended_it = any(step.tool not in _READS for step in here.tx.steps.of([turn.id]))
     return reply if may_have_mended_it else replace(reply, state=State.FAILED)
-
-
-def _is_bad_news(here: Conversation, turn: Turn) -> bool:
-    job = here.find(Job, turn.job_id) if turn.cause == Cause.JOB else None
-    failed = job is not None and reports.succeeded(reports.report(job, here.now)) is False
-    return turn.bad_news or failed
 
 
 def _chip(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome) -> State | None:
@@ -68,7 +62,7 @@ def _chip(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome) -> Sta
             return None
         case State.WAITING if has_stopped:
             return None
-        case State.DONE if goes_on or _is_bad_news(here, turn):
+        case State.DONE if goes_on or news.is_bad(here, turn):
             return None
     return reply.state
 
@@ -135,6 +129,8 @@ def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label:
     reply = replace(reply, state=_chip(here, turn, reply, outcome))
     if reply.state == State.NEEDS_ANSWER:
         here.row.awaiting_answer, here.row.asked_at = True, here.now
+    if outcome.ping and not (reply.state or is_over or label or turn.reported):
+        label = news.headline(here, turn)  # the agent may not have said it
     if outcome.promise_void:
         label = "No check-in is set: I was told to stop checking"
     if not reply.text.strip() and news.report(here, turn, ping=bool(ping)):

@@ -17,6 +17,10 @@ _DEADLINE = 86400.0
 _LONGEST_DEADLINE = 30 * 86400.0
 _SHORTEST_INTERVAL = {True: 1.0, False: 10.0}  # by whether an operator asks
 _FIRST_INTERVAL, _LONGEST_INTERVAL = 5.0, 300.0
+_WAS_UP_ALREADY = (
+    " It was up already, so nothing is being watched. To wait for what the page shows, name it, "
+    "as in “watch this until it contains SUCCESS or FAILURE”."
+)
 _TOLD = "told"  # in the probe's memory: what the thread has heard since the first break
 
 
@@ -82,6 +86,8 @@ class Watch(Kind):
         if reading.verdict not in (Verdict.NOT_YET, Verdict.BROKEN):
             if reading.verdict == Verdict.MET and reading.series and wait.probe_memory:
                 here.tx.durations.keep(reading.series, elapsed)
+            if reading.verdict == Verdict.MET and self._may_mean_something_else(reading):
+                summary += _WAS_UP_ALREADY
             lifecycle.report(here, wait, summary, bad_news=reading.verdict != Verdict.MET)
             return
         told = self._tell_of_trouble(reading)
@@ -90,6 +96,11 @@ class Watch(Kind):
         lifecycle.show_progress(here, wait, reading.fraction, summary)
         wait.probe_memory = {**reading.memory, _TOLD: told} if told else dict(reading.memory)
         self.probe_at(max(here.now + self._interval(), reading.not_before or 0))
+
+    def _may_mean_something_else(self, reading: Reading) -> bool:
+        """A page that is up at the first look says nothing of the build that it shows."""
+        probe, is_first_look = self.wait.probe, not self.wait.evidence
+        return is_first_look and probe["kind"] == "url" and not (probe["until"] or reading.series)
 
     def _tell_of_trouble(self, reading: Reading) -> str | None:
         """A break, its recovery and a second break are told, so a flaky probe cannot flood."""

@@ -130,3 +130,11 @@ async def test_removed_persons_heartbeat_ends(world):
     await world.crash()
     await world.skip(2 * HOUR)
     assert (world.pings, await world.waited_on()) == ([], [])
+
+
+@pytest.mark.parametrize(("reply", "goes_on"), [("OK.", False), (waiting("It broke."), True)])
+async def test_failure_pings_whatever_state_the_agent_gives_it(world, reply, goes_on):
+    await world.start(reply, "NO_REPLY")
+    await report(world, await expect(world, "the export"), "fail", "", 2)
+    assert (world.pings, bool(await world.waited_on())) == (["ada"], goes_on)
+    assert goes_on or world.last.text == "OK.\n❌ The export failed: exit 2."

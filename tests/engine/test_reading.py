@@ -219,3 +219,29 @@ async def test_wildcard_lets_in_nobody_of_another_organisation(world):
     for name in ("unnamed", "named"):
         await world.say("run true", Sender(name, name, external=True))
     assert [post.text[:16] for post in world.posts()] == ["Only an operator"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "keep an eye on this, going to bed",
+        "Keep an eye on this overnight. I’m off to bed 🙏",
+        "keep an eye on it all night",
+    ],
+)
+async def test_at_bedtime_the_alert_is_watched_and_not_a_later_guess(world, words, monkeypatch):
+    guess = earlier("Might be https://github.com/acme/app/pull/12", 2)
+    world.chat.thread = [earlier(f"Run 7 began: {RUN}", 1), guess]
+    await world.start()
+    monkeypatch.setattr(world.ctx.prober, "look", lambda *_, **__: asyncio.Future())
+    await world.say(words)
+    assert [wait.probe["target"] for wait in await world.rows(Wait)] == [RUN]
+
+
+async def test_with_no_model_this_can_be_the_message_before(world, monkeypatch):
+    await world.start()
+    monkeypatch.setattr(world.ctx.prober, "look", lambda *_, **__: asyncio.Future())
+    await world.say("", quotes=(earlier(f"Run 7 began: {RUN}", 1),))
+    await world.skip(5)
+    await world.say("keep an eye on this")
+    assert [wait.probe["target"] for wait in await world.rows(Wait)] == [RUN]

@@ -229,3 +229,10 @@ async def test_card_of_a_job_shows_its_progress_its_estimate_and_a_stall(world):
 async def _skip_until_stalled(world):
     await world.skip(300)
     return world.posts("possibly stalled: it has")
+
+
+async def test_page_that_is_up_at_once_is_not_passed_off_as_a_result(world, site):
+    site.status = 200
+    await world.start()
+    await world.say(f"keep an eye on {site.url}")
+    assert await world.expect("It was up already, so nothing is being watched.")
