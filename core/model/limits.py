@@ -55,7 +55,8 @@ def spend_turn(here: Conversation, turn: Turn) -> bool:
 
 
 def notify(here: Conversation, turn: Turn, text: str, ping: Iterable[str]) -> None:
-    here.notice(text, ping=ping, buttons=[Button("Keep waiting", f"{KEEP_WAITING}:{turn.id}")])
+    button = Button("Keep waiting", f"{KEEP_WAITING}:{turn.id}")
+    here.notice(text, ping=ping, buttons=[button], subject_id=turn.wait_id)
 
 
 def check_in_limit(here: Conversation, agent_id: str) -> str:

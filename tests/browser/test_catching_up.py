@@ -27,7 +27,7 @@ async def test_a_restart_in_mid_stream_leaves_one_whole_reply(device, model, sta
     await visit.sign_in(serve.api)
     await visit.open()
     hold = asyncio.Event()
-    model.queue(Reply("The first try", hold=asyncio.Event()), Reply("The second try", hold=hold))
+    model.queue(Reply("The first try.", hold=asyncio.Event()), Reply("The second try.", hold=hold))
     await visit.say("go")
     await visit.sees("The first try")
 

@@ -60,7 +60,7 @@ async def test_the_chip_opens_a_panel_that_follows_and_cancels_check_ins(start, 
     model.queue("Still going.\n\nState: waiting")
     await visit.api.post(f"{chat}/messages", text="and now?")
     await visit.page.get_by_role("button", name="Check-in in").click()
-    await visit.sees("Backup", visit.sheet)
+    await visit.sees("“and now?”", visit.sheet)
 
 
 @on_a_phone
@@ -78,9 +78,9 @@ async def test_a_silent_turn_is_counted_down_asked_twice_and_then_called_stuck(s
         "quiet_time",
     ]
 
-    model.queue(Reply("Let me see", hold=asyncio.Event()))
+    model.queue(Reply("Let me see.", hold=asyncio.Event()))
     await visit.say("think hard")
-    await visit.sees("Let me see")
+    await visit.sees("Let me see.")
     await expect(visit.page.get_by_role("timer")).to_contain_text("Still there?")
     labelled = visit.message("Automatic check-in")
     for choice, sent in (("Don't check in", 0), ("Send now", 1), ("Send now", 2)):

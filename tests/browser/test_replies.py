@@ -93,7 +93,7 @@ async def test_messages_sent_during_a_reply_are_queued_edited_cancelled_or_steer
     await visit.open()
     hold = asyncio.Event()
     working = Reply("Working.", calls=[("list_check_ins", {})], hold=hold)
-    model.queue(working, "First done.", Reply("Second begun", hold=asyncio.Event()))
+    model.queue(working, "First done.", Reply("Second begun.", hold=asyncio.Event()))
     await visit.say("first")
     await visit.sees("Working.")
     await expect(visit.button("Live")).to_be_visible()
@@ -111,7 +111,7 @@ async def test_messages_sent_during_a_reply_are_queued_edited_cancelled_or_steer
     await expect(queue).to_contain_text(["second", "be brief"])
     hold.set()
 
-    await visit.sees("Second begun")
+    await visit.sees("Second begun.")
     assert "be brief" in model.prompts[1].last
     assert "second" in model.prompts[2].last
     await expect(visit.message("never mind")).to_contain_text("Cancelled before it was sent")
@@ -153,7 +153,7 @@ async def test_a_message_is_sent_by_keyboard_copied_edited_retried_and_reported(
 @on_a_phone
 async def test_a_new_chat_takes_an_agent_and_a_model_and_its_roster_can_change(start, model):
     visit = await start(model, agents=["builder", "reviewer"])
-    model.queue(Reply("Building", hold=asyncio.Event()), "Looks fine.")
+    model.queue(Reply("Building.", hold=asyncio.Event()), "Looks fine.")
     await visit.api.post(f"{await visit.api.new_chat()}/messages", text="build")
     await visit.page.get_by_role("link", name="New chat").click()
     await expect(visit.page.get_by_role("radio", name="busy builder")).to_be_checked()

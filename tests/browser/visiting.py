@@ -46,7 +46,8 @@ async def fill_with_notes(api, count):
 
     def write(here):
         here.row.last_message = count
-        same = Message(conversation_id=here.id, kind="reply", created_at=here.now).model_dump()
+        note = Message(conversation_id=here.id, kind="reply", created_at=here.now)
+        same = {name: getattr(note, name) for name in Message.model_fields}
         rows = [same | {"number": n, "text": f"It is **note {n}.**"} for n in range(1, count + 1)]
         here.tx.session.connection().execute(insert(Message), rows)
 
