@@ -34,7 +34,7 @@ async def test_a_restart_in_mid_stream_leaves_one_whole_reply(device, model, sta
     await serve.kill()
     await expect(visit.button(re.compile("Reconnecting|Not live"))).to_be_visible()
     await serve.start()
-    await expect(visit.writing.locator(".prose").first).to_have_text("The second try")
+    await expect(visit.writing.locator(".prose").first).to_have_text("The second try.")
     await expect(visit.button("Live")).to_be_visible()
     hold.set()
     await expect(visit.messages).to_contain_text(["go", "The second try"])
