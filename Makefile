@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lint-page bench soak
+.PHONY: run test test-postgres lint lint-page bench soak
 
 run: .venv/installed
 	@$(BIN)/checkback serve
 
+# Tests spend much of their time waiting for processes, so there are more workers than two cores.
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto -q
+	$(BIN)/pytest -n 3 --dist worksteal -q
+
+test-postgres: .venv/installed-dev
+	$(BIN)/pytest -n 3 -q --all-postgres -k postgres tests/engine
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

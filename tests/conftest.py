@@ -1,6 +1,7 @@
 import logging
 import os
 import shutil
+import zlib
 
 import pytest
 
@@ -8,6 +9,25 @@ from storage.engines import open_engine
 from storage.schema import migrate
 from tests.support.postgres import Postgres, find_programs
 from tests.support.world import World
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all-postgres", action="store_true", help="Run every engine test on PostgreSQL too."
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """Engine tests take twice as long on PostgreSQL, so a fixed quarter of them runs there."""
+
+    def is_left_out(item):
+        chosen = item.callspec.params if hasattr(item, "callspec") else {}
+        repeats = chosen.get("database_url") == "postgres" and item.path.parent.name == "engine"
+        return repeats and zlib.crc32(item.name.encode()) % 4
+
+    if not config.getoption("all_postgres"):
+        config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
+        items[:] = [item for item in items if not is_left_out(item)]
 
 
 @pytest.fixture(scope="session")
