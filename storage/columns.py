@@ -93,6 +93,11 @@ def json_object() -> Any:
     return Field(default={}, sa_type=JSON)
 
 
+def json_or_null() -> Any:
+    """None is stored as NULL, so that an index can leave it out."""
+    return Field(default=None, sa_type=cast(type, JSON(none_as_null=True)))
+
+
 def choice(choices: type[StrEnum], default: Any = ...) -> Any:
     return Field(default=default, sa_type=cast(type, Choice(choices)))
 

@@ -115,6 +115,14 @@ class AskStatus(StrEnum):
     LAPSED = auto()
 
 
+class PingKind(StrEnum):
+    """Why a ping comes later than its message."""
+
+    HELD = auto()  # by the person's quiet hours
+    AGAIN = auto()  # nobody has reacted
+    SECOND_PERSON = auto()  # nobody has reacted to that either
+
+
 @dataclass(frozen=True, slots=True)
 class Stopped:
     """What people have said to stop checking on since a turn began. It may arm none of it."""

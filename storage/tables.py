@@ -1,6 +1,7 @@
 """Every table. Times are seconds since the Unix epoch.
 
 Whatever belongs to a conversation is changed only while its `ConversationRow` is locked.
+`followers` are the people to ping, and None stands for the requester alone.
 """
 
 from typing import Any, Literal, TypedDict
@@ -15,6 +16,7 @@ from storage.columns import (
     choice,
     json_list,
     json_object,
+    json_or_null,
     one_of,
     partial_index,
     prose,
@@ -29,6 +31,7 @@ from storage.states import (
     JobStatus,
     MessageKind,
     PauseReason,
+    PingKind,
     ScheduleStatus,
     Stopped,
     TurnStatus,
@@ -48,6 +51,12 @@ class StoredFile(TypedDict):
     media_type: str
 
 
+class QuietHours(TypedDict):
+    start: str  # such as "22:00", in the person's zone
+    end: str
+    everything: bool  # and not only good news
+
+
 class Row(SQLModel):
     model_config = SQLModel.model_config | {"defer_build": True}  # a table is never validated
 
@@ -59,6 +68,7 @@ class Person(Row, table=True):
     zone_chosen: bool = False  # by the person, so that a profile no longer overrides it
     external: bool = False  # of another organisation, whom `platform:*` does not let in
     role: Role | None = Field(default=None, sa_type=Text)  # given by pairing
+    quiet_hours: QuietHours | None = json_or_null()
     direct_conversation_id: str | None = None
     pairing_code: str | None = Field(default=None, index=True)
     pairing_expires_at: float | None = Field(default=None, index=True)
@@ -84,6 +94,7 @@ class ConversationRow(Row, table=True):
     closed: str | None = prose(None)  # why the platform takes no posts here for now
     closed_at: float | None = None
     last_message: int = 0
+    voices: list[str] | None = json_or_null()  # the first two people who wrote here
     # The next four count from when a person last spoke.
     automatic_turns: int = 0
     extra_turns: int = 0  # those that a person's "keep checking until" let past the limits
@@ -139,6 +150,7 @@ class Message(Row, table=True):
     card: str = prose()
     buttons: list[list[str]] = json_list()  # label, action
     pings: list[list[str]] = json_list()  # person's id, name
+    silent: bool | None = None  # quiet hours have held a ping of it back
     files: list[StoredFile] = json_list()
     turn_id: int | None = Field(default=None, sa_type=Serial)
     subject_id: str | None = None  # the wait, job, schedule or ask that it is about
@@ -166,6 +178,7 @@ class Turn(Row, table=True):
     requester_id: str = prose()
     operator: bool
     request_id: int | None = Field(default=None, sa_type=Serial)  # the turn that it stems from
+    followers: list[str] | None = json_or_null()
     text: str = prose()
     files: list[StoredFile] = json_list()
     quoted: str = prose()  # what its message points to, and what others have said in the thread
@@ -223,6 +236,7 @@ class Wait(Row, table=True):
         partial_index("wait_probe", "probe_at", where="probe_at IS NOT NULL"),
         Index("wait_conversation", "conversation_id", "status"),
         Index("wait_requester", "requester_id", "status"),
+        partial_index("wait_shared", "status", where="followers IS NOT NULL"),
         one_of("wait", "status", WaitStatus),
         one_of("wait", "pause_reason", PauseReason),
         one_of("wait", "end_reason", EndReason),
@@ -236,6 +250,7 @@ class Wait(Row, table=True):
     requester_id: str = prose()
     operator: bool
     request_id: int | None = Field(default=None, sa_type=Serial)
+    followers: list[str] | None = json_or_null()
     kind: str  # names its handler in `core.waits`
     waiting_on: str = prose()
     reason: str = prose()
@@ -284,6 +299,7 @@ class Job(Row, table=True):
     requester_id: str = prose()
     operator: bool
     request_id: int | None = Field(default=None, sa_type=Serial)
+    followers: list[str] | None = json_or_null()
     turn_id: int | None = Field(default=None, sa_type=Serial)
     command: str = prose()
     arguments: list[str] = json_list()  # if set, these are run, and with no shell
@@ -325,6 +341,7 @@ class Schedule(Row, table=True):
         partial_index("schedule_due", "due_at", where="status = 'armed'"),
         Index("schedule_conversation", "conversation_id", "status"),
         Index("schedule_requester", "requester_id", "status"),
+        partial_index("schedule_shared", "status", where="followers IS NOT NULL"),
         one_of("schedule", "status", ScheduleStatus),
         one_of("schedule", "pause_reason", PauseReason),
         one_of("schedule", "end_reason", EndReason),
@@ -337,6 +354,7 @@ class Schedule(Row, table=True):
     agent_id: str
     requester_id: str = prose()
     operator: bool
+    followers: list[str] | None = json_or_null()
     turn_id: int | None = Field(default=None, sa_type=Serial)  # the turn that made it
     kind: ScheduleKind = Field(sa_type=Text)
     text: str = prose()
@@ -368,6 +386,21 @@ class Ask(Row, table=True):
     status: AskStatus = choice(AskStatus, AskStatus.OPEN)
     answer: str = prose()
     expires_at: float
+
+
+class PendingPing(Row, table=True):
+    """A ping for a message that has been posted already."""
+
+    __tablename__ = "pending_ping"
+    __table_args__ = (one_of("pending_ping", "kind", PingKind),)
+
+    id: int = Field(default=None, primary_key=True, sa_type=Serial)
+    conversation_id: str = Field(foreign_key="conversation.id", index=True)
+    message_number: int
+    subject_id: str | None = None  # as in its message
+    person_id: str = Field(sa_type=Prose, index=True)
+    kind: PingKind = choice(PingKind)
+    due_at: float = Field(index=True)
 
 
 class Allowance(Row, table=True):

@@ -21,6 +21,7 @@ from storage.queries.handled_events import HandledEvents
 from storage.queries.jobs import Jobs
 from storage.queries.messages import Messages
 from storage.queries.participants import Participants
+from storage.queries.pending_pings import PendingPings
 from storage.queries.people import People
 from storage.queries.schedules import Schedules
 from storage.queries.steps import Steps
@@ -65,6 +66,7 @@ class Transaction:
         self.jobs = Jobs(self)
         self.messages = Messages(self)
         self.participants = Participants(self)
+        self.pending_pings = PendingPings(self)
         self.people = People(self)
         self.schedules = Schedules(self)
         self.steps = Steps(self)

@@ -4,7 +4,7 @@ from core import wording
 from core.actions import allowances
 from core.actions.common import is_stopped, require_not_stopped
 from core.errors import OverLimit, Refused
-from core.model import agents, limits, turn_queue
+from core.model import agents, followers, limits, turn_queue
 from core.model.actor import Actor, Delegation
 from core.model.conversation import Conversation
 from core.parsing.durations import say_duration
@@ -95,6 +95,7 @@ def hand_over(here: Conversation, own: Wait, heir: Wait) -> None:
         heir.card_number, own.card_number = own.card_number, None
     if heir.kind == own.kind:
         heir.job_id, heir.looks = heir.job_id or own.job_id, own.looks
+    followers.pass_on(own, heir)
     allowances.pass_on(here, here.tx.allowances.for_wait(own), heir)
     cards.refresh(here, heir)
     for status in here.tx.messages.owed_in(here.id):
@@ -187,7 +188,7 @@ def _continued(here: Conversation, turn: Turn, waiting_on: str, job: Job | None)
         if job and wait.job_id:
             if wait.job_id == job.id:
                 return wait
-        elif wait.requester_id == turn.requester_id:
+        elif turn.requester_id in (wait.requester_id, *followers.of(wait)):
             is_same = related if wait.fallback else identical
             said_twice = wait.turn_id == turn.id and numbered_alike(wait.waiting_on, waiting_on)
             if said_twice or is_same(wait.waiting_on, waiting_on):

@@ -10,7 +10,7 @@ from core.parsing.subjects import related
 from core.ports.bridge import Button
 from core.schedules import lifecycle as schedules
 from core.waits import lifecycle as waits
-from storage.states import PauseReason, Stopped
+from storage.states import PauseReason, PingKind, Stopped
 
 _ENDED_BY_A_PERSON = (
     PauseReason.TURN_LIMIT,
@@ -49,6 +49,7 @@ def acted(here: Conversation, actor: Actor) -> None:
     here.active_people.add(actor.person_id)
     here.join(actor.person_id)
     limits.reset(here)
+    _has_seen_it(here, actor.person_id)
     resume(here, f"{actor.name} acted", *_ENDED_BY_A_PERSON)
     if here.row.closed:
         here.tx.signal("reopen", here.id)
@@ -71,3 +72,11 @@ def revive(here: Conversation) -> None:
     if row.archived or row.gone or not row.listed:
         row.archived, row.gone, row.listed = False, None, True
         here.changed()
+
+
+def _has_seen_it(here: Conversation, person_id: str) -> None:
+    """Somebody has reacted, and needs no digest of what stands here."""
+    if pending := here.tx.pending_pings.of(here.id):
+        held = [p for p in pending if p.kind == PingKind.HELD and p.person_id == person_id]
+        here.tx.pending_pings.delete(held)
+        here.end_escalation()

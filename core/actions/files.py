@@ -9,6 +9,7 @@ from core.errors import Refused
 from core.model import agents
 from core.model.actor import Actor
 from core.model.conversation import Conversation
+from core.model.pings import PingReason
 from storage.states import MessageKind
 from storage.tables import Job, Message, StoredFile
 from storage.transaction import Transaction
@@ -28,7 +29,13 @@ def send(
     """`files` come from `uploads.keep_to_send`."""
     author = agents.author(here, agent_id)
     return here.post(
-        MessageKind.REPLY, text, files=files, ping=ping, author=author, subject_id=subject_id
+        MessageKind.REPLY,
+        text,
+        files=files,
+        ping=ping,
+        reason=PingReason.OTHER,
+        author=author,
+        subject_id=subject_id,
     )
 
 

@@ -119,6 +119,7 @@ def record_exit(ctx: Context, known: Job, exit: Exit, tail: str, tx: Transaction
         return
     here = Conversation(ctx, tx, row)
     lifecycle.announce(here, job)
+    here.end_escalation(job.id)  # it is neither stalled nor out of reach any more
     here.remove_buttons(lambda _, button: job.id in button.action)
     if row.archived or row.gone or job.end_reason == JobEnd.KILLED:
         news.post_exit(here, job, ping=False)

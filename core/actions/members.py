@@ -4,9 +4,10 @@ import secrets
 
 from core import wording
 from core.errors import NotFound
-from core.model import people, turn_queue
+from core.model import followers, people, turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation, lock, open_conversation
+from core.model.pings import PingReason
 from core.ports.bridge import Place, Sender
 from core.schedules import lifecycle as schedules
 from core.schedules import words
@@ -67,6 +68,11 @@ def end_work(here: Conversation, person_id: str) -> None:
     for turn in turn_queue.unfinished(here):
         if turn.requester_id == person_id:
             turn.stopped |= Stopped(everything=True)
+    rows: list[followers.Followed] = [*ended, *cancelled]
     if names := ", ".join(filter(None, [cards.subjects(ended), words.subjects(cancelled)])):
         name = wording.escape(people.name_of(here.tx, person_id))
-        here.notice(f"Stopped {wording.shorten(names, 1500)}, since {name} is no longer let in.")
+        here.notice(
+            f"Stopped {wording.shorten(names, 1500)}, since {name} is no longer let in.",
+            ping=[who for row in rows for who in followers.to_ping(here, row)],
+            reason=PingReason.OTHER,
+        )

@@ -2,8 +2,9 @@
 
 from core import wording
 from core.jobs import reports
-from core.model import agents
+from core.model import agents, followers
 from core.model.conversation import Conversation
+from core.model.pings import PingReason
 from core.waits import lifecycle as waits
 from storage.states import Cause, EndReason, MessageKind, WaitStatus
 from storage.tables import Job, Turn, Wait
@@ -42,10 +43,12 @@ def report(here: Conversation, turn: Turn, *, ping: bool) -> bool:
 
 def post_exit(here: Conversation, job: Job, *, ping: bool) -> None:
     end_waits_on(here, job)
+    ended = reports.report(job, here.now)
     here.post(
         MessageKind.REPLY,
-        reports.describe_exit(reports.report(job, here.now)),
-        ping=[job.requester_id] if ping else [],
+        reports.describe_exit(ended),
+        ping=followers.to_ping(here, job) if ping else [],
+        reason=PingReason.GOOD_NEWS if reports.succeeded(ended) else PingReason.TROUBLE,
         buttons=[*reports.leftover_buttons(job), *reports.log_buttons(job)],
         subject_id=job.id,
         author=agents.author(here, job.agent_id),
@@ -55,6 +58,7 @@ def post_exit(here: Conversation, job: Job, *, ping: bool) -> None:
 def end_waits_on(here: Conversation, job: Job) -> None:
     for wait in waits.open_waits(here):
         if wait.job_id == job.id:
+            followers.pass_on(wait, job)
             waits.end(here, wait, EndReason.JOB_ENDED, "its job ended")
 
 
@@ -65,6 +69,8 @@ def _post_finding(here: Conversation, turn: Turn, *, ping: bool) -> None:
     here.post(
         MessageKind.REPLY,
         f"{'❌' if turn.bad_news else '✅'} {wording.finding(turn.text)}",
-        ping=[turn.requester_id] if ping else [],
+        ping=followers.to_ping(here, turn) if ping else [],
+        reason=PingReason.TROUBLE if turn.bad_news else PingReason.GOOD_NEWS,
+        subject_id=turn.wait_id,
         author=agents.author(here, turn.agent_id),
     )

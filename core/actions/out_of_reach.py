@@ -2,8 +2,10 @@
 
 from core import wording
 from core.jobs import lifecycle, reports
+from core.model import followers
 from core.model.context import Context
 from core.model.conversation import Conversation
+from core.model.pings import PingReason
 from core.parsing.durations import say_duration
 from storage.states import JobStatus
 from storage.tables import Job
@@ -25,10 +27,11 @@ def tell_when_due(ctx: Context, tx: Transaction, job: Job, fix: str = "") -> Non
         return
     if row := tx.lock(job.conversation_id):
         job.away_reported = True
-        Conversation(ctx, tx, row).notice(
+        here = Conversation(ctx, tx, row)
+        here.notice(
             f"⚠️ {_trouble(job)} {fix}".rstrip(),
             buttons=[reports.kill_button(job)] if job.remote else [],
-            ping=[job.requester_id],
+            ping=followers.to_ping(here, job),
             subject_id=job.id,
         )
 
@@ -36,7 +39,7 @@ def tell_when_due(ctx: Context, tx: Transaction, job: Job, fix: str = "") -> Non
 def end(ctx: Context, tx: Transaction, job: Job) -> None:
     if job.away_reported and job.remote and (row := tx.lock(job.conversation_id)):
         said = f"I can reach {wording.escape(job.remote)} again, for {wording.code(job.command)}."
-        Conversation(ctx, tx, row).notice(said, subject_id=job.id)
+        Conversation(ctx, tx, row).notice(said, reason=PingReason.GOOD_NEWS, subject_id=job.id)
     lifecycle.regain_touch(ctx, tx, job)
 
 

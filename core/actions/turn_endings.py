@@ -2,7 +2,7 @@
 
 from core import wording
 from core.actions import allowances, check_ins, jobs, news
-from core.model import agents, asks, turn_queue
+from core.model import agents, asks, followers, turn_queue
 from core.model.conversation import Conversation, Trouble
 from core.parsing.durations import say_duration
 from core.parsing.replies import join_steps
@@ -67,9 +67,8 @@ def fail(here: Conversation, turn: Turn, why: str, *, outage: bool = False) -> N
         _tell(here, turn, f"I could not say more about it: {wording.escape(why)}", ping=[])
     elif wait is None or wait.end_reason == EndReason.CANCELLED_BY_AGENT:
         automatic = turn.cause == Cause.SCHEDULE
-        ping = (
-            here.ping_once(Trouble.MODEL, turn.requester_id) if automatic else [turn.requester_id]
-        )
+        ping = followers.to_ping(here, turn)
+        ping = here.ping_once(Trouble.MODEL, *ping) if automatic else ping
         doing = "do the scheduled work" if automatic else "answer"
         _tell(here, turn, f"I could not {doing}: {wording.escape(why)}", ping=ping)
     elif wait.status != WaitStatus.ENDED:
@@ -90,6 +89,7 @@ def model_works(here: Conversation, turn: Turn) -> None:
     here.trouble_is_over(Trouble.MODEL)
     if (wait := here.find(Wait, turn.wait_id)) and wait.failures:
         wait.failures, wait.failing_since = 0, None
+        here.end_escalation(wait.id)
         here.remove_buttons(lambda note, _: note.subject_id == wait.id and note.state == FAILED)
 
 
@@ -109,7 +109,7 @@ def _fail_look(here: Conversation, turn: Turn, wait: Wait, why: str, *, outage: 
         waits.pause(here, wait, PauseReason.MODEL_ERROR, why)
         then = "The wait is paused."
     is_brief = retries and wait.failures < _PING_AT_FAILURE
-    if not is_brief and (ping := here.ping_once(Trouble.MODEL, wait.requester_id)):
+    if not is_brief and (ping := here.ping_once(Trouble.MODEL, *followers.to_ask(here, turn))):
         text = f"I could not check on {cards.subject(wait)}: {wording.escape(why)} {then}"
         _tell(here, turn, text, ping=ping, subject_id=wait.id)
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from core.actions.common import acted, confirm, require_not_stopped
 from core.errors import NotFound, Refused
-from core.model import agents
+from core.model import agents, followers
 from core.model.actor import Actor
 from core.model.conversation import Conversation
+from core.model.pings import PingReason
 from core.parsing.subjects import related
 from core.ports.probe import Probe
 from core.waits import cards, lifecycle, watch
@@ -84,11 +85,13 @@ def cancel_own(here: Conversation, turn: Turn, wait_id: str) -> None:
     if silent and wait.fallback and not wait.looks:
         return  # a false alarm: there was never anything to wait for
     # A person who is talking knows, and the report of a job's exit pings by itself.
-    hears = turn.cause in (Cause.PERSON, Cause.JOB) and turn.requester_id == wait.requester_id
+    hear = {Cause.PERSON: [turn.requester_id], Cause.JOB: followers.of(turn)}.get(turn.cause, [])
+    unaware = [who for who in followers.to_ping(here, wait) if who not in hear]
     goes_on = silent and _has_sibling(wait, lifecycle.open_waits(here))
     here.notice(
         f"Stopped checking on {cards.subject(wait)}: the agent has nothing left to check.",
-        ping=[] if hears or goes_on else [wait.requester_id],
+        ping=[] if goes_on else unaware,
+        reason=PingReason.OTHER,
     )
 
 
@@ -106,4 +109,5 @@ def _replace_fallbacks(here: Conversation, turn: Turn, new: Wait) -> None:
     """A watch or a callback is as real an estimate as a check-in is."""
     for old in lifecycle.upcoming(here, turn.agent_id):
         if old.fallback and (old.id == turn.wait_id or related(old.waiting_on, new.waiting_on)):
+            followers.pass_on(old, new)
             lifecycle.end(here, old, EndReason.REPLACED, f"replaced by a {new.kind}")

@@ -3,18 +3,31 @@
 from collections.abc import Callable
 from typing import Any
 
-from core.actions import allowances, extensions, files, jobs, schedules, stopping, turns, waits
+from core.actions import (
+    allowances,
+    extensions,
+    files,
+    following,
+    jobs,
+    schedules,
+    stopping,
+    turns,
+    waits,
+)
+from core.actions.common import acted
 from core.errors import NotFound, Refused
 from core.model.actor import Actor
 from core.model.context import Context
 from core.model.conversation import Conversation, lock
 from core.model.limits import KEEP_WAITING
+from core.model.pings import GOT_IT
 from storage.states import TurnStatus
-from storage.tables import Allowance, Ask, Job, Schedule, Turn, Wait
+from storage.tables import Allowance, Ask, ConversationRow, Job, Schedule, Turn, Wait
 from storage.transaction import Transaction
 
 _EXPIRED = "That button no longer does anything."
 
+_Named = Allowance | Ask | ConversationRow | Job | Schedule | Turn | Wait
 _Press = Callable[[Conversation, Actor, Any, str], str | None]
 
 
@@ -28,7 +41,8 @@ def press(ctx: Context, tx: Transaction, actor: Actor, action: str) -> str | Non
     row = tx.get(table, _number(key) if table is Turn else key)
     if row is None:
         raise NotFound(_EXPIRED)
-    return act(lock(ctx, tx, row.conversation_id), actor, row, detail)
+    conversation_id = row.id if isinstance(row, ConversationRow) else row.conversation_id
+    return act(lock(ctx, tx, conversation_id), actor, row, detail)
 
 
 def _check_now(here: Conversation, actor: Actor, wait: Wait, _: str) -> str:
@@ -98,16 +112,30 @@ def _full_log(here: Conversation, actor: Actor, job: Job, _: str) -> str:
     return files.ask_for_log(here, actor, job)
 
 
+def _follow(here: Conversation, actor: Actor, row: Wait | Schedule, _: str) -> str:
+    said = following.follow(here, actor, [row])
+    return f"{said} To undo that, say {here.hint('unfollow')}."
+
+
+def _got_it(here: Conversation, actor: Actor, _row: ConversationRow, _: str) -> str:
+    acted(here, actor)
+    here.remove_buttons(lambda _, button: button == here.got_it_button)
+    return "Nobody will be pinged again about this."
+
+
 def _number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10):
         raise NotFound(_EXPIRED)
     return int(text)
 
 
-_BUTTONS: dict[str, tuple[type[Allowance | Ask | Job | Schedule | Turn | Wait], _Press]] = {
+_BUTTONS: dict[str, tuple[type[_Named], _Press]] = {
     "now": (Wait, _check_now),
     "snooze": (Wait, _snooze),
     "cancel": (Wait, _cancel),
+    "follow": (Wait, _follow),
+    "follow_schedule": (Schedule, _follow),
+    GOT_IT: (ConversationRow, _got_it),
     "answer": (Ask, _answer),
     "allow": (Ask, _keep_allowing),
     "disallow": (Allowance, _disallow),

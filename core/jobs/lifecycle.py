@@ -53,6 +53,7 @@ def begin(
         agent_id=delegation.agent_id,
         requester_id=delegation.requester_id,
         operator=delegation.operator,
+        followers=delegation.followers,
         request_id=delegation.request_id,
         command=command,
         workdir=str(workdir),

@@ -22,12 +22,14 @@ class Delegation:
     operator: bool
     request_id: int | None = None  # the turn in which the person asked for it
     extended_until: float | None = None  # until then, the limits do not count its turns
+    followers: list[str] | None = None
 
     @classmethod
     def of(cls, source: Turn | Wait | Job | Schedule) -> Self:
         request_id = None if isinstance(source, Schedule) else source.request_id
         until = None if isinstance(source, Job) else source.extended_until
-        return cls(source.agent_id, source.requester_id, source.operator, request_id, until)
+        who = source.agent_id, source.requester_id, source.operator
+        return cls(*who, request_id, until, source.followers)
 
 
 @dataclass(frozen=True, slots=True)

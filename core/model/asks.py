@@ -60,6 +60,7 @@ def ask(
 
 def lapse(here: Conversation, asked: Ask, why: str) -> None:
     asked.request = ""
+    here.end_escalation(asked.id)
     close(here, asked, AskStatus.LAPSED, why, why)
 
 

@@ -6,11 +6,12 @@ from typing import NamedTuple, TypeVar
 
 from core import wording
 from core.errors import NotFound
-from core.model import people, to_view
+from core.model import people, pings, to_view
 from core.model.context import Context
+from core.model.pings import PingReason
 from core.ports.bridge import Button, Place
 from storage.columns import new_id
-from storage.states import MessageKind
+from storage.states import MessageKind, PingKind
 from storage.tables import ConversationRow, Job, Member, Message, Person, Schedule, StoredFile, Wait
 from storage.transaction import Transaction
 
@@ -63,6 +64,7 @@ class Conversation:
         text: str,
         *,
         ping: Iterable[str] = (),
+        reason: PingReason = PingReason.TROUBLE,
         buttons: Sequence[Button] = (),
         author: Author = _CHECKBACK,
         label: str = "",
@@ -87,13 +89,13 @@ class Conversation:
             state=state,
             card=self._redact(card),
             buttons=self._stored(buttons),
-            pings=[[who, people.name_of(self.tx, who)] for who in dict.fromkeys(ping)],
             files=list(files),
             turn_id=turn_id,
             subject_id=subject_id,
             created_at=self.now,
             outbox="send" if deliver and self.bridged and not self.row.gone else None,
         )
+        self._ping(message, list(dict.fromkeys(ping)), reason)
         self._announce("chat.message.created", self.tx.add(message))
         return message
 
@@ -102,12 +104,18 @@ class Conversation:
         text: str,
         *,
         ping: Iterable[str] = (),
+        reason: PingReason = PingReason.TROUBLE,
         buttons: Sequence[Button] = (),
         subject_id: str | None = None,
     ) -> Message:
         """Post in Checkback's own voice."""
         return self.post(
-            MessageKind.NOTICE, text, ping=ping, buttons=buttons, subject_id=subject_id
+            MessageKind.NOTICE,
+            text,
+            ping=ping,
+            reason=reason,
+            buttons=buttons,
+            subject_id=subject_id,
         )
 
     def edit(
@@ -194,12 +202,28 @@ class Conversation:
     def was_told(self, trouble: Trouble, person_id: str) -> bool:
         return [trouble, person_id] in self.row.told
 
-    def ping_once(self, trouble: Trouble, person_id: str) -> list[str]:
+    def ping_once(self, trouble: Trouble, *person_ids: str) -> list[str]:
         """Whom a post about this trouble pings."""
-        if self.was_told(trouble, person_id):
-            return []
-        self.row.told = [*self.row.told, [trouble, person_id]]
-        return [person_id]
+        untold = [who for who in dict.fromkeys(person_ids) if not self.was_told(trouble, who)]
+        if untold:
+            self.row.told = [*self.row.told, *([trouble, who] for who in untold)]
+        return untold
+
+    def end_escalation(self, subject_id: str | None = None) -> None:
+        """That of one subject, or all that there are."""
+        pending = [p for p in self.tx.pending_pings.of(self.id) if p.kind != PingKind.HELD]
+        over = [ping for ping in pending if subject_id in (None, ping.subject_id)]
+        self.tx.pending_pings.delete(over)
+        if over:
+            self.remove_buttons(
+                lambda message, button: (
+                    button == self.got_it_button and subject_id in (None, message.subject_id)
+                )
+            )
+
+    @property
+    def got_it_button(self) -> Button:
+        return Button("Got it", f"{pings.GOT_IT}:{self.id}")
 
     def trouble_is_over(self, trouble: Trouble) -> None:
         self.row.told = [entry for entry in self.row.told if entry[0] != trouble]
@@ -217,6 +241,15 @@ class Conversation:
         bridge = self.ctx.bridges.get(self.row.platform)
         prefix = bridge.address_hint if bridge and not self.row.direct else ""
         return f"“{prefix} {words}”" if prefix else f"“{words}”"
+
+    def _ping(self, message: Message, person_ids: list[str], reason: PingReason) -> None:
+        at_once = pings.hold_back(self.tx, message, person_ids, reason)
+        message.pings = [[who, people.name_of(self.tx, who)] for who in at_once]
+        if reason == PingReason.GOOD_NEWS and message.subject_id:
+            self.end_escalation(message.subject_id)
+        is_trouble = person_ids and reason == PingReason.TROUBLE
+        if is_trouble and pings.escalate(self.ctx, self.tx, self.row, message, person_ids):
+            message.buttons = [*message.buttons, *self._stored([self.got_it_button])]
 
     def _stored(self, buttons: Sequence[Button]) -> list[list[str]]:
         return [[wording.shorten(self._redact(b.label), 75), b.action] for b in buttons]

@@ -41,6 +41,7 @@ def check_in(wait: Wait) -> CheckInView:
         wait,
         status=pauses.public_status(wait.status, wait.pause_reason),
         paused=pauses.explain(wait.pause_reason),
+        followers=[wait.requester_id] if wait.followers is None else wait.followers,
         backup=wait.fallback,
         watch=wait.kind == "watch",
     )
@@ -51,5 +52,6 @@ def schedule(row: Schedule) -> ScheduleView:
         row,
         status=pauses.public_status(row.status, row.pause_reason),
         paused=pauses.explain(row.pause_reason),
+        followers=[row.requester_id] if row.followers is None else row.followers,
         repeats=row.rule and say_rule(row.rule),
     )

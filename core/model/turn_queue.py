@@ -50,6 +50,7 @@ def enqueue(
         agent_id=delegation.agent_id,
         requester_id=delegation.requester_id,
         operator=delegation.operator,
+        followers=delegation.followers,
         request_id=delegation.request_id,
         extended_until=delegation.extended_until,
         text=text,

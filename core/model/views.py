@@ -100,6 +100,7 @@ class CheckInView(View):
     kind: str = "check_in"
     pause_reason: str | None = None
     paused: str | None = None  # why, in words
+    followers: list[str] = Field([], description="The people who are pinged.")
 
 
 class ScheduleView(View):
@@ -116,6 +117,7 @@ class ScheduleView(View):
     repeats: str | None  # the rule, in words
     pause_reason: str | None = None
     paused: str | None = None
+    followers: list[str] = Field([], description="The people who are pinged.")
 
 
 class JobView(View):
@@ -146,3 +148,6 @@ class Preferences(BaseModel):
         "waiting on something. Then carry on."
     )
     notify: bool = False
+    escalate_after: Annotated[_Interval, Field(le=86400)] = 0  # with no reaction; 0 is off
+    escalate_repeats: Annotated[int, Field(ge=0, le=5)] = 1
+    escalate_to: Annotated[str, Field(max_length=200)] = ""  # a second person's id

@@ -4,9 +4,10 @@ import logging
 from functools import partial
 
 from core import wording
-from core.model import people
+from core.model import followers, people
 from core.model.context import Context
 from core.model.conversation import Conversation, Trouble, lock, open_conversation, write_in
+from core.model.pings import PingReason
 from core.ports.bridge import DeliveryError
 from core.rules import Rules
 from core.schedules import words
@@ -39,9 +40,9 @@ async def tell_elsewhere(ctx: Context, platform: str, conversation_id: str) -> N
 def _who_is_owed_word(here: Conversation) -> list[str]:
     """Those with something open who have not been told, and those whom an unsent post pings."""
     tx = here.tx
-    waiting = {wait.requester_id for wait in tx.waits.open_in(here.id)}
-    waiting |= {schedule.requester_id for schedule in tx.schedules.open_in(here.id, _MOST_SEARCHED)}
-    waiting |= {job.requester_id for job in tx.jobs.running_in(here.id)}
+    scheduled = tx.schedules.open_in(here.id, _MOST_SEARCHED)
+    open_rows = (tx.waits.open_in(here.id), scheduled, tx.jobs.running_in(here.id))
+    waiting = {who for rows in open_rows for row in rows for who in followers.of(row)}
     untold = {who for who in waiting if not here.was_told(Trouble.CLOSED, who)}
     pinged = {who for message in _unsent(here) for who, _ in message.pings}
     return sorted(who for who in untold | pinged if people.platform_of(who) == here.row.platform)
@@ -72,18 +73,25 @@ def _tell(ctx: Context, closed_id: str, direct_id: str, person_id: str, tx: Tran
         return
     theirs = [m for m in _unsent(here) if any(who == person_id for who, _ in m.pings)]
     if ping := here.ping_once(Trouble.CLOSED, person_id):
-        direct.notice(_explanation(here, title, person_id), ping=[] if theirs else ping)
+        text = _explanation(here, title, person_id)
+        direct.notice(text, ping=[] if theirs else ping, reason=PingReason.OTHER)
     for message in theirs:
         # The thread still gets the post when it opens, but nobody is pinged twice.
         message.pings = [entry for entry in message.pings if entry[0] != person_id]
-        direct.post(MessageKind.NOTICE, message.text, ping=[person_id], label=f"From {title}")
+        direct.post(
+            MessageKind.NOTICE,
+            message.text,
+            ping=[person_id],
+            reason=PingReason.OTHER,
+            label=f"From {title}",
+        )
 
 
 def _explanation(here: Conversation, title: str, person_id: str) -> str:
-    waits = [w for w in here.tx.waits.open_in(here.id) if w.requester_id == person_id]
+    waits = [w for w in here.tx.waits.open_in(here.id) if person_id in followers.of(w)]
     schedules = here.tx.schedules.open_in(here.id, _MOST_SEARCHED)
     names = [*map(cards.subject, waits)]
-    names += [words.subject(s) for s in schedules if s.requester_id == person_id]
+    names += [words.subject(s) for s in schedules if person_id in followers.of(s)]
     paused = f" Until I can, this is paused: {', '.join(names[:_MOST_NAMED])}." if names else ""
     why = wording.escape((here.row.closed or "").rstrip("."))
     return f"⚠️ I cannot post in {title}: {why}.{paused} Nothing is lost, and I keep trying."

@@ -98,7 +98,7 @@ class Delivery:
 
     async def _render(self) -> Sequence[object]:
         message, attempts = self._message, self._attempts
-        is_answer = message.kind in (MessageKind.REPLY, MessageKind.ASK)
+        is_answer = message.kind in (MessageKind.REPLY, MessageKind.ASK) and not message.silent
         is_long = len(message.text) >= _RENDERED_IN_A_THREAD_FROM
 
         def render() -> tuple[Post, Sequence[object]]:

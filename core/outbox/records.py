@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.actions import conversations
 from core.model.context import Context
 from core.model.conversation import Conversation, place_of
+from core.model.pings import PingReason
 from core.ports.bridge import Place
 from storage.states import MessageKind
 from storage.tables import Message
@@ -83,6 +84,7 @@ def give_up(here: Conversation, progress: Progress) -> None:
             MessageKind.NOTICE,
             "⚠️ A message could not be delivered here. It can be read on Checkback's page.",
             ping=[person_id for person_id, _ in was.pings],
+            reason=PingReason.OTHER,
             state=_LOST,
         )
 

@@ -10,6 +10,7 @@ from core.actions import files
 from core.actions.jobs import record_exit
 from core.api.jobs import UNBUFFERED
 from core.jobs import lifecycle, output, reports
+from core.model import followers
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.model.estimates import Tracker
@@ -131,6 +132,6 @@ def _observe(
             f"⚠️ {reports.named(job)} is possibly stalled: it has printed nothing for "
             f"{say_duration(outlook.stalled_for)}.",
             buttons=[reports.kill_button(job)],
-            ping=[job.requester_id],
+            ping=followers.to_ping(here, job),
             subject_id=job.id,
         )

@@ -1,16 +1,16 @@
-"""Sleeps until a wait or a schedule is due, and fires it."""
+"""Sleeps until a wait, a schedule or a ping is due, and fires it."""
 
 import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from core.actions import members
+from core.actions import late_pings, members
 from core.clock import Clock
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.schedules import firing, lifecycle
 from core.waits.kind import kind_of
-from storage.queries import schedules, waits
+from storage.queries import pending_pings, schedules, waits
 from storage.transaction import Transaction
 
 # Sleeping follows the steady clock, which stands still while a laptop's lid is shut.
@@ -53,7 +53,7 @@ async def give_way(clock: Clock, changed: asyncio.Event) -> None:
 
 def fire_due(ctx: Context, tx: Transaction) -> bool:
     """False if it fired nothing although something is due."""
-    fired = _fire_waits(ctx, tx) + _fire_schedules(ctx, tx)
+    fired = _fire_waits(ctx, tx) + _fire_schedules(ctx, tx) + late_pings.send_due(ctx, tx)
     return bool(fired) or (_next_moment(tx) or float("inf")) > ctx.clock.now()
 
 
@@ -87,5 +87,6 @@ def _fire_schedules(ctx: Context, tx: Transaction) -> int:
 
 
 def _next_moment(tx: Transaction) -> float | None:
-    moments = (waits.ARMED.soonest(tx), waits.RETRIES.soonest(tx), schedules.ARMED.soonest(tx))
+    timers = (waits.ARMED, waits.RETRIES, schedules.ARMED, pending_pings.DUE)
+    moments = (each.soonest(tx) for each in timers)
     return min((moment for moment in moments if moment is not None), default=None)

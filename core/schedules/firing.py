@@ -1,9 +1,10 @@
 """What a schedule does when it comes due."""
 
 from core import wording
-from core.model import agents, turn_queue
+from core.model import agents, followers, turn_queue
 from core.model.actor import Delegation
 from core.model.conversation import Conversation
+from core.model.pings import PingReason
 from core.ports.bridge import Button
 from core.schedules import lifecycle, words
 from storage.states import Cause, MessageKind, PauseReason
@@ -35,7 +36,8 @@ def _remind(here: Conversation, schedule: Schedule) -> None:
     here.post(
         MessageKind.REMINDER,
         f"⏰ {wording.escape(schedule.text)}",
-        ping=[schedule.requester_id],
+        ping=followers.to_ping(here, schedule),
+        reason=PingReason.OTHER,
         buttons=[Button("Snooze", f"again:{reminder}"), Button("Done", f"done:{reminder}")],
         label=here.late_label(schedule.due_at, schedule.requester_id),
         subject_id=schedule.id,

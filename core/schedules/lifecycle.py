@@ -50,6 +50,7 @@ def begin(
         agent_id=delegation.agent_id,
         requester_id=delegation.requester_id,
         operator=delegation.operator,
+        followers=delegation.followers,
         extended_until=delegation.extended_until,
         turn_id=turn_id,
         kind=kind,
@@ -113,6 +114,11 @@ def cancel_all(here: Conversation, reason: EndReason, why: str) -> int:
     return len(cancelled)
 
 
+def announce(here: Conversation, schedule: Schedule) -> None:
+    public_status = pauses.public_status(schedule.status, schedule.pause_reason)
+    here.emit("chat.schedule.changed", schedule_id=schedule.id, status=public_status)
+
+
 def _require_pace(here: Conversation, when: When) -> None:
     shortest = here.ctx.rules.check_in_min_delay
     if when.rule and shortest_gap(when.rule) < shortest:
@@ -131,7 +137,6 @@ def _move(
     LIFECYCLE.require(schedule.status, status)
     schedule.status, schedule.pause_reason, schedule.end_reason = status, pause_reason, end_reason
     here.tx.record(schedule.id, status, why, here.now)
-    public_status = pauses.public_status(status, pause_reason)
-    here.emit("chat.schedule.changed", schedule_id=schedule.id, status=public_status)
+    announce(here, schedule)
     if status == Status.ARMED:
         here.tx.signal("timers")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from core import wording
-from core.model import pauses, people
+from core.model import followers, pauses, people
 from core.model.conversation import Conversation
 from core.parsing.recurrence import say_rule
 from core.parsing.zones import say_moment
@@ -28,7 +28,8 @@ def say_when(here: Conversation, schedule: Schedule) -> str:
 def describe(here: Conversation, schedule: Schedule) -> str:
     mark = "⏰" if schedule.kind == "words" else "🔁"
     when, paused = wording.escape(say_when(here, schedule)), pauses.explain(schedule.pause_reason)
-    return " · ".join(filter(None, [f"{mark} {subject(schedule)}", when, paused]))
+    facts = [f"{mark} {subject(schedule)}", when, paused, followers.describe(here, schedule)]
+    return " · ".join(filter(None, facts))
 
 
 def cancel_button(schedule: Schedule, label: str = "") -> Button:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from core import wording
 from core.actions import members, news, turn_endings
-from core.model import agents, limits, pauses, turn_queue
+from core.model import agents, followers, limits, pauses, turn_queue
 from core.model.conversation import Conversation, Trouble
 from core.schedules import lifecycle as schedules
 from core.schedules import words
@@ -49,12 +49,13 @@ def _start(here: Conversation, turn: Turn) -> None:
         waits.start_looking(here, wait, turn)
     if turn.cause == Cause.JOB and (job := here.find(Job, turn.job_id)):
         news.end_waits_on(here, job)  # a look that was under way at the exit may have armed one
+        followers.pass_on(job, turn)
 
 
 def _admit(here: Conversation, turn: Turn) -> bool:
     """Whether a turn that no person started may run now. If not, its cause is dealt with here."""
     if here.was_removed(turn.requester_id):
-        news.report(here, turn, ping=False)
+        news.report(here, turn, ping=True)  # others may follow it
         members.end_work(here, turn.requester_id)
         return False
     if turn.reported and not agents.has_model(here, turn.agent_id):
@@ -117,4 +118,4 @@ def _meet_limit(here: Conversation, turn: Turn) -> None:
         schedules.pause(here, schedule, PauseReason.TURN_LIMIT)
         due = f"The scheduled work {words.subject(schedule)} was due"
     text = f"⏸ {due}, but I have reached {limits.turn_limit(here)}. {limits.HOW_TO_GO_ON}"
-    limits.notify(here, turn, text, here.ping_once(Trouble.LIMIT, turn.requester_id))
+    limits.notify(here, turn, text, here.ping_once(Trouble.LIMIT, *followers.to_ask(here, turn)))

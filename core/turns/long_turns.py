@@ -5,9 +5,10 @@ import math
 from functools import partial
 
 from core import wording
-from core.model import asks, people, preferences, turn_queue
+from core.model import asks, followers, people, preferences, turn_queue
 from core.model.actor import Delegation
 from core.model.conversation import Author, Conversation
+from core.model.pings import PingReason
 from core.model.views import Preferences
 from core.parsing.durations import say_duration
 from core.turns import progress
@@ -114,8 +115,15 @@ def _withdraw(ask_id: str, here: Conversation, turn: Turn) -> None:
 def _send(chosen: Preferences, here: Conversation, turn: Turn) -> None:
     nudge = _in_authors_name(here, turn)
     author = Author(nudge.requester_id, people.name_of(here.tx, nudge.requester_id))
-    ping = [turn.requester_id] if chosen.notify else []
-    here.post(MessageKind.PERSON, chosen.message, label=LABEL, author=author, ping=ping)
+    ping = followers.to_ping(here, turn) if chosen.notify else []
+    here.post(
+        MessageKind.PERSON,
+        chosen.message,
+        label=LABEL,
+        author=author,
+        ping=ping,
+        reason=PingReason.OTHER,
+    )
     if not any(waiting.cause == Cause.NUDGE for waiting in turn_queue.queued(here)):
         turn_queue.enqueue(
             here, Cause.NUDGE, nudge, text=chosen.message, steer=True, stopped=turn.stopped
@@ -135,7 +143,7 @@ def _report_stuck(here: Conversation, turn: Turn) -> None:
     turn.stuck_number = here.post(
         MessageKind.NOTICE,
         "⚠️ The agent may be stuck: it was asked twice how it is doing, and has not replied.",
-        ping=[turn.requester_id],
+        ping=followers.to_ping(here, turn),
         buttons=[progress.stop_button(turn)],
         turn_id=turn.id,
     ).number

@@ -56,7 +56,7 @@ class Outcome:
     promise_void: bool = False  # it promises what a stop forbids, and the thread must be told so
 
 
-_NEEDS_A_PERSON = (State.NEEDS_ANSWER, State.BLOCKED, State.FAILED)
+NEEDS_A_PERSON = (State.NEEDS_ANSWER, State.BLOCKED, State.FAILED)
 _OVER = (State.DONE, State.FAILED)
 
 
@@ -72,7 +72,7 @@ def decide(facts: Facts) -> Outcome:
     if facts.own == Own.REARMED and facts.promises and facts.state in _OVER:
         return Outcome(ping=facts.state == State.FAILED)  # its deed and its words outweigh the line
     in_doubt = facts.steered and facts.own in (Own.UNSETTLED, Own.REARMED)
-    if facts.state in (*_NEEDS_A_PERSON, *_OVER) and not (in_doubt and facts.state in _OVER):
+    if facts.state in (*NEEDS_A_PERSON, *_OVER) and not (in_doubt and facts.state in _OVER):
         return Outcome(_after_a_verdict(facts), ping=True)
     return _with_no_verdict(facts)
 
@@ -92,7 +92,7 @@ def _goes_on_unseen(facts: Facts) -> bool:
 
 def _after_a_request(facts: Facts) -> Outcome:
     """No wait ends here: `done` is said of the request."""
-    ping = facts.state in _NEEDS_A_PERSON
+    ping = facts.state in NEEDS_A_PERSON
     if not facts.promises or facts.state == State.NEEDS_ANSWER or facts.followed_up:
         return Outcome(ping=ping)
     if facts.stopped or not facts.can_arm:

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 from core.actions import allowances, check_ins, news, turn_endings
 from core.jobs import reports
-from core.model import agents, limits, turn_queue
+from core.model import agents, followers, limits, turn_queue
 from core.model.actor import Delegation
 from core.model.conversation import Conversation, Trouble
+from core.model.pings import PingReason
 from core.parsing.replies import Reply, State, addressed, join_steps, named
 from core.parsing.statuses import says_nothing_new
 from core.parsing.subjects import overlap
 from core.schedules import words
 from core.turns import facts
-from core.turns.outcome import Next, Outcome, decide
+from core.turns.outcome import NEEDS_A_PERSON, Next, Outcome, decide
 from core.waits import cards
 from core.waits import lifecycle as waits
 from storage.states import Cause, EndReason, MessageKind, PauseReason, TurnStatus, WaitStatus
@@ -119,12 +120,13 @@ def _continue(here: Conversation, turn: Turn, own: Wait | None) -> None:
 
 
 def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label: str) -> None:
-    asker = turn.requester_id
+    following = followers.to_ask(here, turn)
     at_limit = turn.met_limit or outcome.next == Next.PAUSE_AT_LIMIT
-    knows_of_limit = here.was_told(Trouble.LIMIT, asker)
-    ping = [asker] if outcome.ping else []
-    if at_limit and reply.state == State.NEEDS_ANSWER:  # its question is about the limit
-        ping = here.ping_once(Trouble.LIMIT, asker)
+    knows_of_limit = all(here.was_told(Trouble.LIMIT, who) for who in following)
+    ping = followers.to_ping(here, turn) if outcome.ping else []
+    if reply.state == State.NEEDS_ANSWER:  # at a limit, its question is about that
+        ping = here.ping_once(Trouble.LIMIT, *following) if at_limit else ping
+    reason = _ping_reason(here, turn, reply) if outcome.ping else PingReason.OTHER
     is_over = reply.state in (State.DONE, State.FAILED)
     reply = replace(reply, state=_chip(here, turn, reply, outcome))
     if reply.state == State.NEEDS_ANSWER:
@@ -136,20 +138,30 @@ def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label:
     if not reply.text.strip() and news.report(here, turn, ping=bool(ping)):
         pass  # an exit or a finding is posted whatever the agent makes of it
     elif not reply.silent:
-        _post_reply(here, turn, reply, ping, label)
-    elif ping and (own := here.find(Wait, turn.wait_id)):
-        here.notice(f"The wait on {cards.subject(own)} is over.", ping=ping)
+        _post_reply(here, turn, reply, ping, reason, label)
+    elif outcome.ping and (own := here.find(Wait, turn.wait_id)):
+        here.notice(f"The wait on {cards.subject(own)} is over.", ping=ping, reason=reason)
     elif turn.cause == Cause.PERSON and not turn.reply:
         here.post(MessageKind.NOTICE, "The agent ended its turn without a word.", turn_id=turn.id)
     turn.routine &= not ping
     if at_limit and not knows_of_limit and not is_over:
         limit = limits.check_in_limit(here, turn.agent_id)
         text = f"⏸ I have reached {limit}. {limits.HOW_TO_GO_ON}"
-        once = here.ping_once(Trouble.LIMIT, asker)
+        once = here.ping_once(Trouble.LIMIT, *following)
         limits.notify(here, turn, text, [] if ping else once)
 
 
-def _post_reply(here: Conversation, turn: Turn, reply: Reply, ping: list[str], label: str) -> None:
+def _ping_reason(here: Conversation, turn: Turn, reply: Reply) -> PingReason:
+    """News that is not plainly good does not wait for the morning."""
+    if reply.state in NEEDS_A_PERSON or news.is_bad(here, turn):
+        return PingReason.TROUBLE
+    is_good = reply.state == State.DONE or news.is_news(turn)
+    return PingReason.GOOD_NEWS if is_good else PingReason.OTHER
+
+
+def _post_reply(
+    here: Conversation, turn: Turn, reply: Reply, ping: list[str], reason: PingReason, label: str
+) -> None:
     if "@" in reply.text:
         members = {person.name: person.id for person in here.members() if person.name}
         ping = [*ping, *(members[name] for name in named(reply.text, members))]
@@ -160,10 +172,12 @@ def _post_reply(here: Conversation, turn: Turn, reply: Reply, ping: list[str], l
     card, buttons = cards.take_off(here, armed) if armed else ("", ())
     late = here.late_label(turn.due_at, turn.requester_id)
     job = here.find(Job, turn.job_id) if turn.cause == Cause.JOB and not turn.reported else None
+    is_routine = turn.cause == Cause.CHECK_IN and not ping and reason == PingReason.OTHER
     message = here.post(
-        MessageKind.STATUS if turn.cause == Cause.CHECK_IN and not ping else MessageKind.REPLY,
+        MessageKind.STATUS if is_routine else MessageKind.REPLY,
         reply.text,
         ping=ping,
+        reason=reason,
         state=reply.state,
         label=" · ".join(filter(None, [late, label])),
         card=card if carried else "",

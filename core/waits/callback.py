@@ -6,7 +6,9 @@ from typing import Literal
 
 from core import wording
 from core.errors import Refused
+from core.model import followers
 from core.model.estimates import outlook_from
+from core.model.pings import PingReason
 from core.parsing.durations import say_duration
 from core.parsing.progress import read_progress
 from core.parsing.terminal import last_lines
@@ -126,10 +128,12 @@ class Callback(Kind):
         return f"{self._name} {verdict}{code}{took}."
 
     def _tell(self, report: Report | None, text: str, *, ping: bool) -> None:
-        mark = "✅" if report and report.signal == "success" else "❌"
+        is_good = report is not None and report.signal == "success"
         self.here.notice(
-            f"{mark} {wording.finding(self._with_output(text))}",
-            ping=[self.wait.requester_id] if ping else [],
+            f"{'✅' if is_good else '❌'} {wording.finding(self._with_output(text))}",
+            ping=followers.to_ping(self.here, self.wait) if ping else [],
+            reason=PingReason.GOOD_NEWS if is_good else PingReason.TROUBLE,
+            subject_id=self.wait.id,
         )
 
     def _with_output(self, text: str) -> str:

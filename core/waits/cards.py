@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from core import wording
-from core.model import agents, pauses
+from core.model import agents, followers, pauses
 from core.model.conversation import Conversation
 from core.ports.bridge import Button
 from core.waits.kind import kind_of
@@ -31,6 +31,7 @@ def describe(here: Conversation, wait: Wait) -> str:
     line = " · ".join(filter(None, facts))
     if wait.reason and wait.status != WaitStatus.PAUSED:
         line += f" ({wording.escape(wording.shorten(wait.reason, 250))})"
+    line = " · ".join(filter(None, [line, followers.describe(here, wait)]))
     evidence = wording.escape(wording.shorten(wait.evidence, 200))
     progress = " · ".join(filter(None, [_bar(wait.fraction), evidence]))
     return f"{line}  \n{progress}" if progress else line
@@ -57,12 +58,12 @@ def post_missing(here: Conversation) -> None:
 def take_off(here: Conversation, wait: Wait) -> tuple[str, tuple[Button, ...]]:
     """Remove the card from its message, and return it to be put on a new one."""
     remove(here, wait)
-    return describe(here, wait), buttons(wait)
+    return describe(here, wait), _offered(here, wait)
 
 
 def refresh(here: Conversation, wait: Wait) -> None:
     if wait.card_number:
-        here.edit(wait.card_number, card=describe(here, wait), buttons=buttons(wait))
+        here.edit(wait.card_number, card=describe(here, wait), buttons=_offered(here, wait))
 
 
 def remove(here: Conversation, wait: Wait) -> None:
@@ -87,6 +88,10 @@ def buttons(wait: Wait) -> tuple[Button, ...]:
         Button("Snooze", f"snooze:{wait.id}:{int(wait.due_at)}"),
         cancel_button(wait),
     )
+
+
+def _offered(here: Conversation, wait: Wait) -> tuple[Button, ...]:
+    return (*buttons(wait), *followers.buttons(here, wait))
 
 
 def _next_look(here: Conversation, wait: Wait) -> str | None:

@@ -56,6 +56,7 @@ def begin(
         agent_id=delegation.agent_id,
         requester_id=delegation.requester_id,
         operator=delegation.operator,
+        followers=delegation.followers,
         request_id=delegation.request_id,
         extended_until=delegation.extended_until,
         waiting_on=waiting_on,
@@ -79,8 +80,7 @@ def move_deadline(here: Conversation, wait: Wait, due_at: float) -> None:
     """It stays armed. This is too routine for the log of transitions."""
     wait.due_at, wait.armed_at = due_at, here.now
     here.tx.signal("timers")
-    _announce(here, wait)
-    cards.refresh(here, wait)
+    show_change(here, wait)
 
 
 def wake(here: Conversation, wait: Wait, cause: Cause, why: str) -> Turn:
@@ -149,8 +149,12 @@ def end(here: Conversation, wait: Wait, reason: EndReason, why: str) -> None:
 def show_progress(here: Conversation, wait: Wait, fraction: float | None, evidence: str) -> None:
     if (wait.fraction, wait.evidence) != (fraction, evidence):
         wait.fraction, wait.evidence = fraction, evidence
-        _announce(here, wait)
-        cards.refresh(here, wait)
+        show_change(here, wait)
+
+
+def show_change(here: Conversation, wait: Wait) -> None:
+    _announce(here, wait)
+    cards.refresh(here, wait)
 
 
 def _move(

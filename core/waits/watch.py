@@ -4,9 +4,11 @@ from dataclasses import asdict
 
 from core import wording
 from core.errors import Refused
+from core.model import followers
 from core.model.actor import Delegation
 from core.model.conversation import Conversation
 from core.model.estimates import outlook_from
+from core.model.pings import PingReason
 from core.parsing.durations import say_duration
 from core.ports.probe import Probe, Reading, Verdict
 from core.waits import cards, lifecycle
@@ -110,9 +112,10 @@ class Watch(Kind):
         if broken and not wait.probe_broken:
             wait.probe_broken = True
             text = f"⚠️ I cannot watch for {subject}: {summary} I will keep trying."
-            self.here.notice(text, ping=[wait.requester_id], subject_id=wait.id)
+            self.here.notice(text, ping=followers.to_ping(self.here, wait), subject_id=wait.id)
         elif not broken and wait.probe_broken and told is None:
-            self.here.notice(f"I can watch for {subject} again. {summary}", subject_id=wait.id)
+            text = f"I can watch for {subject} again. {summary}"
+            self.here.notice(text, reason=PingReason.GOOD_NEWS, subject_id=wait.id)
             return "recovery"
         elif broken and told == "recovery":
             text = (

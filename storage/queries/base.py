@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from sqlalchemy import ColumnElement, String, bindparam, literal_column
+from sqlalchemy import ColumnElement, String, Text, bindparam, cast, literal_column
 from sqlalchemy.orm import Mapped
 from sqlmodel import col, func, select
 
-from storage.tables import ConversationRow, Schedule, Wait
+from storage.columns import to_json
+from storage.tables import ConversationRow, PendingPing, Schedule, Wait
 
 if TYPE_CHECKING:
     from storage.transaction import Transaction
 
-TimerT = TypeVar("TimerT", Wait, Schedule)
+TimerT = TypeVar("TimerT", Wait, Schedule, PendingPing)
 
 _DUE_AT_ONCE = 200
 _EXPIRED_AT_ONCE = 500
@@ -31,6 +32,12 @@ class Queries:
 def fixed(value: str) -> ColumnElement[str]:
     """A value written into the SQL itself, without which no partial index on it can be used."""
     return literal_column("'{}'".format(value.replace("'", "''")), String)
+
+
+def is_followed_by(table: type[Wait | Schedule], person_id: str) -> ColumnElement[bool]:
+    """Few rows have followers, and an index holds just those."""
+    listed = col(table.followers)
+    return listed.is_not(None) & cast(listed, Text).contains(to_json(person_id), autoescape=True)
 
 
 class Timers(Generic[TimerT]):

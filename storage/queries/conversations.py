@@ -5,7 +5,7 @@ from sqlalchemy import ColumnElement
 from sqlmodel import col, delete, or_, select
 
 from storage.queries import jobs, schedules, waits
-from storage.queries.base import Queries
+from storage.queries.base import Queries, is_followed_by
 from storage.tables import (
     Allowance,
     Ask,
@@ -16,6 +16,7 @@ from storage.tables import (
     Member,
     Message,
     Participant,
+    PendingPing,
     Schedule,
     Step,
     Turn,
@@ -27,6 +28,10 @@ Listing = Literal["chats", "scheduled", "archived"]
 _ID = col(ConversationRow.id)
 _LATEST_FIRST = col(ConversationRow.updated_at).desc()
 _EXISTS = col(ConversationRow.gone).is_(None)
+_IS_SCHEDULED = or_(
+    select(Wait.id).where(Wait.conversation_id == _ID, waits.IS_OPEN).exists(),
+    select(Schedule.id).where(Schedule.conversation_id == _ID, schedules.IS_OPEN).exists(),
+)
 _LATEST_SPOKEN_IN = 5
 _CONTENTS = (
     Allowance,
@@ -36,6 +41,7 @@ _CONTENTS = (
     Member,
     Message,
     Participant,
+    PendingPing,
     Schedule,
     Step,
     Turn,
@@ -58,7 +64,7 @@ class Conversations(Queries):
         return self._tx.all(select(_ID).where(*there).order_by(_ID))
 
     def with_work_for(self, person_id: str) -> Sequence[str]:
-        """Those where a wait, a schedule or a job of the person's is open."""
+        """Those where a wait, a schedule or a job is open that the person owns or follows."""
         return self._tx.all(select(_ID).where(_has_work_for(person_id)).order_by(_ID))
 
     def of_person(self, person_id: str, platform: str, channel: str) -> list[str]:
@@ -68,6 +74,12 @@ class Conversations(Queries):
         spoke_in = _ID.in_(select(Member.conversation_id).where(Member.person_id == person_id))
         latest = live.where(spoke_in).order_by(_LATEST_FIRST).limit(_LATEST_SPOKEN_IN)
         return sorted({*self._tx.all(live.where(_has_work_for(person_id))), *self._tx.all(latest)})
+
+    def with_work_in(self, platform: str, channel: str) -> Sequence[str]:
+        """In a channel, those where anybody's wait, schedule or job is open."""
+        there = ConversationRow.platform == platform, ConversationRow.channel == channel
+        has_job = select(Job.id).where(Job.conversation_id == _ID, jobs.IS_RUNNING).exists()
+        return self._tx.all(select(_ID).where(*there, _IS_SCHEDULED | has_job).order_by(_ID))
 
     def to_catch_up(self, platform: str, most: int) -> Sequence[ConversationRow]:
         """Those with a wait first, then the latest."""
@@ -80,12 +92,7 @@ class Conversations(Queries):
     ) -> Sequence[ConversationRow]:
         wanted = col(ConversationRow.archived) == (listing == "archived")
         if listing == "scheduled":
-            wanted = or_(
-                select(Wait.id).where(Wait.conversation_id == _ID, waits.IS_OPEN).exists(),
-                select(Schedule.id)
-                .where(Schedule.conversation_id == _ID, schedules.IS_OPEN)
-                .exists(),
-            )
+            wanted = _IS_SCHEDULED
         query = select(ConversationRow).where(col(ConversationRow.listed), wanted)
         return self._tx.all(query.order_by(_LATEST_FIRST, _ID).offset(offset).limit(most))
 
@@ -110,6 +117,10 @@ def _has_work_for(person_id: str) -> ColumnElement[bool]:
         select(Wait.conversation_id).where(Wait.requester_id == person_id, waits.IS_OPEN),
         select(Schedule.conversation_id).where(
             Schedule.requester_id == person_id, schedules.IS_OPEN
+        ),
+        select(Wait.conversation_id).where(is_followed_by(Wait, person_id), waits.IS_OPEN),
+        select(Schedule.conversation_id).where(
+            is_followed_by(Schedule, person_id), schedules.IS_OPEN
         ),
         select(Job.conversation_id).where(Job.requester_id == person_id, jobs.IS_RUNNING),
     )

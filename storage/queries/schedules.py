@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from sqlmodel import col, func, select, update
 
-from storage.queries.base import Queries, Timers, fixed
+from storage.queries.base import Queries, Timers, fixed, is_followed_by
 from storage.states import EndReason, ScheduleStatus
 from storage.tables import Schedule
 
@@ -24,7 +24,9 @@ class Schedules(Queries):
         return sorted((row for rows in found for row in rows), key=lambda row: row.due_at)[:most]
 
     def open_for(self, person_id: str, most: int) -> Sequence[Schedule]:
-        query = select(Schedule).where(Schedule.requester_id == person_id, IS_OPEN)
+        """Those that the person has asked for, or follows."""
+        theirs = is_followed_by(Schedule, person_id) | (Schedule.requester_id == person_id)
+        query = select(Schedule).where(theirs, IS_OPEN)
         return self._tx.all(query.order_by(col(Schedule.due_at)).limit(most))
 
     def paused_in(self, conversation_id: str) -> Sequence[Schedule]:

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
-from storage.queries.base import Queries, Timers, fixed
+from storage.queries.base import Queries, Timers, fixed, is_followed_by
 from storage.states import PauseReason, WaitStatus
 from storage.tables import ConversationRow, Wait
 
@@ -28,7 +28,9 @@ class Waits(Queries):
         return self._tx.all(_OPEN.limit(most))
 
     def open_for(self, person_id: str) -> Sequence[Wait]:
-        return self._tx.all(_OPEN.where(Wait.requester_id == person_id))
+        """Those that the person has asked for, or follows."""
+        theirs = is_followed_by(Wait, person_id) | (Wait.requester_id == person_id)
+        return self._tx.all(_OPEN.where(theirs))
 
     def count_open_for(self, person_id: str) -> int:
         return self._tx.count(Wait, Wait.requester_id == person_id, IS_OPEN)

@@ -52,7 +52,7 @@ async def test_agent_holds_several_and_is_told_of_them_each_turn(world):
     await world.say("watch both")
     assert await world.waited_on() == ["the deploy", "the render"]
     assert [sorted(post.buttons) for post in world.posts()] == [
-        ["Cancel", "Check now", "Snooze"]
+        ["Cancel", "Check now", "Ping me too", "Snooze"]
     ] * 2
     await world.say("2 + 2?")
     prompt = world.agent.runs[1].prompt
@@ -145,7 +145,7 @@ async def test_check_in_is_paused_while_a_question_is_unanswered(world):
     await world.say("build it")
     await world.skip(600)
     assert [wait.pause_reason for wait in await world.open_check_ins()] == ["side_question"]
-    assert (world.pings, len(world.posts("until the question"))) == (["ada"], 1)
+    assert (world.pings, len(world.posts("for the answer to a question"))) == (["ada"], 1)
     await world.say("the second")
     assert [run.occasion.cause for run in world.agent.runs] == ["person", "person", "check_in"]
 

@@ -7,7 +7,7 @@ from functools import partial
 from core import wording
 from core.actions import allowances
 from core.errors import NotAllowed
-from core.model import asks, people
+from core.model import asks, followers, people
 from core.model.conversation import Conversation, Trouble
 from core.model.views import iso
 from core.parsing import shell
@@ -103,11 +103,7 @@ def _ask(
         f"May I run this{where} for {asker}?\n\n{wording.fenced(_visible(shown), 'sh')}",
         lasts=timeout,
         options=[asks.APPROVE, asks.REJECT, asks.KEEP_ALLOWING],
-        ping=[
-            who
-            for one in _who_must_act(here, turn)
-            for who in here.ping_once(Trouble.APPROVAL, one)
-        ],
+        ping=here.ping_once(Trouble.APPROVAL, *_who_must_act(here, turn)),
         label=f"For an operator, within {say_duration(timeout)}. {_HOW_LONG}",
         text=shown,
         turn_id=turn.id,
@@ -142,8 +138,8 @@ def _has_button_for(here: Conversation, asked: Ask, wait_id: str) -> bool:
 
 
 def _who_must_act(here: Conversation, turn: Turn) -> list[str]:
-    if here.is_operator(turn.requester_id):
-        return [turn.requester_id]
+    if operators := list(filter(here.is_operator, followers.to_ask(here, turn))):
+        return operators
     platform = here.row.platform
     present = [person.id for person in here.members() if here.is_operator(person.id)]
     for operators in (present, here.ctx.access.known_operators(here.tx)):

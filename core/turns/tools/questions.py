@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from core import wording
-from core.model import asks
+from core.model import asks, followers
 from core.model.conversation import Conversation
 from core.turns.tools.calls import Arguments, Call, ToolSpec
 from storage.states import AskKind, AskStatus
@@ -47,7 +47,7 @@ def _post(call: Call, asked: AskQuestions, here: Conversation, turn: Turn) -> li
             turn.requester_id,
             _shown(question),
             options=question.options,
-            ping=[turn.requester_id] if n == 0 else [],
+            ping=followers.to_ask(here, turn) if n == 0 else [],
             label="Pick one, or type an answer" if question.options else "Type an answer",
             text=question.question,
             turn_id=turn.id,

@@ -11,7 +11,7 @@ from core.api import devices
 from core.api.operations import owner
 from core.ports.bridge import Place
 from storage.schema import revisions
-from storage.tables import Node, Report
+from storage.tables import Node, PendingPing, Report
 from tests.support.cast import check_in, done, job, waiting
 from tests.support.world import BEN, EVE, OTHER_THREAD, World
 
@@ -32,6 +32,15 @@ async def live(world):
 
     def fill_the_rest(tx):
         choose_everywhere(world.ctx, tx, owner(tx), {"steer": True})
+        tx.add(
+            PendingPing(
+                conversation_id=tx.conversations.at("chat", OTHER_THREAD.address),
+                message_number=1,
+                person_id="chat:ben",
+                kind="held",
+                due_at=world.clock.now() + 86400,
+            )
+        )
         tx.add(Report(id="r1", reply="Built.", reason="wrong", version="0.1.0"))
         tx.add(Node(id="n1", host="there", lease_until=0))  # only PostgreSQL ever has one
 

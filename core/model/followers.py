@@ -1,0 +1,52 @@
+"""Who is pinged about a wait, a job, a schedule or a turn. At first that is whoever asked."""
+
+from collections.abc import Iterable
+
+from core import wording
+from core.model import people
+from core.model.conversation import Conversation
+from core.ports.bridge import Button
+from storage.tables import Job, Schedule, Turn, Wait
+
+Followed = Wait | Job | Schedule | Turn
+
+MOST = 20
+
+
+def of(row: Followed) -> list[str]:
+    return [row.requester_id] if row.followers is None else row.followers
+
+
+def replace(row: Followed, person_ids: Iterable[str]) -> None:
+    distinct = list(dict.fromkeys(person_ids))
+    row.followers = None if distinct == [row.requester_id] else distinct
+
+
+def pass_on(source: Followed, heir: Followed) -> None:
+    """The heir carries on what the source was about, so the same people want to hear of it."""
+    replace(heir, [*of(heir), *of(source)])
+
+
+def to_ping(here: Conversation, row: Followed) -> list[str]:
+    """The followers who are still let in."""
+    return [who for who in of(row) if not here.was_removed(who)]
+
+
+def to_ask(here: Conversation, turn: Turn) -> list[str]:
+    """A turn that cannot go on without an answer must reach somebody."""
+    return to_ping(here, turn) or [turn.requester_id]
+
+
+def names(here: Conversation, person_ids: Iterable[str]) -> str:
+    return ", ".join(wording.escape(people.name_of(here.tx, who)) for who in person_ids)
+
+
+def describe(here: Conversation, row: Followed) -> str:
+    """Nothing while only whoever asked is pinged."""
+    return "" if row.followers is None else f"pings {names(here, row.followers) or 'nobody'}"
+
+
+def buttons(here: Conversation, row: Wait | Schedule) -> list[Button]:
+    """A direct chat has nobody else to press it."""
+    verb = "follow" if isinstance(row, Wait) else "follow_schedule"
+    return [] if here.row.direct else [Button("Ping me too", f"{verb}:{row.id}")]
