@@ -30,6 +30,14 @@ def add(here: Conversation, actor: Actor, kind: ScheduleKind, text: str, when: W
     return lifecycle.begin(here, delegation, kind, text, when, actor.turn_id)
 
 
+def add_all(
+    here: Conversation, actor: Actor, kind: ScheduleKind, timed: Sequence[tuple[str, When]]
+) -> list[Schedule]:
+    """Each text at its time. If one is refused, none is made."""
+    lifecycle.require_possible(here, actor.person_id, [when for _, when in timed])
+    return [add(here, actor, kind, text, when) for text, when in timed]
+
+
 def change(
     here: Conversation, actor: Actor, schedule: Schedule, text: str | None, when: When | None
 ) -> None:

@@ -8,7 +8,7 @@ from core.inbound import requests
 from core.inbound.caller import Caller
 from core.model import asks
 from core.model.conversation import Conversation
-from core.parsing.times import NeedsZone, read_when
+from core.parsing.times import NeedsZone, read_whens
 from core.parsing.zones import read_zone
 from storage.states import AskKind
 from storage.tables import Ask, StoredFile
@@ -47,15 +47,15 @@ def finish_request(caller: Caller, text: str) -> bool:
     if not (pending := _pending(caller, here, AskKind.WHEN)):
         return False
     try:
-        when = read_when(text, here.now, caller.person.zone)
+        whens = read_whens(text, here.now, caller.person.zone)
     except NeedsZone:
         turns.answer(here, caller.actor, pending[-1], text)
         requests.ask_for_zone(caller, f"remind me {text.strip()} about {pending[-1].text}")
         return True
-    if when:
-        requests.add_reminder(caller, pending[-1].text, when)
+    if whens:
+        requests.add_reminders(caller, [(pending[-1].text, when) for when in whens])
         turns.answer(here, caller.actor, pending[-1], text)
-    return when is not None
+    return bool(whens)
 
 
 def set_zone(caller: Caller, zone: str) -> bool:

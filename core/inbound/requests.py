@@ -1,6 +1,7 @@
 """Requests that need no model: reminders, cancelling them, and watches."""
 
 import re
+from collections.abc import Sequence
 
 from core import wording
 from core.actions import extensions, schedules, stopping, waits
@@ -68,18 +69,20 @@ def ask_for_zone(caller: Caller, request: str) -> None:
     asks.ask(here, AskKind.ZONE, caller.person.id, question, text=request)
 
 
-def add_reminder(caller: Caller, text: str, when: When) -> None:
+def add_reminders(caller: Caller, timed: Sequence[tuple[str, When]]) -> None:
+    """All of them or none, and each with a confirmation that can cancel it."""
     here = caller.here
-    schedule = schedules.add(here, caller.actor, "words", text, when)
-    at = wording.escape(words.say_when(here, schedule))
-    if not when.rule:
-        at += f", in {say_duration(when.due_at - here.now)}"
-    nine = " You gave no time of day, so I took 9:00." if when.assumed_nine else ""
-    here.notice(
-        f"I will remind you: {words.subject(schedule)}, {at}.{nine}",
-        buttons=[words.cancel_button(schedule, "Cancel")],
-        subject_id=schedule.id,
-    )
+    made = schedules.add_all(here, caller.actor, "words", timed)
+    for schedule, (_, when) in zip(made, timed, strict=True):
+        at = wording.escape(words.say_when(here, schedule))
+        if not when.rule:
+            at += f", in {say_duration(when.due_at - here.now)}"
+        nine = " You gave no time of day, so I took 9:00." if when.assumed_nine else ""
+        here.notice(
+            f"I will remind you: {words.subject(schedule)}, {at}.{nine}",
+            buttons=[words.cancel_button(schedule, "Cancel")],
+            subject_id=schedule.id,
+        )
 
 
 def cancel_schedules(caller: Caller, subject: str) -> bool:
@@ -145,19 +148,24 @@ def _no_such_reminder(caller: Caller) -> bool:
 def _remind(caller: Caller, reminder: Reminder) -> bool:
     if (reminder.kind == "check" or reminder.when is None) and _has_model(caller):
         return False
-    text = reminder.text or "your reminder"
-    if reminder.kind == "check":
-        once = reminder.when if reminder.when and not reminder.when.rule else None
-        if once and _move_check_ins(caller, reminder.text, once.due_at):
-            return True
-        text = f"check {reminder.text} again" if reminder.text else "check again"
-    if reminder.when:
-        add_reminder(caller, text, reminder.when)
+    timed = [(_text(reminder, matter), when) for matter, when in reminder.timed]
+    once = reminder.when if len(timed) == 1 and not timed[0][1].rule else None
+    if reminder.kind == "check" and once and _move_check_ins(caller, reminder.text, once.due_at):
+        return True
+    if timed:
+        add_reminders(caller, timed)
     else:
         here = caller.here
         question = f"When should I remind you? Such as {here.hint('in 20 minutes')}."
+        text = _text(reminder, reminder.text)
         asks.ask(here, AskKind.WHEN, caller.person.id, question, text=text)
     return True
+
+
+def _text(reminder: Reminder, matter: str) -> str:
+    if reminder.kind == "check":
+        return f"check {matter} again" if matter else "check again"
+    return matter or "your reminder"
 
 
 def _move_check_ins(caller: Caller, subject: str, due_at: float) -> bool:

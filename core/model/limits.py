@@ -85,11 +85,11 @@ def reset(here: Conversation) -> None:
         participant.check_ins_used = 0
 
 
-def require_below_wait_limit(here: Conversation, person_id: str) -> None:
+def require_below_wait_limit(here: Conversation, person_id: str, adding: int = 1) -> None:
     most, tx = here.ctx.rules.max_waits_per_person, here.tx
     if person_id == OWNER_ID:
         return
-    if tx.waits.count_open_for(person_id) + tx.schedules.count_open_for(person_id) >= most:
+    if tx.waits.count_open_for(person_id) + tx.schedules.count_open_for(person_id) + adding > most:
         raise OverLimit(f"One person can have {most} waits and schedules open. Cancel one first.")
 
 

@@ -17,6 +17,9 @@ class Span:
     days: int = 0
     seconds: float = 0
 
+    def __neg__(self) -> "Span":
+        return Span(-self.months, -self.days, -self.seconds)
+
 
 _MONTH, _YEAR = 30 * DAY, 360 * DAY  # these only rank the units and count months
 _UNITS = {

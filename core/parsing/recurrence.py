@@ -3,8 +3,14 @@
 every:7200                  elapsed seconds
 cron:0 9 * * 1-5            five cron fields, on the clock of a zone
 days:14 2026-10-19T09:00    every so many days from a first run, on the clock of a zone
+
+Any of them may have an end after it:
+
+;times:3                            the runs that are left, counting the one that is next
+;until:2027-01-05T23:59:59+01:00    the last moment at which it may run
 """
 
+import math
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -14,7 +20,7 @@ from cronsim import CronSim, CronSimError
 
 from core.errors import Refused
 from core.parsing.durations import DAY, say_duration
-from core.parsing.zones import WEEKDAYS, time_zone
+from core.parsing.zones import MONTHS, WEEKDAYS, time_zone
 
 _EVERY = re.compile(r"every:(?=.*[1-9])(\d{1,12}(?:\.\d+)?)")
 _DAYS = re.compile(r"days:([1-9]\d{0,5}) (\d{4}-\d\d-\d\dT\d\d:\d\d)")
@@ -28,9 +34,10 @@ _DAY_SETS = {"*": "day", "1-5": "weekday", "1,2,3,4,5": "weekday"}
 def next_run(rule: str, zone: str | None, previous: float, now: float) -> float:
     """The first run after both `previous` and `now`, so that missed runs collapse into one.
 
-    Raises `Refused` for a rule that cannot be read or never comes due.
+    It takes no notice of the rule's end. Raises `Refused` for a rule that cannot be read or never
+    comes due.
     """
-    after = max(previous, now)
+    rule, after = without_end(rule), max(previous, now)
     if every := _EVERY.fullmatch(rule):
         step = float(every[1])
         runs: Iterator[float] = (previous + n * step for n in count((after - previous) // step))
@@ -48,8 +55,54 @@ def next_run(rule: str, zone: str | None, previous: float, now: float) -> float:
     raise Refused(f"The rule {rule.removeprefix('cron:')} never comes due.")
 
 
+def next_run_within(rule: str, zone: str | None, previous: float, now: float) -> float | None:
+    """As `next_run`, or None if the rule ends before that."""
+    run, until = next_run(rule, zone, previous, now), _until(rule)
+    return None if _times(rule) == 1 or (until and run > until.timestamp()) else run
+
+
+def after_a_run(rule: str) -> str:
+    """The rule with one run fewer left, if it counts them."""
+    left = _times(rule)
+    return ending_after(rule, left - 1) if left else rule
+
+
+def ending_after(rule: str, times: int) -> str:
+    return f"{without_end(rule)};times:{times}"
+
+
+def ending_at(rule: str, end: float, zone: str | None) -> str:
+    local = datetime.fromtimestamp(math.ceil(end), time_zone(zone))
+    return f"{without_end(rule)};until:{local.isoformat()}"
+
+
+def without_end(rule: str) -> str:
+    return rule.partition(";")[0]
+
+
+def _times(rule: str) -> int | None:
+    times = rule.partition(";times:")[2]
+    return int(times) if times else None
+
+
+def _until(rule: str) -> datetime | None:
+    until = rule.partition(";until:")[2]
+    return datetime.fromisoformat(until) if until else None
+
+
 def say_rule(rule: str) -> str:
-    """Such as "every 2 h" or "every weekday at 09:00"."""
+    """Such as "every 2 h, 3 times" or "every weekday at 09:00 until Tue 5 Jan 2027"."""
+    said = _say_pattern(without_end(rule))
+    if times := _times(rule):
+        return f"{said}, {f'{times} times' if times > 1 else 'one last time'}"
+    if until := _until(rule):
+        day = f"{WEEKDAYS[until.weekday()][:3]} {until.day} {MONTHS[until.month - 1][:3]}"
+        clock = "" if f"{until:%H:%M}" == "23:59" else f" {until:%H:%M}"
+        return f"{said} until {day} {until.year}{clock}"
+    return said
+
+
+def _say_pattern(rule: str) -> str:
     if every := _EVERY.fullmatch(rule):
         length = say_duration(float(every[1]))
         return "every " + {"1 min": "minute", "1 h": "hour", "1 day": "day"}.get(length, length)
@@ -74,6 +127,7 @@ def say_rule(rule: str) -> str:
 
 def shortest_gap(rule: str) -> float:
     """The least time between two runs, in seconds, leaving daylight saving aside."""
+    rule = without_end(rule)
     if every := _EVERY.fullmatch(rule):
         return float(every[1])
     if days := _DAYS.fullmatch(rule):

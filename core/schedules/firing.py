@@ -27,19 +27,23 @@ def fire(here: Conversation, schedule: Schedule) -> None:
             schedule_id=schedule.id,
             due_at=schedule.due_at,
         )
+        if lifecycle.is_last_run(here, schedule):
+            here.notice(f"This is the last run of {words.subject(schedule)}.")
     if fault := lifecycle.advance(here, schedule):
         here.notice(f"{words.subject(schedule)} will not repeat: {wording.escape(fault)}")
 
 
 def _remind(here: Conversation, schedule: Schedule) -> None:
     reminder = f"{schedule.id}:{here.row.last_message + 1}"
+    last = "This is the last one" if lifecycle.is_last_run(here, schedule) else ""
+    late = here.late_label(schedule.due_at, schedule.requester_id)
     here.post(
         MessageKind.REMINDER,
         f"⏰ {wording.escape(schedule.text)}",
         ping=followers.to_ping(here, schedule),
         reason=PingReason.OTHER,
         buttons=[Button("Snooze", f"again:{reminder}"), Button("Done", f"done:{reminder}")],
-        label=here.late_label(schedule.due_at, schedule.requester_id),
+        label=" · ".join(filter(None, [late, last])),
         subject_id=schedule.id,
         author=agents.author(here, schedule.agent_id),
     )

@@ -1,12 +1,14 @@
 """The states of a schedule: words to post, or work to do. Nothing else changes one."""
 
+from collections.abc import Sequence
+
 from core.errors import Refused
 from core.model import limits, pauses, turn_queue
 from core.model.actor import Delegation
 from core.model.conversation import Conversation
 from core.model.lifecycle import Lifecycle
 from core.parsing.durations import say_duration
-from core.parsing.recurrence import next_run, shortest_gap
+from core.parsing.recurrence import after_a_run, next_run_within, shortest_gap
 from core.parsing.times import When
 from storage.columns import new_id
 from storage.states import EndReason, PauseReason
@@ -34,6 +36,12 @@ def not_begun(here: Conversation) -> list[Schedule]:
     return [work for work in due if work and work.status == Status.FIRED]
 
 
+def require_possible(here: Conversation, requester_id: str, whens: Sequence[When]) -> None:
+    for when in whens:
+        _require_pace(here, when)
+    limits.require_below_wait_limit(here, requester_id, adding=len(whens))
+
+
 def begin(
     here: Conversation,
     delegation: Delegation,
@@ -42,8 +50,7 @@ def begin(
     when: When,
     turn_id: int | None = None,
 ) -> Schedule:
-    _require_pace(here, when)
-    limits.require_below_wait_limit(here, delegation.requester_id)
+    require_possible(here, delegation.requester_id, [when])
     schedule = Schedule(
         id=new_id("s"),
         conversation_id=here.id,
@@ -71,15 +78,24 @@ def arm(here: Conversation, schedule: Schedule, when: When | None, why: str) -> 
     _move(here, schedule, Status.ARMED, why)
 
 
+def is_last_run(here: Conversation, schedule: Schedule) -> bool:
+    """Whether the run that is due is the last of a recurrence with an end."""
+    try:
+        return bool(schedule.rule) and _next_run(here, schedule) is None
+    except Refused:
+        return False
+
+
 def advance(here: Conversation, schedule: Schedule) -> str | None:
-    """It has come due. Returns why a rule has no next run, if it has none."""
-    fault = None
-    if schedule.rule:
-        try:
-            schedule.due_at = next_run(schedule.rule, schedule.zone, schedule.due_at, here.now)
-        except Refused as refusal:
-            fault = str(refusal)
-    _move(here, schedule, Status.ARMED if schedule.rule and not fault else Status.FIRED, "came due")
+    """It has come due. Returns why a rule with no end has no next run, if it has none."""
+    fault = due_at = None
+    try:
+        due_at = _next_run(here, schedule)
+    except Refused as refusal:
+        fault = str(refusal)
+    if due_at and schedule.rule:
+        schedule.due_at, schedule.rule = due_at, after_a_run(schedule.rule)
+    _move(here, schedule, Status.ARMED if due_at else Status.FIRED, "came due")
     return fault
 
 
@@ -93,8 +109,8 @@ def resume(here: Conversation, why: str, *reasons: PauseReason) -> None:
     for schedule in here.tx.schedules.paused_in(here.id):
         if schedule.pause_reason in reasons:
             skips = schedule.pause_reason == PauseReason.TURN_LIMIT and schedule.due_at <= here.now
-            if schedule.rule and skips:
-                schedule.due_at = next_run(schedule.rule, schedule.zone, schedule.due_at, here.now)
+            if skips:
+                schedule.due_at = _next_run(here, schedule) or schedule.due_at
             _move(here, schedule, Status.ARMED, why)
 
 
@@ -117,6 +133,11 @@ def cancel_all(here: Conversation, reason: EndReason, why: str) -> int:
 def announce(here: Conversation, schedule: Schedule) -> None:
     public_status = pauses.public_status(schedule.status, schedule.pause_reason)
     here.emit("chat.schedule.changed", schedule_id=schedule.id, status=public_status)
+
+
+def _next_run(here: Conversation, schedule: Schedule) -> float | None:
+    rule = schedule.rule
+    return next_run_within(rule, schedule.zone, schedule.due_at, here.now) if rule else None
 
 
 def _require_pace(here: Conversation, when: When) -> None:

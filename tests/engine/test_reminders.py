@@ -188,3 +188,32 @@ async def test_rule_with_no_next_run_ends_its_schedule_and_holds_up_no_other(wor
     await world.skip(7200)
     assert (world.pings, await armed(world)) == (["ada", "ada"], [])
     assert len(world.posts("will not repeat")) == 1
+
+
+@pytest.mark.parametrize(("end", "pings"), [("3 times", 3), ("for 4 hours", 2)])
+async def test_recurrence_with_an_end_says_which_is_the_last(world, end, pings):
+    await world.start()
+    await world.say(f"remind me every hour {end} to drink")
+    await world.crash(down_for=3 * 3600)  # missed runs use up the time, but not the count
+    for _ in range(4):
+        await world.skip(3600)
+    is_last = ["last one" in post.text for post in world.posts() if post.pinged]
+    assert (is_last, await armed(world)) == ([False] * (pings - 1) + [True], [])
+
+
+async def test_several_times_are_set_together_and_cancelled_apart(world):
+    await world.start()
+    await world.say("remind me in 10 minutes and every second to stir")
+    assert ("at the most" in world.last.text, await armed(world)) == (True, [])
+    await world.say("remind me in 10 minutes to stir and in 20 minutes to serve")
+    await world.press("Cancel")
+    await world.skip(1200)
+    assert [post.post.text for post in world.posts() if post.pinged] == ["⏰ stir"]
+
+
+async def test_time_that_was_not_understood_is_not_the_text_of_the_reminder(world):
+    await world.start()
+    await world.say("remind me on monday of the following week to pay")
+    await world.say("Oct 26 at 9 and at 3")
+    found = [(each.text, local(each.due_at, ADA.zone)) for each in await armed(world)]
+    assert found == [("pay", "Mon 26 09:00"), ("pay", "Mon 26 15:00")]

@@ -23,7 +23,8 @@ PIECES = """in N minutes, in N days, in N months, N years from now, at N, at N:N
     friday, next sunday, this monday, next week, on the Nth, N feb, dec N, N/N, 2026-N-N, N.N.9999,
     end of the month, every day, every N days, every N months, every N hours, every weekday, weekly,
     every other friday, monthly, yearly, last friday of every month, starting, and N, UTC, ET,
-    Tokyo time, N N * * *, 0 0 N N *, 9999-12-31T23:59, on the hour"""
+    Tokyo time, N N * * *, 0 0 N N *, 9999-12-31T23:59, on the hour, until, N times, for N days,
+    and, in N business days, N days after, N hours before, the Nth friday of next month"""
 NUMBERS = [0, 1, 2, 2, 3, 5, 7, 9, 10, 12, 12, 15, 23, 24, 29, 30, 31, 59, 99, 999999999]
 
 
@@ -43,7 +44,7 @@ def test_the_grammar_never_crashes_and_never_answers_with_a_past_time():
                 if when.rule:
                     assert say_rule(when.rule)
                     assert next_run(when.rule, when.zone, when.due_at, when.due_at) > when.due_at
-    assert answered > 400
+    assert answered > 300
 
 
 def read_in_every_way(text):

@@ -1,8 +1,8 @@
 import pytest
 
 from core.errors import Refused
-from core.parsing.recurrence import next_run, say_rule, shortest_gap
-from core.parsing.times import read_when
+from core.parsing.recurrence import after_a_run, next_run, next_run_within, say_rule, shortest_gap
+from core.parsing.times import read_when, read_whens
 from tests.parsing.tables import BERLIN, NOW, cases, moment
 
 
@@ -114,3 +114,42 @@ def test_the_shortest_gap_is_found_wherever_it_lies(rule, gap):
 def test_a_rule_that_cannot_be_read_is_refused(rule):
     with pytest.raises(Refused):
         next_run(rule, None, NOW, NOW)
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "last", "said"),
+    cases("""
+    every 2 hours, three times => 3 => 06-10 16:20 => every 2 h, 3 times
+    every friday twice => 2 => 06-19 09:00 => every Friday at 09:00, 2 times
+    daily at 8pm until Jun 15 => 6 => 06-15 20:00 => until Mon 15 Jun 2026
+    every day until friday at 8 => 2 => 06-12 08:00 => until Fri 12 Jun 2026 08:00
+    every hour until 2 => 3 => 06-10 13:20 => until Wed 10 Jun 2026 14:00
+    every hour for the next 4 hours => 4 => 06-10 14:20 => until Wed 10 Jun 2026 14:20
+    every day for a week => 7 => 06-17 09:00 => until Wed 17 Jun 2026 10:20
+    every day starting monday for 3 days => 3 => 06-17 09:00 => until Thu 18 Jun 2026 08:59
+    every day from monday to friday => 5 => 06-19 09:00 => until Fri 19 Jun 2026
+    weekdays through the end of the month => 14 => 06-30 09:00 => until Tue 30 Jun 2026
+    every other friday until the end of october => 11 => 10-30 09:00 => until Sat 31 Oct 2026
+    at 5 and then every hour until 7pm => 3 => 06-10 19:00 => until Wed 10 Jun 2026 19:00
+    """),
+)
+def test_a_recurrence_with_an_end_runs_up_to_it(text, count, last, said):
+    when = read_when(text, NOW, BERLIN)
+    assert say_rule(when.rule).endswith(said)
+    rule, runs = when.rule, [when.due_at]
+    while run := next_run_within(rule, BERLIN, runs[-1], runs[-1]):
+        rule, runs = after_a_run(rule), [*runs, run]
+    assert (len(runs), runs[-1]) == (int(count), moment(last))
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    cases("""
+    every day at 9:00 and 17:30 => cron:30 17 * * * + cron:0 9 * * *
+    every day at 9, 12 and 3 => cron:0 9,12,15 * * *
+    the 1st and 15th of every month => cron:0 9 15 * * + cron:0 9 1 * *
+    the last business day of every month => cron:0 9 LW * *
+    """),
+)
+def test_what_one_rule_cannot_say_takes_several(text, rules):
+    assert [when.rule for when in read_whens(text, NOW, BERLIN)] == rules.split(" + ")

@@ -94,17 +94,11 @@ def test_a_reminder_is_split_into_its_matter_and_its_time(text, matter, due):
     remind me to pay by Friday
     remind me that the call is at 3pm
     remind me at 5 to prepare for the talk on Friday
-    remind me at 5 to call Ada and at 6 to call Ben
-    remind me every day to stretch until Friday
-    remind me every day for a week to stretch
     remind me to stretch every other blue moon at 5
     remind me in an hour to stretch every day
     remind me to read John 3:16
     remind me to look at 12
-    remind me on the last Friday of the month to pay
-    remind me on the first Monday of July to pay
     remind me to read The Sun at 8am
-    remind me to call a week on Friday
     remind me at 9 Jordan needs the report
     remind me to enjoy the sun
     remind me to upgrade to 3.11

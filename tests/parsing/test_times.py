@@ -1,7 +1,7 @@
 import pytest
 
 from core.errors import Refused
-from core.parsing.times import NeedsZone, When, read_when
+from core.parsing.times import NeedsZone, When, read_when, read_whens
 from tests.parsing.tables import BERLIN, NOW, cases, moment
 
 NEW_YORK = "America/New_York"
@@ -121,6 +121,32 @@ NEW_YORK = "America/New_York"
     at 2026-07-01T03:00:00-08:00 => 07-01 03:00-08:00
     at 17h => 06-10 17:00
     3pm my time => 06-10 15:00
+    in 3 business days => 06-15 10:20
+    in five working days at 2pm => 06-17 14:00
+    a business day from now => 06-11 10:20
+    the next business day => 06-11 09:00
+    2 business days after friday => 06-16 09:00
+    2 business days before the 16th => 06-12 09:00
+    the last business day of october => 10-30 09:00
+    the first business day of next month => 07-01 09:00
+    3 days after Tuesday => 06-19 09:00
+    three days after last monday at 4pm => 06-11 16:00
+    the day before July 4th => 07-03 09:00
+    a week on friday => 06-19 09:00
+    30 minutes before noon tomorrow => 06-11 11:30
+    the monday after july 6 => 07-13 09:00
+    the second monday of july => 07-13 09:00
+    the last friday of the month => 06-26 09:00
+    monday the week after next => 06-22 09:00
+    the 5th of next month => 07-05 09:00
+    end of next month => 07-31 09:00
+    end of the week => 06-12 09:00
+    january twenty fourth one thirty p m => 2027-01-24 13:30
+    january twenty fourth one thirty => 2027-01-24 13:30
+    july second twenty twenty seven at nine oh five a m => 2027-07-02 09:05
+    the second of july at seventeen hundred hours => 07-02 17:00
+    tomorrow at oh five hundred => 06-11 05:00
+    friday seven in the evening => 06-12 19:00
     """),
 )
 def test_a_phrase_is_read(text, expected):
@@ -140,7 +166,6 @@ def test_a_phrase_is_read(text, expected):
     in 5-10 minutes
     in 5 10 minutes
     in 2 hours at 5pm
-    in 3 business days
     at 5 or 6
     at 5pm and 6pm
     9-10
@@ -167,7 +192,16 @@ def test_a_phrase_is_read(text, expected):
     every so often
     every 2 hours at 9
     every day at 9:00 and 17:30
-    every day until friday
+    every day until 5pm
+    every day until friday 3 times
+    3 times every day
+    3 times
+    until friday
+    tomorrow 3 times
+    monday of the following week
+    3 days after 5pm
+    2 hours before friday
+    january twenty five ten pm
     every 30 minutes on weekdays
     every 5 months
     """),
@@ -201,6 +235,10 @@ def test_what_cannot_be_read_in_full_is_not_read(text):
     Monday June 12 => is a Friday, not a Monday
     in 99999 years => further away
     in 999999999 hours => further away
+    3 days before friday => in the past
+    every day until yesterday => in the past
+    every monday until friday => end before its first time, which is Mon 15 Jun
+    every hour 0 times => at least once
     every 0 minutes => some time between
     61 * * * * => bad minute
     0 0 30 2 * => bad day
@@ -237,6 +275,10 @@ def test_an_abbreviation_with_several_meanings_is_the_persons_own_first():
     ("now", "text", "expected"),
     cases("""
     06-10 23:00 => at 3 => 06-11 15:00
+    06-13 12:00 => in 1 business day => 06-15 12:00
+    10-23 12:00 => in 1 business day => 10-26 12:00+01:00
+    06-09 08:00 => 3 days after tuesday at 4pm => 06-19 16:00
+    07-09 08:00 => the second monday of july => 07-13 09:00
     06-10 23:00 => at 7 => 06-11 07:00
     06-10 23:00 => at 12 => 06-11 00:00
     06-10 23:00 => tomorrow 9am Tokyo time => 06-11 09:00+09:00
@@ -258,3 +300,29 @@ def test_an_abbreviation_with_several_meanings_is_the_persons_own_first():
 )
 def test_nights_month_ends_and_both_clock_changes(now, text, expected):
     assert read_when(text, moment(now), BERLIN).due_at == moment(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    cases("""
+    at 9am and 5pm tomorrow => 06-11 09:00, 06-11 17:00
+    tomorrow at 9, 12 and 3 => 06-11 09:00, 06-11 12:00, 06-11 15:00
+    Friday, 9am and 5pm => 06-12 09:00, 06-12 17:00
+    tomorrow at 9 and again at 3 => 06-11 09:00, 06-11 15:00
+    at 5 and tomorrow at 9 => 06-10 17:00, 06-11 09:00
+    tonight and friday => 06-10 20:00, 06-12 09:00
+    tomorrow morning and evening => 06-11 09:00, 06-11 18:00
+    on monday and thursday at 4 => 06-11 16:00, 06-15 16:00
+    next monday and thursday => 06-15 09:00, 06-18 09:00
+    monday and friday next week => 06-15 09:00, 06-19 09:00
+    July 5 and 12 at 4pm ET => 07-05 22:00, 07-12 22:00
+    the 5th and 12th of August => 08-05 09:00, 08-12 09:00
+    in 5, 10 and 15 minutes => 06-10 10:25, 06-10 10:30, 06-10 10:35
+    in 1 hour and 3 hours => 06-10 11:20, 06-10 13:20
+    in 1 hour and 30 minutes => 06-10 11:50
+    at 5pm and 17:00 => 06-10 17:00
+    """),
+)
+def test_several_times_share_what_is_said_once(text, expected):
+    found = [(when.due_at, when.rule) for when in read_whens(text, NOW, BERLIN)]
+    assert found == [(moment(due), None) for due in expected.split(", ")]

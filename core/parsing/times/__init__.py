@@ -13,10 +13,11 @@ from core.parsing.times.grammar import parse
 from core.parsing.times.once import place_once
 from core.parsing.times.phrase import Phrase
 from core.parsing.times.repeats import place_repeating
+from core.parsing.times.several import each_of, one_clock_each
 from core.parsing.times.when import NeedsZone, When, in_the_past, require_zone
 from core.parsing.zones import time_zone
 
-__all__ = ["NeedsZone", "When", "place", "read_when"]
+__all__ = ["NeedsZone", "When", "place", "read_when", "read_whens"]
 
 _ISO = re.compile(
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?(?:Z|[+-]\d\d(?::?\d\d)?))?"
@@ -37,18 +38,39 @@ def read_when(text: str, now: float, zone: str | None) -> When | None:
     Raises `NeedsZone` if that depends on a zone and there is none, and `Refused` for a time that is
     past or does not exist.
     """
+    whens = read_whens(text, now, zone)
+    return whens[0] if len(whens) == 1 else None
+
+
+def read_whens(text: str, now: float, zone: str | None) -> list[When]:
+    """As `read_when`, for a text that may name several times. Empty if it is not understood."""
     text = single_spaced(text)
     if _ISO.fullmatch(text.upper()):
-        return _read_iso(text.upper(), now, zone)
+        return [_read_iso(text.upper(), now, zone)]
     if cron := _CRON.fullmatch(text):
         rule = f"cron:{cron[1]}"
-        return When(next_run(rule, require_zone(zone), now, now), rule, zone, assumed_nine=False)
+        return [When(next_run(rule, require_zone(zone), now, now), rule, zone)]
     phrase = parse(text) or parse(f"in {text}")  # a bare "20m"
-    return place(phrase, now, zone) if phrase else None
+    return place(phrase, now, zone) if phrase else []
 
 
-def place(phrase: Phrase, now: float, zone: str | None) -> When | None:
-    """Put a phrase on the calendar. Answers and raises as `read_when` does."""
+def place(phrase: Phrase, now: float, zone: str | None) -> list[When]:
+    """Put a phrase on the calendar, soonest first. Answers and raises as `read_whens` does."""
+    whens: list[When] = []
+    for item in each_of(phrase):
+        placed = [_place_one(item, now, zone)]
+        if not placed[0] and item.times is None:  # one rule cannot say "at 9:00 and 17:30"
+            placed = [_place_one(single, now, zone) for single in one_clock_each(item)]
+        if not all(placed):
+            return []
+        whens += filter(None, placed)
+    # "At 5 and then every hour" rings once at 5.
+    firsts = {when.due_at for when in whens if when.rule}
+    distinct = {(w.due_at, w.rule): w for w in whens if w.rule or w.due_at not in firsts}
+    return sorted(distinct.values(), key=lambda when: when.due_at)
+
+
+def _place_one(phrase: Phrase, now: float, zone: str | None) -> When | None:
     try:
         when = (place_repeating if phrase.repeats else place_once)(phrase, now, zone)
     except OverflowError as error:

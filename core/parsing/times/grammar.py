@@ -2,59 +2,41 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import cast
 
 from core.parsing.durations import Span, read_span
 from core.parsing.normalize import phrases, read_request
-from core.parsing.numbers import with_digits
 from core.parsing.times.clocks import read_clock
-from core.parsing.times.phrase import LAST, Clock, Date, DayPart, Phrase, Weekday
+from core.parsing.times.phrase import (
+    DAY_FIELDS,
+    END_FIELDS,
+    LAST,
+    WORKING_WEEK,
+    Clock,
+    Date,
+    DayPart,
+    Offset,
+    Phrase,
+    Weekday,
+)
+from core.parsing.times.spelling import DAY_NAME, MONTH_NAME, has_two_readings, respelled
 from core.parsing.zones import MONTHS, WEEKDAYS, find_zone
 
-MOST_WORDS = 20
+MOST_WORDS = 24
 _LONGEST = 200
+_MOST_TIMES = 8
 
-_SPELLINGS = [
-    (re.compile(pattern), meaning)
-    for pattern, meaning in {
-        r"(?<![a-z])([ap])\. ?m\b\.?": r"\1m",
-        r"(?<=[a-z])–(?=[a-z])|(?<=\d)–(?=\d)": "-",
-        r"(?<=[a-z])\.(?= |$)|[()]|,(?!\d)|(?<=[a-z]),|(?<=\d),(?=\d{4})|[—–]| - (?=\D)": " ",
-        r"^(?=\d\d?(?:\.\d\d)? (?:tonight|tomorrow|this [mae]|in the [mae]))": "at ",
-        r"@": " at ",
-        r" ?& ?": " and ",
-        r"\b(?:tmrw?|tmw|tomo|tomm?orr?ow|tomoz|2morrow|2moro)\b": "tomorrow",
-        r"\b(?:tonite|2nite)\b": "tonight",
-        r"\b(?:at )?(?:this|(?:the )?same) time tomorrow\b": "in 1 day",
-        r"\btomorrow (?:at )?(?:this|(?:the )?same) time\b": "in 1 day",
-        r"\bnxt\b": "next",
-        r"\bnite\b": "night",
-        r"(?<=tomorrow )am\b": "morning",
-        r"(?<=\bat )(\d\d?)h\b": r"\1h00",
-        r"\beach\b": "every",
-        r"\beveryday\b": "every day",
-        r"\b(?:week|work|working|business) ?(days?)\b(?! after)": r"week\1",
-        r"\b(?:the )?(?:end of (?:the )?(?:day|business)|close of business|cob)\b": "eod",
-        r"\bfirst thing(?: in the morning)?\b": "in the morning",
-        r"(?<=\dt)(\d\d:[\d:]+)(?=[+-]\d)": r"\1 utc",
-        r"(?<=\d{4}-\d\d-\d\d)t(?=\d)": " ",
-        r"(?<=\d)(?=(?:utc|gmt|z)\b)": " ",
-        r" +": " ",
-    }.items()
-]
-
-_DAY_NAME = (
-    r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)"
-)
-_MONTH = "(?P<month>sept|" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTHS) + ")"
+_MONTH = f"(?P<month>{MONTH_NAME})"
 _DAY = r"(?P<day>\d\d?(?:st|nd|rd|th)?)"
 _YEAR = r"(?: (?P<year>(?:19|20|21)\d\d))?"
 _PART = r"(?P<part>morning|afternoon|evening|night)"
-_DAY_LIST = rf"(?P<days>{_DAY_NAME}s?(?:(?:\sand\s|[ /]){_DAY_NAME}s?)*)"
+_DAY_LIST = rf"(?P<days>{DAY_NAME}s?(?:(?:\sand\s|[ /]){DAY_NAME}s?)*)"
 _NTH = r"(?P<nth>[1-4](?:st|nd|rd|th)|second|last)"
 _DAILY, _WEEKLY, _MONTHLY = Span(days=1), Span(days=7), Span(months=1)
 _ALL_HOURS = tuple(Clock(hour, half="24h") for hour in range(24))
+_PLACES = {"second": 2, "last": LAST, "end": LAST, "start": 1, "beginning": 1}
 _ADVERBS = {
     "hourly": Span(seconds=3600),
     "daily": _DAILY,
@@ -64,20 +46,59 @@ _ADVERBS = {
     "yearly": Span(months=12),
     "annually": Span(months=12),
 }
+_AND = phrases(r" (?:and(?: then| also)?(?: again)?|then(?: again)?) ")
+# "In 5 and 10 minutes" and "January 5 and 12" say their unit or month once.
+_SHARES_A_UNIT = phrases(r"^in (?P<counts>(?:\d+ and )+)\d+ ?(?P<unit>[a-z]+)\b(?! (?:and )?half)")
+_SHARES_A_MONTH = phrases(rf"\b{_MONTH} (?P<days>\d\d?(?: and \d\d?)+)(?=$| at )")
 
 Reader = Callable[[re.Match[str]], Phrase | None]
 
 
 def parse(text: str) -> Phrase | None:
     """The phrase that the whole text spells, if it does."""
-    if len(text) > _LONGEST:
+    words = read_request(text).words.lower() if len(text) <= _LONGEST else ""
+    pieces = tuple(respelled(words).split())
+    if not 0 < len(pieces) <= MOST_WORDS or has_two_readings(words):
         return None
-    words = with_digits(read_request(text).words.lower())
-    for spelling, meaning in _SPELLINGS:
-        words = spelling.sub(meaning, words)
-    pieces = tuple(words.split())
-    phrase = _parse(pieces) if 0 < len(pieces) <= MOST_WORDS else None
+    phrase = _parse(pieces) or _several(" ".join(pieces))
     return phrase if phrase and phrase.said - {"zone"} else None
+
+
+def _several(words: str) -> Phrase | None:
+    words = _SHARES_A_UNIT.sub(
+        lambda found: found[0].replace(" and ", f" {found['unit']} and in "), words
+    )
+    words = _SHARES_A_MONTH.sub(
+        lambda found: found[0].replace(" and ", f" and {found['month']} "), words
+    )
+    times = _listed(words, _MOST_TIMES)
+    return replace(times[0], also=times[1:]) if times else None
+
+
+@lru_cache(maxsize=256)
+def _listed(words: str, most: int) -> tuple[Phrase, ...] | None:
+    """Take the longest first time after which the rest can be read too."""
+    if whole := _item(words):
+        return (whole,)
+    for joint in reversed(list(_AND.finditer(words))) if most > 1 else ():
+        first, rest = _item(words[: joint.start()]), words[joint.end() :]
+        if not first or not first.said & (DAY_FIELDS | {"clocks", "part", "interval", "weekdays"}):
+            continue
+        # The second time may leave out its preposition: "in 1 hour and 3 hours".
+        implied = "in" if first.delay else "at" if first.clocks else "in the"
+        forms = [rest, f"{implied} {rest}", f"in the {rest}"]
+        if later := next(filter(None, (_listed(form, most - 1) for form in forms)), None):
+            if "then" in joint[0] and later[0].delay and first.delay:
+                return None  # is the second delay counted from now, or from the first?
+            if "then" in joint[0] and later[0].repeats and not (first.repeats or later[0].start):
+                later = (replace(later[0], start=first), *later[1:])
+            return first, *later
+    return None
+
+
+def _item(words: str) -> Phrase | None:
+    phrase = _parse(tuple(words.split()))
+    return phrase if phrase and phrase.said - END_FIELDS - {"zone"} else None
 
 
 @lru_cache(maxsize=1024)
@@ -108,14 +129,50 @@ def _delay(found: re.Match[str]) -> Phrase | None:
 
 def _ago(found: re.Match[str]) -> Phrase | None:
     span = read_span(found["span"])
-    return Phrase(delay=Span(-span.months, -span.days, -span.seconds)) if span else None
+    return Phrase(delay=-span) if span else None
 
 
-def _days_from(found: re.Match[str]) -> Phrase | None:
-    span = read_span(found["span"])
-    if not span or span.months or span.seconds:
+def _business_days(found: re.Match[str]) -> Phrase:
+    """A count keeps the time of day, as "in 3 days" does. "The next" is a day like "tomorrow"."""
+    if count := found.groupdict().get("count"):
+        return Phrase(delay=Span(), offset=Offset(count=_count(count)))
+    return Phrase(days_ahead=0, offset=Offset(count=1), part=_part(found))
+
+
+def _count(word: str) -> int:
+    return int(word) if word.isdigit() else 2 if "couple" in word else 1
+
+
+def _offset(found: re.Match[str]) -> Phrase | None:
+    """Such as "3 days after Tuesday", "the Monday before the 15th" or "an hour before 5pm"."""
+    anchor, length = _single(found["anchor"]), found["length"]
+    sign = -1 if found["side"] in ("before", "prior to", "ahead of") else 1
+    if counted := re.fullmatch(r"(\d{1,3}|a|the|the 1th) weekdays?", length):
+        offset = Offset(count=sign * _count(counted[1]))
+    elif named := re.fullmatch(rf"(?:the (?:1st |1th )?)?({DAY_NAME})", length):
+        offset = Offset(count=sign, among=frozenset({_weekday_number(named[1])}))
+    elif span := read_span(re.sub(r"^(?:the )?(?=day$)", "1 ", length)):
+        offset = Offset(span if sign > 0 else -span)
+    else:
         return None
-    return Phrase(days_ahead=span.days + (found["day"] == "tomorrow"))
+    if not anchor or anchor.offset or (found["side"] == "from" and not offset.span and named):
+        return None
+    by_the_clock = offset.span and offset.span.seconds
+    has_basis = anchor.clocks if by_the_clock else anchor.said & DAY_FIELDS
+    return replace(anchor, offset=offset) if has_basis else None
+
+
+def _week_on(found: re.Match[str]) -> Phrase:
+    weeks = Offset(Span(days=7 * _count(found["count"])))
+    return Phrase(weekday=Weekday(_weekday_number(found["day"])), offset=weeks)
+
+
+def _single(words: str) -> Phrase | None:
+    """One moment, as what an offset, a start or an end refers to."""
+    phrase = _parse(tuple(words.split())) or _piece(f"at {words}")
+    if not phrase or phrase.repeats or phrase.said & {"start", *END_FIELDS}:
+        return None
+    return phrase if phrase.said - {"zone"} and len(phrase.clocks or ()) < 2 else None
 
 
 def _clocks(found: re.Match[str]) -> Phrase | None:
@@ -159,18 +216,25 @@ def _weekday(found: re.Match[str]) -> Phrase:
 
 
 def _ordinal(word: str) -> int:
-    return {"second": 2, "last": LAST}.get(word) or int(word.rstrip("stndrh"))
+    return _PLACES.get(word) or int(word.rstrip("stndrh"))
 
 
 def _date(found: re.Match[str]) -> Phrase:
     parts = found.groupdict()
-    month, year = parts.get("month"), parts.get("year")
+    month, year, of, counted = (parts.get(name) for name in ("month", "year", "of", "counted"))
     if month and not month.isdigit():
         month = str([name[:3].lower() for name in MONTHS].index(month[:3]) + 1)
-    day = _ordinal(parts["day"])
-    monthly = _MONTHLY if parts.get("of") == "every" else None
-    date = Date(day, int(month) if month else None, int(year) if year else None)
-    return Phrase(date=date, interval=monthly)
+    among = None
+    if counted and counted != "day":
+        among = WORKING_WEEK if counted == "weekday" else frozenset({_weekday_number(counted)})
+    date = Date(
+        _ordinal(parts["day"]),
+        int(month) if month else None,
+        int(year) if year else None,
+        months_ahead={"this": 0, "next": 1}.get(of or ""),
+        among=among,
+    )
+    return Phrase(date=date, interval=_MONTHLY if of == "every" else None)
 
 
 def _yearly(found: re.Match[str]) -> Phrase | None:
@@ -195,9 +259,9 @@ def _interval(found: re.Match[str]) -> Phrase | None:
 
 def _weekdays(found: re.Match[str]) -> Phrase | None:
     days = found["days"]
-    if not found["every"] and not re.search(r"(?:day|end)s\b|-| t[oh]", days):
+    if not found["every"] and not re.search(r"(?:day|end)s\b|-| (?:to|through|thru) ", days):
         return None
-    numbers = [_weekday_number(name) for name in re.findall(_DAY_NAME, days)]
+    numbers = [_weekday_number(name) for name in re.findall(DAY_NAME, days)]
     if days.startswith("week"):
         numbers = [5, 6] if days.startswith("weekend") else [0, 1, 2, 3, 4]
     elif found.groupdict().get("range"):
@@ -208,15 +272,37 @@ def _weekdays(found: re.Match[str]) -> Phrase | None:
 
 
 def _nth_weekday(found: re.Match[str]) -> Phrase | None:
-    if "every" not in found[0]:
+    if "every" not in found[0] or found["of"] in ("this", "next"):
         return None
     weekdays = frozenset({_weekday_number(found["day"])})
     return Phrase(interval=_MONTHLY, weekdays=weekdays, nth=_ordinal(found["nth"]))
 
 
 def _start(found: re.Match[str]) -> Phrase | None:
-    start = _parse(tuple(found["start"].split()))
-    return Phrase(start=start) if start and not start.repeats and not start.start else None
+    start = _single(found["start"])
+    return Phrase(start=start) if start else None
+
+
+def _until(found: re.Match[str]) -> Phrase | None:
+    until = _single(found["until"])
+    return Phrase(until=until) if until else None
+
+
+def _range(found: re.Match[str]) -> Phrase | None:
+    """Of days only, since "from 9 to 5" may hold for one day or for each."""
+    start, until = _single(found["start"]), _single(found["until"])
+    if not (start and until and start.said & DAY_FIELDS and until.said & DAY_FIELDS):
+        return None
+    return Phrase(start=start, until=until)
+
+
+def _lasts(found: re.Match[str]) -> Phrase | None:
+    span = read_span(found["span"]) or (read_span(f"1 {found['span']}") if found["next"] else None)
+    return Phrase(lasts=span) if span else None
+
+
+def _times(found: re.Match[str]) -> Phrase:
+    return Phrase(times=int(found["count"]) if found["count"] else 2)
 
 
 @cache
@@ -224,20 +310,31 @@ def _pieces() -> list[tuple[re.Pattern[str], Reader]]:
     """Every kind of piece, with what reads it. The first that fits wins."""
     on = "(?:on )?(?:the )?"
     every = "(?:(?P<every>every(?: other)?) |on )?"
-    of_month = "(?: of (?P<of>the|every) month)"
+    of_month = "(?: (?:of )?(?P<of>the|every|this|next) month)"
+    in_month = rf"(?:{of_month}| (?:of|in) {_MONTH}{_YEAR})"
+    count = r"(?P<count>\d{1,3}|a|a couple(?: of)?)"
     table: dict[str, Reader] = {
         r"(?:in|after) (?P<span>.+?)(?: from now)?": _delay,
         r"(?P<span>.+) ago": _ago,
         r"(?P<span>.+) (?:from now|later)": _delay,
-        r"(?P<span>.+) from (?P<day>today|tomorrow)": _days_from,
+        rf"(?:in|after) {count} weekdays?(?: from now|'? time)?": _business_days,
+        rf"{count} weekdays? (?:from now|later)": _business_days,
+        rf"{on}next weekday(?: {_PART})?": _business_days,
         rf"""(?:later )?(?:the )?(?P<day>today|tonight|tomorrow|yesterday|day after tomorrow
           | this(?= (?:mor|aft|eve))|last(?= night))(?: {_PART})?(?: (?P<hour>\d\d?(?:\.\d\d)?))?
         """: _near_day,
         rf"(?:in the|at(?= night)) {_PART}": lambda found: Phrase(part=_part(found)),
         rf"""(?:on (?:the )?)?(?:(?P<which>(?:this )?(?:up)?coming|this|next|last) )?
-          (?P<day>{_DAY_NAME})(?: {_PART})?""": _weekday,
+          (?P<day>{DAY_NAME})(?: {_PART})?""": _weekday,
         r"(?:of )?next week": lambda _: Phrase(weeks_ahead=1),
         r"(?:of )?this week": lambda _: Phrase(weeks_ahead=0),
+        r"(?:of |in )?(?:the )?week after next": lambda _: Phrase(weeks_ahead=2),
+        r"(?:at )?(?:the )?end of (?:the |this )?week": lambda _: Phrase(
+            weekday=Weekday(4, "this")
+        ),
+        r"(?:at )?(?:the )?end of next week": lambda _: Phrase(weekday=Weekday(4), weeks_ahead=1),
+        r"(?:at )?(?:the )?end of (?:the |this )?year": lambda _: Phrase(date=Date(31, 12)),
+        rf"(?P<count>a|\d) weeks? on (?P<day>{DAY_NAME})": _week_on,
         r"(?:this|(?:on|at|over) the) weekend": lambda _: Phrase(weekday=Weekday(5, "this")),
         rf"{on}{_DAY}(?: of |[ -]?){_MONTH}{_YEAR}": _date,
         rf"(?:on )?{_MONTH} ?(?:the )?{_DAY}{_YEAR}": _date,
@@ -246,7 +343,9 @@ def _pieces() -> list[tuple[re.Pattern[str], Reader]]:
         r"(?:on )?the (?P<day>last) day": _date,
         r"(?P<of>every) (?P<day>\d\d?(?:st|nd|rd|th))(?: of the month)?": _date,
         rf"every (?P<date>{_MONTH} \S+|\S+ (?:of )?[a-z]+)": _yearly,
-        r"(?:at )?(?:the )?end of (?:the |this )?month": lambda _: Phrase(date=Date(LAST)),
+        r"(?:at )?(?:the )?end of month": lambda _: Phrase(date=Date(LAST)),
+        rf"(?:at |on )?(?:the )?(?P<day>end|start|beginning){in_month}": _date,
+        rf"(?P<of>next|this) month {on}(?P<day>\d\d?(?:st|nd|rd|th))": _date,
         r"(?:on |at )?(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)": _date,
         r"(?:on )?(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})": _date,
         r"(?:on )?(?P<a>\d\d?)/(?P<b>\d\d?)(?:/(?:20)?(?P<year>\d\d))?": _slashed_date,
@@ -259,9 +358,19 @@ def _pieces() -> list[tuple[re.Pattern[str], Reader]]:
         r"(?:(?:once )?every|once (?:an?|per)) (?P<span>.+)": _interval,
         rf"{every}(?P<days>weekdays?|weekends?)(?: {_PART}s?)?": _weekdays,
         rf"{every}{_DAY_LIST}(?: {_PART}s?)?": _weekdays,
-        rf"""{every}(?P<days>{_DAY_NAME}(?P<range>-| (?:to|through|thru) ){_DAY_NAME})
+        rf"""{every}(?P<days>{DAY_NAME}(?P<range>-| (?:to|through|thru) ){DAY_NAME})
           (?: {_PART}s?)?""": _weekdays,
-        rf"(?:every |{on}){_NTH} (?P<day>{_DAY_NAME}){of_month}": _nth_weekday,
+        rf"(?:every |{on}){_NTH} (?P<day>{DAY_NAME}){of_month}": _nth_weekday,
+        rf"""{on}(?P<day>[1-5](?:st|nd|rd|th)|second|last)[ ]
+          (?P<counted>day|weekday|{DAY_NAME}){in_month}""": _date,
+        r"""(?:on |in )?(?P<length>.+?) (?P<side>after|from|before|prior to|ahead of)[ ]
+          (?P<anchor>.+)""": _offset,
         r"(?:starting|beginning)(?: from)? (?P<start>.+)": _start,
+        r"from (?P<start>.+?) (?:to|until|till?|through|thru) (?P<until>.+)": _range,
+        r"""(?:(?:from now )?(?:up )?(?:until|'?till?)|through|thru|ending|up to and including)[ ]
+          (?P<until>.+?)(?: inclusive)?""": _until,
+        r"for (?P<next>the (?:next|coming) )?(?P<span>.+)": _lasts,
+        r"""(?:for |up to )?(?:a total of )?(?:(?P<count>\d{1,4})(?: more)? times?|twice)
+          (?: in (?:all|total|a row)| total)?""": _times,
     }
     return [(phrases(pattern), reader) for pattern, reader in table.items()]

@@ -7,11 +7,10 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from core.errors import Refused
 from core.parsing.durations import Span
 from core.parsing.times.clocks import assumes_nine, check_clocks, readings
-from core.parsing.times.phrase import LAST, Date, Phrase, Weekday
+from core.parsing.times.phrase import DAY_FIELDS, END_FIELDS, LAST, Date, Offset, Phrase, Weekday
 from core.parsing.times.when import When, require_zone
 from core.parsing.zones import MONTHS, WEEKDAYS, find_zone, time_zone
 
-_DAY_FIELDS = {"delay", "days_ahead", "weeks_ahead", "weekday", "date"}
 _WAYS_TO_GIVE_A_DAY = [
     {"delay"},
     {"days_ahead", "weekday"},
@@ -26,15 +25,19 @@ _YEARS_TO_A_LEAP_DAY = 8
 
 def place_once(phrase: Phrase, now: float, own_zone: str | None) -> When | None:
     """The moment meant. If that is past, it is returned all the same, for the caller to refuse."""
-    day_fields = phrase.said & _DAY_FIELDS
-    if phrase.start or len(phrase.clocks or ()) > 1:
+    day_fields = phrase.said & DAY_FIELDS
+    if phrase.said & {"start", "also", *END_FIELDS} or len(phrase.clocks or ()) > 1:
         return None
     if not any(day_fields <= way for way in _WAYS_TO_GIVE_A_DAY):
         return None
     check_possible(phrase)
     zone = zone_of(phrase, now, own_zone)
     if phrase.delay and not (phrase.clocks or phrase.part):
-        return When(_after(phrase.delay, now, time_zone(zone)), None, zone)
+        due = after_delay(phrase.delay, now, time_zone(zone))
+        if phrase.offset:
+            then = datetime.fromtimestamp(due, time_zone(require_zone(zone)))
+            due = datetime.combine(_moved(then.date(), phrase.offset), then.timetz()).timestamp()
+        return When(due, None, zone)
     times = readings(phrase.clocks[0] if phrase.clocks else None, phrase.part)
     if not times or (phrase.delay and phrase.delay.seconds):
         return None
@@ -45,9 +48,11 @@ def place_once(phrase: Phrase, now: float, own_zone: str | None) -> When | None:
         moments = [m for today in todays for m in _on_named_day(phrase, times, today, local)]
     else:
         moments = _on_any_day(times, local)
+    if phrase.offset and phrase.offset.span:
+        moments = [moment + phrase.offset.span.seconds for moment in moments]
     due_at = next((moment for moment in moments if moment > now), None)
     if due_at is None:
-        if not moments or (phrase.days_ahead == 0 and not phrase.clocks):
+        if not moments or (_is_today(phrase) and not phrase.clocks):
             return None  # "today" has not passed merely because 9:00 has
         due_at = max(moments)
     return When(due_at, None, zone, assumes_nine(phrase))
@@ -69,12 +74,12 @@ def check_possible(phrase: Phrase) -> None:
         return
     if said.month is not None and not 1 <= said.month <= 12:
         raise Refused(f"There is no month {said.month}.")
-    if not _date(said.year or _LEAP_YEAR, said.month or 1, said.day):
+    if not said.among and not _date(said.year or _LEAP_YEAR, said.month or 1, said):
         month = MONTHS[said.month - 1] if said.month else "A month"
         raise Refused(f"{month}{f' {said.year}' if said.year else ''} has no day {said.day}.")
 
 
-def _after(delay: Span, now: float, zone: tzinfo) -> float:
+def after_delay(delay: Span, now: float, zone: tzinfo) -> float:
     """Days and months keep the time on the wall. Hours are hours, whatever the clocks do."""
     if not (delay.months or delay.days):
         return now + delay.seconds
@@ -90,6 +95,26 @@ def _shifted(day: date, span: Span) -> date:
         raise OverflowError
     last = calendar.monthrange(year, month + 1)[1]
     return date(year, month + 1, min(day.day, last)) + timedelta(days=span.days)
+
+
+def _moved(day: date, offset: Offset | None) -> date:
+    if offset is None:
+        return day
+    day = _shifted(day, offset.span or Span())
+    step = timedelta(days=1 if offset.count > 0 else -1)
+    for _ in range(abs(offset.count)):
+        day += step
+        while day.weekday() not in offset.among:
+            day += step
+    return day
+
+
+def _is_today(phrase: Phrase) -> bool:
+    return phrase.days_ahead == 0 and not _moves_days(phrase)
+
+
+def _moves_days(phrase: Phrase) -> bool:
+    return _moved(date(_LEAP_YEAR, 1, 1), phrase.offset) != date(_LEAP_YEAR, 1, 1)
 
 
 def _moments(day: date, since_midnight: timedelta, zone: tzinfo | None) -> list[float]:
@@ -115,11 +140,11 @@ def _on_any_day(times: list[timedelta], local: datetime) -> list[float]:
 def _on_named_day(
     phrase: Phrase, times: list[timedelta], today: date, local: datetime
 ) -> Iterator[float]:
-    if phrase.days_ahead == 0 and phrase.part == "night" and local.hour < _SMALL_HOURS.stop:
+    if _is_today(phrase) and phrase.part == "night" and local.hour < _SMALL_HOURS.stop:
         yield from _moments(today - timedelta(days=1), times[0], local.tzinfo)  # still that night
     for day in _days(phrase, today):
-        for at in times if phrase.days_ahead == 0 else times[:1]:
-            yield from _moments(day, at, local.tzinfo)
+        for at in times if _is_today(phrase) else times[:1]:
+            yield from _moments(_moved(day, phrase.offset), at, local.tzinfo)
 
 
 def _days(phrase: Phrase, today: date) -> list[date]:
@@ -131,7 +156,8 @@ def _days(phrase: Phrase, today: date) -> list[date]:
     elif phrase.days_ahead is not None:
         days = [today + timedelta(days=phrase.days_ahead)]
     elif phrase.weekday and phrase.weeks_ahead is None:
-        return _weekdays(phrase.weekday, today, timed=bool(phrase.clocks or phrase.part))
+        timed = bool(phrase.clocks or phrase.part) and not _moves_days(phrase)
+        return _weekdays(phrase.weekday, today, timed=timed)
     elif phrase.weekday or phrase.weeks_ahead:
         number = phrase.weekday.number if phrase.weekday else 0
         return [today + timedelta(weeks=phrase.weeks_ahead or 0, days=number - today.weekday())]
@@ -161,19 +187,25 @@ def _weekdays(weekday: Weekday, today: date, *, timed: bool) -> list[date]:
 
 
 def _dates(said: Date, today: date) -> list[date]:
+    if said.months_ahead is not None:
+        month = _shifted(today.replace(day=1), Span(months=said.months_ahead))
+        return list(filter(None, [_date(month.year, month.month, said)]))
     if said.month is None:
         months = (_shifted(today.replace(day=1), Span(months=count)) for count in range(3))
-        days = (_date(month.year, month.month, said.day) for month in months)
+        days = (_date(month.year, month.month, said) for month in months)
         return [day for day in days if day and day >= today]
     if said.year is not None:
-        return list(filter(None, [_date(said.year, said.month, said.day)]))
+        return list(filter(None, [_date(said.year, said.month, said)]))
     years = range(today.year - 1, today.year + _YEARS_TO_A_LEAP_DAY + 1)
-    days = (_date(year, said.month, said.day) for year in years)
+    days = (_date(year, said.month, said) for year in years)
     return [day for day in days if day and day >= today - _JUST_GONE][:1]
 
 
-def _date(year: int, month: int, day: int) -> date | None:
-    try:
-        return date(year, month, calendar.monthrange(year, month)[1] if day == LAST else day)
-    except ValueError:
+def _date(year: int, month: int, said: Date) -> date | None:
+    if not date.min.year <= year <= date.max.year:
         return None
+    days = [date(year, month, 1 + n) for n in range(calendar.monthrange(year, month)[1])]
+    counted = [day for day in days if not said.among or day.weekday() in said.among]
+    if said.day == LAST:
+        return counted[-1]
+    return counted[said.day - 1] if 1 <= said.day <= len(counted) else None

@@ -7,17 +7,26 @@ from core.errors import Refused
 from core.parsing.durations import DAY, Span
 from core.parsing.recurrence import next_run
 from core.parsing.times.clocks import assumes_nine, readings
+from core.parsing.times.ends import with_end
 from core.parsing.times.once import check_possible, place_once, zone_of
-from core.parsing.times.phrase import LAST, Date, Phrase
+from core.parsing.times.phrase import LAST, WORKING_WEEK, Date, Phrase
 from core.parsing.times.when import When, in_the_past, require_zone
 from core.parsing.zones import time_zone
 
-_ONE_OFF_FIELDS = {"delay", "days_ahead", "weeks_ahead"}
-_WORKING_WEEK = frozenset(range(5))
+_ONE_OFF_FIELDS = {"delay", "days_ahead", "weeks_ahead", "offset"}
 
 
 def place_repeating(phrase: Phrase, now: float, own_zone: str | None) -> When | None:
-    if phrase.said & _ONE_OFF_FIELDS:
+    until = phrase.until
+    if until and until.clocks and not (phrase.clocks or phrase.part or phrase.ticks):
+        phrase = replace(phrase, clocks=until.clocks, part=until.part)  # "daily until Friday at 8"
+    endless = replace(phrase, until=None, lasts=None, times=None)
+    series = _place_endless(endless, now, own_zone)
+    return series and with_end(series, phrase, now)
+
+
+def _place_endless(phrase: Phrase, now: float, own_zone: str | None) -> When | None:
+    if phrase.said & _ONE_OFF_FIELDS or (phrase.date and phrase.date.months_ahead is not None):
         return None
     if phrase.interval == Span():
         raise Refused("Something that repeats needs some time between its runs.")
@@ -111,7 +120,7 @@ def _cron_days(phrase: Phrase, span: Span, today: date, spill: int) -> str | Non
         return "* * *"
     numbers = {(day + spill) % 7 for day in weekdays or {today.weekday()}}
     listed = ",".join(str(day + 1) for day in sorted(numbers))
-    return f"* * {'1-5' if numbers == _WORKING_WEEK else listed}"
+    return f"* * {'1-5' if numbers == WORKING_WEEK else listed}"
 
 
 def _cron_months(phrase: Phrase, months: int, weekdays: frozenset[int], today: date) -> str | None:
@@ -120,6 +129,9 @@ def _cron_months(phrase: Phrase, months: int, weekdays: frozenset[int], today: d
     said = phrase.date or Date(today.day)
     if weekdays or said.year or 12 % months or (said.month and months != 12):
         return None
+    if said.among:
+        is_last_workday = (said.day, said.among, months) == (LAST, WORKING_WEEK, 1)
+        return "LW * *" if is_last_workday else None
     first = said.month or today.month
     chosen = [str(month) for month in range(1, 13) if (month - first) % months == 0]
     # Whoever says "the 31st of every month" does not mean to skip five of them.

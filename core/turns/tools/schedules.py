@@ -6,15 +6,17 @@ from core.actions import schedules
 from core.errors import Refused
 from core.model.actor import Actor
 from core.model.conversation import Conversation
-from core.parsing.times import NeedsZone, When, read_when
+from core.parsing.recurrence import without_end
+from core.parsing.times import NeedsZone, When, read_whens
 from core.parsing.zones import read_zone
 from core.schedules import words
 from core.turns.tools.calls import Arguments, ToolSpec, in_one_step
 from storage.tables import Schedule, ScheduleKind, Turn
 
 _WHEN = (
-    "An ISO 8601 time, 'in 3 days', 'tomorrow at 9am', 'every weekday at 9', 'every 2 hours', or "
-    "five cron fields. Without an offset it is in the zone of whoever asked."
+    "An ISO 8601 time, 'in 3 business days', 'tomorrow at 9am', 'every weekday at 9 until Jan 5', "
+    "'every 2 hours, 3 times', or five cron fields. Without an offset it is in the zone of whoever "
+    "asked."
 )
 _SAME_TIME_WITHIN = 60.0
 _ZONE = "The asker's time zone, only if they have just told you it."
@@ -50,15 +52,24 @@ class CancelSchedule(Arguments):
 
 
 def _create(here: Conversation, turn: Turn, asked: CreateSchedule) -> str:
-    when = _resolve(here, turn, asked.when, asked.zone)
-    for earlier in here.tx.schedules.made_in(here.id, turn.id):
-        # A turn that is tried again asks for the same thing a little later.
-        same_time = turn.claims > 1 or abs(earlier.due_at - when.due_at) < _SAME_TIME_WITHIN
-        if (earlier.text, earlier.rule) == (asked.text, when.rule) and same_time:
-            return f"Already scheduled: {_brief(here, earlier)}"
-    schedule = schedules.add(here, Actor.agent(turn), asked.kind, asked.text, when)
-    nine = " No time of day was given, so it is 9:00: say so." if when.assumed_nine else ""
-    return f"Scheduled: {_brief(here, schedule)}{nine}"
+    whens = _resolve(here, turn, asked.when, asked.zone)
+    made = here.tx.schedules.made_in(here.id, turn.id)
+    earlier = [s for s in made if any(_is_repeat(turn, s, asked.text, when) for when in whens)]
+    new = [w for w in whens if not any(_is_repeat(turn, s, asked.text, w) for s in earlier)]
+    timed = [(asked.text, when) for when in new]
+    added = schedules.add_all(here, Actor.agent(turn), asked.kind, timed)
+    lines = [f"Already scheduled: {_brief(here, schedule)}" for schedule in earlier]
+    lines += [f"Scheduled: {_brief(here, schedule)}" for schedule in added]
+    assumed_nine = any(when.assumed_nine for when in new)
+    nine = " No time of day was given, so it is 9:00: say so." if assumed_nine else ""
+    return "\n".join(lines) + nine
+
+
+def _is_repeat(turn: Turn, earlier: Schedule, text: str, when: When) -> bool:
+    # A turn that is tried again asks for the same thing a little later.
+    same_time = turn.claims > 1 or abs(earlier.due_at - when.due_at) < _SAME_TIME_WITHIN
+    same_rule = without_end(earlier.rule or "") == without_end(when.rule or "")
+    return earlier.text == text and same_rule and same_time
 
 
 def _list(here: Conversation, turn: Turn, _: ListSchedules) -> str:
@@ -68,7 +79,9 @@ def _list(here: Conversation, turn: Turn, _: ListSchedules) -> str:
 
 def _change(here: Conversation, turn: Turn, asked: ChangeSchedule) -> str:
     schedule = schedules.find_open(here, asked.id)
-    when = _resolve(here, turn, asked.when, asked.zone) if asked.when else None
+    when, *others = _resolve(here, turn, asked.when, asked.zone) if asked.when else (None,)
+    if others:
+        raise Refused("`when` names several times. Give one, and create the others.")
     schedules.change(here, Actor.agent(turn), schedule, asked.text, when)
     return f"Changed: {_brief(here, schedule)}"
 
@@ -78,7 +91,7 @@ def _cancel(here: Conversation, turn: Turn, asked: CancelSchedule) -> str:
     return f"Schedule {asked.id} is cancelled, and the thread has been told."
 
 
-def _resolve(here: Conversation, turn: Turn, phrase: str, told_zone: str | None) -> When:
+def _resolve(here: Conversation, turn: Turn, phrase: str, told_zone: str | None) -> list[When]:
     asker = here.tx.people.get(turn.requester_id)
     zone = asker.zone if asker else None
     if told_zone:
@@ -87,12 +100,12 @@ def _resolve(here: Conversation, turn: Turn, phrase: str, told_zone: str | None)
         if asker and asker.zone is None:
             asker.zone = zone
     try:
-        when = read_when(phrase, here.now, zone)
+        whens = read_whens(phrase, here.now, zone)
     except NeedsZone:
         raise Refused("The asker's time zone is not known. Ask, and pass it as `zone`.") from None
-    if when is None:
+    if not whens:
         raise Refused(f"`when` could not be read. Give: {_WHEN}")
-    return when
+    return whens
 
 
 def _brief(here: Conversation, schedule: Schedule) -> str:
