@@ -24,6 +24,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from bridges.platform import PlatformSettings
 from checkback.platforms import PLATFORMS
 from core.errors import Refused
+from core.parsing.budgets import HOW_TO_WRITE, read_budget
+from core.parsing.zones import find_zone
 from core.rules import Rules
 from runners.probes.access import BoundHeader, read_headers, read_repos
 
@@ -84,6 +86,20 @@ class Settings(BaseSettings, Rules):
             return listed
         entries = re.findall(r"[^\s,;]+", re.sub(r"\s*:\s*", ":", listed))
         return tuple(map(person_id, entries))
+
+    @field_validator("daily_budget", "daily_budget_per_person")
+    @classmethod
+    def _readable_budget(cls, words: str) -> str:
+        if read_budget(words) is None:
+            raise ValueError(HOW_TO_WRITE)
+        return words
+
+    @field_validator("usage_zone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        if (zone := name if name == "UTC" else find_zone(name)) is None:
+            raise ValueError("it is not a time zone, such as Europe/Berlin")
+        return zone
 
     @field_validator("github_repos", mode="before")
     @classmethod

@@ -28,6 +28,10 @@ class Rules(BaseModel):
     max_jobs_per_person: Count = 50
     max_concurrent_turns: Count = 64
     retention_days: Annotated[float, Field(gt=0, le=36500)] = 30
+    audit_days: Annotated[float, Field(gt=0, le=36500)] = 365
+    daily_budget: str = "off"
+    daily_budget_per_person: str = "off"
+    usage_zone: str = "UTC"
 
     @model_validator(mode="after")
     def _delays_form_a_range(self) -> Self:

@@ -16,6 +16,7 @@ Topic = Literal[
     "reopen",  # a closed place is worth another try
     "events",
     "preferences",
+    "budgets",  # one has changed, or has held something back
     "nodes",  # one has come or gone
     "outage",  # the database has begun to fail
     "missed",  # any signal may have been lost

@@ -47,6 +47,7 @@ class PauseReason(StrEnum):
     MODEL_ERROR = auto()  # trying again would not help until somebody acts
     PLACE_CLOSED = auto()
     APPROVAL = auto()  # it cannot look until an operator allows its command
+    BUDGET = auto()  # a daily budget is used up
 
 
 QUESTIONS = (PauseReason.QUESTION, PauseReason.SIDE_QUESTION)

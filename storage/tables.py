@@ -206,8 +206,6 @@ class Turn(Row, table=True):
     prompt: str = prose()
     said: list[str] = json_list()  # what it has written beside tool calls, until that is posted
     reply: str = prose()
-    tokens_in: int = 0
-    tokens_out: int = 0
     created_at: float
     started_at: float | None = None
     ended_at: float | None = None
@@ -385,6 +383,7 @@ class Ask(Row, table=True):
     message_number: int
     status: AskStatus = choice(AskStatus, AskStatus.OPEN)
     answer: str = prose()
+    answered_by: str | None = prose(None)
     expires_at: float
 
 
@@ -456,6 +455,45 @@ class Transition(Row, table=True):
     status: str
     why: str = prose()
     at: float
+
+
+class Charge(Row, table=True):
+    """What one request to a model used. It holds no words, and outlives its conversation."""
+
+    id: int = Field(default=None, primary_key=True, sa_type=Serial)
+    at: float = Field(index=True)
+    conversation_id: str = Field(index=True)
+    turn_id: int = Field(sa_type=Serial, index=True)
+    person_id: str = prose()
+    agent_id: str
+    subject_id: str | None = Field(default=None, index=True)  # the wait, schedule or job
+    automatic: bool
+    model: str = prose()
+    tokens_in: int  # with the cached ones
+    tokens_out: int
+    tokens_cached: int
+    tokens_cache_written: int
+    cost: float | None  # in US dollars, if the model's price is known
+
+
+class AuditEntry(Row, table=True):
+    """One thing that somebody did. It outlives its conversation."""
+
+    __tablename__ = "audit_entry"
+
+    id: int = Field(default=None, primary_key=True, sa_type=Serial)
+    at: float = Field(index=True)
+    action: str
+    actor: str  # a person, an agent or a program
+    person_id: str = prose()  # the person, or whom the agent or the program acted for
+    person_name: str = prose()
+    agent_id: str | None = None
+    conversation_id: str | None = Field(default=None, index=True)
+    place: str = prose()  # platform:channel
+    subject_id: str | None = Field(default=None, sa_type=Prose, index=True)
+    detail: str = prose()
+    approval: str = prose()  # what let a model's command run
+    approver_id: str | None = prose(None)
 
 
 class Setting(Row, table=True):

@@ -12,7 +12,9 @@ from sqlmodel.sql.expression import SelectOfScalar
 from storage.postgres import notify, take_turns
 from storage.queries.allowances import Allowances
 from storage.queries.asks import Asks
+from storage.queries.audit import Audit
 from storage.queries.callbacks import Callbacks
+from storage.queries.charges import Charges
 from storage.queries.conversations import Conversations
 from storage.queries.devices import Devices
 from storage.queries.durations import Durations
@@ -57,7 +59,9 @@ class Transaction:
         self._afterwards: list[Callable[[], object]] = []
         self.allowances = Allowances(self)
         self.asks = Asks(self)
+        self.audit = Audit(self)
         self.callbacks = Callbacks(self)
+        self.charges = Charges(self)
         self.conversations = Conversations(self)
         self.devices = Devices(self)
         self.durations = Durations(self)

@@ -11,12 +11,16 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from core.api.backlog import Backlog
+from core.api.spending import Spending
+from core.model.cost_views import Spent
 from core.runtime.engine import Engine
 
 
-def expose(engine: Engine, faults: Collection[str], backlog: Backlog | None) -> tuple[bytes, str]:
-    """The body and its media type. `backlog` is None while the database cannot be read."""
-    return generate_latest(_Scrape(engine, faults, backlog)), CONTENT_TYPE_PLAIN_0_0_4
+def expose(
+    engine: Engine, faults: Collection[str], backlog: Backlog | None, spending: Spending | None
+) -> tuple[bytes, str]:
+    """The body and its media type. The last two are None while the database cannot be read."""
+    return generate_latest(_Scrape(engine, faults, backlog, spending)), CONTENT_TYPE_PLAIN_0_0_4
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,15 @@ class _Scrape(Collector):
     engine: Engine
     faults: Collection[str]
     backlog: Backlog | None
+    spending: Spending | None
 
     def collect(self) -> Iterator[Metric]:
         yield from self.engine.ctx.metrics.registry.collect()
         if self.backlog:
             yield from _left(self.backlog)
+        if self.spending:
+            yield from _spent(self.spending)
+            yield from _budgets(self.spending)
         connected = {name: inbox.health.connected for name, inbox in self.engine.inboxes.items()}
         yield _gauge("bridge_connected", "Whether events can arrive.", "platform", connected)
         yield GaugeMetricFamily("checkback_faults", "Faults that stand.", len(self.faults))
@@ -44,6 +52,39 @@ def _left(backlog: Backlog) -> Iterator[Metric]:
     yield _gauge("open_schedules", "Reminders and scheduled work.", "status", backlog.schedules)
     yield _gauge("open_turns", "Turns that have not ended.", "status", backlog.turns)
     yield GaugeMetricFamily("checkback_running_jobs", "Jobs on all hosts.", backlog.jobs)
+
+
+def _spent(spending: Spending) -> Iterator[Metric]:
+    labels = ["period", "by", "id"]
+    dollars = GaugeMetricFamily("checkback_usage_dollars", "What models cost.", labels=labels)
+    tokens = GaugeMetricFamily(
+        "checkback_usage_tokens", "What they used.", labels=[*labels, "kind"]
+    )
+
+    def add(spent: Spent, *values: str) -> None:
+        if spent.cost is not None:
+            dollars.add_metric(values, spent.cost)
+        tokens.add_metric([*values, "input"], spent.tokens_in)
+        tokens.add_metric([*values, "output"], spent.tokens_out)
+        tokens.add_metric([*values, "cached"], spent.tokens_cached)
+        tokens.add_metric([*values, "cache_written"], spent.tokens_cache_written)
+
+    for name, period in spending.periods.items():
+        add(period.total, name, "total", "")
+        groups = {"person": period.by_person, "agent": period.by_agent, "wait": period.by_wait}
+        for by, shares in groups.items():
+            for share in shares:
+                add(share, name, by, share.id)
+    yield from (dollars, tokens)
+
+
+def _budgets(spending: Spending) -> Iterator[Metric]:
+    shares = {
+        budget.scope: budget.used / budget.limit if budget.limit else 1.0
+        for budget in spending.budgets
+        if budget.used is not None and budget.limit is not None
+    }
+    yield _gauge("budget_used_ratio", "Of a daily budget, today.", "scope", shares)
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:

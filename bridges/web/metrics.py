@@ -7,15 +7,16 @@ from aiohttp import hdrs, web
 
 from bridges.web.exposition import expose
 from bridges.web.site import SITE
-from core.api import backlog
+from core.api import backlog, spending
 from core.api.operations import StorageError
 
 
 async def scrape(request: web.Request) -> web.StreamResponse:
     """Give the metrics in Prometheus's text format."""
-    engine, left = request.app[SITE].engine, None
+    engine, left, spent = request.app[SITE].engine, None, None
     with suppress(StorageError):  # the rest is most wanted just then
         left = await backlog.measure(engine.ctx)
+        spent = await spending.measure(engine.ctx)
     faults = set(engine.faults)
-    body, media_type = await asyncio.to_thread(expose, engine, faults, left)
+    body, media_type = await asyncio.to_thread(expose, engine, faults, left, spent)
     return web.Response(body=body, headers={hdrs.CONTENT_TYPE: media_type})

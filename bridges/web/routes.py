@@ -10,8 +10,10 @@ from bridges.web.routing import Route
 from bridges.web.site import SITE
 from core.api import (
     agents,
+    audit,
     callbacks,
     conversations,
+    costs,
     devices,
     job_messages,
     jobs,
@@ -91,7 +93,11 @@ ROUTES: tuple[Route, ...] = (
     Route("GET", "/api/agents", agents.listed),
     Route("GET", _ONE + "/agents", agents.show_roster),
     Route("PATCH", _ONE + "/agents/{agent_id}", agents.change_participant),
-    Route("GET", "/api/usage", agents.usage),
+    Route("GET", "/api/usage", costs.show_usage),
+    Route("GET", "/api/budgets", costs.list_budgets),
+    Route("PUT", "/api/budgets/{scope}", costs.set_budget),
+    Route("DELETE", "/api/budgets/{scope}", costs.reset_budget),
+    Route("GET", "/api/audit", audit.search),
     Route("GET", "/api/preferences", preferences.show),
     Route("PATCH", "/api/preferences", preferences.change),
     Route("GET", _ONE + "/preferences", preferences.show_here),

@@ -1,14 +1,13 @@
 """`checkback backup`, `restore` and `why`. They go straight to the database."""
 
 import time
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from sqlmodel import Session
 
-from checkback.cli.screen import BOLD, note, say, table
+from checkback.cli.screen import BOLD, exact_time, note, say, table
 from checkback.wiring import configure
 from core.api.transitions import explain
 from core.errors import Refused
@@ -68,14 +67,14 @@ def why(subject_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
         found = explain(Transaction(Session(connection)), subject_id.strip().lower(), time.time())
     say(redact(found.what), BOLD)
     say(f"For  {found.whose}")
+    if found.started:
+        say(f"By   {found.started}")
+    if found.cost:
+        say(f"Used {found.cost}")
     say(f"Now  {redact(found.state)}")
     say()
     if found.steps:
-        rows = [(_local(step.at), step.status, redact(step.why)) for step in found.steps]
+        rows = [(exact_time(step.at), step.status, redact(step.why)) for step in found.steps]
         table(("When", "State", "Why"), rows)
     else:
         note("Its steps were older than CHECKBACK_RETENTION_DAYS, and have been removed.")
-
-
-def _local(moment: float) -> str:
-    return f"{datetime.fromtimestamp(moment).astimezone():%Y-%m-%d %H:%M:%S %Z}"

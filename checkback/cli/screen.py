@@ -59,6 +59,10 @@ def local_time(moment: float) -> str:
     return f"{local:%a} {local.day} {local:%b}{year} {local:%H:%M}"
 
 
+def exact_time(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment).astimezone():%Y-%m-%d %H:%M:%S %Z}"
+
+
 def relative_time(moment: float) -> str:
     ahead = moment - time.time()
     return f"in {say_duration(ahead)}" if ahead > 0 else f"{say_duration(-ahead)} ago"

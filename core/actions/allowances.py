@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from core import wording
 from core.actions.common import acted, confirm, require_operator
 from core.errors import Refused
-from core.model import asks
+from core.model import asks, audit
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.ports.bridge import Button
@@ -27,6 +27,11 @@ def shown(allowance: Allowance) -> str:
     return allowance.request.partition(" ")[2]
 
 
+def in_words(request: str) -> str:
+    kind, _, text = request.partition(" ")
+    return audit.on_host(text, kind.partition("@")[2])
+
+
 def named(allowance: Allowance, limit: int = 80) -> str:
     """As code, with its host."""
     kind = allowance.request.partition(" ")[0]
@@ -46,6 +51,8 @@ def keep_allowing(here: Conversation, actor: Actor, asked: Ask) -> None:
         raise Refused("Nothing is waiting for that any more.")
     acted(here, actor)
     request, asked.request = asked.request, ""
+    asked.answered_by = actor.person_id
+    audit.record(here, actor, "allow", in_words(request), theirs[0].id if theirs else asked.id)
     _add(here, turn, request, actor.person_id)
     for wait in theirs:
         _add(here, wait, request, actor.person_id)
@@ -61,6 +68,7 @@ def take_back(here: Conversation, actor: Actor, allowances: Sequence[Allowance])
     ids = {f"disallow:{row.id}" for row in allowances}
     for request in {row.request for row in allowances}:
         here.tx.allowances.delete(here.id, request)
+        audit.record(here, actor, "disallow", in_words(request))
     here.remove_buttons(lambda _, button: button.action in ids)
     return confirm(here, actor, f"Stopped allowing {names}. The agent has to ask again.")
 

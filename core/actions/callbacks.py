@@ -6,7 +6,7 @@ from core.actions import members
 from core.actions.common import acted, require_not_stopped
 from core.actions.waits import announce
 from core.errors import NotFound, Refused
-from core.model import agents
+from core.model import agents, audit
 from core.model.actor import Actor, ActorKind
 from core.model.conversation import Conversation
 from core.parsing.durations import say_duration
@@ -101,5 +101,6 @@ def _begin(here: Conversation, actor: Actor, asked: Expectation) -> Wait:
             grace=asked.grace,
         )
     )
+    audit.record(here, actor, "expect", asked.subject, wait.id)
     announce(here, actor, wait, promise)
     return wait

@@ -97,6 +97,7 @@ def hand_over(here: Conversation, own: Wait, heir: Wait) -> None:
         heir.job_id, heir.looks = heir.job_id or own.job_id, own.looks
     followers.pass_on(own, heir)
     allowances.pass_on(here, here.tx.allowances.for_wait(own), heir)
+    here.tx.charges.move(own.id, heir.id)
     cards.refresh(here, heir)
     for status in here.tx.messages.owed_in(here.id):
         if status.subject_id == own.id:  # so that after an outage they collapse into the heir's

@@ -4,7 +4,7 @@ from core import wording
 from core.actions import turn_endings
 from core.actions.common import confirm, resume
 from core.jobs import lifecycle as jobs
-from core.model import agents, asks, turn_queue
+from core.model import agents, asks, audit, turn_queue
 from core.model.actor import Actor
 from core.model.conversation import Conversation, Trouble, lock
 from core.ports.bridge import Closed, Gone
@@ -19,6 +19,7 @@ _MOST_NAMED = 10
 
 def archive(here: Conversation, actor: Actor) -> None:
     here.row.archived = True
+    audit.record(here, actor, "archive", "the conversation")
     if ended := _end_everything(here, EndReason.ARCHIVED, "the conversation was archived"):
         here.notice(f"{wording.escape(actor.name)} archived this conversation. {ended}")
 
@@ -31,16 +32,19 @@ def start_afresh(here: Conversation, actor: Actor) -> str:
         participant.history_turn = last.id if last else 0
         participant.history_message = here.row.last_message
         participant.history_chars = participant.session = None
+    audit.record(here, actor, "new", "the agents' history")
     kept = cards.subjects(waits.open_waits(here))
     still = f" I am still waiting on {kept}." if kept else ""
     return confirm(here, actor, f"The agent starts afresh, without the earlier messages.{still}")
 
 
-def delete(here: Conversation) -> None:
+def delete(here: Conversation, actor: Actor) -> None:
     """With all that it holds. Its jobs are stopped, as nothing could reach them afterwards."""
     _end_everything(here, EndReason.DELETED, "the conversation was deleted")
     for job in here.tx.jobs.running_in(here.id):
         jobs.stop(here, job, "the conversation was deleted")
+        audit.record(here, actor, "kill", audit.on_host(job.command, job.remote), job.id)
+    audit.record(here, actor, "delete", "the conversation")
     here.tx.conversations.delete(here.row)
     here.emit("chat.conversation.deleted")
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from core.actions.common import acted, confirm, resume
-from core.model import limits
+from core.model import audit, limits
 from core.model.actor import Actor
 from core.model.conversation import Conversation
+from core.model.views import iso
 from core.parsing.durations import say_duration
 from core.schedules import words
 from core.waits import cards
@@ -24,8 +25,11 @@ def keep_checking_until(
 ) -> str:
     _carry_on(here, actor)
     capped = limits.capped_extension(here.now, until)
-    for row in (*waits, *work):
+    rows: list[Wait | Schedule] = [*waits, *work]
+    for row in rows:
         row.extended_until = capped
+        subject = row.waiting_on if isinstance(row, Wait) else row.text
+        audit.record(here, actor, "extend", f"{subject}, until {iso(capped)}", row.id)
     names = ", ".join(filter(None, [cards.subjects(waits), words.subjects(work)]))
     said = f"I will keep checking on {names} until {here.moment(capped, actor.person_id)}"
     if capped < until:

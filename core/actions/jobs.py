@@ -7,8 +7,8 @@ from core.actions import news
 from core.actions.common import acted, confirm, require_operator, require_requester
 from core.errors import Refused
 from core.jobs import lifecycle, reports
-from core.model import agents, turn_queue
-from core.model.actor import Actor, Delegation
+from core.model import agents, audit, turn_queue
+from core.model.actor import Actor, Approval, Delegation
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.ports.jobs import Exit
@@ -23,14 +23,16 @@ def start_approved(
     here: Conversation,
     turn: Turn,
     command: str,
-    arguments: list[str],
+    approval: Approval,
     workdir: Path,
     remote: Remote | None,
 ) -> Job:
-    """For an agent. With `arguments`, a pattern has allowed the command, and it gets no shell."""
+    """For an agent."""
     workdir = Path(remote.workdir) if remote else workdir
     job = lifecycle.begin(here, Delegation.of(turn), command, workdir, {}, remote)
-    job.turn_id, job.unwatched, job.arguments = turn.id, turn.stopped.everything, arguments
+    job.turn_id, job.unwatched = turn.id, turn.stopped.everything
+    job.arguments = list(approval.arguments)
+    _audit(here, Actor.agent(turn), "run", job, approval)
     return job
 
 
@@ -68,6 +70,7 @@ def start(
     job = lifecycle.begin(here, delegation, command, workdir, environment, remote)
     turn = turn_queue.enqueue(here, Cause.PERSON, delegation, text=f"run {command}", job_id=job.id)
     job.turn_id = job.request_id = turn.id
+    _audit(here, actor, "run", job)
     lifecycle.announce(here, job)
     return job
 
@@ -83,6 +86,7 @@ def kill(here: Conversation, actor: Actor, job: Job) -> str:
             if (look := turn_queue.running(here)) and look.wait_id == wait.id and not actor.turn:
                 look.stopped |= Stopped(subjects=(wait.waiting_on,))
     lifecycle.stop(here, job, why)
+    _audit(here, actor, "kill", job)
     said = f"Stopped the job {reports.named(job)}."
     if job.sent and job.away_since:
         said = f"The job {reports.named(job)} is out of reach. It is stopped once I get through."
@@ -94,6 +98,12 @@ def follow_leftovers(here: Conversation, actor: Actor, job: Job) -> str:
     follower = _adopt_leftovers(here, job)
     said = f"I will say when what {reports.named(job)} left running has ended."
     return confirm(here, actor, said, [reports.kill_button(follower)])
+
+
+def _audit(
+    here: Conversation, actor: Actor, action: str, job: Job, approval: Approval | None = None
+) -> None:
+    audit.record(here, actor, action, audit.on_host(job.command, job.remote), job.id, approval)
 
 
 def _adopt_leftovers(here: Conversation, job: Job) -> Job:

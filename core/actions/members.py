@@ -4,7 +4,8 @@ import secrets
 
 from core import wording
 from core.errors import NotFound
-from core.model import followers, people, turn_queue
+from core.model import audit, followers, people, turn_queue
+from core.model.actor import Actor
 from core.model.context import Context
 from core.model.conversation import Conversation, lock, open_conversation
 from core.model.pings import PingReason
@@ -40,11 +41,12 @@ def offer_code(ctx: Context, tx: Transaction, platform: str, sender: Sender, pla
     )
 
 
-def pair(ctx: Context, tx: Transaction, code: str, role: Role) -> Person:
+def pair(ctx: Context, tx: Transaction, actor: Actor, code: str, role: Role) -> Person:
     person = tx.people.lock_by_code("".join(char for char in code.upper() if char.isalnum()))
     if person is None or (person.pairing_expires_at or 0) <= ctx.clock.now():
         raise NotFound("That code is wrong or has expired. A direct message gets a new one.")
     person.role, person.pairing_code, person.pairing_expires_at = role, None, None
+    audit.record_global(ctx, tx, actor, "pair", f"{person.name} as {role}", person.id)
     if direct := tx.lock(person.direct_conversation_id or ""):
         rights = "an operator" if role == "operator" else "a member"
         Conversation(ctx, tx, direct).notice(f"You are in, as {rights}. Try `/checkin help`.")

@@ -4,7 +4,7 @@ from core import wording
 from core.actions import turn_endings
 from core.actions.common import acted, confirm, require_operator
 from core.errors import Refused
-from core.model import agents, turn_queue
+from core.model import agents, audit, turn_queue
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.waits import cards
@@ -48,11 +48,13 @@ def set_model(here: Conversation, actor: Actor, agent_id: str, model: str | None
     participant = agents.participant(here, agent_id)
     participant.model, participant.history_chars = model, None
     acted(here, actor)
+    audit.record(here, actor, "model", f"{agent_id}: {model or 'default'}")
     here.changed()
 
 
 def _confirm(here: Conversation, actor: Actor, agent_id: str, outcome: str) -> str:
     here.changed()
+    audit.record(here, actor, "agent", f"{agent_id} {outcome.partition('.')[0]}")
     return confirm(here, actor, f"{wording.escape(agent_id)} {outcome}")
 
 

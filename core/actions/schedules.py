@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from core.actions.common import acted, confirm, require_not_stopped, require_requester
 from core.actions.waits import SNOOZE
 from core.errors import NotFound, Refused
-from core.model import agents
+from core.model import agents, audit
 from core.model.actor import Actor, Delegation
 from core.model.conversation import Conversation
+from core.model.views import iso
 from core.parsing.durations import say_duration
 from core.parsing.times import When
 from core.schedules import lifecycle, words
@@ -27,7 +28,10 @@ def add(here: Conversation, actor: Actor, kind: ScheduleKind, text: str, when: W
         require_not_stopped(actor, text)
     acted(here, actor)
     delegation = actor.delegate(agents.lead(here))
-    return lifecycle.begin(here, delegation, kind, text, when, actor.turn_id)
+    schedule = lifecycle.begin(here, delegation, kind, text, when, actor.turn_id)
+    if kind == "work":  # a reminder spends nothing, and runs nothing
+        audit.record(here, actor, "schedule", text, schedule.id)
+    return schedule
 
 
 def add_all(
@@ -48,6 +52,7 @@ def change(
     schedule.text = text or schedule.text
     schedule.operator &= actor.operator
     lifecycle.arm(here, schedule, when, f"changed by {actor.name}")
+    audit.record(here, actor, "change", f"{schedule.text}, for {iso(schedule.due_at)}", schedule.id)
 
 
 def cancel(here: Conversation, actor: Actor, schedules: Sequence[Schedule]) -> str:
@@ -58,6 +63,7 @@ def cancel(here: Conversation, actor: Actor, schedules: Sequence[Schedule]) -> s
     reason = EndReason.CANCELLED_BY_AGENT if actor.turn else EndReason.STOPPED
     for schedule in schedules:
         lifecycle.cancel(here, schedule, reason, f"by {actor.name}")
+        audit.record(here, actor, "stop", schedule.text, schedule.id)
     noun = "reminder" if all(schedule.kind == "words" for schedule in schedules) else "schedule"
     plural = "s" if len(schedules) > 1 else ""
     return confirm(here, actor, f"Stopped the {noun}{plural} {words.subjects(schedules)}.")

@@ -7,7 +7,7 @@ from core.actions import turn_endings
 from core.actions.common import confirm
 from core.actions.waits import require_open
 from core.jobs.reports import kill_button
-from core.model import asks, turn_queue
+from core.model import asks, audit, turn_queue
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.parsing.stops import is_checking
@@ -34,7 +34,7 @@ def cancel_wait(here: Conversation, actor: Actor, wait: Wait) -> str:
             turn.stopped |= by_name | Stopped(ids=tuple(filter(None, [wait.id, wait.job_id])))
         else:
             turn.stopped |= by_name
-    waits.end(here, wait, EndReason.STOPPED, f"stopped by {actor.name}")
+    _end_wait(here, actor, wait)
     _end_look(here, [wait])
     jobs = [job for job in here.tx.jobs.running_in(here.id) if job.id == wait.job_id]
     said = f"Stopped checking on {cards.subject(wait)}.{_leave(jobs)}"
@@ -56,6 +56,8 @@ def stop_reply(here: Conversation, actor: Actor) -> str:
     ]
     for turn in cut_short:
         turn_endings.cancel(here, turn)
+    if cut_short:
+        audit.record(here, actor, "stop", "the reply in progress")
     asks.lapse_all(here, "Stopped.")
     return _stop(here, actor, None, "Stopped the reply." if cut_short else "", "")
 
@@ -69,7 +71,7 @@ def forbid(here: Conversation, subject: str) -> None:
 def cancel_checks(here: Conversation, actor: Actor, checks: Sequence[Schedule]) -> str:
     """Like a wait, scheduled work that only checks can be stopped by whoever is let in."""
     for check in checks:
-        schedules.cancel(here, check, EndReason.STOPPED, f"stopped by {actor.name}")
+        _end_check(here, actor, check)
         forbid(here, check.text)
     return confirm(here, actor, f"Stopped the scheduled work {words.subjects(checks)}.")
 
@@ -83,16 +85,15 @@ def is_idle(here: Conversation) -> bool:
 
 
 def _stop(here: Conversation, actor: Actor, only_for: str | None, said: str, hint: str) -> str:
-    why = f"stopped by {actor.name}"
     ended = [wait for wait in waits.open_waits(here) if only_for in (None, wait.requester_id)]
     turns = [turn for turn in turn_queue.unfinished(here) if only_for in (None, turn.requester_id)]
     work = [s for s in _scheduled_work(here) if only_for in (None, s.requester_id)]
     checks = [schedule for schedule in work if _is_a_check(here, schedule)]
     for wait in ended:
-        waits.end(here, wait, EndReason.STOPPED, why)
+        _end_wait(here, actor, wait)
     _end_look(here, ended)
     for schedule in checks:
-        schedules.cancel(here, schedule, EndReason.STOPPED, why)
+        _end_check(here, actor, schedule)
     for turn in turns:
         turn.stopped |= _EVERYTHING
     turn_queue.withdraw(here, lambda turn: turn.cause == Cause.CONTINUING and turn in turns)
@@ -111,6 +112,16 @@ def _stop(here: Conversation, actor: Actor, only_for: str | None, said: str, hin
     jobs = [job for job in here.tx.jobs.running_in(here.id) if only_for in (None, job.requester_id)]
     buttons = [*map(words.cancel_button, left), *map(kill_button, jobs[:_MOST_NAMED])]
     return confirm(here, actor, said + _leave(jobs), buttons)
+
+
+def _end_wait(here: Conversation, actor: Actor, wait: Wait) -> None:
+    waits.end(here, wait, EndReason.STOPPED, f"stopped by {actor.name}")
+    audit.record(here, actor, "stop", wait.waiting_on, wait.id)
+
+
+def _end_check(here: Conversation, actor: Actor, check: Schedule) -> None:
+    schedules.cancel(here, check, EndReason.STOPPED, f"stopped by {actor.name}")
+    audit.record(here, actor, "stop", check.text, check.id)
 
 
 def _end_look(here: Conversation, stopped: Sequence[Wait]) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from core import wording
-from core.actions import allowances, news
+from core.actions import allowances, budgets, news
 from core.actions.common import acted, require_operator, require_requester
 from core.actions.waits import require_open
 from core.errors import NotAllowed, Refused
-from core.model import asks, limits, turn_queue
+from core.model import asks, audit, limits, turn_queue
 from core.model.actor import Actor, Delegation
 from core.model.conversation import Conversation
 from core.waits import lifecycle as waits
@@ -22,6 +22,7 @@ def retry(here: Conversation, actor: Actor, turn: Turn) -> None:
         raise Refused("That has been tried again already.")
     if turn.cause in (Cause.ESTIMATE, Cause.NUDGE):
         raise Refused("Nobody was waiting for that turn, so there is nothing to try again.")
+    budgets.require_within(here, turn.agent_id, turn.requester_id)
     wait = None if news.is_news(turn) else _wait_to_retry(here, turn)
     acted(here, actor)
     here.remove_buttons(lambda _, button: button.action == f"retry:{turn.id}")
@@ -74,7 +75,7 @@ def answer(
     if asked.expires_at <= here.now:
         raise Refused("That has lapsed.")
     names = ", ".join(file["name"] for file in files)
-    label = f"{actor.name}: {words or names}"
+    label, what = f"{actor.name}: {words or names}", allowances.in_words(asked.request)
     if asked.kind == AskKind.APPROVAL:
         require_operator(actor, "approve or reject a command")
         verdict = "Rejected" if words == asks.REJECT else "Approved"
@@ -86,6 +87,9 @@ def answer(
         turn.files = [*turn.files, *files]
         attached = names and f"(Attached, for read_attachment: {names})"
         words = "\n".join(filter(None, [quoted, words, attached]))
+    if asked.kind == AskKind.APPROVAL:
+        audit.record(here, actor, "reject" if words == asks.REJECT else "approve", what, asked.id)
+    asked.answered_by = actor.person_id
     asks.close(here, asked, AskStatus.ANSWERED, words, wording.escape(wording.shorten(label, 200)))
 
 

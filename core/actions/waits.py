@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 
+from core.actions import budgets
 from core.actions.common import acted, confirm, require_not_stopped
 from core.errors import NotFound, Refused
-from core.model import agents, followers
-from core.model.actor import Actor
+from core.model import agents, audit, followers
+from core.model.actor import Actor, Approval
 from core.model.conversation import Conversation
 from core.model.pings import PingReason
+from core.model.views import iso
+from core.parsing.durations import say_duration
 from core.parsing.subjects import related
 from core.ports.probe import Probe
 from core.waits import cards, lifecycle, watch
 from core.waits.kind import kind_of
-from storage.states import Cause, EndReason, WaitStatus
+from storage.states import Cause, EndReason, PauseReason, WaitStatus
 from storage.tables import Turn, Wait
 
 SNOOZE = 600.0
@@ -27,7 +30,12 @@ def require_watchable(here: Conversation, actor: Actor, probe: Probe) -> None:
 
 
 def start_watch(
-    here: Conversation, actor: Actor, probe: Probe, every: float | None, deadline: float | None
+    here: Conversation,
+    actor: Actor,
+    probe: Probe,
+    every: float | None,
+    deadline: float | None,
+    approval: Approval | None = None,
 ) -> Wait:
     require_watchable(here, actor, probe)
     acted(here, actor)
@@ -36,6 +44,8 @@ def start_watch(
         if is_theirs and same.probe and Probe(**same.probe) == probe:
             return same
     wait = watch.begin(here, actor.delegate(agents.lead(here)), probe, every, deadline)
+    watched = audit.on_host(f"{probe.kind} {probe.target}", probe.remote)
+    audit.record(here, actor, "watch", watched, wait.id, approval)
     announce(here, actor, wait, "I will keep an eye on it, and tell you when something happens.")
     return wait
 
@@ -50,6 +60,8 @@ def announce(here: Conversation, actor: Actor, wait: Wait, promise: str) -> None
 
 
 def check_now(here: Conversation, actor: Actor, wait: Wait) -> None:
+    if wait.pause_reason == PauseReason.BUDGET:
+        budgets.require_within(here, wait.agent_id, wait.requester_id)
     acted(here, actor)
     kind_of(here, require_open(wait)).check_now(f"asked by {actor.name}")
 
@@ -62,12 +74,14 @@ def snooze(
         raise Refused("A snooze can last from a second to 30 days.")
     acted(here, actor)
     said = kind_of(here, require_open(wait)).snooze(seconds, f"snoozed by {actor.name}")
+    audit.record(here, actor, "snooze", f"{wait.waiting_on}, by {say_duration(seconds)}", wait.id)
     return said if quietly else confirm(here, actor, said)
 
 
 def look_at(here: Conversation, actor: Actor, wait: Wait, due_at: float) -> str:
     acted(here, actor)
     lifecycle.arm(here, require_open(wait), due_at, f"asked by {actor.name}")
+    audit.record(here, actor, "change", f"{wait.waiting_on}, for {iso(due_at)}", wait.id)
     at = here.moment(due_at, actor.person_id)
     return confirm(here, actor, f"I will check on {cards.subject(wait)} again at {at}.")
 
@@ -79,6 +93,7 @@ def cancel_own(here: Conversation, turn: Turn, wait_id: str) -> None:
         ids = ", ".join(w.id for w in lifecycle.open_waits(here) if w.agent_id == turn.agent_id)
         raise NotFound(f"You have no open check-in {wait_id}. You have: {ids or 'none'}.")
     lifecycle.end(here, wait, EndReason.CANCELLED_BY_AGENT, "cancelled by the agent")
+    audit.record(here, Actor.agent(turn), "stop", wait.waiting_on, wait.id)
     silent = turn.cause == Cause.ESTIMATE
     if turn.wait_id == wait.id and not silent:
         return  # the reply says so, and pings

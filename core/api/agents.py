@@ -1,11 +1,11 @@
-"""The agents, who of them is in a conversation, and what they have used."""
+"""The agents, and who of them is in a conversation."""
 
 from pydantic import Field
 
 from core.actions import roster
 from core.api.forms import Form, Name
 from core.api.operations import owner, reads, reads_in, writes_in
-from core.api.responses import Agents, AgentView, ParticipantView, Roster, Spent, Standing, Usage
+from core.api.responses import Agents, AgentView, ParticipantView, Roster, Standing
 from core.model import agents, turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation
@@ -15,10 +15,6 @@ from storage.transaction import Transaction
 class ParticipantChange(Form):
     standing: Standing | None = None
     model: Name | None = Field(None, description="Null takes the override back.")
-
-
-class Scope(Form):
-    conversation_id: Name | None = None
 
 
 @reads
@@ -59,23 +55,6 @@ def change_participant(here: Conversation, agent_id: str, asked: ParticipantChan
         }[asked.standing]
         change(here, owner(here.tx), agent_id)
     return _roster(here)
-
-
-async def usage(ctx: Context, asked: Scope) -> Usage:
-    """Count turns and tokens, everywhere or in one conversation."""
-    if asked.conversation_id:
-        return await _usage_here(ctx, asked.conversation_id)
-    return await ctx.db.read(_usage)
-
-
-@reads_in
-def _usage_here(here: Conversation) -> Usage:
-    return _usage(here.tx, [here.id])
-
-
-def _usage(tx: Transaction, conversation_ids: list[str] | None = None) -> Usage:
-    spent = {row.automatic: Spent.of(row) for row in tx.turns.usage(conversation_ids)}
-    return Usage(by_people=spent.get(False, Spent()), automatic=spent.get(True, Spent()))
 
 
 def _roster(here: Conversation) -> Roster:

@@ -89,7 +89,7 @@ def change(here: Conversation, asked: ConversationChange) -> ConversationView:
 @writes_in
 def remove(here: Conversation) -> Outcome:
     """Delete a conversation, end its waits and stop its jobs."""
-    conversations.delete(here)
+    conversations.delete(here, owner(here.tx))
     return Outcome(message="The conversation is deleted.")
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from core.api.forms import Form
-from core.api.operations import reads, writes
+from core.api.operations import owner, reads, writes
 from core.api.responses import Devices, DeviceView, Outcome
 from core.errors import NotFound
+from core.model import audit
 from core.model.context import Context
 from storage.columns import new_id
 from storage.tables import Device
@@ -43,6 +44,7 @@ def mint(ctx: Context, tx: Transaction) -> Code:
     code = Code(secrets.token_urlsafe(24), now + LINK_LASTS)
     link = Device(id=new_id("d"), secret_hash=_hashed(code.secret), created_at=now, seen_at=now)
     tx.add(link).link_expires_at = code.expires_at
+    audit.record_global(ctx, tx, owner(tx), "link", "a sign-in link", link.id)
     return code
 
 
@@ -56,6 +58,7 @@ def admit(ctx: Context, tx: Transaction, asked: SignIn) -> Admission | None:
     secret = secrets.token_urlsafe(32)
     device.secret_hash, device.link_expires_at, device.name = _hashed(secret), None, asked.name
     device.created_at = device.seen_at = now
+    audit.record_global(ctx, tx, owner(tx), "sign_in", asked.name or "a device", device.id)
     _announce(ctx, tx)
     return Admission(device.id, secret)
 
@@ -81,6 +84,7 @@ def revoke(ctx: Context, tx: Transaction, device_id: str) -> Outcome:
     """Sign a device out, and end its streams."""
     if not tx.devices.delete(device_id):
         raise NotFound(f"There is no device {device_id}.")
+    audit.record_global(ctx, tx, owner(tx), "sign_out", "a device", device_id)
     _announce(ctx, tx)
     return Outcome(message="The device is signed out.")
 
@@ -89,6 +93,7 @@ def revoke(ctx: Context, tx: Transaction, device_id: str) -> Outcome:
 def revoke_all(ctx: Context, tx: Transaction) -> Outcome:
     """Sign every device out, and void the links that are still unused."""
     tx.devices.delete_all()
+    audit.record_global(ctx, tx, owner(tx), "sign_out", "every device")
     _announce(ctx, tx)
     return Outcome(message="Every device is signed out.")
 

@@ -5,10 +5,10 @@ from pydantic import Field
 from core.actions import members
 from core.actions.common import revive
 from core.api.forms import Form, Name
-from core.api.operations import reads, writes
+from core.api.operations import owner, reads, writes
 from core.api.responses import Located, Outcome, People, PersonView, Stranger, Strangers
 from core.errors import NotFound, Refused
-from core.model import people
+from core.model import audit, people
 from core.model.context import Context
 from core.model.conversation import Conversation, open_conversation
 from core.ports.bridge import BadRequest, Closed, Place
@@ -38,8 +38,9 @@ def remove(ctx: Context, tx: Transaction, person_id: str) -> Outcome:
     """Take back what pairing gave, and end the person's waits and schedules."""
     person = tx.people.get(person_id)
     was_paired = bool(person and person.role)
-    if person:
+    if person and was_paired:
         person.role = None
+        audit.record_global(ctx, tx, owner(tx), "unpair", person.name, person_id)
     role = ctx.access.role(tx, person_id)
     if role is None:
         if not was_paired:
@@ -66,7 +67,9 @@ def pending(ctx: Context, tx: Transaction) -> Strangers:
 @writes
 def pair(ctx: Context, tx: Transaction, asked: Pairing) -> PersonView:
     """Let in the stranger who was given this code."""
-    person = members.pair(ctx, tx, asked.code, "operator" if asked.operator else "member")
+    person = members.pair(
+        ctx, tx, owner(tx), asked.code, "operator" if asked.operator else "member"
+    )
     return _view(ctx, tx, person.id)
 
 

@@ -193,17 +193,6 @@ class Roster(View):
     agents: list[ParticipantView]
 
 
-class Spent(View):
-    turns: int = 0
-    tokens_in: int = 0
-    tokens_out: int = 0
-
-
-class Usage(View):
-    by_people: Spent
-    automatic: Spent
-
-
 class Choices(View):
     preferences: Preferences
     chosen: list[str] = Field(description="Those that are set at this level, not inherited.")

@@ -33,6 +33,15 @@ class Delegation:
 
 
 @dataclass(frozen=True, slots=True)
+class Approval:
+    """What lets an agent's command run."""
+
+    words: str  # such as "approved by Ada"
+    approver_id: str | None = None
+    arguments: tuple[str, ...] = ()  # if a pattern allowed it, these are run, and with no shell
+
+
+@dataclass(frozen=True, slots=True)
 class Actor:
     kind: ActorKind
     person_id: str  # the person, or whom the agent or the program acts for

@@ -34,6 +34,7 @@ class Trouble(StrEnum):
     CLOSED = auto()
     APPROVAL = auto()
     LIMIT_AHEAD = auto()
+    BUDGET = auto()
 
 
 _CHECKBACK = Author()

@@ -5,7 +5,7 @@ from typing import Literal
 from prometheus_client import CollectorRegistry, Counter, Histogram, disable_created_metrics
 
 from core.clock import Clock
-from storage.tables import Turn
+from storage.tables import Charge, Turn
 from storage.transaction import Transaction
 
 TimerKind = Literal["check_in", "schedule"]
@@ -27,6 +27,10 @@ class Metrics:
         self._lateness = {kind: lateness.labels(kind) for kind in ("check_in", "schedule")}
         self._turns = self._counter("turns", "Turns that have ended.", "cause", "outcome")
         self._tokens = self._counter("tokens", "Tokens that models used.", "agent", "direction")
+        self._cached = self._counter(
+            "cached_tokens", "Input tokens that were cached.", "agent", "kind"
+        )
+        self._cost = self._counter("cost_dollars", "What models cost.", "agent", "model")
 
     def timer_fired(self, tx: Transaction, clock: Clock, kind: TimerKind, due_at: float) -> None:
         """It is as late as its commit."""
@@ -36,9 +40,16 @@ class Metrics:
         labels = turn.cause, turn.status
         tx.after_commit(lambda: self._turns.labels(*labels).inc())
 
-    def tokens_used(self, tx: Transaction, agent_id: str, tokens_in: int, tokens_out: int) -> None:
-        tx.after_commit(lambda: self._tokens.labels(agent_id, "input").inc(max(0, tokens_in)))
-        tx.after_commit(lambda: self._tokens.labels(agent_id, "output").inc(max(0, tokens_out)))
+    def charged(self, tx: Transaction, charge: Charge) -> None:
+        def count() -> None:
+            self._tokens.labels(charge.agent_id, "input").inc(charge.tokens_in)
+            self._tokens.labels(charge.agent_id, "output").inc(charge.tokens_out)
+            self._cached.labels(charge.agent_id, "read").inc(charge.tokens_cached)
+            self._cached.labels(charge.agent_id, "written").inc(charge.tokens_cache_written)
+            if charge.cost is not None:
+                self._cost.labels(charge.agent_id, charge.model).inc(charge.cost)
+
+        tx.after_commit(count)
 
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(f"checkback_{name}", meaning, labels, registry=self.registry)

@@ -13,6 +13,7 @@ _WORDS = {
     PauseReason.MODEL_ERROR: "paused by the model's error, until someone retries or writes",
     PauseReason.PLACE_CLOSED: "paused until Checkback can post there again",
     PauseReason.APPROVAL: "paused: Checkback cannot look until an operator presses Keep allowing",
+    PauseReason.BUDGET: "paused at the daily budget, until the next day or until it is raised",
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core.errors import NotFound, Refused
 from core.ports.bridge import Sender
 from storage.tables import Person, Role
 from storage.transaction import Transaction
@@ -57,6 +58,24 @@ def meet(tx: Transaction, platform: str, sender: Sender) -> Person:
 def name_of(tx: Transaction, person_id: str) -> str:
     person = tx.people.get(person_id)
     return person.name if person and person.name else person_id.partition(":")[2]
+
+
+def matching(tx: Transaction, words: str) -> list[str]:
+    """The ids of those who have this id or name. Failing that, of those with this first name."""
+    typed = " ".join(words.split()).removeprefix("@").casefold()
+    names = {person.id: person.name.casefold().split() for person in tx.every(Person)}
+    exact = [who for who, name in names.items() if typed in (who.casefold(), " ".join(name))]
+    return sorted(exact or (who for who, name in names.items() if name[:1] == [typed]))
+
+
+def identify(access: Access, tx: Transaction, words: str) -> str:
+    """The id of the one person that an id or a name stands for."""
+    found, typed = matching(tx, words), words.strip()
+    if len(found) > 1:
+        raise Refused(f"Several people are called {typed}. Say which: {', '.join(found)}.")
+    if not found and (typed.endswith("*") or ":" not in typed or not access.admits(tx, typed)):
+        raise NotFound(f"I know nobody called {typed}. Give a name, or an id such as slack:U1.")
+    return found[0] if found else typed
 
 
 def zone_of(tx: Transaction, person_id: str) -> str | None:

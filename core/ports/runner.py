@@ -141,10 +141,15 @@ class ToolFinished:
 
 @dataclass(frozen=True, slots=True)
 class TokensUsed:
-    """Since the last such event."""
+    """One request to a model. A price can depend on a request's size, so they are not summed."""
 
-    input: int
+    input: int  # with those that were read from a cache or written to one
     output: int
+    cached: int = 0
+    cache_written: int = 0
+    cache_written_for_an_hour: int = 0  # those of `cache_written` that cost more
+    model: str = ""
+    cost: float | None = None  # in US dollars, if the model's price is known
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from core.turns.running import run_turn
 from core.turns.slots import Slot
 from core.workers import Workers
 from storage.states import Cause
+from storage.tables import Turn
 from storage.transaction import Transaction
 
 _WAIT_FOR_NODE_WITH_FILES = 3.0
@@ -76,4 +77,9 @@ class Dispatcher:
             0 < (left := (first.not_before or 0.0) - here.now) <= HOLD
         ):  # more if the clock went back
             return left
-        return claiming.claim(here, lambda turn: self._scope.has_agent(turn.agent_id))
+        return claiming.claim(here, self._may_run)
+
+    def _may_run(self, turn: Turn) -> bool:
+        """A budget may hold the first turn back, so any other can be the next."""
+        is_safe = turn.cause == Cause.PERSON or self._caught_up.is_set()
+        return is_safe and self._scope.has_agent(turn.agent_id)

@@ -10,6 +10,7 @@ from core.inbound.inbox import PlatformInbox
 from core.model.context import Context
 from core.outbox.worker import OutboxWorker
 from core.runtime import startup
+from core.runtime.budgets import run_budgets
 from core.runtime.dispatcher import Dispatcher, Scope
 from core.runtime.failover import take_over
 from core.runtime.faults import SHOWN_FOR, Faults
@@ -87,6 +88,7 @@ class Engine:
             "timers": partial(run_timers, ctx, self._caught_up, self._faults.check_clock),
             "turns": self._dispatch,
             "probes": partial(run_probes, ctx),
+            "budgets": partial(run_budgets, ctx),
             "retention": partial(run_retention, ctx),
             "catch-up": self._catch_up,
             "recovery": self._faults.await_recovery,

@@ -48,6 +48,11 @@ async def tidy(ctx: Context) -> None:
         lambda after, tx: tx.transitions.expired(cutoff, after),
         lambda keys, tx: tx.transitions.delete(keys),
     )
+    await _prune(
+        ctx,
+        lambda after, tx: tx.audit.expired(now - ctx.rules.audit_days * _DAY, after),
+        lambda keys, tx: tx.audit.delete(keys),
+    )
     await _discard_logs(ctx, cutoff)
     await _remove_unused_uploads(ctx, now - _UNUSED_UPLOADS_LAST)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from core import wording
-from core.actions import members, news, turn_endings
+from core.actions import budgets, members, news, turn_endings
 from core.model import agents, followers, limits, pauses, turn_queue
 from core.model.conversation import Conversation, Trouble
 from core.schedules import lifecycle as schedules
@@ -32,12 +32,25 @@ def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Claimed | None
             continue
         if turn.claims >= _MOST_CLAIMS:
             turn_endings.fail(here, turn, "The service went down during every try at this turn.")
-        elif turn.claims or turn.cause == Cause.PERSON or _admit(here, turn):
+        elif not turn.claims and _is_over_budget(here, turn):
+            continue
+        elif turn.claims or _is_persons(here, turn) or _admit(here, turn):
             _start(here, turn)
             return Claimed(turn, here.row, agents.has_model(here, turn.agent_id))
         elif turn.status == TurnStatus.QUEUED:
             turn_queue.close(here, turn, TurnStatus.CANCELLED)
     return None
+
+
+def _is_over_budget(here: Conversation, turn: Turn) -> bool:
+    """The work of somebody who is no longer let in is ended instead."""
+    return not here.was_removed(turn.requester_id) and budgets.holds_back(here, turn)
+
+
+def _is_persons(here: Conversation, turn: Turn) -> bool:
+    """A budget can hold a message for a day, and its writer may be removed meanwhile."""
+    was_held = turn.due_at is not None
+    return turn.cause == Cause.PERSON and not (was_held and here.was_removed(turn.requester_id))
 
 
 def _start(here: Conversation, turn: Turn) -> None:

@@ -93,6 +93,8 @@ def _found(turn: Turn) -> str:
 
 def _words(here: Conversation, turn: Turn) -> str:
     label = " [Automatic check-in]" if turn.cause == Cause.NUDGE else ""
+    if turn.cause == Cause.PERSON and turn.due_at:
+        label = f" [written {say_duration(here.now - turn.due_at)} ago, and held by a budget]"
     return f"{people.name_of(here.tx, turn.requester_id)}{label}: {turn.text}"
 
 

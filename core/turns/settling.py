@@ -20,7 +20,7 @@ from storage.states import Cause, EndReason, MessageKind, PauseReason, TurnStatu
 from storage.tables import Job, Turn, Wait
 
 _READS = {"job_status", "job_output", "list_check_ins", "cancel_check_in"}
-_READS |= {"read_file", "read_attachment", "send_file"}
+_READS |= {"read_file", "read_attachment", "send_file", "read_usage", "read_audit"}
 _END_REASONS = {
     State.DONE: EndReason.DONE,
     State.FAILED: EndReason.FAILED,

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from core.actions import turn_endings
-from core.model import agents
+from core.actions import budgets, turn_endings
+from core.model import agents, usage
 from core.model.conversation import Conversation
 from core.parsing.replies import read_reply
 from core.ports import runner
@@ -141,9 +141,8 @@ def _emit(here: Conversation, turn: Turn, kind: str, **payload: object) -> None:
 
 
 def _count_tokens(used: runner.TokensUsed, here: Conversation, turn: Turn) -> None:
-    turn.tokens_in += used.input
-    turn.tokens_out += used.output
-    here.ctx.metrics.tokens_used(here.tx, turn.agent_id, used.input, used.output)
+    usage.record(here, turn, used)
+    budgets.warn(here, turn)
 
 
 def _keep_session(session: str, here: Conversation, turn: Turn) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any, Final
 
 from pydantic_ai.direct import model_request_stream
@@ -75,7 +75,7 @@ async def run_turn(
                 else:
                     yield event
         messages.append(response)
-        yield TokensUsed(response.usage.input_tokens, response.usage.output_tokens)
+        yield _tokens_used(response)
         _require_whole(vendor, response)
         if not response.tool_calls:
             yield Replied(response.text or "")
@@ -153,6 +153,21 @@ def _delta(event: ModelResponseStreamEvent) -> TextDelta | ThinkingDelta | None:
         ) if thought:
             return ThinkingDelta(thought)
     return None
+
+
+def _tokens_used(response: ModelResponse) -> TokensUsed:
+    usage, cost = response.usage, response.usage.cost  # a gateway says what it has charged
+    if cost is None:
+        with suppress(LookupError, ValueError):  # an unknown model, or counts that do not add up
+            cost = response.cost().total_price
+    return TokensUsed(
+        usage.input_tokens,
+        usage.output_tokens,
+        cached=usage.cache_read_tokens,
+        cache_written=usage.cache_write_tokens,
+        model=response.model_name or "",
+        cost=None if cost is None else float(cost),
+    )
 
 
 def _arguments(call: ToolCallPart) -> Mapping[str, Any] | None:

@@ -20,7 +20,6 @@ from runners.native.process import Json
 OURS = f"mcp__{SERVER}__"
 
 _STATUSES = {"authentication_failed": 401, "billing_error": 402, "invalid_request": 400}
-_INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 class Transcript:
@@ -29,6 +28,7 @@ class Transcript:
         self.reply = ""  # the text of the latest step
         self.implied_status: int | None = None  # for a failure that came with no HTTP status
         self._usage: Json = {}
+        self._model = ""
         self._calls: dict[str, sdk.ToolUseBlock] = {}
         self._started: set[str] = set()
 
@@ -55,14 +55,27 @@ class Transcript:
         match event:
             case {"type": "message_start", "message": message}:
                 self.reply, self._usage = "", message.get("usage") or {}
+                self._model = message.get("model") or ""
             case {"delta": {"type": "text_delta", "text": text}}:
                 self.reply += text
                 yield TextDelta(text)
             case {"delta": {"type": "thinking_delta", "thinking": thought}} if thought:
                 yield ThinkingDelta(thought)
             case {"type": "message_delta", "usage": usage}:
-                read = sum(usage.get(key) or self._usage.get(key) or 0 for key in _INPUT_COUNTS)
-                yield TokensUsed(read, usage.get("output_tokens") or 0)
+                yield self._tokens_used(self._usage | {key: n for key, n in usage.items() if n})
+
+    def _tokens_used(self, usage: Json) -> TokensUsed:
+        cached = usage.get("cache_read_input_tokens") or 0
+        written = usage.get("cache_creation_input_tokens") or 0
+        lifetimes = usage.get("cache_creation") or {}
+        return TokensUsed(
+            (usage.get("input_tokens") or 0) + cached + written,
+            usage.get("output_tokens") or 0,
+            cached=cached,
+            cache_written=written,
+            cache_written_for_an_hour=lifetimes.get("ephemeral_1h_input_tokens") or 0,
+            model=self._model,
+        )
 
     def _finished(self, block: sdk.ToolResultBlock) -> Iterator[RunEvent]:
         call_id = block.tool_use_id

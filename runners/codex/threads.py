@@ -17,8 +17,8 @@ _NOTE = "A shell command that is still running when you reply is ended."
 
 async def open_thread(
     server: AppServer, run: Run, tools: Sequence[Tool], session: str | None
-) -> tuple[str, str]:
-    """The thread's id, and the session that names it."""
+) -> tuple[str, str, str]:
+    """The thread's id, the session that names it, and its model."""
     instructions = f"{run.instructions}\n\n{_NOTE}"
     offered = [
         {
@@ -40,16 +40,18 @@ async def open_thread(
     if not session:
         kept = {"developerInstructions": instructions, "dynamicTools": offered}
         begun = await server.ask("thread/start", {**settings, **kept})
-        return begun["thread"]["id"], " ".join([begun["thread"]["id"], *digests])
+        return begun["thread"]["id"], " ".join([begun["thread"]["id"], *digests]), begun["model"]
 
     thread, *had = session.split()
     if not set(digests) <= set(had):
         raise SessionLost("the agent's instructions or tools have changed")
     try:
-        await server.ask("thread/resume", {**settings, "threadId": thread, "excludeTurns": True})
+        resumed = await server.ask(
+            "thread/resume", {**settings, "threadId": thread, "excludeTurns": True}
+        )
     except Declined as error:
         raise SessionLost(error) from error
-    return thread, session
+    return thread, session, resumed["model"]
 
 
 def _digest(part: object) -> str:

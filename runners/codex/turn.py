@@ -45,7 +45,7 @@ class Turn:
         self._attachments, self._tools = attachments, [*run.tools]
         if run.agent.has("read") or run.files:
             self._tools += file_tools(guard, run.secrets)
-        self._thread = self._turn = ""
+        self._thread = self._turn = self._model = ""
         self._running: dict[str, Json] = {}  # tool items, by id
         self._refusals: dict[str, str] = {}
         self._said: list[str] = []  # in this step, since its last tool began
@@ -55,7 +55,9 @@ class Turn:
 
     async def run_turn(self, session: str | None) -> AsyncGenerator[RunEvent, None]:
         resumed = bool(session)
-        self._thread, session = await open_thread(self._server, self._run, self._tools, session)
+        self._thread, session, self._model = await open_thread(
+            self._server, self._run, self._tools, session
+        )
         text, images = await opening(self._run, self._attachments, resumed=resumed)
         await self._begin([*map(_image, images), _text(text)])
         yield SessionOpened(session)
@@ -99,7 +101,15 @@ class Turn:
                 yield ThinkingDelta(params["delta"])
             case "thread/tokenUsage/updated":
                 usage = params["tokenUsage"]["last"]
-                yield TokensUsed(usage["inputTokens"], usage["outputTokens"])
+                yield TokensUsed(
+                    usage["inputTokens"],
+                    usage["outputTokens"],
+                    cached=usage["cachedInputTokens"],
+                    cache_written=usage["cacheWriteInputTokens"],
+                    model=self._model,
+                )
+            case "model/rerouted":
+                self._model = params["toModel"]
             case "item/started" if event := started(item):
                 self._running[item["id"]], self._said = item, []
                 self._used_own_tool |= item["type"] != "dynamicToolCall"

@@ -9,10 +9,11 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import ClassVar
 
-from core.ports.runner import Agent, Run, RunEvent, RunnerError, TextDelta, ToolStarted
+from core.ports.runner import Agent, Run, RunEvent, RunnerError, TextDelta, TokensUsed, ToolStarted
 from runners.attachments import IMAGES, Attachments
 from runners.failures import ImageRefused, one_line
 from runners.guard import Guard
+from runners.prices import priced
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +70,7 @@ class NativeRunner(ABC):
                     async with aclosing(turn) as events:
                         async for event in events:
                             begun |= isinstance(event, TextDelta | ToolStarted)
-                            yield event
+                            yield await priced(event) if isinstance(event, TokensUsed) else event
                     return
                 except RunnerError as error:
                     failure = attachments.after(error)

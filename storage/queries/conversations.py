@@ -5,7 +5,8 @@ from sqlalchemy import ColumnElement
 from sqlmodel import col, delete, or_, select
 
 from storage.queries import jobs, schedules, waits
-from storage.queries.base import Queries, is_followed_by
+from storage.queries.base import Queries, fixed, is_followed_by
+from storage.states import Cause, PauseReason, TurnStatus
 from storage.tables import (
     Allowance,
     Ask,
@@ -103,6 +104,26 @@ class Conversations(Queries):
         unreachable = ~_EXISTS | col(ConversationRow.closed).is_not(None)
         query = select(ConversationRow).where(col(ConversationRow.listed), unreachable)
         return self._tx.all(query.order_by(_LATEST_FIRST).limit(most))
+
+    def held_by_budget(self) -> list[tuple[str, str]]:
+        """Each with a person for whom a budget has paused something, or kept a turn queued."""
+        queued = col(Turn.status) == fixed(TurnStatus.QUEUED)
+        # Only a budget gives a due time to a turn that no timer queued.
+        late = col(Turn.due_at).is_not(None) & col(Turn.cause).not_in(
+            [Cause.CHECK_IN, Cause.SCHEDULE]
+        )
+        held = (
+            select(Wait.conversation_id, Wait.requester_id).where(
+                Wait.pause_reason == PauseReason.BUDGET
+            ),
+            select(Schedule.conversation_id, Schedule.requester_id).where(
+                Schedule.pause_reason == PauseReason.BUDGET
+            ),
+            select(Turn.conversation_id, Turn.requester_id).where(queued, late),
+        )
+        return sorted(
+            {(where, who) for query in held for where, who in self._tx.session.exec(query)}
+        )
 
     def delete(self, row: ConversationRow) -> None:
         """With all that it holds, but for its jobs."""

@@ -1,8 +1,7 @@
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from sqlalchemy import Text, bindparam, cast
-from sqlmodel import col, func, select
+from sqlmodel import col, select
 
 from storage.queries.base import Queries, fixed
 from storage.states import Cause, TurnStatus
@@ -15,13 +14,6 @@ _IN = select(Turn).where(Turn.conversation_id == bindparam("conversation_id"))
 _QUEUED_IN, _RUNNING_IN = _IN.where(_IS_QUEUED), _IN.where(IS_RUNNING)
 _LATEST_IN = _IN.where(col(Turn.started_at).is_not(None)).order_by(col(Turn.id).desc())
 _SEARCHED = 20
-
-
-class Usage(NamedTuple):
-    automatic: bool
-    turns: int
-    tokens_in: int
-    tokens_out: int
 
 
 class Turns(Queries):
@@ -92,11 +84,3 @@ class Turns(Queries):
 
     def count(self, status: TurnStatus) -> int:
         return self._tx.count(Turn, Turn.status == fixed(status))
-
-    def usage(self, conversation_ids: Sequence[str] | None) -> list[Usage]:
-        """Of people's turns, then of automatic ones. None is every conversation."""
-        automatic = col(Turn.cause) != fixed(Cause.PERSON)
-        sums = select(automatic, func.count(), func.sum(Turn.tokens_in), func.sum(Turn.tokens_out))
-        theirs = conversation_ids is None or col(Turn.conversation_id).in_(conversation_ids)
-        query = sums.where(Turn.claims > 0, theirs).group_by(automatic).order_by(automatic)
-        return [Usage(*row) for row in self._tx.session.exec(query)]

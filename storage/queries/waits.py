@@ -32,6 +32,12 @@ class Waits(Queries):
         theirs = is_followed_by(Wait, person_id) | (Wait.requester_id == person_id)
         return self._tx.all(_OPEN.where(theirs))
 
+    def latest_on_job(self, conversation_id: str, job_id: str) -> str | None:
+        query = select(Wait.id).where(
+            Wait.conversation_id == conversation_id, Wait.job_id == job_id
+        )
+        return self._tx.first(query.order_by(col(Wait.created_at).desc()))
+
     def count_open_for(self, person_id: str) -> int:
         return self._tx.count(Wait, Wait.requester_id == person_id, IS_OPEN)
 

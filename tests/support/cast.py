@@ -37,6 +37,11 @@ def job(command):
     return Use("start_job", {"command": command})
 
 
+def spend(dollars):
+    """A request to a model whose price is known."""
+    return TokensUsed(1000, 50, cached=600, cache_written=100, model="priced", cost=dollars)
+
+
 def waiting(text):
     return f"{text}\n\nState: waiting"
 
@@ -67,6 +72,8 @@ class ScriptedAgent:
                     yield TokensUsed(100, 10)
                     yield Replied(step)
                     return
+                case TokensUsed():
+                    yield step
                 case Say(text):
                     yield TextDelta(text)
                 case Think(seconds):

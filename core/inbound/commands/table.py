@@ -1,10 +1,22 @@
 """Every `/checkin` command, and its line of help."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.inbound.caller import Caller
-from core.inbound.commands import agents, allowances, callbacks, jobs, preferences, turns, waits
+from core.inbound.commands import (
+    agents,
+    allowances,
+    callbacks,
+    costs,
+    jobs,
+    preferences,
+    turns,
+    waits,
+)
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +40,20 @@ def run(caller: Caller, text: str) -> bool:
     if command.needs_thread and caller.in_channel and not caller.enter_likeliest():
         caller.tell(f"That is about one thread. Mention me there, with `checkin {command.usage}`.")
         return True
-    return command.handle(caller, rest[0].strip() if rest else "")
+    handled = True  # a refusal is logged too
+    try:
+        handled = command.handle(caller, rest[0].strip() if rest else "")
+    finally:
+        if handled:
+            _log(caller, command)
+    return handled
+
+
+def _log(caller: Caller, command: Command) -> None:
+    """Without its words, which may be private. The audit trail has those that did something."""
+    where = "a channel" if caller.in_channel else caller.here.id
+    facts = command.usage.split()[0], caller.person.name, caller.person.id, where
+    caller.tx.after_commit(lambda: log.info("Command: %s by %r (%s) in %s", *facts))
 
 
 def _help(caller: Caller, _: str) -> bool:
@@ -62,7 +87,9 @@ COMMANDS = {
         ),
         Command("retry", "try a failed turn again", turns.retry, needs_thread=True),
         Command("new", "start afresh, and keep the waits", turns.new, needs_thread=True),
-        Command("usage", "tokens used", turns.usage),
+        Command("usage [me | all | name]", "tokens and money used", costs.show_usage),
+        Command("budget [service | each | name] [$5]", "the daily budgets", costs.budget),
+        Command("audit [all]", "who did what", costs.show_audit),
         Command("agent [[add | remove | mute | unmute] name]", "who is here", agents.agent),
         Command("model [name | default]", "the lead's model", agents.model),
         Command("tz [city]", "your time zone", preferences.zone),

@@ -67,18 +67,6 @@ def new(caller: Caller, _: str) -> bool:
     return True
 
 
-def usage(caller: Caller, _: str) -> bool:
-    rows = caller.tx.turns.usage([here.id for here in caller.conversations])
-    lines = [
-        f"- {'Automatic' if is_automatic else 'Started by people'}: "
-        f"{wording.counted(count, 'turn')}, {tokens_in:,} tokens in, {tokens_out:,} out"
-        for is_automatic, count, tokens_in, tokens_out in rows
-    ]
-    total = sum(tokens_in + tokens_out for _, _, tokens_in, tokens_out in rows)
-    caller.tell("\n".join([f"{wording.counted(total, 'token')} used here.", "", *lines]))
-    return True
-
-
 def _status(here: Conversation) -> str:
     title = f"**{wording.escape(wording.shorten(here.row.title, 60))}**: "
     facts = [

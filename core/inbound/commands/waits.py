@@ -1,5 +1,6 @@
 """Commands about check-ins, watches and schedules."""
 
+from core import wording
 from core.actions import waits
 from core.errors import NotFound, Refused
 from core.inbound import requests, stops
@@ -55,10 +56,15 @@ def check_now(caller: Caller, words: str) -> bool:
     found = stops.waits_named(caller, words)
     if words and not found:
         return False
+    checked, refusals = [], []
     for here, wait in found:
-        waits.check_now(here, caller.actor, wait)
-    subjects = cards.subjects(wait for _, wait in found)
-    caller.tell(f"Checking on {subjects} now." if found else "Nothing is being waited on.")
+        try:
+            waits.check_now(here, caller.actor, wait)
+            checked.append(wait)
+        except Refused as refusal:  # of this one alone
+            refusals.append(wording.escape(str(refusal)))
+    said = [f"Checking on {cards.subjects(checked)} now."] if checked else []
+    caller.tell(" ".join([*said, *dict.fromkeys(refusals)]) or "Nothing is being waited on.")
     return True
 
 

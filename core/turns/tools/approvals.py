@@ -7,7 +7,8 @@ from functools import partial
 from core import wording
 from core.actions import allowances
 from core.errors import NotAllowed
-from core.model import asks, followers, people
+from core.model import asks, audit, followers, people
+from core.model.actor import Actor, Approval
 from core.model.conversation import Conversation, Trouble
 from core.model.views import iso
 from core.parsing import shell
@@ -20,6 +21,7 @@ from storage.states import AskKind, AskStatus, Cause
 from storage.tables import Ask, Turn
 
 _MOST_PINGED = 3
+_KEPT = "approved for the whole wait"
 _HOW_LONG = "Keep allowing covers every look of this wait."
 _NOBODY_ANSWERED = (
     "It was not run: no operator answered. Do not ask for it again, and do not guess its result. "
@@ -29,68 +31,96 @@ _NOBODY_ANSWERED = (
 
 async def require(
     call: Call, command: str, remote: Remote | None = None, *, in_a_shell: bool = False
-) -> list[str]:
-    """Raises `NotAllowed`. Returns the arguments to run with no shell, if a pattern allowed it."""
+) -> Approval:
+    """Raises `NotAllowed`. The caller puts the approval in the audit trail with its deed."""
     live = call.live
     patterns, name = (remote.allow, remote.name) if remote else (call.agent.allow, None)
-    if call.agent.backend == BUILT_IN:  # it runs what an operator has just typed, and nothing else
-        if not await live.write(lambda _, turn: turn.operator and turn.cause == Cause.PERSON):
-            raise NotAllowed("Only an operator can run commands, by typing them.")
-    elif arguments := _by_pattern(live, patterns, command, in_a_shell=in_a_shell):
-        return arguments
-    elif why := await _refusal(live, command, call, is_command=True, remote=name):
-        raise NotAllowed(why)
-    return []
+    if call.agent.backend == BUILT_IN:
+        return await live.write(_as_typed)
+    by_pattern = _by_pattern(live, patterns, command, in_a_shell=in_a_shell)
+    verdict = by_pattern or await _verdict(live, command, call, is_command=True, remote=name)
+    if isinstance(verdict, str):
+        raise NotAllowed(verdict)
+    return verdict
 
 
 async def refusal_of_command(live: LiveTurn, agent: Agent, command: str) -> str | None:
     """For a runner's own shell. None once it is allowed, or else why not."""
-    if _by_pattern(live, agent.allow, command, in_a_shell=True):
-        return None
-    return await _refusal(live, command, None, is_command=True)
+    by_pattern = _by_pattern(live, agent.allow, command, in_a_shell=True)
+    verdict = by_pattern or await _verdict(live, command, None, is_command=True)
+    return await _refusal(live, verdict, "run", command)
 
 
 async def refusal_of_access(live: LiveTurn, shown: str, remote: str | None = None) -> str | None:
     """The same for an edit, or a read outside the agent's folder."""
-    return await _refusal(live, shown, None, is_command=False, remote=remote)
+    verdict = await _verdict(live, shown, None, is_command=False, remote=remote)
+    return await _refusal(live, verdict, "access", audit.on_host(shown, remote))
+
+
+async def _refusal(live: LiveTurn, verdict: Approval | str, action: str, detail: str) -> str | None:
+    """The runner does the deed itself, so it is noted before the runner may go ahead."""
+    if isinstance(verdict, str):
+        return verdict
+    await live.write(
+        lambda here, turn: audit.record(here, Actor.agent(turn), action, detail, approval=verdict)
+    )
+    return None
+
+
+def _as_typed(here: Conversation, turn: Turn) -> Approval:
+    """The built-in agent runs what an operator has just typed, and nothing else."""
+    if not (turn.operator and turn.cause == Cause.PERSON):
+        raise NotAllowed("Only an operator can run commands, by typing them.")
+    return _by_person(here, "typed", turn.requester_id)
+
+
+def _by_person(here: Conversation, how: str, person_id: str | None) -> Approval:
+    name = people.name_of(here.tx, person_id) if person_id else "an operator"
+    return Approval(f"{how} by {name}", person_id)
 
 
 def _by_pattern(
     live: LiveTurn, patterns: Sequence[str], command: str, *, in_a_shell: bool
-) -> list[str]:
+) -> Approval | None:
     arguments = shell.allowed_arguments(command, patterns)
     if arguments is None or (in_a_shell and not shell.is_inert(command)):
-        return []
+        return None
     live.was_allowed = True
-    return arguments
+    return Approval("allowed by a pattern in agents.toml", arguments=tuple(arguments))
 
 
-async def _refusal(
+async def _verdict(
     live: LiveTurn, shown: str, call: Call | None, *, is_command: bool, remote: str | None = None
-) -> str | None:
+) -> Approval | str:
+    """What allows it, or why it is refused."""
     request = allowances.request_for(shown, is_command=is_command, remote=remote)
     asked = await live.write(partial(_ask, shown, remote, request, call))
-    if asked and asked.status == AskStatus.OPEN:
+    if isinstance(asked, Approval):
+        live.was_allowed = True
+        return asked
+    if asked.status == AskStatus.OPEN:
         waited = say_duration(live.ctx.rules.approval_timeout)
         [asked] = await live.wait_for_people(
             [asked.id], f"Not run: no operator answered within {waited}."
         )
-    if asked and asked.status == AskStatus.LAPSED:
+    if asked.status == AskStatus.LAPSED:
         return _NOBODY_ANSWERED if asked.request else f"It was not run. {asked.answer}"
-    if asked and asked.answer == asks.REJECT:
+    if asked.answer == asks.REJECT:
         return "It was not run: an operator rejected it. Do not ask for it again."
     live.was_allowed = True
-    return None
+    how, by = _KEPT if asked.answer == asks.KEEP_ALLOWING else "approved", asked.answered_by
+    return await live.write(lambda here, _: _by_person(here, how, by))
 
 
 def _ask(
     shown: str, remote: str | None, request: str, call: Call | None, here: Conversation, turn: Turn
-) -> Ask | None:
-    """None if nobody has to be asked."""
+) -> Ask | Approval:
+    """An approval, if nobody has to be asked."""
     if here.ctx.rules.approvals == "auto" and turn.operator:
-        return None
-    if any(row.request == request for row in allowances.in_force(here, turn)):
-        return None
+        return Approval("allowed by CHECKBACK_APPROVALS=auto")
+    for row in allowances.in_force(here, turn):
+        if row.request == request:
+            return _by_person(here, _KEPT, row.granted_by)
     if earlier := (call and call.asked_before(here, turn)) or _unanswered(here, turn, request):
         return earlier[0]
     asker = wording.escape(people.name_of(here.tx, turn.requester_id))

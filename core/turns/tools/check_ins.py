@@ -120,14 +120,15 @@ async def _watch(call: Call, asked: Watch) -> str:
 
     def begin(here: Conversation, turn: Turn) -> str:
         pace = asked.every_seconds, asked.deadline_seconds
-        wait = waits.start_watch(here, Actor.agent(turn), probe, *pace)
+        wait = waits.start_watch(here, Actor.agent(turn), probe, *pace, approval)
         return f"Watch {wait.id} is set for {wait.waiting_on}, until {iso(wait.due_at)}. {_NEXT}"
 
     await call.live.write(
         lambda here, turn: waits.require_watchable(here, Actor.agent(turn), probe)
     )
+    approval = None
     if probe.kind == "command":
-        await approvals.require(call, probe.target, remote, in_a_shell=True)
+        approval = await approvals.require(call, probe.target, remote, in_a_shell=True)
     call.live.armed.set()
     return await call.commit(begin)
 

@@ -37,14 +37,14 @@ async def _run(call: Call, asked: RunCommand) -> str:
         return next((j for j in started if (j.command, j.remote) == wanted and not j.read), None)
 
     def start(here: Conversation, turn: Turn) -> Job:
-        job = jobs.start_approved(here, turn, asked.command, arguments, call.agent.workdir, remote)
+        job = jobs.start_approved(here, turn, asked.command, approval, call.agent.workdir, remote)
         job.inline = True
         return job
 
     live = call.live
     job = await live.write(cut_off) if live.repeating else None
     if job is None:
-        arguments = await approvals.require(call, asked.command, remote)
+        approval = await approvals.require(call, asked.command, remote)
         job = await live.write(start)
     job = await _until_ended_or_slow(live, job)
     tail = await output.tail(live.ctx, job, _MOST_CHARS)

@@ -55,17 +55,22 @@ async def _start(call: Call, asked: StartJob) -> str:
 
     def start(here: Conversation, turn: Turn) -> str:
         if job := already_started(here, turn):
-            return f"Job {job.id} was already started in this turn, and was not started again."
-        job = jobs.start_approved(here, turn, asked.command, arguments, call.agent.workdir, remote)
+            return _not_again(job)
+        job = jobs.start_approved(here, turn, asked.command, approval, call.agent.workdir, remote)
         lifecycle.announce(here, job)
         outlook = reports.report(job, here.now).outlook
         usual = f" From earlier runs: {outlook.reasoning}." if outlook else ""
         begun = f"is starting on {remote.name}" if remote else "has started"
         return f"Job {job.id} {begun}, and its exit will wake you.{usual} {_NEXT}"
 
-    is_started = await call.live.write(already_started)
-    arguments = [] if is_started else await approvals.require(call, asked.command, remote)
+    if earlier := await call.live.write(already_started):
+        return await call.commit(lambda *_: _not_again(earlier))
+    approval = await approvals.require(call, asked.command, remote)
     return await call.commit(start)
+
+
+def _not_again(job: Job) -> str:
+    return f"Job {job.id} was already started in this turn, and was not started again."
 
 
 async def _status(call: Call, asked: JobStatus) -> str:

@@ -15,6 +15,7 @@ from core.turns.tools import (
     callbacks,
     check_ins,
     commands,
+    costs,
     files,
     jobs,
     questions,
@@ -26,7 +27,7 @@ from storage.tables import Turn
 
 TOOLS: Mapping[str, ToolSpec[Any]] = {
     spec.name: spec
-    for module in (check_ins, callbacks, commands, jobs, schedules, questions, files)
+    for module in (check_ins, callbacks, commands, jobs, schedules, questions, files, costs)
     for spec in module.TOOLS
 }
 _REPLY_NOW = "Do not call it again. Write your reply now."

@@ -8,7 +8,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from bridges.web.exposition import expose
-from core.api import backlog
+from core.api import backlog, spending
 from core.ports.bridge import RetryAfter
 from core.ports.runner import RunnerError
 from core.runtime import timers
@@ -31,7 +31,8 @@ def samples(text):
 
 
 async def exposed(world):
-    return expose(world.engine, world.engine.faults, await backlog.measure(world.ctx))[0].decode()
+    measured = await backlog.measure(world.ctx), await spending.measure(world.ctx)
+    return expose(world.engine, world.engine.faults, *measured)[0].decode()
 
 
 async def scrape(world):

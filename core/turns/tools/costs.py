@@ -1,0 +1,41 @@
+"""The tools that tell what a conversation has cost, and who did what in it. Both only read."""
+
+from core import wording
+from core.model import audit, usage, usage_words
+from core.model.conversation import Conversation
+from core.model.views import iso
+from core.turns.tools.calls import Arguments, ToolSpec, in_one_step
+from storage.queries.charges import Selection
+from storage.tables import Turn
+
+_MOST_SHARES = 10
+_MOST_ENTRIES = 30
+
+
+class ReadUsage(Arguments):
+    """See the tokens and money used here, and the daily budgets."""
+
+
+class ReadAudit(Arguments):
+    """See who ran, approved, stopped or changed what here."""
+
+
+def _usage(here: Conversation, turn: Turn, _: ReadUsage) -> str:
+    selection = Selection(conversation_ids=[here.id])
+    found = usage.report(here.ctx, here.tx, selection, _MOST_SHARES, budgets_of=turn.requester_id)
+    return usage_words.describe(found, "in this conversation")
+
+
+def _audit(here: Conversation, turn: Turn, _: ReadAudit) -> str:
+    lines = [
+        f"{iso(entry.at)} {audit.who(entry)}: {entry.action} {wording.shorten(entry.detail, 300)}"
+        + (f" ({entry.approval})" if entry.approval else "")
+        for entry in reversed(here.tx.audit.latest(_MOST_ENTRIES, conversation_ids=[here.id]))
+    ]
+    return "\n".join(lines) or "The audit trail is empty here."
+
+
+TOOLS = (
+    ToolSpec("read_usage", ReadUsage, in_one_step(_usage)),
+    ToolSpec("read_audit", ReadAudit, in_one_step(_audit)),
+)
