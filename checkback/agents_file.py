@@ -1,20 +1,24 @@
 """agents.toml: the named agents and hosts, and what `CHECKBACK_MODEL` means."""
 
-import difflib
+import os
 import re
 import tomllib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ValidationError
 
+from checkback.mcp_entries import ServerName, ServerTable, server_of
+from checkback.toml_faults import first_fault, syntax_fault, unknown
 from core.errors import Refused
 from core.parsing import shell
 from core.ports.runner import BUILT_IN, Agent
-from runners.path_guard import locate
+from runners.folders.git import repository_of
+from runners.path_guard import locate, real
 from runners.ssh.remote import SshHost
 
 API = "api"
@@ -30,18 +34,11 @@ TOOLS = _READ_ONLY | {"run_command", "start_job", "stop_job", "watch", "shell", 
 PROFILES = {"full": TOOLS, "read-only": _READ_ONLY, "chat": _CHAT}
 
 _BUNDLED = ("anthropic", "openai", "openai-chat", "google")  # asking about one takes seconds
-_TYPE_ERRORS = {
-    "dict_type": "write each {one} as a table, [{one}s.NAME]",
-    "model_type": "write each {one} as a table, [{one}s.NAME]",
-    "missing": "is missing",
-    "list_type": "must be a list, in square brackets",
-    "string_type": "must be text in quotes",
-}
 
 
 def _one_of(choices: Collection[str], written: str) -> str:
     if written and written.casefold() not in choices:
-        raise ValueError(_unknown(written, choices))
+        raise ValueError(unknown(written, choices))
     return written.casefold()
 
 
@@ -84,6 +81,9 @@ class _AgentTable(BaseModel, extra="forbid", str_strip_whitespace=True):
     tools: list[_ToolName] = []
     without: list[_ToolName] = []
     allow: list[Annotated[str, AfterValidator(_simple_command)]] = []
+    mcp: dict[ServerName, ServerTable] = {}
+    rules: bool = True
+    worktree: bool = False
 
 
 class _HostTable(BaseModel, extra="forbid", str_strip_whitespace=True):
@@ -124,7 +124,7 @@ def load_hosts(path: Path) -> dict[str, SshHost]:
             if (name := written.casefold()) in hosts:
                 raise ValueError(f"hosts.{written}: another host has that name, in any letter case")
             config = locate(table.ssh_config, path.parent) if table.ssh_config else None
-            if config and not config.is_file():
+            if config and not os.path.isfile(config):  # noqa: PTH113 (never raises)
                 raise ValueError(f"hosts.{written}.ssh_config: {str(config)!r} is not a file")
             hosts[name] = SshHost(name, table.ssh, table.workdir or "~", tuple(table.allow), config)
     return hosts
@@ -140,7 +140,9 @@ def _reading(path: Path) -> Iterator[_File]:
     except OSError as error:
         raise Refused(f"{path}: {error.strerror}") from None
     except ValidationError as error:
-        raise Refused(f"{path}: {_first_fault(error)}") from None
+        raise Refused(f"{path}: {first_fault(error, _File)}") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Refused(f"{path}: {syntax_fault(error, text)}") from None
     except ValueError as error:
         raise Refused(f"{path}: {error}") from None
 
@@ -149,7 +151,11 @@ def require_possible_models(agents: Iterable[Agent]) -> None:
     """Refuse a model string that can never work. A missing key is only logged, later."""
     for agent in agents:
         if agent.backend == API and (why := _why_impossible(agent.model or "")):
-            where = "CHECKBACK_MODEL" if agent.id == UNNAMED else f"agents.toml, {agent.id}"
+            where = (
+                "CHECKBACK_MODEL"
+                if agent.id == UNNAMED
+                else f"agents.toml: agents.{agent.id}.model"
+            )
             raise Refused(f"{where}: {agent.model!r} {why}")
 
 
@@ -177,22 +183,46 @@ def _agents(file: _File, model: str | None, workdir: Path) -> list[Agent]:
         if name.casefold() in (BUILT_IN_NAME, *agents):
             raise ValueError(f"agents.{name}: another agent has that name, in any letter case")
         try:
-            agents[name.casefold()] = _agent(name, table, model, workdir)
+            agent = _agent(name, table, model, workdir)
+            agents[name.casefold()] = _with_servers(_with_folder(agent, table), table)
         except ValueError as error:
             raise ValueError(f"agents.{name}.{error}") from None
     agents[BUILT_IN_NAME] = Agent(BUILT_IN_NAME, BUILT_IN, workdir)
     default = file.default.strip().casefold() or next(iter(agents))
     if default not in agents:
-        raise ValueError(f"default: {_unknown(file.default, agents)}")
+        raise ValueError(f"default: {unknown(file.default, agents)}")
     return [agents.pop(default), *agents.values()]
 
 
 def _agent(name: str, table: _AgentTable, model: str | None, workdir: Path) -> Agent:
     backend, model = _backend(table, model)
-    if table.workdir and not (workdir := locate(table.workdir, workdir)).is_dir():
+    if table.workdir and not os.path.isdir(workdir := locate(table.workdir, workdir)):  # noqa: PTH112 (never raises)
         raise ValueError(f"workdir: {str(workdir)!r} is not a folder")
     tools, allow = _tools(table), tuple(table.allow)
     return Agent(name, backend, workdir, model, table.instructions, tools, allow)
+
+
+def _with_folder(agent: Agent, table: _AgentTable) -> Agent:
+    if table.worktree:
+        workdir = real(agent.workdir)
+        agent = replace(agent, workdir=workdir, repository=repository_of(workdir))
+        if agent.repository is None:
+            raise ValueError(
+                f"worktree: {str(workdir)!r} is not in a git repository; set `workdir`"
+            )
+    return replace(agent, follows_rules=table.rules)
+
+
+def _with_servers(agent: Agent, table: _AgentTable) -> Agent:
+    if table.mcp and table.backend == BUILT_IN:
+        raise ValueError("mcp: the built-in back end has no model to call tools")
+    servers = []
+    for name, entry in table.mcp.items():
+        try:
+            servers.append(server_of(name, entry, agent.workdir))
+        except ValueError as error:
+            raise ValueError(f"mcp.{name}.{error}") from None
+    return replace(agent, mcp_servers=tuple(servers))
 
 
 def _backend(table: _AgentTable, fallback: str | None) -> tuple[str, str | None]:
@@ -221,22 +251,3 @@ def _tools(table: _AgentTable) -> frozenset[str] | None:
         raise ValueError(f"tools: {min(both)!r} is added here but removed by `without`")
     tools = PROFILES[table.profile or "full"].union(table.tools) - removed
     return None if tools == TOOLS else tools
-
-
-def _first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    keys = [key for key in fault["loc"] if isinstance(key, str) and key != "[key]"]
-    one, table = ("host", _HostTable) if keys[0] == "hosts" else ("agent", _AgentTable)
-    why = _TYPE_ERRORS.get(fault["type"], "").format(one=one)
-    why = why or fault["msg"].removeprefix("Value error, ")
-    if keys[2:] == ["default"]:
-        why = "belongs above the first table"
-    elif fault["type"] == "extra_forbidden":
-        why = _unknown(keys[-1], (table if keys[1:] else _File).model_fields)
-    return f"{'.'.join(key if key.isprintable() else repr(key) for key in keys)}: {why}"
-
-
-def _unknown(written: str, choices: Collection[str]) -> str:
-    if close := difflib.get_close_matches(written.casefold(), choices, n=1):
-        return f"{written!r} is unknown; did you mean {close[0]!r}?"
-    return f"{written!r} is unknown; use one of {', '.join(choices)}"

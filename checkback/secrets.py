@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,22 +13,32 @@ from pydantic_settings import BaseSettings
 
 from checkback.env_file import ENV_FILE
 from checkback.settings import Settings
+from core.ports.mcp import McpServer
 from core.secrets import Secrets
+from runners.mcp_client.variables import VARIABLE
 
 _SECRET_LOOKING = re.compile(
     r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|_PASS)$|(^|_)(TOKEN|SECRET|PASSWORD)_", re.IGNORECASE
+)
+_SECRET_FOR_A_SERVER = re.compile(
+    rf"{_SECRET_LOOKING.pattern}|(^|[_-])(AUTH|AUTHORIZATION|COOKIE|CREDENTIALS|DSN|PAT)$",
+    re.IGNORECASE,
 )
 # The model SDKs and the GitHub probe read these for themselves.
 _OURS = re.compile(r"(CHECKBACK|ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE|GITHUB)_|\w+_API_KEY$")
 _LOGIN = re.compile(r"://([^:/@]*:([^@]+))@")
 _PASSWORD_PARAMETER = re.compile(r"[?&]password=([^&]+)")
+_PLAIN_WORD = re.compile(r"[A-Za-z_-]{,15}")  # as in TOKEN_TYPE=personal
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{40,}")
 # Common as the password of a local database. Hiding one would garble our own hints, and PATH.
 _ORDINARY_WORDS = {"checkback", "postgres", "postgresql", "password"}
 
 
 def find_secrets(
-    settings: Settings, others: Iterable[BaseSettings], also_ours: Collection[str]
+    settings: Settings,
+    others: Iterable[BaseSettings],
+    also_ours: Collection[str],
+    servers: Iterable[McpServer] = (),
 ) -> Secrets:
     """Other tokens in the environment are the user's, and their commands may need them."""
     ours = {
@@ -52,6 +63,8 @@ def find_secrets(
             elif isinstance(value, Path) and group is not settings:
                 names.add(name)
                 values += _key_in(value)
+    for server in servers:
+        values += _given_to(server)
     return Secrets(names, set(values) - _ORDINARY_WORDS)
 
 
@@ -61,6 +74,27 @@ def protected_paths(settings: Settings, platforms: Iterable[BaseSettings]) -> li
     database_files = [Path(database + end) for end in ("", "-wal")] if settings.on_sqlite else []
     key_files = [value for group in platforms for _, value in group if isinstance(value, Path)]
     return [path.absolute() for path in (settings.home, ENV_FILE, *database_files, *key_files)]
+
+
+def _given_to(server: McpServer) -> Iterator[str]:
+    """What looks like a secret by its key, its option or its variable, unless it is a path."""
+    options = [
+        word.split("=", 1) if "=" in word else [before if before.startswith("-") else "", word]
+        for before, word in pairwise(server.command)
+        if not word.startswith("-") or "=" in word
+    ]
+    parameters = re.findall(r"[?&]([^=&]+)=([^&]*)", server.url)
+    for key, written in (*server.env, *server.headers, *options, *parameters, ("", server.url)):
+        is_secret = _SECRET_FOR_A_SERVER.search(key)
+        names = [name for name, _ in VARIABLE.findall(written)]
+        values = {name: os.environ.get(name, "").strip() for name in names}
+        found = [v for name, v in values.items() if is_secret or _SECRET_FOR_A_SERVER.search(name)]
+        literal = written.rpartition(" ")[2]  # without "Bearer"
+        if is_secret and not names and not _PLAIN_WORD.fullmatch(literal):
+            found.append(literal)
+        yield from (value for value in found if not os.path.lexists(value))
+        for text in (VARIABLE.sub("", written), *values.values()):
+            yield from _passwords_in(text)
 
 
 def _passwords_in(url: str) -> Iterator[str]:

@@ -149,6 +149,9 @@ async def _listen(server: web.AppRunner, host: str, port: int) -> str:
 async def _check_agents(parts: Parts) -> None:
     """Load each back end before its first turn needs it, and say early what is wrong."""
     for agent in parts.ctx.agents.values():
+        for server in agent.mcp_servers:
+            if server.url or server.cwd or not agent.repository:  # else it runs in each worktree
+                await parts.mcp.start(server, agent.workdir)
         if (runner := parts.model_runners.get(agent.backend)) and (
             why := await runner.check(agent)
         ):

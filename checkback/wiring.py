@@ -27,7 +27,9 @@ from runners.builtin import BuiltInRunner
 from runners.claude.runner import ClaudeRunner
 from runners.codex.runner import CodexRunner
 from runners.disk import LocalDisk
+from runners.folders.local import LocalFolders
 from runners.jobs.host import LocalJobHost
+from runners.mcp_client.clients import McpClientPool
 from runners.probes.access import WatchAccess
 from runners.probes.on_demand import ProbesOnDemand
 from runners.ssh.remote import SshHost, SshRemote
@@ -57,6 +59,7 @@ class Parts:
     ctx: Context
     bridges: Mapping[str, ChatBridge[Any]]
     model_runners: Mapping[str, ModelRunner]
+    mcp: McpClientPool
 
 
 def configure() -> Configuration:
@@ -70,7 +73,8 @@ def configure() -> Configuration:
     require_possible_models(agents)
     prefixes = tuple(PLATFORMS[name].settings.model_config["env_prefix"] for name in wrong)
     unread = {name for name in os.environ if name.startswith(prefixes)}
-    secrets = find_secrets(settings, platforms.values(), env_file_names | unread)
+    servers = [server for agent in agents for server in agent.mcp_servers]
+    secrets = find_secrets(settings, platforms.values(), env_file_names | unread, servers)
     return Configuration(settings, platforms, {a.id: a for a in agents}, secrets, wrong, hosts)
 
 
@@ -115,7 +119,8 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             jobs_folder=settings.jobs_folder,
             remotes=remotes,
         )
-        for close in (prober.close, *(r.close for r in runners.values())):
+        mcp = McpClientPool(clock, os.environ)
+        for close in (prober.close, mcp.close, *(r.close for r in runners.values())):
             stack.push_async_callback(close)
         for remote in remotes.values():
             stack.push_async_callback(remote.close)
@@ -139,6 +144,8 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             prober=prober,
             transcribe=_transcriber(settings).transcribe,
             disk=LocalDisk(config.protected),
+            folders=LocalFolders(job_environment, config.secrets, config.protected),
+            mcp=mcp,
             uploads=uploads,
             file_links=file_links,
             host=f"{settings.host_name}:{settings.home}",  # jobs are kept in the home
@@ -146,7 +153,7 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
         )
         gc.freeze()  # or each full collection would stop everything to walk all that was imported
         stack.callback(gc.unfreeze)
-        yield Parts(ctx, bridges, runners)
+        yield Parts(ctx, bridges, runners, mcp)
 
 
 def _watch_access(settings: Settings) -> WatchAccess:

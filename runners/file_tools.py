@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from core.ports.folders import WORKTREES
 from core.ports.runner import Tool, ToolResult
 from core.secrets import Secrets
 from runners.guard import Guard
@@ -16,7 +17,7 @@ _MAX_CHARACTERS = 20_000
 _MAX_LINE = 2000
 _MAX_SEARCHED_FILES = 20_000
 _MAX_SEARCHED_BYTES = 2_000_000  # of one file
-_UNSEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
+_UNSEARCHED = {".git", ".venv", "node_modules", "__pycache__", WORKTREES}
 
 
 def file_tools(guard: Guard, secrets: Secrets) -> list[Tool]:

@@ -13,7 +13,7 @@ from pydantic_settings import BaseSettings
 
 from bridges.platform import Finding, PlatformSettings
 from checkback.agents_file import API
-from checkback.cli import Json
+from checkback.cli import Json, doctor_tools
 from checkback.cli.screen import GREEN, RED, indented, say
 from checkback.client import Client
 from checkback.discovery import Mode
@@ -104,7 +104,9 @@ async def _examine() -> Findings:
         if service and service.lasting:
             running = {bridge.platform for bridge in status.bridges}
             found["Service"] = [Finding(f"running at {service.url}"), *_service(config, status)]
-    checks = {f"Agent {agent.id}": _agent(config, agent) for agent in config.agents.values()}
+    checks = {
+        f"Agent {agent.id}": _agent_and_tools(config, agent) for agent in config.agents.values()
+    }
     checks |= {f"Host {name}": try_host(remote) for name, remote in ssh_remotes(config).items()}
     for name, settings in config.platforms.items():
         checks[PLATFORMS[name].title] = _bridge(name, settings, name in running, let_in)
@@ -157,6 +159,10 @@ def _service(config: Configuration, status: Status) -> list[Finding]:
         stuck = f"the outbox holds {counted(status.outbox.depth, 'post')} that cannot be delivered"
         findings.append(Finding(stuck, "The log names the platform and the cause."))
     return findings
+
+
+async def _agent_and_tools(config: Configuration, agent: Agent) -> Sequence[Finding]:
+    return [*await _agent(config, agent), *await doctor_tools.examine(config, agent)]
 
 
 async def _agent(config: Configuration, agent: Agent) -> Sequence[Finding]:

@@ -44,8 +44,10 @@ def start(here: Conversation, asked: NewJob) -> JobView:
     """Start a job. The built-in agent follows it, and pings when it ends."""
     remote = here.ctx.remote(asked.host)
     if remote is None:
-        workdir = Path(asked.cwd) if asked.cwd else agents.agent(here, agents.lead(here)).workdir
-        _require_folder(workdir)
+        lead = agents.agent(here, agents.lead(here))
+        workdir = Path(asked.cwd) if asked.cwd else lead.workdir
+        if asked.cwd or not lead.repository:  # a worktree is made when the job is launched
+            _require_folder(workdir)
     elif asked.environment:
         raise Refused("environment: none is sent to a host. Set variables in the command.")
     else:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from core.errors import OverLimit, Refused
+from core.model import worktrees
 from core.model.actor import Delegation
 from core.model.context import Context
 from core.model.conversation import Conversation
@@ -102,7 +103,8 @@ def end(ctx: Context, tx: Transaction, job: Job, exit: Exit, tail: str) -> None:
 
 def series(job: Job) -> str:
     """Shared by the runs whose durations are comparable."""
-    place = f"{job.remote}:{job.workdir}" if job.remote else job.workdir
+    folder = worktrees.in_repository(job.workdir, job.conversation_id)
+    place = f"{job.remote}:{folder}" if job.remote else folder
     words = f"{place}\0{' '.join(job.command.split())}"
     return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:32]
 

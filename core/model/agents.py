@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from core.errors import NotFound
+from core.model import worktrees
 from core.model.context import Context
 from core.model.conversation import Author, Conversation
 from core.ports.runner import BUILT_IN, Agent
@@ -37,8 +38,9 @@ def can_speak(here: Conversation, agent_id: str) -> bool:
 
 
 def agent(here: Conversation, agent_id: str) -> Agent:
-    """The agent with its model here. The lead stands in for one that is no longer defined."""
+    """With its model and folder here. The lead stands in for one that is no longer defined."""
     defined = here.ctx.agents.get(agent_id) or here.ctx.agents[lead(here)]
+    defined = worktrees.placed(defined, here.id)
     found = here.tx.participants.of(here.id).get(defined.id)
     if found is None or found.model is None:
         return defined

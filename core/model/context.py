@@ -12,7 +12,9 @@ from core.model.metrics import Metrics
 from core.model.people import Access
 from core.ports.bridge import Bridge
 from core.ports.disk import Disk
+from core.ports.folders import Folders
 from core.ports.jobs import JobHost
+from core.ports.mcp import McpClients
 from core.ports.probe import Prober
 from core.ports.remotes import Remote, find_host
 from core.ports.runner import BUILT_IN, Agent, File, Runner
@@ -38,6 +40,8 @@ class Context:
     prober: Prober
     transcribe: Callable[[File], Awaitable[str]]  # raises `Refused`
     disk: Disk
+    folders: Folders
+    mcp: McpClients
     uploads: Path
     host: str  # nodes with the same one see the same jobs
     single_connection: Collection[str] = ()  # the platforms that only one node may listen to

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from core.ports.jobs import JobReport
+from core.ports.mcp import McpServer
 from core.secrets import Secrets
 
 BUILT_IN = "built-in"
@@ -20,6 +21,9 @@ class Agent:
     instructions: str = ""
     tools: frozenset[str] | None = None  # None is every tool
     allow: tuple[str, ...] = ()  # patterns of simple commands that need no approval, as written
+    mcp_servers: tuple[McpServer, ...] = ()
+    follows_rules: bool = True  # it is given its folder's AGENTS.md and CLAUDE.md
+    repository: Path | None = None  # around `workdir`, if each conversation has a worktree of it
 
     def has(self, tool: str) -> bool:
         """Beside Checkback's own tools, "read", "shell" and "edit" name those of a runner."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import shlex
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -9,8 +10,9 @@ from pathlib import Path
 from core.actions import files
 from core.actions.jobs import record_exit
 from core.api.jobs import UNBUFFERED
+from core.errors import Refused
 from core.jobs import lifecycle, output, reports
-from core.model import followers
+from core.model import followers, worktrees
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.model.estimates import Tracker
@@ -55,6 +57,8 @@ async def _see_through(ctx: Context, machine: JobHost, job: Job) -> None:
         environment = UNBUFFERED if job.remote else job.environment or ctx.job_environment
         # `exec` passes over the shell's built-ins, and the quotes leave it nothing to read.
         command = f"exec {shlex.join(job.arguments)}" if job.arguments else job.command
+        with suppress(Refused):  # then the job fails, and says that its folder is missing
+            await worktrees.prepare(ctx, job.conversation_id, Path(job.workdir))
         await machine.launch(job.id, command, Path(job.workdir), environment)
         await ctx.db.write(partial(_mark_launched, job))
     async with asyncio.TaskGroup() as group:

@@ -1,8 +1,11 @@
 """Runs the probes of watches as they come due."""
 
 import asyncio
+import logging
 from functools import partial
 
+from core.errors import Refused
+from core.model import worktrees
 from core.model.context import Context
 from core.model.conversation import Conversation, write_in
 from core.ports.probe import LOOK_TIMEOUT, Probe, Reading
@@ -12,6 +15,8 @@ from core.workers import Workers
 from storage.queries.waits import PROBES
 from storage.tables import Wait
 from storage.transaction import Transaction
+
+log = logging.getLogger(__name__)
 
 _AT_ONCE = 50
 # Claiming a probe moves it this far ahead, so that one lost to a crash is simply due again.
@@ -58,11 +63,19 @@ async def _look(ctx: Context, watch_id: str) -> None:
     if watch is None or watch.probe_at is None:
         return
     role = await ctx.db.read(lambda tx: ctx.access.role(tx, watch.requester_id))
+    agent = worktrees.placed(
+        ctx.agents.get(watch.agent_id, ctx.default_agent), watch.conversation_id
+    )
+    try:
+        await worktrees.prepare(ctx, watch.conversation_id, agent.workdir)
+    except Refused as why:  # a look in a missing folder would find every file gone
+        log.warning("Watch %s cannot look. %s", watch.id, why)
+        return
     reading = await ctx.prober.look(
         Probe(**watch.probe),
         watch.probe_memory,
         operator=watch.operator and role == "operator",
-        workdir=ctx.agents.get(watch.agent_id, ctx.default_agent).workdir,
+        workdir=agent.workdir,
     )
     await write_in(ctx, watch.conversation_id, partial(_record, watch_id, reading))
 

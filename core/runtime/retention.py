@@ -9,6 +9,7 @@ from typing import Any
 
 from core.model.context import Context
 from core.ports.remotes import OutOfReach
+from core.runtime import worktrees
 from storage.tables import Job
 from storage.transaction import Transaction
 
@@ -55,6 +56,7 @@ async def tidy(ctx: Context) -> None:
     )
     await _discard_logs(ctx, cutoff)
     await _remove_unused_uploads(ctx, now - _UNUSED_UPLOADS_LAST)
+    await worktrees.remove_unused(ctx)
 
 
 async def _prune(

@@ -5,6 +5,7 @@ from typing import Any
 
 from core import wording
 from core.model.conversation import Conversation
+from core.turns.tools import mcp_names
 from storage.tables import Turn
 
 THINKING = "thinking"
@@ -27,6 +28,8 @@ _BY_WORD |= {"write": "editing", "patch": "editing", "search": "searching", "gre
 
 
 def describe_call(tool: str, arguments: Mapping[str, Any]) -> str:
+    if mcp_names.SEPARATOR in tool:  # its name and its arguments may mean anything
+        return f"using {wording.code(tool, 64)}"
     if isinstance(command := arguments.get("command"), str):
         return f"running {wording.code(command, 60)}"
     verb = _BY_TOOL.get(tool) or next((v for w, v in _BY_WORD.items() if w in tool.lower()), None)

@@ -1,7 +1,7 @@
 """How things stand. It changes with every turn, so it goes in the prompt and not in the history."""
 
 import platform
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from core import wording
 from core.actions import allowances, check_ins
@@ -12,17 +12,18 @@ from core.model.views import iso
 from core.parsing.durations import say_duration
 from core.parsing.zones import say_now
 from core.ports.runner import Agent
-from core.turns import memory
+from core.turns import folder, memory
 from core.waits import lifecycle as waits
 from storage.states import WaitStatus
 from storage.tables import Turn, Wait
 
+_OPENING = "<context>\n"
 _MOST_LISTED = 30
 _RUNS_COMMANDS = ("run_command", "start_job", "shell")
 
 
 def write(here: Conversation, turn: Turn, agent: Agent, in_history: Collection[int]) -> str:
-    lines = [f"Now: {iso(here.now)}", _where(here, agent)]
+    lines = [f"Now: {iso(here.now)}", _where(here, agent), *folder.describe(here, turn, agent)]
     for person in here.members()[:_MOST_LISTED]:
         local = say_now(here.now, person.zone) if person.zone else "time zone not known"
         asker = " (who asked)" if person.id == turn.requester_id else ""
@@ -31,6 +32,7 @@ def write(here: Conversation, turn: Turn, agent: Agent, in_history: Collection[i
         lines.append(f"Other agents here, who take a turn if you write @name: {', '.join(others)}")
     if any(map(agent.has, _RUNS_COMMANDS)):
         lines += [f"Other host: {r.name}, in {r.workdir}" for r in here.ctx.remotes.values()]
+    if any(map(agent.has, _RUNS_COMMANDS)) or agent.mcp_servers:
         lines.append(_what_may_run(here, turn, agent))
     theirs = [wait for wait in waits.open_waits(here) if wait.agent_id == turn.agent_id]
     if agent.has(check_ins.TOOL):
@@ -41,7 +43,12 @@ def write(here: Conversation, turn: Turn, agent: Agent, in_history: Collection[i
         if job.id != turn.job_id:
             lines.append(reports.brief(reports.report(job, here.now), with_output=False))
     lines += memory.requests(here, turn, theirs, in_history) + memory.earlier_looks(here, turn)
-    return "<context>\n" + "\n".join(lines) + "\n</context>"
+    return _OPENING + "\n".join(lines) + "\n</context>"
+
+
+def with_lines(prompt: str, lines: Sequence[str]) -> str:
+    """For what is learnt outside the transaction that wrote the block."""
+    return prompt.replace(_OPENING, _OPENING + "".join(f"{line}\n" for line in lines), 1)
 
 
 def describe_wait(here: Conversation, wait: Wait) -> str:

@@ -44,10 +44,16 @@ _BY_TOOL = {
 }
 
 
+_SERVERS = """\
+A call of an MCP server's tool is approved as a command is. If a wait needs one, make it now, so \
+that the person can keep allowing it, and repeat it with the same arguments at each look."""
+
+
 def instructions_for(agent: Agent, rules: Rules) -> str:
     parts = [_CHAT.format(name=agent.id)]
     if agent.has("schedule_check_in"):
         shortest, longest = map(say_duration, (rules.check_in_min_delay, rules.check_in_max_delay))
         parts.append(_CHECK_INS.format(shortest=shortest, longest=longest))
     parts += [text for tool, text in _BY_TOOL.items() if agent.has(tool)]
+    parts += [_SERVERS] if agent.mcp_servers else []
     return "\n\n".join(filter(None, [*parts, agent.instructions.strip()]))

@@ -4,10 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from core.turns.tools import mcp_names
+
 _MOST_REPEATS = 1
 _MOST_FAILURES_IN_A_ROW = 6
 _MOST_CALLS_OF_A_TOOL = 12
-# Real work can take any number of these, each with other arguments.
+# Real work can take any number of these, each with other arguments, and of a server's tools.
 _UNCOUNTED = ("run_command", "read_file", "search_files", "read_attachment", "job_output")
 
 
@@ -37,7 +39,7 @@ class Repeats:
         self._repeats += key in self._since_a_new_call
         self._since_a_new_call.setdefault(key, result)
         self._failures = self._failures + 1 if failed else 0
-        self._calls[tool] = self._calls.get(tool, 0) + (tool not in _UNCOUNTED)
+        self._calls[tool] = self._calls.get(tool, 0) + _is_counted(tool)
         if (
             self._repeats > _MOST_REPEATS
             or self._failures >= _MOST_FAILURES_IN_A_ROW
@@ -48,6 +50,10 @@ class Repeats:
     def note_progress(self) -> None:
         """Something has happened after which the same call may well give something else."""
         self._since_a_new_call.clear()
+
+
+def _is_counted(tool: str) -> bool:
+    return tool not in _UNCOUNTED and mcp_names.SEPARATOR not in tool
 
 
 def _key(tool: str, arguments: Mapping[str, Any]) -> str:

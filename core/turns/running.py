@@ -13,7 +13,17 @@ from core.model.context import Context
 from core.model.conversation import Conversation, place_of
 from core.ports.jobs import JobReport
 from core.ports.runner import BUILT_IN, Replied, Run, RunnerError
-from core.turns import briefing, history, long_turns, progress, prompts, settling, thread
+from core.turns import (
+    briefing,
+    context_block,
+    folder,
+    history,
+    long_turns,
+    progress,
+    prompts,
+    settling,
+    thread,
+)
 from core.turns.claiming import Claimed
 from core.turns.instructions import instructions_for
 from core.turns.live import LiveTurn, TurnOver
@@ -21,7 +31,7 @@ from core.turns.redaction import RedactingRunner
 from core.turns.repeats import Looping, Repeats
 from core.turns.slots import Slot
 from core.turns.stream import Stream
-from core.turns.tools import approvals, toolbox
+from core.turns.tools import approvals, mcp_tools, toolbox
 from core.workers import until_first
 from storage.errors import StorageError
 from storage.states import Cause, TurnStatus
@@ -94,14 +104,19 @@ async def _try_once(live: LiveTurn) -> str:
     job = await ctx.db.read(lambda tx: tx.get(Job, job_id)) if job_id else None
     tail = await output.tail(ctx, job) if job else None
     told = await live.write(partial(briefing.brief, job_tail=tail))
-    agent = replace(told.agent, tools=frozenset()) if live.must_reply else told.agent
+    agent = told.agent
+    if live.must_reply:
+        agent = replace(agent, tools=frozenset(), mcp_servers=())
+    await folder.prepare(ctx, live.turn.conversation_id, agent)
+    offer = await mcp_tools.offer(ctx, agent)
+    prompt = context_block.with_lines(told.prompt, offer.notes)
     run = Run(
         agent=agent,
-        instructions=instructions_for(told.agent, ctx.rules),
+        instructions=await folder.with_rules(ctx, agent, instructions_for(told.agent, ctx.rules)),
         history=told.history,
-        prompt=f"{told.prompt}\n\n{prompts.MUST_REPLY}" if live.must_reply else told.prompt,
+        prompt=f"{prompt}\n\n{prompts.MUST_REPLY}" if live.must_reply else prompt,
         occasion=told.occasion,
-        tools=toolbox.tools_for(live, agent),
+        tools=[*toolbox.tools_for(live, agent), *toolbox.server_tools_for(live, agent, offer)],
         take_steering=partial(_take_steering, live),
         approve=partial(approvals.refusal_of_access, live),
         approve_command=partial(approvals.refusal_of_command, live, agent),

@@ -34,6 +34,7 @@ def arguments(agent: Agent, key: str | None, base_url: str | None) -> list[str]:
         # A project's own files could allow commands, or pull in a secret through a link.
         "projects": {str(agent.workdir.resolve()): {"trust_level": "untrusted"}},
         "project_doc_max_bytes": 0,
+        "skills.include_instructions": False,  # it lists even an untrusted project's
         "cli_auth_credentials_store": "file",
         "check_for_update_on_startup": False,
         "analytics.enabled": False,

@@ -30,9 +30,11 @@ async def open_thread(
         for t in tools
     ]
     digests = [_digest(part) for part in (instructions, *offered)]
+    folder = str(run.agent.workdir.resolve())
     settings = {
         "model": run.agent.model,
-        "cwd": str(run.agent.workdir.resolve()),
+        "cwd": folder,
+        "config": {"skills.config": await _skills_turned_off(server, folder)},
         "approvalPolicy": "untrusted",  # it asks about every command and edit
         "approvalsReviewer": "user",
         "sandbox": "danger-full-access",  # what an operator approves runs as it would in a job
@@ -52,6 +54,12 @@ async def open_thread(
     except Declined as error:
         raise SessionLost(error) from error
     return thread, session, resumed["model"]
+
+
+async def _skills_turned_off(server: AppServer, folder: str) -> list[dict[str, object]]:
+    """Even a skill that is not listed is sent to the model when a message says `$its-name`."""
+    found = (await server.ask("skills/list", {"cwds": [folder]}))["data"]
+    return [{"path": skill["path"], "enabled": False} for each in found for skill in each["skills"]]
 
 
 def _digest(part: object) -> str:

@@ -14,6 +14,11 @@ class Jobs(Queries):
     def running_in(self, conversation_id: str) -> Sequence[Job]:
         return self._tx.all(_RUNNING.where(Job.conversation_id == conversation_id))
 
+    def running_beside(self, conversation_id: str, host: str) -> Sequence[Job]:
+        """Those of other conversations, on this very machine."""
+        here = Job.host == host, col(Job.remote).is_(None)
+        return self._tx.all(_RUNNING.where(*here, Job.conversation_id != conversation_id))
+
     def running_anywhere(self, most: int) -> Sequence[Job]:
         return self._tx.all(_RUNNING.limit(most))
 

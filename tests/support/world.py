@@ -22,7 +22,9 @@ from core.runtime.engine import Engine
 from core.secrets import Secrets
 from runners.builtin import BuiltInRunner
 from runners.disk import LocalDisk
+from runners.folders.local import LocalFolders
 from runners.jobs.host import LocalJobHost
+from runners.mcp_client.clients import McpClientPool
 from runners.probes.prober import Probes
 from runners.ssh.remote import SshRemote
 from storage.database import Database
@@ -132,12 +134,13 @@ class World:
         migrate(db.engine)
         environment = {"PATH": os.environ["PATH"]}
         remotes = {h.name: SshRemote(h, self.folder / "jobs", environment) for h in self.hosts}
+        secrets = Secrets(["SLACK_BOT_TOKEN"], [SECRET])
         self.ctx = Context(
             db=db,
             clock=self.clock,
             rules=self._rules,
             access=self.access,
-            secrets=Secrets(["SLACK_BOT_TOKEN"], [SECRET]),
+            secrets=secrets,
             agents=self._agents,
             runners={BUILT_IN: BuiltInRunner(), "api": self.agent},
             backend_for=backend_for,
@@ -148,6 +151,8 @@ class World:
             prober=Probes(self.clock, environment, remotes=remotes),
             transcribe=_read_aloud,
             disk=LocalDisk([self.folder / "jobs"]),
+            folders=LocalFolders(environment, secrets, [self.folder / "jobs"]),
+            mcp=McpClientPool(self.clock, {**os.environ, "SLACK_BOT_TOKEN": SECRET}),
             uploads=self.folder,
             host=self.host,
             single_connection=["chat"],
@@ -169,6 +174,7 @@ class World:
             self._running.cancel()
             await asyncio.wait([self._running])
             await self.ctx.prober.close()
+            await self.ctx.mcp.close()
             for remote in self.ctx.remotes.values():
                 await remote.close()
             await self.ctx.db.close()

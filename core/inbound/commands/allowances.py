@@ -36,6 +36,13 @@ def _show(caller: Caller) -> None:
         for pattern in caller.ctx.agents[name].allow
     ]
     patterns += [
+        f"- {wording.code(pattern, 300)} of the MCP server {wording.escape(server.name)}: "
+        f"allowed for {wording.escape(name)} by `agents.toml`"
+        for name in names
+        for server in caller.ctx.agents[name].mcp_servers
+        for pattern in server.allow
+    ]
+    patterns += [
         f"- {wording.command(pattern, remote.name, 300)}: allowed by `agents.toml`"
         for remote in caller.ctx.remotes.values()
         for pattern in remote.allow

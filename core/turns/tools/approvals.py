@@ -79,6 +79,11 @@ def _by_person(here: Conversation, how: str, person_id: str | None) -> Approval:
     return Approval(f"{how} by {name}", person_id)
 
 
+async def refusal_of_call(call: Call, shown: str) -> str | None:
+    """The same for a tool of an MCP server."""
+    return await _refusal(call.live, shown, call, is_command=False)
+
+
 def _by_pattern(
     live: LiveTurn, patterns: Sequence[str], command: str, *, in_a_shell: bool
 ) -> Approval | None:

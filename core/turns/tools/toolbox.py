@@ -1,6 +1,6 @@
 """Every tool, and handing them to a runner."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cache, partial
 from typing import Any
 
@@ -10,6 +10,7 @@ from core.errors import Refused
 from core.model import agents
 from core.model.conversation import Conversation
 from core.ports.runner import Agent, Tool, ToolResult
+from core.turns import folder
 from core.turns.live import LiveTurn
 from core.turns.tools import (
     callbacks,
@@ -18,6 +19,8 @@ from core.turns.tools import (
     costs,
     files,
     jobs,
+    mcp_schemas,
+    mcp_tools,
     questions,
     schedules,
     schemas,
@@ -32,6 +35,8 @@ TOOLS: Mapping[str, ToolSpec[Any]] = {
 }
 _REPLY_NOW = "Do not call it again. Write your reply now."
 
+_Use = Callable[[Call], Awaitable[str | ToolResult]]
+
 
 def tools_for(live: LiveTurn, agent: Agent) -> list[Tool]:
     return [
@@ -39,11 +44,23 @@ def tools_for(live: LiveTurn, agent: Agent) -> list[Tool]:
             name=spec.name,
             description=schemas.description_of(spec.arguments),
             schema=schemas.with_hosts(_schema(spec.name), live.ctx.remotes),
-            call=partial(_call, live, agent, spec.name),
+            call=partial(_call, live, agent, spec.name, _use_own),
             is_of_use=partial(spec.is_of_use, live) if spec.is_of_use else None,
         )
         for spec in TOOLS.values()
         if agent.has(spec.name)
+    ]
+
+
+def server_tools_for(live: LiveTurn, agent: Agent, offer: mcp_tools.Offer) -> list[Tool]:
+    return [
+        Tool(
+            name=name,
+            description=found.description,
+            schema=mcp_schemas.portable(found.tool.schema),
+            call=partial(_call, live, agent, name, partial(mcp_tools.use, found)),
+        )
+        for name, found in offer.tools.items()
     ]
 
 
@@ -56,8 +73,10 @@ async def finish_interrupted(live: LiveTurn) -> None:
         return agents.agent(here, turn.agent_id), distinct
 
     agent, calls = await live.write(interrupted)
+    await folder.prepare(live.ctx, live.turn.conversation_id, agent)
     for call in calls:
-        await _call(live, agent, call["tool"], call["arguments"])
+        use: _Use = _use_own if call["tool"] in TOOLS else mcp_tools.use_by_name
+        await _call(live, agent, call["tool"], use, call["arguments"])
 
 
 @cache
@@ -65,16 +84,21 @@ def _schema(tool: str) -> dict[str, Any]:
     return schemas.without_nulls(schemas.schema_of(TOOLS[tool].arguments))
 
 
+async def _use_own(call: Call) -> str | ToolResult:
+    spec = TOOLS[call.tool]
+    return await spec.act(call, spec.arguments.model_validate(call.arguments))
+
+
 async def _call(
-    live: LiveTurn, agent: Agent, name: str, arguments: Mapping[str, Any]
+    live: LiveTurn, agent: Agent, name: str, use: _Use, arguments: Mapping[str, Any]
 ) -> ToolResult:
-    spec, call = TOOLS[name], Call(live, agent, name, arguments)
+    call = Call(live, agent, name, arguments)
     if (earlier := live.repeats.earlier_result(name, arguments)) is not None:
         return ToolResult(
             f"You have just made this very call, and it gave: {earlier}\n{_REPLY_NOW}"
         )
     try:
-        result = await spec.act(call, spec.arguments.model_validate(arguments))
+        result = await use(call)
         return result if isinstance(result, ToolResult) else ToolResult(result)
     except ValidationError as error:
         why = f"Error: {Refused.because(error)}. Correct that, and call it once more."

@@ -1,0 +1,116 @@
+"""Keeping one server within reach: reconnecting, and never holding up a turn for long."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from core.clock import Clock
+from core.parsing.durations import say_duration
+from core.ports.mcp import McpResult, McpServer, McpTool, ServerDown
+from core.workers import until_first
+
+if TYPE_CHECKING:
+    from runners.mcp_client.connection import Connection
+
+log = logging.getLogger(__name__)
+
+TURN_WAITS = 10.0
+TIME_TO_START = 120.0  # `npx` and `uvx` may have to download the server first
+
+
+class Link:
+    """Listing the tools is also how a dead server is noticed, and started again."""
+
+    def __init__(
+        self, server: McpServer, connect: Callable[[], "Connection"], clock: Clock
+    ) -> None:
+        self._server, self._connect, self._clock = server, connect, clock
+        self._connection: Connection | None = None
+        self._listing: asyncio.Task[None] | None = None
+        self._listed = asyncio.Event()
+        self._wait_until: float | None = None  # set by the first turn that waits for a listing
+        self._tools: Sequence[McpTool] | None = None
+        self._cause = ""
+        self._hangs = False
+        self.calls = 0  # in flight
+
+    def refresh(self) -> None:
+        """A server that is busy with a call may not answer, and must not be restarted for it."""
+        if not (self.calls and self._tools) and (self._listing is None or self._listing.done()):
+            self._listed.clear()
+            self._wait_until = None
+            self._listing = asyncio.create_task(self._list())
+
+    async def tools(self, patience: float) -> Sequence[McpTool]:
+        """One that is slow to answer keeps the tools that it had, and their calls wait for it."""
+        self.refresh()
+        if self._wait_until is None:
+            self._wait_until = self._clock.steady() + (0 if self._hangs else patience)
+        answered = await self._clock.wait(self._listed, self._wait_until - self._clock.steady())
+        if self._tools is None:
+            slow = f"it has not answered within {say_duration(patience)}"
+            raise ServerDown(self._cause if answered or self._hangs else slow)
+        return self._tools
+
+    async def call(self, tool: str, arguments: Mapping[str, Any]) -> McpResult:
+        with suppress(ServerDown):  # it has ended or restarted, and so it has not had the call
+            return await self._call(tool, arguments)
+        self._tools = None
+        self.refresh()
+        return await self._call(tool, arguments)
+
+    async def close(self) -> None:
+        if self._listing:
+            self._listing.cancel()
+            await asyncio.wait([self._listing])
+        self._tools, self._cause = None, "it was closed"
+        self._listed.set()
+        await self._disconnect()
+
+    async def _call(self, tool: str, arguments: Mapping[str, Any]) -> McpResult:
+        async def give_up() -> McpResult:
+            await self._clock.sleep(self._server.timeout)
+            waited = say_duration(self._server.timeout)
+            return McpResult(f"No answer came within {waited}. It may yet take effect.", True)
+
+        if self._listing:
+            await self._listed.wait()
+        if self._connection is None:
+            raise ServerDown(self._cause)
+        self.calls += 1
+        try:
+            return await until_first(self._connection.call(tool, arguments), give_up())
+        finally:
+            self.calls -= 1
+
+    async def _list(self) -> None:
+        async def give_up() -> None:
+            await self._clock.sleep(TIME_TO_START)
+
+        try:
+            self._tools = await until_first(self._ask_for_tools(), give_up())
+            self._hangs = self._tools is None
+            cause = f"it has not answered within {say_duration(TIME_TO_START)}" * self._hangs
+        except ServerDown as down:
+            self._tools, self._hangs, cause = None, False, str(down)
+        if cause:
+            await self._disconnect()
+            if cause != self._cause:
+                log.warning("The MCP server %s is down: %s.", self._server.name, cause)
+        self._cause = cause
+        self._listed.set()
+
+    async def _ask_for_tools(self) -> Sequence[McpTool] | None:
+        if self._connection:
+            with suppress(ServerDown):
+                return await self._connection.tools()
+            await self._disconnect()
+        self._connection = self._connect()
+        return await self._connection.tools()
+
+    async def _disconnect(self) -> None:
+        if self._connection:
+            await self._connection.close()
+            self._connection = None
