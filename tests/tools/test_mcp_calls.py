@@ -4,7 +4,7 @@ import json
 
 import psutil
 
-from storage.tables import Step
+from storage.tables import AuditEntry, Step
 from tests.support.cast import Use, check_in, done, waiting
 from tests.support.waiting import until
 from tests.support.world import BEN, SECRET
@@ -48,6 +48,9 @@ async def test_one_keep_allowing_lets_a_night_of_looks_make_that_one_call(team, 
     assert [json.loads(call.partition(" ")[2])["id"] for call in team.calls] == [7, 7]
     assert (world.last.text, world.last.pinged) == ("It is closed.\n✅ Done", ["ben"])
     assert "walrus" in world.agent.runs[-1].history[0].tools[0].result
+    trail = await world.rows(AuditEntry, AuditEntry.action == "call")
+    noted = ('tracker.ticket { "id": 7, "title": "é" }', "chat:ada")
+    assert [(entry.detail, entry.approver_id) for entry in trail] == [noted] * 2
 
 
 async def test_a_restart_keeps_an_approval_and_never_repeats_a_call(team, world):

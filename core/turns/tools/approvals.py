@@ -22,6 +22,7 @@ from storage.tables import Ask, Turn
 
 _MOST_PINGED = 3
 _KEPT = "approved for the whole wait"
+_BY_PATTERN = "allowed by a pattern in agents.toml"
 _HOW_LONG = "Keep allowing covers every look of this wait."
 _NOBODY_ANSWERED = (
     "It was not run: no operator answered. Do not ask for it again, and do not guess its result. "
@@ -39,6 +40,17 @@ async def require(
         return await live.write(_as_typed)
     by_pattern = _by_pattern(live, patterns, command, in_a_shell=in_a_shell)
     verdict = by_pattern or await _verdict(live, command, call, is_command=True, remote=name)
+    if isinstance(verdict, str):
+        raise NotAllowed(verdict)
+    return verdict
+
+
+async def require_for_server(call: Call, shown: str, *, is_named_by_allow: bool) -> Approval:
+    """The same for a tool of an MCP server."""
+    if is_named_by_allow:
+        call.live.was_allowed = True
+        return Approval(_BY_PATTERN)
+    verdict = await _verdict(call.live, shown, call, is_command=False)
     if isinstance(verdict, str):
         raise NotAllowed(verdict)
     return verdict
@@ -79,11 +91,6 @@ def _by_person(here: Conversation, how: str, person_id: str | None) -> Approval:
     return Approval(f"{how} by {name}", person_id)
 
 
-async def refusal_of_call(call: Call, shown: str) -> str | None:
-    """The same for a tool of an MCP server."""
-    return await _refusal(call.live, shown, call, is_command=False)
-
-
 def _by_pattern(
     live: LiveTurn, patterns: Sequence[str], command: str, *, in_a_shell: bool
 ) -> Approval | None:
@@ -91,7 +98,7 @@ def _by_pattern(
     if arguments is None or (in_a_shell and not shell.is_inert(command)):
         return None
     live.was_allowed = True
-    return Approval("allowed by a pattern in agents.toml", arguments=tuple(arguments))
+    return Approval(_BY_PATTERN, arguments=tuple(arguments))
 
 
 async def _verdict(

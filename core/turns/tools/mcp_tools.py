@@ -2,13 +2,15 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from core import wording
-from core.errors import NotAllowed, Refused
-from core.model import asks, uploads
+from core.errors import Refused
+from core.model import asks, audit, uploads
+from core.model.actor import Actor, Approval
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.ports.mcp import McpResult, McpServer, McpTool, ServerDown
@@ -92,12 +94,10 @@ async def use_by_name(call: Call) -> ToolResult:
 
 async def use(found: ServerTool, call: Call) -> ToolResult:
     server, tool, ctx = found.server, found.tool.name, call.live.ctx
-    if mcp_names.is_allowed(call.agent, server, tool):
-        call.live.was_allowed = True
-    elif why := await approvals.refusal_of_call(call, _shown(found, call)):
-        raise NotAllowed(why)
+    shown, is_named = _shown(found, call), mcp_names.is_allowed(call.agent, server, tool)
+    approval = await approvals.require_for_server(call, shown, is_named_by_allow=is_named)
     # The effect is outside our transaction. Noting the call first keeps a crash from repeating it.
-    await call.commit(lambda *_: _NO_RESULT_YET)
+    await call.commit(partial(_note_call, shown, approval))
     try:
         result = await ctx.mcp.call(server, call.agent.workdir, tool, call.arguments)
     except ServerDown:
@@ -142,6 +142,12 @@ async def _kept(ctx: Context, image: bytes) -> File | None:
         return ctx.stored_file(await uploads.keep(ctx, "image", "", image))
     except (Refused, OSError):
         return None
+
+
+def _note_call(shown: str, approval: Approval, here: Conversation, turn: Turn) -> str:
+    # Indented JSON has its line breaks between values only.
+    audit.record(here, Actor.agent(turn), "call", re.sub(r"\n *", " ", shown), approval=approval)
+    return _NO_RESULT_YET
 
 
 def _note_result(call: Call, outcome: ToolResult, here: Conversation, turn: Turn) -> None:
