@@ -28,7 +28,8 @@ UNNAMED = "assistant"
 
 _CHECK_INS = frozenset({"schedule_check_in", "list_check_ins", "cancel_check_in"})
 _SCHEDULES = frozenset({"create_schedule", "list_schedules", "change_schedule", "cancel_schedule"})
-_CHAT = _CHECK_INS | _SCHEDULES | {"create_callback", "ask_questions", "read_attachment"}
+_RECORDS = frozenset({"read_usage", "read_audit"})
+_CHAT = _CHECK_INS | _RECORDS | _SCHEDULES | {"create_callback", "ask_questions", "read_attachment"}
 _READ_ONLY = _CHAT | {"read", "send_file", "job_status", "job_output"}
 TOOLS = _READ_ONLY | {"run_command", "start_job", "stop_job", "watch", "shell", "edit"}
 PROFILES = {"full": TOOLS, "read-only": _READ_ONLY, "chat": _CHAT}

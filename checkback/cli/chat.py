@@ -169,7 +169,7 @@ class _Session:
         """Until the agent has nothing more to say, or needs an answer."""
         while True:
             now = await self._client.get(Snapshot, self._path("/turn"))
-            if now.asks or not (now.turn or now.queue):
+            if now.asks or not (now.turn or any(not queued.held for queued in now.queue)):
                 return await self._catch_up()
             await asyncio.sleep(_LOOK_EVERY)
 

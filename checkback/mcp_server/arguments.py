@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from core.turns.tools import callbacks, check_ins, files, jobs, schedules
+from core.turns.tools import callbacks, check_ins, costs, files, jobs, schedules
 from core.turns.tools.calls import Arguments
 
 To = Annotated[
@@ -60,6 +60,14 @@ class CreateSchedule(schedules.CreateSchedule):
 
 class ListSchedules(schedules.ListSchedules):
     """List the reminders and scheduled work of every conversation."""
+
+
+class ReadUsage(costs.ReadUsage):
+    """See the tokens and money that Checkback's own agents have used, and the daily budgets."""
+
+
+class ReadAudit(costs.ReadAudit):
+    """See who has lately run, approved, stopped or changed what, in every conversation."""
 
 
 class SendFile(files.SendFile):

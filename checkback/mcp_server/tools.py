@@ -20,10 +20,13 @@ from core import wording
 from core.api import responses
 from core.api.responses import Located, Outcome, Overview
 from core.errors import NotFound, Refused
+from core.model import usage_words
+from core.model.cost_views import AuditTrail, Usage
 from core.model.views import CheckInView, JobView, MessageView, ScheduleView
 from core.turns.tools.callbacks import HOW_TO_REPORT
 from core.turns.tools.calls import Arguments
 from core.turns.tools.check_ins import CancelCheckIn
+from core.turns.tools.costs import MOST_ENTRIES, say_trail
 from core.turns.tools.jobs import JobOutput, StopJob
 from core.turns.tools.schedules import CancelSchedule
 from runners.disk import LocalDisk
@@ -122,6 +125,13 @@ class Tools:
         )
         return f"Accepted for delivery {where}."
 
+    async def read_usage(self, _: arguments.ReadUsage) -> str:
+        return usage_words.describe(await self._client.get(Usage, "/api/usage"), "in all")
+
+    async def read_audit(self, _: arguments.ReadAudit) -> str:
+        trail = await self._client.get(AuditTrail, "/api/audit", limit=MOST_ENTRIES)
+        return say_trail(trail.entries)
+
     async def _make(
         self, answer: type[AnswerT], what: str, to: str | None, /, **body: object
     ) -> tuple[AnswerT, str]:
@@ -175,6 +185,8 @@ TOOLS: Mapping[str, Tool] = {
     "cancel_schedule": Tool(CancelSchedule, Tools.cancel),
     "post_message": Tool(arguments.PostMessage, Tools.post_message),
     "send_file": Tool(arguments.SendFile, Tools.send_file),
+    "read_usage": Tool(arguments.ReadUsage, Tools.read_usage, only_reads=True),
+    "read_audit": Tool(arguments.ReadAudit, Tools.read_audit, only_reads=True),
 }
 
 

@@ -76,7 +76,7 @@ def holds_back(here: Conversation, turn: Turn) -> bool:
         schedules.pause(here, schedule, PauseReason.BUDGET)
         held = f"The scheduled work {words.subject(schedule)} is paused"
     else:
-        turn.due_at = turn.created_at  # so that the agent and the thread learn that it is late
+        turn_queue.hold(turn)
         held = "Your message is kept" if turn.cause == Cause.PERSON else "The rest is paused"
     here.tx.signal("budgets")
     _tell_of_limit(here, turn, standing, held)
@@ -90,6 +90,12 @@ def require_within(here: Conversation, agent_id: str, person_id: str) -> None:
             f"The daily budget of {name} ({standing.say_limit()}) is used up. Turns go on when "
             "the next day begins, or when an operator raises it."
         )
+
+
+def is_holding(here: Conversation, turn: Turn) -> bool:
+    """Whether this queued turn is still waiting for a budget."""
+    is_marked = turn_queue.was_held(turn) and not turn.claims
+    return is_marked and _in_the_way(here, turn.agent_id, turn.requester_id) is not None
 
 
 def release(here: Conversation, person_id: str) -> None:
@@ -120,11 +126,12 @@ def _tell_of_limit(here: Conversation, turn: Turn, standing: Standing, held: str
     if not untold:
         return
     whose = SERVICE if standing.scope == SERVICE else people.name_of(here.tx, asker)
-    until = f"{_tomorrow(here, asker)}, or when an operator raises it"
+    tomorrow = f"at {_tomorrow(here, asker)}, or " if standing.limit else ""
     unpinged = [who for who in untold if _is_first(here, standing, f"ping {who}")]
     here.notice(
-        f"⏸ {held}: {_named(here, standing)} is used up. I will carry on at {until} with "
-        f"{wording.escape(here.hint(f'checkin budget {whose} AMOUNT'))}. {_GOES_ON}",
+        f"⏸ {held}: {_named(here, standing)} is used up. I will carry on {tomorrow}when an "
+        f"operator raises it with {wording.escape(here.hint(f'checkin budget {whose} AMOUNT'))}. "
+        f"{_GOES_ON}",
         ping=here.ping_once(Trouble.BUDGET, *unpinged),
     )
     if _is_first(here, standing, "limit"):
@@ -142,9 +149,11 @@ def _is_first(here: Conversation, standing: Standing, what: str) -> bool:
     key = f"{_TOLD}{day}{standing.scope} {standing.limit} {standing.unit} {what}"
     if tx.recall(key) is not None:
         return False
-    for earlier in tx.recall_all(_TOLD):
-        if not earlier.startswith(day):
-            tx.forget(_TOLD + earlier)
+    if tx.recall(_TOLD + day) is None:  # the day's first, so all the others are over
+        for earlier in tx.recall_all(_TOLD):
+            if not earlier.startswith(day):
+                tx.forget(_TOLD + earlier)
+        tx.remember(_TOLD + day, "")
     tx.remember(key, "")
     return True
 

@@ -97,6 +97,7 @@ def _hand_to(here: Conversation, actor: Actor, wait: Wait) -> None:
         followers.replace(row, [actor.person_id, *following])
     why = f"taken over by {people.name_of(here.tx, actor.person_id)}"
     here.tx.record(wait.id, wait.status, why, here.now)
+    here.tx.signal("budgets")  # the new owner's may allow what the old one's has paused
     waits.show_change(here, wait)
 
 

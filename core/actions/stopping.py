@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from core import wording
-from core.actions import turn_endings
+from core.actions import budgets, turn_endings
 from core.actions.common import confirm
+from core.actions.turns import cancel_queued
 from core.actions.waits import require_open
 from core.jobs.reports import kill_button
 from core.model import asks, audit, turn_queue
@@ -59,7 +60,18 @@ def stop_reply(here: Conversation, actor: Actor) -> str:
     if cut_short:
         audit.record(here, actor, "stop", "the reply in progress")
     asks.lapse_all(here, "Stopped.")
-    return _stop(here, actor, None, "Stopped the reply." if cut_short else "", "")
+    said = "Stopped the reply. " if cut_short else ""
+    return _stop(here, actor, None, f"{said}{_drop_held(here, actor)}".strip(), "")
+
+
+def _drop_held(here: Conversation, actor: Actor) -> str:
+    """Whoever says stop does not want their request carried out by itself at midnight."""
+    theirs = (turn for turn in turn_queue.queued(here) if turn.requester_id == actor.person_id)
+    held = [turn for turn in theirs if budgets.is_holding(here, turn) and not turn.wait_id]
+    for turn in held:
+        cancel_queued(here, actor, turn)
+    requests = wording.counted(len(held), "request")
+    return f"Stopped {requests} that the budget had held back." if held else ""
 
 
 def forbid(here: Conversation, subject: str) -> None:

@@ -77,6 +77,7 @@ class QueuedView(View):
     requester_id: str
     text: str
     steer: bool
+    held: bool = Field(False, description="It waits for a daily budget.")
 
 
 class RunningView(View):

@@ -1,6 +1,6 @@
 """The turn in progress, and the messages that wait behind it."""
 
-from core.actions import stopping, turns
+from core.actions import budgets, stopping, turns
 from core.api.forms import Form, Words
 from core.api.operations import owner, reads_in, writes_in
 from core.api.responses import AskView, Outcome, Queue, QueuedView, RunningView, Snapshot
@@ -64,7 +64,12 @@ def _waiting(here: Conversation, turn_id: str) -> Turn:
 
 def _queued(here: Conversation) -> list[QueuedView]:
     return [
-        QueuedView.of(turn, turn_id=turn.id, message_id=turn.message_number)
+        QueuedView.of(
+            turn,
+            turn_id=turn.id,
+            message_id=turn.message_number,
+            held=budgets.is_holding(here, turn),
+        )
         for turn in turn_queue.queued_messages(here)
     ]
 

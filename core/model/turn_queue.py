@@ -83,6 +83,15 @@ def queued_messages(here: Conversation) -> list[Turn]:
     return [turn for turn in queued(here) if turn.cause == Cause.PERSON and not turn.claims]
 
 
+def hold(turn: Turn) -> None:
+    """It stays queued for a budget. Its due time will show how late it is."""
+    turn.due_at = turn.created_at
+
+
+def was_held(turn: Turn) -> bool:
+    return turn.due_at is not None and turn.cause not in (Cause.CHECK_IN, Cause.SCHEDULE)
+
+
 def running(here: Conversation) -> Turn | None:
     return here.tx.turns.running_in(here.id)
 

@@ -27,13 +27,17 @@ class Claimed(NamedTuple):
 def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Claimed | None:
     if turn_queue.running(here):
         return None
+    over_budget: set[tuple[str, str]] = set()  # so that a long queue costs one sum for each person
     for turn in turn_queue.queued(here):
+        whose = turn.requester_id, turn.agent_id
         if turn.status != TurnStatus.QUEUED or not may_run(turn):
             continue
         if turn.claims >= _MOST_CLAIMS:
             turn_endings.fail(here, turn, "The service went down during every try at this turn.")
-        elif not turn.claims and _is_over_budget(here, turn):
+        elif turn_queue.was_held(turn) and not turn.claims and whose in over_budget:
             continue
+        elif not turn.claims and _is_over_budget(here, turn):
+            over_budget.add(whose)
         elif turn.claims or _is_persons(here, turn) or _admit(here, turn):
             _start(here, turn)
             return Claimed(turn, here.row, agents.has_model(here, turn.agent_id))
@@ -49,8 +53,8 @@ def _is_over_budget(here: Conversation, turn: Turn) -> bool:
 
 def _is_persons(here: Conversation, turn: Turn) -> bool:
     """A budget can hold a message for a day, and its writer may be removed meanwhile."""
-    was_held = turn.due_at is not None
-    return turn.cause == Cause.PERSON and not (was_held and here.was_removed(turn.requester_id))
+    is_void = turn_queue.was_held(turn) and here.was_removed(turn.requester_id)
+    return turn.cause == Cause.PERSON and not is_void
 
 
 def _start(here: Conversation, turn: Turn) -> None:

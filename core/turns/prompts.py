@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from core import wording
 from core.actions import check_ins
 from core.jobs import reports
-from core.model import limits, people
+from core.model import limits, people, turn_queue
 from core.model.conversation import Conversation
 from core.parsing.durations import say_duration
 from core.ports.jobs import JobReport
@@ -93,8 +93,8 @@ def _found(turn: Turn) -> str:
 
 def _words(here: Conversation, turn: Turn) -> str:
     label = " [Automatic check-in]" if turn.cause == Cause.NUDGE else ""
-    if turn.cause == Cause.PERSON and turn.due_at:
-        label = f" [written {say_duration(here.now - turn.due_at)} ago, and held by a budget]"
+    if turn_queue.was_held(turn):
+        label = f" [written {say_duration(here.now - turn.created_at)} ago, and held by a budget]"
     return f"{people.name_of(here.tx, turn.requester_id)}{label}: {turn.text}"
 
 

@@ -48,6 +48,9 @@ async def test_nothing_is_accepted_until_the_service_runs_and_then_it_goes_to_th
             await agent.call("cancel_schedule", id=schedule_id)
             assert "no schedules" in await agent.call("list_schedules")
 
+            assert "Owner: stop stretch" in await agent.call("read_audit")
+            assert "0 tokens used in all" in await agent.call("read_usage")
+
             assert "when" in await agent.call(
                 "create_schedule", fails=True, text="x", when="soonish"
             )

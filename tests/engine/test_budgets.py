@@ -2,6 +2,8 @@
 
 import pytest
 
+from core.actions import following
+from core.model.actor import Actor, ActorKind
 from core.model.people import Access
 from core.ports.bridge import Place
 from core.ports.runner import RunnerError
@@ -127,3 +129,23 @@ async def test_retry_is_no_way_round_a_budget_and_the_day_begins_in_its_zone(wor
     await world.skip(1)
     await world.press("Retry")
     assert world.last.text == "Fine."
+
+
+async def test_stop_drops_ones_own_held_messages_and_a_taker_pays_for_the_wait(world):
+    await world.start(spend(1), check_in(60), waiting("On."), daily_budget_per_person="1")
+    await world.say("build it", BEN)
+    await world.skip(60)
+    await world.say("then deploy it", BEN)
+    assert "Paused at the daily budget. 1 message waiting" in await world.slash("status", BEN)
+    world.agent.will(done("Green."))
+    await world.write_in(take_as_cal)
+    assert world.last.post.text == "Green."
+    await world.say("stop", BEN)
+    assert "Stopped 1 request that the budget had held back" in world.last.text
+    await world.skip(86400)
+    assert len(world.agent.runs) == 2
+
+
+def take_as_cal(here):
+    cal = Actor(ActorKind.PERSON, "chat:cal", "Cal", operator=False)
+    following.take(here, cal, following.find(here, cal, ""))

@@ -4,6 +4,7 @@ import asyncio
 import base64
 
 import pytest
+from genai_prices import Usage, calc_price
 
 from core.ports.runner import (
     Exchange,
@@ -20,7 +21,7 @@ from core.ports.runner import (
 )
 from tests.runners.bench import APIS, CLAUDE, INSTRUCTIONS, NATIVES, stop
 from tests.support.model import Reply, call
-from tests.support.model_wire import TOKENS_IN, TOKENS_OUT
+from tests.support.model_wire import TOKENS_CACHED, TOKENS_IN, TOKENS_OUT
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.parametrize("backend", [*APIS, *NATIVES])
@@ -38,6 +39,11 @@ def check_ins(*delays, text=""):
 def tokens(bench):
     used = bench.seen(TokensUsed)
     return sum(event.input for event in used), sum(event.output for event in used)
+
+
+def list_price(model):
+    usage = Usage(input_tokens=TOKENS_IN, output_tokens=TOKENS_OUT, cache_read_tokens=TOKENS_CACHED)
+    return None if model == "local" else float(calc_price(usage, model).total_price)
 
 
 async def test_a_check_in_is_scheduled_and_wakes_the_agent_after_a_restart(bench):
@@ -64,6 +70,8 @@ async def test_a_check_in_is_scheduled_and_wakes_the_agent_after_a_restart(bench
 
     assert reply == "It is green."
     assert tokens(bench) == (TOKENS_IN, TOKENS_OUT)
+    [used] = bench.seen(TokensUsed)
+    assert (used.cached, used.cost) == (TOKENS_CACHED, list_price(used.model))
     woken = bench.model.prompts[-1]
     assert "Check-in due." in woken.last
     assert ("assistant", "I'll check back.") in woken.messages

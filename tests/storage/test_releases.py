@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from core.api import costs
 from storage.backup import restore
 from storage.schema import revisions
 from storage.tables import Wait
@@ -33,6 +34,8 @@ async def test_database_opens_whole_and_its_waits_carry_on(dump, world, tmp_path
         (posts,) = old.execute("SELECT count(*) FROM message").fetchone()
     world.chat.shown += [Shown("", "", None, [], 0, deleted=True) for _ in range(posts)]
     await world.start(done("Deployed."))
+    used = (await costs.show_usage(world.ctx, costs.Scope())).total
+    assert (used.tokens_in, used.tokens_out, used.cost) == (300, 30, None)
     assert await world.waited_on() == ["the deploy"]
     await world.skip(600)
     assert (world.last.post.text, world.last.pinged) == ("Deployed.", ["ada"])

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 TOKENS_IN, TOKENS_OUT = 100, 10  # what every request is said to cost
+TOKENS_CACHED = 60  # of those that went in
 
 _numbers = itertools.count()
 
@@ -150,7 +151,8 @@ def _write_anthropic(prompt, words, thinking, calls):
         blocks.append(({"type": "tool_use", "id": call_id, "name": name, "input": {}}, deltas))
 
     message = {"id": f"msg_{next(_numbers)}", "type": "message", "role": "assistant", "content": []}
-    usage = {"input_tokens": TOKENS_IN, "output_tokens": 0}
+    usage = {"input_tokens": TOKENS_IN - TOKENS_CACHED, "output_tokens": 0}
+    usage["cache_read_input_tokens"] = TOKENS_CACHED
     message |= {"model": prompt.body["model"], "usage": usage}
     yield {"type": "message_start", "message": message}
     for index, (block, deltas) in enumerate(blocks):
@@ -205,6 +207,7 @@ def _write_responses(prompt, words, thinking, calls):
         output.append(item | gained)
         yield event("output_item.done", output_index=index, item=output[-1])
     usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
+    usage["input_tokens_details"] = {"cached_tokens": TOKENS_CACHED}
     usage["total_tokens"] = TOKENS_IN + TOKENS_OUT
     ending = {"status": "completed", "output": output, "usage": usage}
     yield event("completed", response=response | ending)
@@ -223,6 +226,7 @@ def _write_chat(prompt, words, thinking, calls):
         yield chunk | {"choices": [{"index": 0, "delta": delta}]}
     ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if calls else "stop"}
     usage = {"prompt_tokens": TOKENS_IN, "completion_tokens": TOKENS_OUT}
+    usage["prompt_tokens_details"] = {"cached_tokens": TOKENS_CACHED}
     yield chunk | {"choices": [ending], "usage": usage | {"total_tokens": TOKENS_IN + TOKENS_OUT}}
 
 
@@ -237,6 +241,7 @@ def _write_gemini(prompt, words, thinking, calls):
         yield {"candidates": [{"content": {"role": "model", "parts": [part]}}]}
     ending = {"content": {"role": "model", "parts": [{"text": ""}]}, "finishReason": "STOP"}
     usage = {"promptTokenCount": TOKENS_IN, "candidatesTokenCount": TOKENS_OUT}
+    usage["cachedContentTokenCount"] = TOKENS_CACHED
     yield {"candidates": [ending], "usageMetadata": usage}
 
 

@@ -3,7 +3,7 @@
 import re
 
 from core import wording
-from core.actions import conversations, turns
+from core.actions import budgets, conversations, turns
 from core.errors import NotFound, Refused
 from core.inbound import routing
 from core.inbound.caller import Caller
@@ -81,7 +81,8 @@ def _status(here: Conversation) -> str:
 def doing(here: Conversation) -> str:
     turn = turn_queue.running(here)
     if turn is None:
-        return "Idle."
+        is_held = any(budgets.is_holding(here, queued) for queued in turn_queue.queued(here))
+        return "Paused at the daily budget." if is_held else "Idle."
     name = wording.escape(agents.author(here, turn.agent_id).name) or "The agent"
     busy = f"{name} has been busy for {say_duration(here.now - (turn.started_at or 0))}"
     if waiting := asks.open_asks(here, AskKind.APPROVAL, AskKind.QUESTION):

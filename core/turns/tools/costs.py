@@ -1,15 +1,18 @@
 """The tools that tell what a conversation has cost, and who did what in it. Both only read."""
 
+from collections.abc import Sequence
+
 from core import wording
 from core.model import audit, usage, usage_words
 from core.model.conversation import Conversation
+from core.model.cost_views import AuditEntryView
 from core.model.views import iso
 from core.turns.tools.calls import Arguments, ToolSpec, in_one_step
 from storage.queries.charges import Selection
 from storage.tables import Turn
 
 _MOST_SHARES = 10
-_MOST_ENTRIES = 30
+MOST_ENTRIES = 30
 
 
 class ReadUsage(Arguments):
@@ -27,12 +30,17 @@ def _usage(here: Conversation, turn: Turn, _: ReadUsage) -> str:
 
 
 def _audit(here: Conversation, turn: Turn, _: ReadAudit) -> str:
+    latest = here.tx.audit.latest(MOST_ENTRIES, conversation_ids=[here.id])
+    return say_trail([audit.view(entry) for entry in latest])
+
+
+def say_trail(latest_first: Sequence[AuditEntryView]) -> str:
     lines = [
-        f"{iso(entry.at)} {audit.who(entry)}: {entry.action} {wording.shorten(entry.detail, 300)}"
+        f"{iso(entry.at)} {entry.who}: {entry.action} {wording.shorten(entry.detail, 300)}"
         + (f" ({entry.approval})" if entry.approval else "")
-        for entry in reversed(here.tx.audit.latest(_MOST_ENTRIES, conversation_ids=[here.id]))
+        for entry in reversed(latest_first)
     ]
-    return "\n".join(lines) or "The audit trail is empty here."
+    return "\n".join(lines) or "The audit trail is empty."
 
 
 TOOLS = (

@@ -13,7 +13,7 @@ from core.ports.bridge import RetryAfter
 from core.ports.runner import RunnerError
 from core.runtime import timers
 from storage.database import StorageError
-from tests.support.cast import check_in, done, waiting
+from tests.support.cast import check_in, done, spend, waiting
 from tests.support.service import serving
 from tests.support.world import OTHER_THREAD, THREAD
 
@@ -85,6 +85,19 @@ async def test_turns_are_counted_by_cause_and_outcome_with_their_tokens(world):
         ("person", "cancelled"): 1,
     }
     assert [seen["tokens_total", "assistant", way] for way in ("input", "output")] == [100, 10]
+
+
+async def test_money_and_budgets_show_and_last_through_a_restart(world):
+    await world.start(spend(0.5), "Hello.", daily_budget="2")
+    await world.say("hello")
+    seen = await scrape(world)
+    assert seen["cost_dollars_total", "assistant", "priced"] == 0.5
+    assert seen["cached_tokens_total", "assistant", "read"] == 600
+    await world.crash()
+    seen = await scrape(world)  # the labels come in the order of their names
+    assert seen["usage_dollars", "person", "chat:ada", "today"] == 0.5
+    assert seen["usage_tokens", "agent", "assistant", "cached", "month"] == 600
+    assert seen["budget_used_ratio", "service"] == 0.25
 
 
 async def test_outbox_shows_its_depth_and_age_until_the_platform_is_back(world):
