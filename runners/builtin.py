@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from core import wording
+from core.errors import Refused
 from core.jobs import reports
 from core.model.estimates import next_look
 from core.parsing.commands import TypedCommand, read_run
@@ -36,6 +37,12 @@ class _Hands:
 
     run: Run
     events: list[RunEvent] = field(default_factory=list)
+
+    @property
+    def hosts(self) -> list[str]:
+        """The other machines that a job can be started on."""
+        offers = [t.schema["properties"] for t in self.run.tools if t.name == "start_job"]
+        return [host for offer in offers if "host" in offer for host in offer["host"]["enum"]]
 
     async def use(self, name: str, arguments: Mapping[str, Any]) -> ToolResult:
         tool = next((tool for tool in self.run.tools if tool.name == name), None)
@@ -76,7 +83,11 @@ async def _respond(hands: _Hands, occasion: Occasion) -> str:
 
 
 async def _answer(hands: _Hands, occasion: Occasion) -> str:
-    if typed := read_run(occasion.text):
+    try:
+        typed = read_run(occasion.text, hands.hosts)
+    except Refused as refusal:
+        return wording.escape(str(refusal))
+    if typed:
         if not typed.command:
             return "Say what to run, such as `run on gpu make test`."
         is_doubtful = typed.in_ascii and occasion.operator

@@ -1,10 +1,17 @@
 """Reading "run [on <host>] <command>", and noticing what a keyboard has done to the command."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
+from core.errors import Refused
+
 _RUN = re.compile(r"\s*(?:please\s+)?run:?\s+(.+)", re.IGNORECASE | re.DOTALL)
-_ON = re.compile(r"on\s+`?([\w-]+)`?[:,]?(?:\s+(?:--\s+)?|$)", re.IGNORECASE)
+_ON = re.compile(
+    r"(?:on\s+|(?:--|[–—])on(?:=|\s+))`?([^\s`]+?)`?[:,]?(?:\s+(?:(?:--|[–—])\s+)?|$)",
+    re.IGNORECASE,
+)
+_ON_LAST = re.compile(r"\son (?:the )?`?([\w.@-]*\w)`?[.!]?$", re.IGNORECASE)
 _IN_CODE_MARKS = re.compile(r"```(?:(?:ba|z)?sh\n|shell\n|console\n)?(.+?)```|`([^`]+)`", re.DOTALL)
 # An en dash stands for two hyphens before a long option, and elsewhere for one.
 _LONG_OPTION = re.compile(r"(?<!\S)–(?=[a-z][a-z-]{2})")
@@ -34,13 +41,25 @@ class TypedCommand:
     host: str | None = None
 
 
-def read_run(text: str) -> TypedCommand | None:
-    """A command in code marks is taken as it is, without the marks."""
+def read_run(text: str, hosts: Collection[str] = ()) -> TypedCommand | None:
+    """A command in code marks is taken as it is, without the marks.
+
+    Raises `Refused` if its last words could be one of `hosts`, or its own arguments.
+    """
     if not (match := _RUN.fullmatch(text)):
         return None
     typed, host = match[1].strip(), None
     if on := _ON.match(typed):
         typed, host = typed[on.end() :], on[1]
+    elif (on := _ON_LAST.search(typed)) and not _IN_CODE_MARKS.fullmatch(typed):
+        rest = typed[: on.start()].rstrip()
+        if _IN_CODE_MARKS.fullmatch(rest):
+            typed, host = rest, on[1]
+        elif on[1].casefold() in hosts:
+            raise Refused(
+                f"To run it on {on[1]}, say “run on {on[1]} {rest}”. If “{on[0].strip()}” is part "
+                "of the command, put the whole command in code marks."
+            )
     if marked := _IN_CODE_MARKS.fullmatch(typed):
         return TypedCommand((marked[1] or marked[2]).strip(), None, host)
     return TypedCommand(typed, in_ascii(typed), host)

@@ -41,17 +41,21 @@ _LITERAL = re.compile(
 _QUOTED = r"""```(?P<fenced>.+?)``` | `(?P<ticked>[^`]+)` | ["“](?P<quoted>[^"“”]+)["”]
     | '(?P<single>[^']+)'"""
 _OPTIONS = r"(?=\s+(?:until|till|every|for \d)\b|\s*$)"
+# With any other ending, a name with no "./" before it could as well be a site's.
+_FILE_NAME = r"(?:[\w-]+/)*[\w.*-]+\.(?:log|out|err|txt|csv|jsonl?)"
 _TARGETS: list[tuple[ProbeKind, re.Pattern[str]]] = [
     (
         "command",
         phrases(rf"\b(?:the )?(?:command|cmd):?\s+(?:{_QUOTED} | (?P<bare>.+?){_OPTIONS})"),
     ),
+    ("file", phrases(rf"(?<!\S)([`\"]?)(?P<name>{_FILE_NAME})\1(?![.,]?[^\s,.])(?!.*https?://)")),
     ("command", phrases(r"`(?!https?://|[.~]{0,2}/[^\s`]*`)(?P<ticked>[^`]+)`")),
     ("process", phrases(r"\b(?:the )?(?:process(?: id| pid)?|pid)[\s:#=]*`?(?P<id>\d+)\b`?")),
     (
         "file",
         phrases(rf"\b(?:the )?(?:file|path|folder|directory):?\s+(?:{_QUOTED} | (?P<word>\S+))"),
     ),
+    ("file", phrases(r"""(?<!\S)["“](?P<quoted>(?:~|\.\.?)?/[^"“”]+)["”]""")),
     ("file", phrases(r"(?<!\S)[`\"]?(?P<word>(?:~|\.\.?)?/[^\s`\"]+)[`\"]?")),
     (
         "url",
@@ -99,7 +103,10 @@ _STILLNESS = phrases(
 _FROM_NOW_ON = phrases(rf"^(?:{FROM_NOW_ON}),? |,? (?:{FROM_NOW_ON})\b")
 _THEN_TELL = phrases(rf",? (?:and |then )+{_TELL}$")
 _ANY_OPTION = phrases(rf"(?:^|,? )(?:{_UNTIL.pattern}|{_EVERY.pattern}|{_LIMIT.pattern})|,|$")
-_ON_HOST = re.compile(r"\s*\bon\s+([\w-]+)[:,]?", re.IGNORECASE)
+_ON_HOST = (
+    r"\s*\bon\s+(?:the |host )?`?({})(?![.@]?[\w-])`?(?: (?:box|host|machine|server)\b)?[:,]?"
+)
+_ANY_HOST = r"[\w.@-]*\w"
 _MOST_OPTIONS = 8
 # A watch lasts a day, so what people add on their way to bed changes nothing.
 _SIGN_OFF = phrases(
@@ -113,17 +120,19 @@ _EDGES = " ,;:.—–"
 
 
 def read_watch(text: str, hosts: Collection[str] = ()) -> WatchRequest | None:
-    """A request to watch something. Raises `Refused` for an `every` that it cannot read."""
+    """A request to watch something. Raises `Refused` for one that cannot be read for certain."""
     if len(text) > LONGEST_REQUEST:
         return None
-    text = _SIGN_OFF.sub("", text)
+    text = _spell_out_host(_SIGN_OFF.sub("", text), hosts)
     if not (target := _first_target(text)):
         return None
     kind, address, start, end = target
     rest, on, last = address.rpartition(" on ")
     if last.casefold() in hosts and on and text[:end].endswith(address):  # not in code marks
         address, end = rest, end - len(on + last)
-    before, after, host = _take_host(text[:start], text[end:], () if kind == "url" else hosts)
+    before, after, host = text[:start], text[end:], None
+    if hosts and kind != "url":
+        before, after, host = _take_host(before, after, hosts)
     literals = iter(_LITERAL.findall(after))
     sentence = typed_request(before + _HERE + _LITERAL.sub(_KEPT, after))
     only_new = ""
@@ -148,18 +157,44 @@ def read_watch(text: str, hosts: Collection[str] = ()) -> WatchRequest | None:
             "Your keyboard may have replaced some characters, so send the command in code marks. "
             f"In plain ASCII it is: {in_ascii(address)}"
         )
+    if kind != "url" and not host and (last_words := _on_host(hosts, "$").search(rest)):
+        raise Refused(
+            f"“{last_words[0].strip()}” could name the host or be text to look for. Put the text "
+            "in quotes, or the host right after what is watched."
+        )
     probe = Probe(kind, address, re.sub(_KEPT, lambda _: next(literals, ""), rest) + only_new, host)
     return WatchRequest(probe, every or early_every, limit or early_limit)
 
 
+def _on_host(hosts: Collection[str], followed_by: str = "") -> re.Pattern[str]:
+    return re.compile(_ON_HOST.format(_one_of(hosts)) + followed_by, re.IGNORECASE)
+
+
+def _one_of(names: Collection[str]) -> str:
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def _spell_out_host(text: str, hosts: Collection[str]) -> str:
+    """A target may be written as for scp, such as "gpu:runs/train.log"."""
+    found = re.search(rf"(?i)(?<!\S)({_one_of(hosts)}):(?!\d+\b|//)(?=\S)", text)
+    if not found or _first_target(text[: found.start()]):
+        return text
+    return f"{text[: found.start()]}on {found[1]} file {text[found.end() :]}"
+
+
 def _take_host(before: str, after: str, hosts: Collection[str]) -> tuple[str, str, str | None]:
-    """Cut "on gpu" out, where it stands before the target or right after it."""
-    if (on := _ON_HOST.match(after)) and on[1].casefold() in hosts:
-        return before, after[on.end() :], on[1].casefold()
-    for on in _ON_HOST.finditer(before):
-        if on[1].casefold() in hosts:
-            return before[: on.start()] + before[on.end() :], after, on[1].casefold()
-    return before, after, None
+    """Cut "on gpu" out, wherever it cannot be part of a text to look for."""
+    if on := _on_host(hosts).search(before):
+        return before[: on.start()] + before[on.end() :], after, on[1].casefold()
+    # Right after the target any name counts, so that a wrong one is refused as that.
+    on = _on_host(hosts).match(after) or re.match(_ON_HOST.format(_ANY_HOST), after, re.IGNORECASE)
+    if on is None:
+        masked = _LITERAL.sub(lambda literal: _KEPT * len(literal[0]), after)
+        on = _on_host(hosts, rf"(?:{_OPTIONS}|(?=[.!]$| (?:{FROM_NOW_ON})))").search(masked)
+        earlier = masked[: on.start()] if on else ""
+        if on is None or (_SEARCHES_TEXT.search(earlier) and not earlier.endswith(_KEPT)):
+            return before, after, None
+    return before, after[: on.start()] + after[on.end() :], on[1].casefold()
 
 
 def _first_target(text: str) -> tuple[ProbeKind, str, int, int] | None:

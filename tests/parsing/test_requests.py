@@ -259,6 +259,13 @@ def test_a_watch_on_a_url_takes_its_options_in_any_order(text, until, every, lim
     watch the file "my  notes.txt" until it changes => file => my  notes.txt => it changes
     watch /tmp/x until it exists. => file => /tmp/x => it exists
     tell me when `~/out.csv` exists => file => ~/out.csv => exists
+    watch "./my run.log" until it changes => file => ./my run.log => it changes
+    watch train.log until it matches /nan/ => file => train.log => it matches /nan/
+    tell me when `runs/7/out.csv` exists => file => runs/7/out.csv => exists
+    watch the build.log at https://example.com/7 => url => https://example.com/7 =>
+    keep an eye on train.log. => file => train.log =>
+    watch `tail train.log` => command => tail train.log =>
+    watch command cat train.log until it changes => command => cat train.log => it changes
     watch pid 123 => process => 123 =>
     let me know when process 123 exits => process => 123 => exits
     watch command `make check` => command => make check =>
@@ -277,6 +284,7 @@ def test_other_things_can_be_watched(text, kind, target, until):
     cases("""
     watch out
     watch the build
+    watch example.com/robots.txt
     watch file permissions carefully
     tell me when the build is done
     don't watch https://example.com
