@@ -74,7 +74,7 @@ class CommandWatch:
             raise Broken("The command was killed before it could answer.")
         until, code = self.until, ended.code
         if code in _COULD_NOT_RUN and not (isinstance(until, Code) and code in until.numbers):
-            raise Broken(f"The command could not run: {last_lines(output, 200)}")
+            raise Broken(f"The command could not run: “{last_lines(output, 200)}”.")
         if isinstance(until, ContentCondition):
             reading = await asyncio.to_thread(self._judge_output, until, code, output, memory)
         else:

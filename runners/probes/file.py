@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import re
 import stat
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,6 +30,7 @@ from runners.probes.content import judge, judge_change, met_if, nothing_new, wit
 from runners.probes.failures import Broken
 
 _MAX_BYTES = 8 << 20
+_FOR_A_SHELL = re.compile(r"\*|(?:^|/)\$\{?[A-Za-z_]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,8 +90,18 @@ class FileWatch:
         until, now = self.until, self.clock.now()
         existence = "It exists." if status else "It does not exist."
         state = str(status and (status.st_ino, status.st_size, status.st_mtime_ns))
+        if status is None and not memory and _FOR_A_SHELL.search(self.name):
+            raise Refused(
+                f"No file is named {self.name}, and I expand neither * nor $ in a path. Name one "
+                "file, or watch a command such as ls or grep."
+            )
+        if until is State.GONE:
+            if status:
+                return Reading(Verdict.NOT_YET, existence, {"seen": True})
+            never_seen = "It does not exist: it was gone already, or the path is wrong."
+            return Reading(Verdict.MET, "It is gone." if memory else never_seen)
         if not isinstance(until, ContentCondition):
-            return met_if((status is None) == (until is State.GONE), existence)
+            return met_if(status is not None, existence)
         if isinstance(until, Changes) and not until.field:
             reading = judge_change(until, state, memory, now)
             return reading if status else replace(reading, summary=f"{reading.summary} {existence}")

@@ -19,7 +19,7 @@ from tests.support.waiting import until as eventually
         ("exit 3", "exit code 3", "met", "exits with 3"),
         ("echo Running; false", "says running", "met", "contains"),
         ("""echo '{"phase": "Pending"}'""", "phase is Running", "not_yet", "“Pending”"),
-        ("no-such-program", "it fails", "broken", "not found"),
+        ("no-such-program", "it fails", "broken", "not found”."),
         ("kill -9 $$", "", "broken", "killed"),
     ],
 )
@@ -64,6 +64,22 @@ async def test_a_file_is_followed_from_its_birth_to_its_removal(watch, tmp_path)
     assert await met() == [True, False, True, False]
     (tmp_path / "a.log").write_bytes(b"\xff working\n\x1b[32mDone\x1b[0m\r\n")
     assert await met() == [True, True, True, False]
+
+
+async def test_a_file_that_was_never_there_is_not_said_to_have_gone(watch, tmp_path):
+    (tmp_path / "a*.lock").touch()
+    look = watch("file", "a*.lock", "is gone")
+    assert (await look()).verdict == "not_yet"
+    (tmp_path / "a*.lock").unlink()
+    assert (await look()).summary == "a*.lock is gone."
+    assert "or the path is wrong" in (await watch("file", "b.lock", "is gone")()).summary
+
+
+@pytest.mark.parametrize("name", ["slurm-*.out", "$SCRATCH/a.log", "./${RUN}/a.log"])
+@pytest.mark.parametrize("until", ["contains OOM", "is gone"])
+async def test_a_path_that_needs_a_shell_is_refused(watch, name, until):
+    reading = await watch("file", name, until)()
+    assert (reading.verdict, "I expand neither" in reading.summary) == ("refused", True)
 
 
 async def test_a_file_changes_only_when_it_is_written(watch, tmp_path):
