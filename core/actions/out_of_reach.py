@@ -7,6 +7,7 @@ from core.model.context import Context
 from core.model.conversation import Conversation
 from core.model.pings import PingReason
 from core.parsing.durations import say_duration
+from core.waits import lifecycle as waits
 from storage.states import JobStatus
 from storage.tables import Job
 from storage.transaction import Transaction
@@ -15,6 +16,11 @@ TELL_AFTER = 120.0  # longer than a restart or a reboot takes
 GIVE_UP_AFTER = 86400.0
 
 _FOR_OTHER_NODES = 20.0  # to try a host that this one cannot reach
+
+
+def begin(ctx: Context, tx: Transaction, job: Job, why: str) -> None:
+    lifecycle.lose_touch(ctx, tx, job, why)
+    _show_on_cards(ctx, tx, job, why)  # in place of an estimate that nothing keeps true
 
 
 def tell_when_due(ctx: Context, tx: Transaction, job: Job, fix: str = "") -> None:
@@ -40,7 +46,17 @@ def end(ctx: Context, tx: Transaction, job: Job) -> None:
     if job.away_reported and job.remote and (row := tx.lock(job.conversation_id)):
         said = f"I can reach {wording.escape(job.remote)} again, for {wording.code(job.command)}."
         Conversation(ctx, tx, row).notice(said, reason=PingReason.GOOD_NEWS, subject_id=job.id)
+    if job.away_since:
+        _show_on_cards(ctx, tx, job, "")
     lifecycle.regain_touch(ctx, tx, job)
+
+
+def _show_on_cards(ctx: Context, tx: Transaction, job: Job, evidence: str) -> None:
+    if row := tx.lock(job.conversation_id):
+        here = Conversation(ctx, tx, row)
+        for wait in waits.open_waits(here):
+            if wait.job_id == job.id:
+                waits.show_progress(here, wait, wait.fraction, evidence)
 
 
 def _trouble(job: Job) -> str:

@@ -5,7 +5,6 @@ from functools import partial
 
 from core.actions import out_of_reach
 from core.actions.jobs import record_exit
-from core.jobs import lifecycle
 from core.model.context import Context
 from core.ports.jobs import Exit, JobHost
 from core.ports.remotes import OutOfReach
@@ -42,6 +41,7 @@ async def keep_in_touch(
 
 
 def _ours_to_try(ctx: Context, job_id: str, tx: Transaction) -> Job | None:
+    """The job, if this node follows it, or may take it over from one that has lost touch."""
     job = tx.get(Job, job_id)
     if job is None or job.status == JobStatus.ENDED:
         return None
@@ -55,12 +55,15 @@ def _is_called_off(job: Job) -> bool:
 
 
 def _take(ctx: Context, known: Job, tx: Transaction) -> Job | None:
+    """Make it this node's, now that its machine has answered."""
     tx.lock(known.conversation_id)
     if (job := _ours_to_try(ctx, known.id, tx)) is None:
         return None
     if _is_called_off(job):
         record_exit(ctx, job, Exit(ctx.clock.now()), "", tx)
         return None
+    if job.away_since and not job.sent:  # the wait for its machine is no part of how long it takes
+        job.started_at = ctx.clock.now()
     job.host, job.sent = ctx.host, True
     out_of_reach.end(ctx, tx, job)
     return job
@@ -73,7 +76,7 @@ def _note_failure(ctx: Context, known: Job, failure: OutOfReach, tx: Transaction
     now = ctx.clock.now()
     job.away_cause = failure.cause
     if job.away_since is None:
-        lifecycle.lose_touch(ctx, tx, job, failure.about(job.remote or ""))
+        out_of_reach.begin(ctx, tx, job, failure.about(job.remote or ""))
     is_overdue = now >= (job.away_since or now) + out_of_reach.GIVE_UP_AFTER
     # Only a job that somebody has killed is ever given up on.
     if _is_called_off(job) or (job.status == JobStatus.STOPPING and is_overdue):

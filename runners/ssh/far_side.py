@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import base64
 import glob
+import hashlib
 import json
 import os
 import platform
@@ -51,9 +52,7 @@ class Requests:
             (home / _MACHINE).write_text(platform.node())
             folder.spawn(home, command, _path(workdir), {**os.environ, **environment})
 
-    def follow(
-        self, job_id: str, fifo: str, source: int | None, offset: int, patience: float
-    ) -> dict[str, Any]:
+    def follow(self, job_id: str, fifo: str, copied: list[Any], patience: float) -> dict[str, Any]:
         """More of the log and how the job ended, or neither after `patience` seconds."""
         home = self._home(job_id)
         for _ in self._moments(patience):
@@ -65,7 +64,7 @@ class Requests:
                 news["ended"] = [time.time() - ended[0], *ended[1:]]  # the clocks may differ
             elif not is_held:
                 news = _vanished(home)
-            if more := _more_of_log(home, source, offset):
+            if more := _more_of_log(home, *copied):
                 news["log"] = more
             if news:
                 return news
@@ -180,8 +179,16 @@ def _vanished(home: Path) -> dict[str, Any]:
     return {"ended": [0, None, None, 0]}
 
 
-def _more_of_log(home: Path, source: int | None, offset: int) -> list[Any] | None:
-    """What follows `offset` in the half whose inode is `source`, or else the next half's start."""
+def checksum_before(file: int, offset: int) -> str:
+    start = max(offset - 4096, 0)
+    return hashlib.sha256(os.pread(file, offset - start, start)).hexdigest()
+
+
+def _more_of_log(home: Path, source: int | None, offset: int, checksum: str) -> list[Any] | None:
+    """What follows `offset` in the half whose inode is `source`, or else the next half's start.
+
+    The checksum tells that half from a later one that has been given its inode.
+    """
     with ExitStack() as stack:
         halves = {}
         for name in (supervisor.LOG, supervisor.OLD_LOG):
@@ -189,7 +196,7 @@ def _more_of_log(home: Path, source: int | None, offset: int) -> list[Any] | Non
                 half = stack.enter_context((home / name).open("rb"))
                 halves[os.fstat(half.fileno()).st_ino] = half.fileno()
         unread = [(inode, 0) for inode in reversed(halves)]
-        if source in halves and offset <= os.fstat(halves[source]).st_size:
+        if source in halves and checksum_before(halves[source], offset) == checksum:
             unread = [(source, offset), *unread[unread.index((source, 0)) + 1 :]]
         for inode, start in unread:
             if data := os.pread(halves[inode], LOG_PIECE, start):

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import os
 import shutil
 import time
 from collections.abc import Mapping
@@ -16,7 +17,7 @@ from runners.jobs import folder, supervisor
 from runners.jobs.log import read_tail
 from runners.ssh.connection import Connection, RequestFailed
 from runners.ssh.disk import SshDisk
-from runners.ssh.far_side import LOG_PIECE
+from runners.ssh.far_side import LOG_PIECE, checksum_before
 
 _SOURCE = "source"  # beside the copy of a log: which half of the original it has reached
 _PATIENCE = 20.0
@@ -96,10 +97,9 @@ class SshRemote:
 
     async def _follow(self, job_id: str, fifo: str, patience: float) -> dict[str, Any]:
         copy = self._copy_of(job_id)
-        source, offset = _reached(copy)
         try:
             news: dict[str, Any] = await self.connection.ask(
-                "follow", job_id=job_id, fifo=fifo, source=source, offset=offset, patience=patience
+                "follow", job_id=job_id, fifo=fifo, copied=_reached(copy), patience=patience
             )
         except RequestFailed as error:
             raise OutOfReach(f"the job's folder cannot be read there: {error}") from None
@@ -114,12 +114,14 @@ class SshRemote:
         return folder.folder_of(self._folder, job_id)
 
 
-def _reached(copy: Path) -> tuple[int | None, int]:
+def _reached(copy: Path) -> tuple[int | None, int, str]:
     """The copy's own length is the offset, so no crash can make the two disagree."""
     try:
-        return int((copy / _SOURCE).read_text()), (copy / supervisor.LOG).stat().st_size
+        with (copy / supervisor.LOG).open("rb") as log:
+            offset = log.seek(0, os.SEEK_END)
+            return int((copy / _SOURCE).read_text()), offset, checksum_before(log.fileno(), offset)
     except (FileNotFoundError, ValueError):
-        return None, 0
+        return None, 0, ""
 
 
 def _append(copy: Path, source: int | None, start: int, data: bytes) -> None:

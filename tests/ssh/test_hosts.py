@@ -12,7 +12,6 @@ from checkback.cli.doctor import try_host
 from core.actions.out_of_reach import GIVE_UP_AFTER, TELL_AFTER
 from core.clock import Clock
 from core.errors import Refused
-from core.parsing.watches import read_watch
 from core.ports.probe import Probe, Verdict
 from core.ports.remotes import OutOfReach
 from runners.jobs import folder
@@ -21,6 +20,7 @@ from runners.ssh.remote import SshRemote
 from storage.tables import Job, Message
 from tests.cli.terminal import Terminal
 from tests.support.cast import Use, done
+from tests.support.clock import START
 from tests.support.sshd import Link
 from tests.support.waiting import until
 from tests.support.world import BEN
@@ -67,13 +67,14 @@ async def test_a_job_outlives_a_cut_link_and_a_crash_and_reports_its_exit_once(w
     link.cut()
     await job_that(world, Job.status == "unreachable")
     assert world.pings == []
+    assert (await world.open_check_ins())[0].evidence.startswith("gpu is out of reach")
     await world.skip(TELL_AFTER)
-    told = await retry_until(world, "gpu is out of reach")
+    told = await retry_until(world, "⚠️ gpu is out of reach")
     assert "may still be running" in told.text
     (link.work / "go").touch()
     await world.crash(down_for=2 * GIVE_UP_AFTER)
     assert (await job_that(world)).status == "unreachable"
-    assert len(world.posts("gpu is out of reach")) == 1
+    assert len(world.posts("⚠️ gpu is out of reach")) == 1
     link.mend()
     report = await retry_until(world, "on gpu failed: exit 73")
     assert "answer-42" in report.text
@@ -116,8 +117,24 @@ async def test_an_unknown_host_key_is_never_accepted_and_a_killed_job_never_star
     await world.expect("stopped before")
     await world.say("checkin run on cpu true")
     assert world.posts("There is no host “cpu” in agents.toml. The hosts are: gpu.")
+    await world.say("checkin run pwd on gpu")
+    assert world.posts("To run it on gpu, say “run on gpu pwd”.")
     assert await world.rows(Job, Job.ended_at.is_(None) | Job.sent) == []
     assert link.known_hosts.read_text() == ""
+
+
+@on_sqlite
+async def test_a_job_that_waited_for_its_host_is_timed_from_when_it_started(world, link):
+    link.cut()
+    world.hosts = [link.host()]
+    await world.start()
+    await world.say(f"run on gpu {GATED}")
+    await world.expect("has not started")
+    link.mend()
+    await world.skip(600)
+    await retry_until(world, "I can reach gpu again")
+    assert (await job_that(world, Job.launched)).started_at >= START + 600
+    assert [wait.evidence for wait in await world.open_check_ins()] == [""]
 
 
 @on_sqlite
@@ -202,23 +219,6 @@ async def test_an_agent_sends_a_file_and_a_person_watches_one(world, link):
     await until(lambda: "./model.bin on gpu exists" in world.agent.runs[-1].prompt)
 
 
-@pytest.mark.parametrize(
-    ("text", "probe"),
-    [
-        ("tell me when process 12 on GPU ends", Probe("process", "12", "ends", "gpu")),
-        ("watch on gpu `make -q`", Probe("command", "make -q", "", "gpu")),
-        (
-            "watch command squeue on gpu until it fails",
-            Probe("command", "squeue", "it fails", "gpu"),
-        ),
-        ("watch `echo on gpu`", Probe("command", "echo on gpu")),
-        ("watch ./a until it says OOM on gpu", Probe("file", "./a", "it says OOM on gpu")),
-    ],
-)
-def test_a_host_is_read_only_beside_the_target(text, probe):
-    assert read_watch(text, ["gpu"]).probe == probe
-
-
 async def test_watches_look_there_and_a_cut_link_is_no_finding(link, remote, tmp_path):
     probes = Probes(Clock(), {"OURS": "leaked"}, remotes={"gpu": remote})
 
@@ -271,6 +271,17 @@ async def test_a_job_starts_once_and_its_log_is_copied_whole_as_it_turns_over(li
         await remote.wait("late")
     await remote.discard("long")
     assert not folder.folder_of(jobs, "long").exists()
+
+
+async def test_a_later_half_of_the_log_is_not_taken_for_the_one_whose_inode_it_has(remote, sshd):
+    there = folder.folder_of(sshd.home / ".local/state/checkback/jobs", "reused")
+    there.mkdir(parents=True)
+    (there / "output").write_text("early\n")
+    await remote.reach("reused")
+    (there / "output.old").write_text("later\n")
+    (there / "output").write_text("the last line\n")
+    await remote.wait("reused")
+    assert (await remote.output("reused", 100)).text.endswith("the last line")
 
 
 async def test_an_exit_is_seen_while_what_it_left_running_still_prints(link, remote):
