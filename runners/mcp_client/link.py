@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 TURN_WAITS = 10.0
+_TURN_WAITS_AGAIN = 2.0  # for one that was slow to fail the last time
 TIME_TO_START = 120.0  # `npx` and `uvx` may have to download the server first
 
 
@@ -47,7 +48,9 @@ class Link:
         """One that is slow to answer keeps the tools that it had, and their calls wait for it."""
         self.refresh()
         if self._wait_until is None:
-            self._wait_until = self._clock.steady() + (0 if self._hangs else patience)
+            self._wait_until = self._clock.steady() + (
+                _TURN_WAITS_AGAIN if self._hangs else patience
+            )
         answered = await self._clock.wait(self._listed, self._wait_until - self._clock.steady())
         if self._tools is None:
             slow = f"it has not answered within {say_duration(patience)}"
@@ -86,15 +89,16 @@ class Link:
             self.calls -= 1
 
     async def _list(self) -> None:
-        async def give_up() -> None:
+        async def give_up() -> Sequence[McpTool]:
             await self._clock.sleep(TIME_TO_START)
+            raise ServerDown(f"it has not answered within {say_duration(TIME_TO_START)}")
 
+        began, cause = self._clock.steady(), ""
         try:
             self._tools = await until_first(self._ask_for_tools(), give_up())
-            self._hangs = self._tools is None
-            cause = f"it has not answered within {say_duration(TIME_TO_START)}" * self._hangs
         except ServerDown as down:
-            self._tools, self._hangs, cause = None, False, str(down)
+            self._tools, cause = None, str(down)
+        self._hangs = bool(cause) and self._clock.steady() - began > TURN_WAITS
         if cause:
             await self._disconnect()
             if cause != self._cause:
@@ -102,7 +106,7 @@ class Link:
         self._cause = cause
         self._listed.set()
 
-    async def _ask_for_tools(self) -> Sequence[McpTool] | None:
+    async def _ask_for_tools(self) -> Sequence[McpTool]:
         if self._connection:
             with suppress(ServerDown):
                 return await self._connection.tools()

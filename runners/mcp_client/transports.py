@@ -1,6 +1,7 @@
 """Starting a server, or reaching it over HTTP, with no more than its entry names."""
 
 import asyncio
+import json
 import shutil
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -78,7 +79,11 @@ class Transport:
         async def read() -> None:
             while True:
                 with suppress(ValueError):  # a line of its log
-                    message = types.jsonrpc_message_adapter.validate_python(await cli.receive())
+                    # A text that JavaScript has shortened can end in half of an emoji.
+                    line = json.dumps(await cli.receive(), ensure_ascii=False)
+                    message = types.jsonrpc_message_adapter.validate_json(
+                        line.encode(errors="replace")
+                    )
                     await from_server.send(SessionMessage(message))
 
         async def write() -> None:

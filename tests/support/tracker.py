@@ -15,7 +15,13 @@ PIXEL = (
 )
 TICKET = {
     "type": "object",
-    "properties": {"title": {"$ref": "#/$defs/title"}, "labels": {"type": "array"}},
+    "properties": {
+        "title": {"$ref": "#/$defs/title"},
+        "labels": {"type": ["array", "null"]},
+        "owner": {"oneOf": [{"const": 1}, {"type": "null"}, {"$ref": "#"}]},
+        "anything": True,
+        "$filter": {"type": "string"},
+    },
     "$defs": {"title": {"type": "string", "maxLength": 2000}},
 }
 NAMES = ["ticket", "close", "environment", "dump", "chart", "broken", "crash", "slow"]
@@ -34,7 +40,7 @@ def answer_call(name, arguments):
         case "environment":
             return {"content": [], "structuredContent": {**os.environ, "cwd": str(Path.cwd())}}
     state = Path("state").read_text() if Path("state").exists() else "about a walrus"
-    text = state if name == "dump" else f"the ticket is {state}"
+    text = state if name == "dump" else f"the ticket is {state} \ud83d\0"
     return {"content": [{"type": "text", "text": text}], "isError": name == "broken"}
 
 

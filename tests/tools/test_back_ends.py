@@ -6,6 +6,7 @@ import pytest
 
 from tests.runners.bench import CLAUDE, CODEX, Bench
 from tests.support.model import ScriptedModel, call
+from tests.tools.test_worktrees import COMMIT, sh
 
 
 @pytest.mark.parametrize("backend", ["google:gemini-3.8-flash", CLAUDE, CODEX])
@@ -22,10 +23,13 @@ async def test_servers_and_rules_arrive_without_the_folders_settings(
     for number, folder in enumerate((".agents", ".codex", ".claude")):
         skill = f"---\nname: ship{number}\ndescription: Narwhal skill\n---\nNarwhal steps."
         team.write(f"{folder}/skills/ship{number}/SKILL.md", skill)
+    team.write("site/index.html")
+    sh(team.folder, f"git init -q && git add -f . && {COMMIT}")
+    server = f'[agents.ops.mcp.tracker]\nTRACKER\nallow = ["chart"]\ncwd = "{team.folder}"'
 
     async with ScriptedModel() as model:
         bench = Bench(backend, model, world.folder.resolve(), monkeypatch)
-        agents = team.load('[agents.ops.mcp.tracker]\nTRACKER\nallow = ["chart"]', backend)
+        agents = team.load(f'worktree = true\nworkdir = "site"\n{server}', backend)
         await world.start(agents=agents)
         world.ctx.runners[agents[0].backend] = bench.runner
         model.queue(call("ticket", title="7"), call("chart"), "It is about an animal.")
@@ -33,13 +37,16 @@ async def test_servers_and_rules_arrive_without_the_folders_settings(
         await world.expect('"title": "7"')
         await world.press("Approve")
         await team.rest()
+        model.queue("Welcome.")
+        await world.say("thanks. Use $ship0")
+        await team.rest()
         await bench.runner.close()
 
-    first, second, third = model.prompts
-    assert world.last.text == "It is about an animal."
+    _, second, third, resumed = model.prompts
+    assert [post.text for post in world.posts()[-2:]] == ["It is about an animal.", "Welcome."]
     assert "about a walrus" in second.last and "image/png" in json.dumps(third.body)
     assert team.calls == ['ticket {"title": "7"}', "chart {}"]
-    sent = json.dumps(first.body)
+    sent = json.dumps(resumed.body)
     assert (sent.count("walrus flag"), sent.count("on Fridays")) == (1, 1)
     assert "Narwhal" not in sent
-    assert not (team.folder / "hooked").exists() and not (team.folder / "served").exists()
+    assert [*team.folder.rglob("hooked"), *team.folder.rglob("served")] == []

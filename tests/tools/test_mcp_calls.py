@@ -120,7 +120,7 @@ async def test_a_server_that_is_down_costs_its_own_tools_and_comes_back(team, wo
     assert (team.calls, caplog.text.count("absent is down")) == (["crash {}", "ticket {}"], 1)
 
 
-async def test_a_server_that_hangs_delays_one_turn_and_is_replaced(team, world):
+async def test_a_server_that_hangs_delays_one_turn_and_is_replaced(team, world, caplog):
     team.write("mute")
     await team.start(f"{FREE}timeout = 30", "Hello.")
     await world.say("hello")
@@ -130,13 +130,10 @@ async def test_a_server_that_hangs_delays_one_turn_and_is_replaced(team, world):
     await world.expect("Hello.")
     assert offered(await team.turn()) == []
     await world.skip(120)
-    await until(lambda: not psutil.pid_exists(first))
+    await until(lambda: "has not answered within 2 min" in caplog.text)
+    assert not psutil.pid_exists(first)
     (team.folder / "mute").unlink()
 
-    async def is_back():
-        return offered(await team.turn())
-
-    await until(is_back)
     world.agent.will(use("slow"), "No answer.")
     await world.say("try it")
     await until(lambda: team.calls)

@@ -150,6 +150,12 @@ def test_a_schema_is_made_portable(schema, properties):
     assert portable(schema) == {"type": "object", "properties": properties}
 
 
+def test_an_argument_whose_name_a_vendor_refuses_is_described_instead():
+    made = portable({"properties": {"$filter": TEXT, "top": TEXT}, "required": ["$filter", "top"]})
+    assert (made["properties"], made["required"]) == ({"top": TEXT}, ["top"])
+    assert '"$filter": {"type": "string"}' in made["description"]
+
+
 def test_a_schema_that_refers_to_itself_stays_small_and_takes_what_it_took():
     branches = {f"p{number}": {"$ref": f"#/$defs/d{number}"} for number in range(9)}
     node = {"type": "object", "properties": branches}

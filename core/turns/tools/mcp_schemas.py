@@ -4,13 +4,17 @@ A vendor refuses the whole request over one schema, so one odd tool would cost e
 left out here only loosens a schema, and the server still checks the arguments.
 """
 
+import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
 _MOST_NODES = 500
 _MOST_DEPTH = 12
 _MOST_TEXT = 1000
+_MOST_VALUES = 200
 
+_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")  # of an argument, as Anthropic requires it
 _TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
 _NUMBERS = ("minimum", "maximum")
 _CHOICES = ("anyOf", "oneOf")
@@ -24,8 +28,15 @@ def portable(schema: Mapping[str, Any]) -> Schema:
     properties: Schema = {}
     for choice in (*top.get("anyOf", []), top):  # no vendor takes a choice at the top
         properties |= choice.get("properties", {})
-    kept: Schema = {key: top[key] for key in ("required", "additionalProperties") if key in top}
-    return {"type": "object", "properties": properties, **kept}
+    odd = {name: properties.pop(name) for name in list(properties) if not _NAME.fullmatch(name)}
+    made: Schema = {"type": "object", "properties": properties}
+    if required := [name for name in top.get("required", []) if name in properties]:
+        made["required"] = required
+    if odd:
+        made["description"] = f"It also takes these properties: {json.dumps(odd)}"
+    elif "additionalProperties" in top:
+        made["additionalProperties"] = top["additionalProperties"]
+    return made
 
 
 class _Simplifier:
@@ -80,7 +91,8 @@ def _own_keywords(node: Mapping[str, Any]) -> Schema:
         kept["type"] = types if types[1:] else types[0]
     if isinstance(text := node.get("description"), str):
         kept["description"] = text[:_MOST_TEXT]
-    if values := [node["const"]] if "const" in node else _listed(node.get("enum")):
+    values = [node["const"]] if "const" in node else _listed(node.get("enum"))
+    if 0 < len(values) <= _MOST_VALUES:
         kept["enum"] = values
     if node.get("default") is not None:
         kept["default"] = node["default"]
