@@ -1,12 +1,19 @@
 """Reducing what a person typed to the request in it."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
 # No request that is read without a model is longer. The limit also bounds every pattern's work.
 LONGEST_REQUEST = 2000
+
+# Ranges for a character class.
+HAN = "\u3005\u3400-\u9fff"
+KANA = "\u3041-\u30fa\u30fc"
+HANGUL = "\uac00-\ud7a3"
+CJK = HAN + KANA + HANGUL
 
 
 class _CompiledOnUse:
@@ -17,10 +24,14 @@ class _CompiledOnUse:
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
-        return re.compile(re.sub(r"\n *", "", re.sub(r"\s+\| ", "|", self.pattern)), re.IGNORECASE)
+        return re.compile(without_layout(self.pattern), re.IGNORECASE)
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._compiled, name)
+
+
+def without_layout(pattern: str) -> str:
+    return re.sub(r"\n *", "", re.sub(r"\s+\| ", "|", pattern))
 
 
 def phrases(pattern: str) -> re.Pattern[str]:
@@ -40,6 +51,10 @@ _LOOKALIKES = str.maketrans(
         **dict(zip("：，？！．０１２３４５６７８９", ":,?!.0123456789", strict=True)),
     }
 )
+_UNSPACED_MARKS = str.maketrans(
+    {wide: f"{mark} " for wide, mark in zip("。｡、､，；！？", "..,,,;!?", strict=True)}
+)
+_MARK_BEFORE_CJK = phrases(r"[.,;!?](?=[^\x00-\u3040])")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _EMOJI = re.compile(
     "[\U0001f000-\U0001faff\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\u203c\u200d\ufe0f]"
@@ -85,6 +100,12 @@ class Request:
 def fold(text: str) -> str:
     """Swap typographic characters for their plain forms, one for one."""
     return text.translate(_LOOKALIKES)
+
+
+def in_plain_forms(text: str) -> str:
+    """As `fold`, with letters composed and of normal width, and a space after each CJK mark."""
+    text = unicodedata.normalize("NFKC", fold(text.translate(_UNSPACED_MARKS)))
+    return text if text.isascii() else _MARK_BEFORE_CJK.sub(r"\g<0> ", text)
 
 
 def single_spaced(text: str) -> str:

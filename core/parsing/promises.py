@@ -1,11 +1,16 @@
-"""Noticing a follow-up that an agent promised in plain words."""
+"""Noticing a follow-up that an agent promised in plain words.
+
+The English wordings are here, and those of other languages in `languages/`.
+"""
 
 import re
 
-from core.parsing.normalize import fold, phrases, single_spaced
+from core.parsing.languages import PROMISE, Language, languages_with
+from core.parsing.normalize import in_plain_forms, phrases, single_spaced
 from core.parsing.prose import own_words
 
 _SENTENCE = re.compile(r"(?:[^.!?;\n]|[.!?](?=\w))++[.!?;]*")
+_ABBREVIATION_DOT = phrases(r"\b(ca|ggf|evtl|bzw|app?rox|env)\.")
 _TAG_QUESTION = phrases(r", (?:ok(?:ay)?|all ?right|sounds? good)\?")
 _REACH = 240  # how far from "I'll" its verb or condition may stand, in characters
 
@@ -69,6 +74,38 @@ _WITHOUT_WILL = phrases(
         (?:{_SOON}|{_EVENT})
       | keeping an eye on | expect an update)"""
 )
+_FROM_A_PERSON = r"""your | approvals? | confirmation | input | instructions | answers? | reply
+    | decision | go-ahead | sign-off | feedback | reviews? | reviewers? | someone | user | @\S+"""
+# A note in telegraphic style is a promise only as a whole clause: "Waiting for CI took ages."
+_NOTE = phrases(
+    rf"""(?:^\W*|[,:—–] ?|\s-\s|\b(?:i'm|i am|we're|we are)[ ])
+      (?:(?:so|and|now|still|just|currently) ){{0,2}}(?P<note>
+        (?:more(?: news| details| info| updates?)? | (?:an |another |next |full |final )?
+            (?:updates?|results?|report|summary|numbers|details|look|check))
+          (?: (?:to (?:come|follow)|coming|incoming|will follow)\b
+          | (?: from me)? (?:{_SOON}(?=\W*$|,| or so| {_EVENT})|in (?:ten|five|\d\d?)(?=\W*$)
+            | (?:when|once|as soon as|as) (?:i|it|they|there|the|ci|done|ready)\b))
+      | (?:waiting|standing by|holding(?: off)?) (?:for|on|until)[ ]
+          (?!you|(?:\S+ ){{0,3}}(?:{_FROM_A_PERSON})\b)(?=\S)
+      | awaiting (?:the )?(?:\S+ )?(?:results?|completion|ci|build|tests)\b
+      | (?:watching|monitoring|polling|keeping (?:tabs|watch) on)[ ]
+          (?:it|the|this|that|ci|for|until|now|closely)\b
+      | (?:(?<=still )|(?<=i'm ))(?:waiting|watching|monitoring)(?=\W*$)
+      | keeping you (?:posted|updated) | hang tight | sit tight
+      | (?:going to|gonna|planning to) (?:(?:check|report|circle) back|keep an eye|let you know)
+      | (?:(?:reporting|circling|coming) back|following up|re-?checking|retrying|pinging you
+          | (?:looking|trying|polling) again|checking (?:\S+ ){{1,3}}again)[ ]
+          (?:{_SOON}|(?:when|once|as soon as)\b)
+      | (?:merging|deploying|posting|sending|resuming|continuing|reporting) (?:\S+ ){{0,3}}?
+          (?:once|as soon as)\b(?=[ ]\w))"""
+)
+_NOT_A_NOTE = phrases(
+    r"""^(?:(?!\b(?:if|when|once|until|till|before|which|that|so|and|as soon as)\b)[^,—–(])*?
+    (?:\b(?:is|isn't|was|wasn't|are|were|took|takes|can|could|would|should|might|means|makes|made
+        | causes|caused|costs?|adds|helps|shows|showed|requires|needs|has|had|did|does|doesn't
+        | didn't|won't|failed|timed out|wastes|avoids|blocks|revealed|uses|no longer|used to
+        | now (?:works|times))\b | :|\|)"""
+)
 _NEGATED = phrases(r"^ (?:[a-z]+ly |also |then |just )?(?:not|never|no longer|stop|be unable)\b")
 _NOT_MEANT = phrases(
     r"""\b(?:(?:can'?t|cannot|won'?t|not|n't|never) (?:promise|say|guarantee|think|claim|mean|sure)
@@ -97,17 +134,47 @@ _NEXT_THOUGHT = phrases(
 
 def promises_follow_up(text: str) -> bool:
     """Whether the author, in their own voice and needing nothing more, says they will be back."""
-    prose = _TAG_QUESTION.sub(".", re.sub(r"[*_]", "", fold(own_words(text))))
+    prose = _TAG_QUESTION.sub(".", re.sub(r"[*_]", "", in_plain_forms(own_words(text))))
     prose = re.sub(r"(?<=[a-z,])\r?\n(?=[a-z])", " ", prose)  # a sentence wrapped over two lines
-    return any(_promises(single_spaced(sentence)) for sentence in set(_SENTENCE.findall(prose)))
+    prose = _ABBREVIATION_DOT.sub(r"\1", prose)
+    sentences = set(map(single_spaced, _SENTENCE.findall(prose)))
+    return any(map(_promises, sentences)) or any(
+        _promises_in(language, sentence)
+        for language in languages_with("promise.cue", prose)
+        for sentence in sentences
+    )
+
+
+def mentions_reminder(text: str) -> bool:
+    return "remind" in text.casefold() or any(languages_with("words.reminder", text))
+
+
+def _promises_in(language: Language, sentence: str) -> bool:
+    patterns = language.patterns("promise.wordings")
+    if language.occurs("promise.later", sentence):
+        patterns = patterns + language.patterns("promise.if_later")
+    for pattern in patterns:
+        for found in pattern.finditer(sentence):
+            before = sentence[max(0, found.start() - _REACH) : found.start()]
+            after = sentence[found.end() : found.end() + _REACH]
+            after = language.replace("promise.next_thought", "—", after)
+            thought = re.split(r"[—–(¿]|\s-\s", after, maxsplit=1)[0]
+            is_question = "?" in thought[-2:] or "¿" in before
+            around = before + PROMISE + thought
+            readers = language.with_lookalikes
+            if not (is_question or any(each.occurs("promise.unless", around) for each in readers)):
+                return True
+    return False
 
 
 def _promises(sentence: str) -> bool:
-    for pattern in (_WILL, _WITHOUT_WILL):
+    for pattern in (_WILL, _WITHOUT_WILL, _NOTE):
         for found in pattern.finditer(sentence):
             before = sentence[max(0, found.start() - _REACH) : found.start()]
             after = sentence[found.end() : found.end() + _REACH].partition(" I'll ")[0]
             if pattern is _WILL and not _is_follow_up(before, after, let_me=bool(found["let"])):
+                continue
+            if pattern is _NOTE and _NOT_A_NOTE.match(found["note"] + after):
                 continue
             thought = _NEXT_THOUGHT.split(after, maxsplit=1)[0]
             if not (

@@ -22,14 +22,17 @@ _BACKTICKS = re.compile(r"(?<![\\`])`+")
 _BLOCK_QUOTE = re.compile(r"^[ \t]*+(?:(?:[-*+]|\d{1,3}[.)])[ \t]++)?>.*", re.MULTILINE)
 _QUOTATION = re.compile(
     r"""
-      (?<![^\W_]) " [^"]*+ "
-    | „ [^„“”]*+ [“”] | “ [^“”]*+ ” | « [^«»]*+ » | 「 [^「」]*+ 」
+      (?: (?<![^\W_]) | (?<=[^\x00-\u3040]) ) " [^"]*+ "
+    | „ [^„“”]*+ [“”] | “ [^“”]*+ ” | « [^«»]*+ » | » [^«»]*+ « | ‚ [^‚‘]*+ ‘
+    | 「 [^「」]*+ 」 | 『 [^『』]*+ 』 | ＂ [^＂]*+ ＂
     | (?<![^\W_]) ['‘] (?=\S) (?: [^'‘’\n] | (?<=\w) ['’] (?=[^\W_]) )++ ['’]
     | ~~ [^~]++ ~~
     """,
     re.VERBOSE,
 )
-_ADDRESS = re.compile(r"(?:\b(?:https?|ftp|ssh)://|\bwww\.|\bmailto:)[^\s<>]*", re.IGNORECASE)
+_ADDRESS = re.compile(
+    r"(?i)(?<![a-z0-9])(?:(?:https?|ftp|ssh)://|www\.|mailto:)[^\s<>。、，；！？]*"
+)
 
 
 def lines(text: str) -> list[str]:

@@ -37,7 +37,8 @@ class Glance:
 _LONGEST_MARKER = 200  # a state line, a heading or NO_REPLY, with all its markup
 _STATES = r"waiting|done|failed|blocked|continuing|needs?[ _-](?:an |your )?answer"
 _STATE_LINE = phrases(
-    rf"""(?:^[^\w|{HIDDEN}]*?_* | (?<=[.!…]) [*_]*)(?P<label>state)[*_ ]*[:=][\W_]*?
+    rf"""(?:^[^\w|{HIDDEN}]*?_* | (?:(?<=[.!…]) |(?<=。) ?|(?<=[^\x00-\u3040]!))[*_]*)
+    (?P<label>state)[*_ ]*[:=][\W_]*?
     (?P<state>{_STATES})
     (?:(?:[^\w?]|_)* | (?P<remark>[*_]* (?:[(—–-]|(?<=waiting )(?:on|for) |(?<=blocked )).+))$"""
 )
@@ -48,7 +49,9 @@ _NO_REPLY = re.compile(
 )
 # The marker at either end of other words, or on a line of its own among them.
 _STRAY_NO_REPLY = re.compile(
-    r"(?:^|(?<=[.!?…] ))[*_]{0,3}NO\\?_REPLY[*_]{0,3}(?:[.!]?[ \t]*\r?$|\s?[.:—–-]\s)", re.MULTILINE
+    r"(?:^|(?<=[.!?…。] )|(?<=[。！？]))[*_]{0,3}NO\\?_REPLY[*_]{0,3}"
+    r"(?:[.!。]?[ \t]*\r?$|\s?[.:—–-]\s|[。：])",
+    re.MULTILINE,
 )
 _PREAMBLE = phrases(
     r"""(?:(?:(?:now|first|next),? )?
@@ -61,6 +64,10 @@ _PREAMBLE = phrases(
 )
 _WRAPPING = re.compile(r"```\w+\n|</?(?:b|i|p|em|strong|code|pre)>")
 _HEADING = re.compile(r" {0,3}(?:(?P<level>#{1,6})\s*(?=[^#\s])|(?=\*\*.+\*\*:?\s*$))")
+# Chinese, Japanese and Korean put no space around a name: "请@Ada看一下", "@田中さん".
+_IS_CJK = r"[^\x00-\u3040]"  # as a range of its own it would be slow to compile
+_MENTION_STARTS = rf"(?:(?<![^\W_])|(?<={_IS_CJK}))(?<![/@\\])(?<!\w[._+-])"
+_NAME_ENDS = rf"""(?:(?:さん|様|님|씨)|(?<!{_IS_CJK})(?={_IS_CJK})|(?![^\W_]|[-_./@][^\W_]))"""
 _SECTIONS = {"at a glance": "summary", "details": "details", "progress notes": "notes"}
 
 
@@ -127,13 +134,14 @@ def named(text: str, names: Iterable[str]) -> list[str]:
 def addressed(text: str, names: Iterable[str]) -> list[str]:
     """As `named`, and also a name used as a form of address: "reviewer, look at this"."""
     greeting = r"(?:hey|hi|hello|ok|okay|thanks|thank you|and|now|so|please)"
-    opens = r"(?:^|(?<=[.!?] ))[*_ ]{{0,4}}"
+    opens = r"(?:^|(?<=[.!?] )|(?<=。))[*_ ]{{0,4}}"
     asks = r"(?= (?:please|pls|(?:can|could|would|will) you|what do you)\b)"
     return _find(
         text,
         names,
         "{mention}"
-        rf"|{opens}(?:{greeting},? )?{{name}}(?:[*_]{{{{0,3}}}}(?:[,:](?![\w/:])| [—–-] )|{asks})"
+        rf"|{opens}(?:{greeting},? )?{{name}}"
+        rf"(?:[*_]{{{{0,3}}}}(?:[,:](?![0-9a-z_/:])|、| [—–-] )|{asks})"
         rf"|{opens}(?:hey|hi|hello|thanks|thank you),? {{name}}"
         r"|(?:, |\bover to you,? ){name}(?=\?)"
         r"|\b(?:you|please), {name}(?=[.!]|$)",
@@ -145,8 +153,8 @@ def _find(text: str, names: Iterable[str], forms: str) -> list[str]:
     if not known:
         return []
     spellings = [r"[ \t]+".join(map(re.escape, fold(name).split())) for name in known]
-    name = rf"({'|'.join(spellings)})(?![^\W_]|[-_./@][^\W_])"
-    pattern = forms.format(name=name, mention=rf"(?<![^\W_])(?<![/@\\])(?<!\w[._+-])@{name}")
+    name = rf"({'|'.join(spellings)}){_NAME_ENDS}"
+    pattern = forms.format(name=name, mention=rf"{_MENTION_STARTS}@{name}")
     found = re.finditer(pattern, fold(own_words(text)), re.IGNORECASE | re.MULTILINE)
     written = dict.fromkeys(match[match.lastindex or 0] for match in found)
     meant = (

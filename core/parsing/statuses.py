@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from core.parsing.languages import languages_with
 from core.parsing.normalize import fold, phrases, read_request
 
 _ASKS_FOR_STATUS = phrases(
@@ -29,16 +30,22 @@ _NO_CHANGE = phrases(r"\bno (?:changes?|news)\b")
 
 
 def asks_for_status(text: str) -> bool:
-    return text.strip() in ("?", "??") or bool(_ASKS_FOR_STATUS.fullmatch(read_request(text).words))
+    return fold(text).strip() in ("?", "??") or bool(
+        _ASKS_FOR_STATUS.fullmatch(read_request(text).words)
+    )
 
 
 def says_nothing_new(status: str, earlier: str) -> bool:
     """Whether its words and numbers, times aside, all stand in the earlier one in that order."""
     new, old = _words(status), _words(earlier)
-    rest, negations = iter(old), {"no", "not"}
-    same_sense = not new or negations.intersection(new) == negations.intersection(old)
+    rest = iter(old)
+    same_sense = not new or not any(map(_negates, set(new) ^ set(old)))
     same_counts = _counts(new) <= _counts(old)
     return bool(earlier) and all(word in rest for word in new) and same_sense and same_counts
+
+
+def _negates(word: str) -> bool:
+    return word in ("no", "not") or any(languages_with("words.negation", word))
 
 
 def _words(text: str) -> list[str]:

@@ -1,12 +1,28 @@
 """Reading "stop checking" and its everyday wordings.
 
 A stop is carried out with no model, so anything doubtful is left to the agent, which can cancel.
+The English wordings are here, and those of other languages in `languages/`.
 """
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import chain
 
-from core.parsing.normalize import LONGEST_REQUEST, Request, phrases, read_request, unformatted
+from core.parsing.languages import Language, languages_with
+from core.parsing.normalize import (
+    HAN,
+    KANA,
+    LONGEST_REQUEST,
+    Request,
+    in_plain_forms,
+    phrases,
+    read_request,
+    single_spaced,
+    unformatted,
+    without_emphasis,
+)
 from core.parsing.prose import HIDDEN, outside_blocks
 
 
@@ -16,6 +32,17 @@ class Stop:
     halt: bool = False
 
 
+class _Other(Enum):
+    """A clause that is no stop."""
+
+    REMARK = auto()  # such as "it's done", which a stop can stand beside
+    DOUBT = auto()
+
+
+_LONGEST_CLAUSE = 160  # a subject may stand anywhere in one, and trying each place takes time
+_MARKS = " .,:;!?…—–¡¿"
+_SPACE_BY_UNSPACED = phrases(f"(?<=[{HAN}{KANA}])[ ]|[ ](?=[{HAN}{KANA}])")
+_A_TIME = phrases(r"\d:\d\d | \b\d+ ?(?:h(?:rs?|\d\d)?|m|mins?|[ap]m)\b")
 _CLAUSE = re.compile(r"(?:[^.,;!?…—–]|[.,?](?=[\w/]))+[.,;!?…—–]*")
 _HAIL = re.compile(r"(?i)\A\s*(?:(?:hey|hi|ok|okay|yo)[ ,]+)?@?(?:checkback|bot)\b[ ,:]+")
 _JOINT = phrases(r"\s-\s| (?:so|because|since|cause|cuz) (?=(?:you|i|we|it|the|please|stop|no)\b)")
@@ -113,21 +140,20 @@ _NOT_A_REMARK = phrases(
 def read_stop(text: str) -> Stop | None:
     if len(text) > LONGEST_REQUEST or HIDDEN in outside_blocks(text.strip()):
         return None
-    sentences = _JOINT.sub(
-        "; ", "; ".join(filter(None, map(unformatted, _HAIL.sub("", text).splitlines())))
-    )
+    rows = _HAIL.sub("", in_plain_forms(without_emphasis(text))).splitlines()
+    text = "; ".join(filter(None, map(unformatted, rows)))
+    others = (_clauses_in(language, text) for language in languages_with("stop.cue", text))
+    return next(filter(None, map(_conclude, chain([_english_clauses(text)], others))), None)
+
+
+def _conclude(clauses: Iterable[Stop | _Other]) -> Stop | None:
+    """A message is a stop if it asks for one thing, and all the rest of it is harmless."""
     stops: set[Stop] = set()
     remarks = False
-    polite = False
-    for clause in _CLAUSE.findall(sentences):
-        request = read_request(clause)
-        if not request.words:  # "could you, please, stop checking?"
-            polite = polite or bool(re.search(r"(?i)\b(?:can|could|would|will) you", clause))
-        elif request.question and not polite:
-            return None
-        elif stop := _read_clause(request):
-            stops.add(stop)
-        elif _REMARK.fullmatch(request.words) and not _NOT_A_REMARK.search(request.words):
+    for clause in clauses:
+        if isinstance(clause, Stop):
+            stops.add(clause)
+        elif clause is _Other.REMARK:
             remarks = True
         else:
             return None
@@ -138,6 +164,22 @@ def read_stop(text: str) -> Stop | None:
     stop = stops.pop()
     # "Stop, that's the wrong branch" is a correction, which the agent has to hear.
     return None if stop.halt and remarks else stop
+
+
+def _english_clauses(text: str) -> Iterator[Stop | _Other]:
+    polite = False
+    for clause in _CLAUSE.findall(_JOINT.sub("; ", text)):
+        request = read_request(clause)
+        if not request.words:  # "could you, please, stop checking?"
+            polite = polite or bool(re.search(r"(?i)\b(?:can|could|would|will) you", clause))
+        elif request.question and not polite:
+            yield _Other.DOUBT
+        elif stop := _read_clause(request):
+            yield stop
+        elif _REMARK.fullmatch(request.words) and not _NOT_A_REMARK.search(request.words):
+            yield _Other.REMARK
+        else:
+            yield _Other.DOUBT
 
 
 def _read_clause(request: Request) -> Stop | None:
@@ -153,6 +195,57 @@ def _read_clause(request: Request) -> Stop | None:
     return None
 
 
+def _clauses_in(language: Language, text: str) -> Iterator[Stop | _Other]:
+    text = language.replace("stop.breaks", "; ", text.replace(" - ", "; "))
+    text = single_spaced(language.replace("stop.ignored", " ", text))
+    for clause in _CLAUSE.findall(text):
+        bare = _SPACE_BY_UNSPACED.sub("", clause.strip(_MARKS))
+        words = language.replace("stop.padding", "", bare).strip()
+        is_question = "¿" in clause or "?" in clause[len(clause.rstrip(_MARKS)) :]
+        if not words and not is_question:
+            continue
+        is_asked = is_question and not language.occurs("stop.polite", bare)
+        if is_asked or len(words) > _LONGEST_CLAUSE:
+            yield _Other.DOUBT
+        elif stop := _read_clause_in(language, words):
+            yield stop
+        elif not words or language.covers("stop.remarks", words):
+            yield _Other.REMARK
+        else:
+            yield _Other.DOUBT
+
+
+def _read_clause_in(language: Language, words: str) -> Stop | None:
+    if words.lower() == "stop" or language.covers("stop.halt", words):
+        return Stop(None, halt=True)
+    for pattern in language.patterns("stop.wordings"):
+        if found := pattern.fullmatch(words):
+            subject = (found.groupdict().get("subject") or "").strip()
+            if not subject or language.covers("stop.everything", subject):
+                return Stop(None)
+            return _stop_of(subject, language)
+    return None
+
+
+def _stop_of(subject: str, language: Language) -> Stop | None:
+    for each in language.with_lookalikes:
+        if _A_TIME.search(subject) or each.occurs("stop.qualified", subject):
+            return None
+        subject = _without_filler(each, subject)
+    return Stop(subject) if subject else None
+
+
+def _without_filler(language: Language, subject: str) -> str:
+    """The wait may be named in English, where "den Build" has no "den". "Server A" keeps its A."""
+
+    def kept(filler: re.Match[str]) -> str:
+        return filler[0] if filler[0].isupper() and not subject.isupper() else " "
+
+    for pattern in language.patterns("stop.filler"):
+        subject = pattern.sub(kept, subject)
+    return single_spaced(subject)
+
+
 _A_CHECK = phrases(
     r"""\b(?:(?:re-?)?check | monitor | poll | watch | look (?:at|whether|if)
       | see (?:whether|if|how) | keep an eye | status of | progress of)"""
@@ -161,4 +254,5 @@ _A_CHECK = phrases(
 
 def is_checking(task: str) -> bool:
     """Whether scheduled work is the kind of thing that "stop checking" means."""
-    return bool(_A_CHECK.search(task))
+    task = in_plain_forms(task)
+    return bool(_A_CHECK.search(task)) or any(languages_with("words.check", task))

@@ -2,15 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from typing import TypeVar
 
-from core.parsing.normalize import fold
+from core.parsing.normalize import CJK, HAN, HANGUL, fold, phrases
 
 K = TypeVar("K")
 
 _WORD = re.compile(r"\d+(?:\.\d+)*(?![^\W_])|[^\W\d_]{2,}+(?=\d+\b)|[^\W_]+")
+_CJK_RUN = phrases(f"[{CJK}]+")
+# Hiragana is left out, since it spells the grammar around the nouns.
+_CJK_WORD = phrases(f"(?P<katakana>[ァ-ヺー]+)|[{HAN}]+|[{HANGUL}]+")
+_PARTICLES = phrases(
+    f"[的の]|(?:(?<=[{HANGUL}]{{2}})|(?<=[a-z0-9]))(?:에서|[을를이가은는의에]){{1,2}}(?![{HANGUL}])"
+)
 _LONGEST_WORD = 40  # anything longer is a hash or a token, and has no stem
 _FILLER = frozenset(
     re.findall(
@@ -121,14 +128,31 @@ def _stems(text: str) -> frozenset[str]:
     text = re.sub(r"(?<=\w )A\b(?! \w)", "a0", re.sub(r"\bUS\b", "usa", text)).casefold()
     text = re.sub(r"'s\b|\bv(?=\d)", "", text)
     text = re.sub(r"\bpull[ -]request(?=s?\b)|\bpull(?=/\d)", "pr", _COMPOUNDS.sub(r"\1\2", text))
-    return frozenset(_stem(word) for word in _WORD.findall(text) if word not in _FILLER)
+    pieces: list[str] = []
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
+        text, pieces = _CJK_RUN.sub(" ", text), list(_cjk_pieces(text))
+    words = (word for word in _WORD.findall(text) if word not in _FILLER)
+    return frozenset([*map(_stem, words), *pieces])
+
+
+def _cjk_pieces(text: str) -> Iterator[str]:
+    """With no spaces to find words by, each pair of neighbouring characters counts as one."""
+    for found in _CJK_WORD.finditer(_PARTICLES.sub("", text)):
+        if found["katakana"] or len(found[0]) == 1:
+            yield found[0]
+        else:
+            yield from map("".join, pairwise(found[0]))
 
 
 @lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
     # Imported late, since the package loads every language. A stemmer is not safe to share.
     from snowballstemmer.english_stemmer import EnglishStemmer
+    from snowballstemmer.russian_stemmer import RussianStemmer
 
     if len(word) > _LONGEST_WORD:
         return word
+    if "а" <= word[0] <= "я":  # the stemmer leaves a vowel on some forms of a loan word
+        return str(RussianStemmer().stemWord(word)).rstrip("аеиоуя") or word
     return str(EnglishStemmer().stemWord(_SHORT_FORMS.get(word, word)))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from core.actions import allowances, check_ins, news
 from core.model import agents, limits, turn_queue
 from core.model.conversation import Conversation
-from core.parsing.promises import promises_follow_up
+from core.parsing.promises import mentions_reminder, promises_follow_up
 from core.parsing.replies import Reply, State
 from core.parsing.subjects import numbered_apart, overlap, related
 from core.turns.outcome import Facts, Own
@@ -15,7 +15,7 @@ from core.waits.kind import kind_of
 from storage.states import Cause, EndReason, WaitStatus
 from storage.tables import Schedule, Turn, Wait
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
 
 def gather(here: Conversation, turn: Turn, reply: Reply, *, was_allowed: bool) -> Facts:
@@ -107,6 +107,6 @@ def _promises(reply: Reply, made: Sequence[Schedule]) -> bool:
     rest = [
         sentence
         for sentence in _SENTENCE_END.split(reply.text)
-        if "remind" not in sentence.casefold() and not any(overlap(sentence, s.text) for s in made)
+        if not mentions_reminder(sentence) and not any(overlap(sentence, s.text) for s in made)
     ]
     return promises_follow_up(" ".join(rest)) or (waiting and any(" " in s.strip() for s in rest))
