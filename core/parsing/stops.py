@@ -23,7 +23,7 @@ from core.parsing.normalize import (
     unformatted,
     without_emphasis,
 )
-from core.parsing.prose import HIDDEN, outside_blocks
+from core.parsing.prose import HIDDEN, outside_blocks, own_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,7 @@ class _Other(Enum):
 _LONGEST_CLAUSE = 160  # a subject may stand anywhere in one, and trying each place takes time
 _MARKS = " .,:;!?…—–¡¿"
 _SPACE_BY_UNSPACED = phrases(f"(?<=[{HAN}{KANA}])[ ]|[ ](?=[{HAN}{KANA}])")
+_QUOTATION_MARK = phrases('[`"„“”«»「」『』]')
 _A_TIME = phrases(r"\d:\d\d | \b\d+ ?(?:h(?:rs?|\d\d)?|m|mins?|[ap]m)\b")
 _CLAUSE = re.compile(r"(?:[^.,;!?…—–]|[.,?](?=[\w/]))+[.,;!?…—–]*")
 _HAIL = re.compile(r"(?i)\A\s*(?:(?:hey|hi|ok|okay|yo)[ ,]+)?@?(?:checkback|bot)\b[ ,:]+")
@@ -162,6 +163,8 @@ def _conclude(clauses: Iterable[Stop | _Other]) -> Stop | None:
     if len(stops) != 1:
         return None
     stop = stops.pop()
+    if stop.subject and _QUOTATION_MARK.search(own_words(stop.subject)):
+        return None  # its other half is outside the subject, so the stop itself is quoted
     # "Stop, that's the wrong branch" is a correction, which the agent has to hear.
     return None if stop.halt and remarks else stop
 
@@ -221,14 +224,15 @@ def _read_clause_in(language: Language, words: str) -> Stop | None:
     for pattern in language.patterns("stop.wordings"):
         if found := pattern.fullmatch(words):
             subject = (found.groupdict().get("subject") or "").strip()
-            if not subject or language.covers("stop.everything", subject):
-                return Stop(None)
             return _stop_of(subject, language)
     return None
 
 
 def _stop_of(subject: str, language: Language) -> Stop | None:
-    for each in language.with_lookalikes:
+    readers = language.with_lookalikes
+    if not subject or any(each.covers("stop.everything", subject) for each in readers):
+        return Stop(None)
+    for each in readers:
         if _A_TIME.search(subject) or each.occurs("stop.qualified", subject):
             return None
         subject = _without_filler(each, subject)

@@ -15,7 +15,14 @@ def cancel_the_fallback(world):
 
 
 @pytest.mark.parametrize(
-    "reply", [waiting("On it."), "I'll check back.", "I will let you know when it finishes."]
+    "reply",
+    [
+        waiting("On it."),
+        "I'll check back.",
+        "I will let you know when it finishes.",
+        "More soon.",
+        "Ich melde mich, sobald der Build fertig ist.",
+    ],
 )
 async def test_promise_without_a_check_in_gets_a_fallback_and_one_silent_question(world, reply):
     await world.start(reply, "I'll check back, I said.")

@@ -33,6 +33,15 @@ async def test_stop_on_one_thing_matches_by_stem(world, words):
     assert await world.waited_on() == ["the render"]
 
 
+async def test_stop_in_another_language_needs_no_model(world):
+    await world.start(*TWO_WAITS)
+    await world.say("watch both")
+    await world.say("Hör bitte auf, den Deploy zu prüfen")
+    assert await world.waited_on() == ["the render"]
+    await world.say("不用再检查了，谢谢！")
+    assert (await world.open_check_ins(), len(world.agent.runs)) == ([], 1)
+
+
 async def test_several_matches_are_asked_about_with_buttons(world):
     await world.start(check_in(600, "EU deploy"), check_in(900, "US deploy"), waiting("On both."))
     await world.say("watch both")

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import unicodedata
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,18 @@ def test_dress_changes_nothing_and_quoting_undoes_everything(table):
             assert promises_follow_up(form), form
         for form in (f"> {text}", f"`{text}`", f"“{text}”", f"```\n{text}\n```"):
             assert not promises_follow_up(form), form
+
+
+def test_cases_that_no_wording_was_fitted_to():
+    """Run with `-s` for the figures. Fix a miss with a new case in the main tables instead."""
+    right, total = Counter(), Counter()
+    for table in (TABLES[0].parent / "held_out").glob("*.txt"):
+        for label, rows in sections(table).items():
+            right[label] += sum(is_read_as(label, case) for case in rows)
+            total[label] += len(rows)
+    print({label: f"{right[label]} of {total[label]}" for label in total})
+    assert right["no stop"] == total["no stop"] > 0
+    assert all(right[label] >= 0.6 * total[label] for label in total)
 
 
 def test_english_compiles_no_wordings_of_another_language():
