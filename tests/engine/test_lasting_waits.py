@@ -167,10 +167,10 @@ async def test_waiting_for_a_person_holds_no_slot(world):
 
 async def test_all_that_the_agent_wrote_is_posted_even_across_a_crash(world):
     status = Say("Shard 7 of 9 is copied.")
-    await world.start(Say("Let me look."), LOOK, status, LOOK, asyncio.Event(), "More soon.")
+    await world.start(Say("Let me look."), LOOK, status, LOOK, asyncio.Event(), "Two to go.")
     await world.say("copy it")
     await world.crash()
-    assert [post.text for post in world.posts()] == ["Shard 7 of 9 is copied.\n\nMore soon."]
+    assert [post.text for post in world.posts()] == ["Shard 7 of 9 is copied.\n\nTwo to go."]
 
 
 async def test_stop_keeps_a_partial_reply_and_marks_it(world):
