@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-postgres lint lint-page bench soak
+.PHONY: run test test-postgres lint lint-page opencode bench soak
 
 run: .venv/installed
 	@$(BIN)/checkback serve
@@ -19,10 +19,15 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The only target that needs Node.
+# Only this target and the next need Node.
 lint-page:
 	npm install --no-package-lock --no-audit --no-fund --silent
 	npm run --silent check
+
+# Without it, the tests of the real OpenCode are skipped.
+opencode: | $(BIN)/python
+	npm install --prefix .venv/opencode --no-package-lock --no-audit --no-fund --silent \
+		opencode-ai@1.19.5
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks.night

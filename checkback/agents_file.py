@@ -12,16 +12,17 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ValidationError
 
-from checkback.mcp_entries import ServerName, ServerTable, server_of
+from checkback.mcp_entries import ProgramTable, ServerName, ServerTable, command_of, server_of
 from checkback.toml_faults import first_fault, syntax_fault, unknown
 from core.errors import Refused
 from core.parsing import shell
-from core.ports.runner import BUILT_IN, Agent
+from core.ports.runner import BUILT_IN, Agent, Program
 from runners.folders.git import repository_of
 from runners.path_guard import locate, real
 from runners.ssh.remote import SshHost
 
 API = "api"
+ACP = "acp"
 NATIVE = ("claude-native", "codex-native")
 BUILT_IN_NAME = "checkback"
 UNNAMED = "assistant"
@@ -73,8 +74,8 @@ def _destination(written: str) -> str:
 _ToolName = Annotated[str, AfterValidator(partial(_one_of, sorted(TOOLS)))]
 
 
-class _AgentTable(BaseModel, extra="forbid", str_strip_whitespace=True):
-    backend: Annotated[str, AfterValidator(partial(_one_of, (API, *NATIVE, BUILT_IN)))] = ""
+class _AgentTable(ProgramTable, BaseModel):
+    backend: Annotated[str, AfterValidator(partial(_one_of, (API, *NATIVE, ACP, BUILT_IN)))] = ""
     model: str = ""
     instructions: str = ""
     workdir: str = ""
@@ -85,6 +86,7 @@ class _AgentTable(BaseModel, extra="forbid", str_strip_whitespace=True):
     mcp: dict[ServerName, ServerTable] = {}
     rules: bool = True
     worktree: bool = False
+    serves: Annotated[str, AfterValidator(partial(_one_of, ("operators", "everyone")))] = ""
 
 
 class _HostTable(BaseModel, extra="forbid", str_strip_whitespace=True):
@@ -184,7 +186,7 @@ def _agents(file: _File, model: str | None, workdir: Path) -> list[Agent]:
         if name.casefold() in (BUILT_IN_NAME, *agents):
             raise ValueError(f"agents.{name}: another agent has that name, in any letter case")
         try:
-            agent = _agent(name, table, model, workdir)
+            agent = _with_program(_agent(name, table, model, workdir), table)
             agents[name.casefold()] = _with_servers(_with_folder(agent, table), table)
         except ValueError as error:
             raise ValueError(f"agents.{name}.{error}") from None
@@ -201,6 +203,17 @@ def _agent(name: str, table: _AgentTable, model: str | None, workdir: Path) -> A
         raise ValueError(f"workdir: {str(workdir)!r} is not a folder")
     tools, allow = _tools(table), tuple(table.allow)
     return Agent(name, backend, workdir, model, table.instructions, tools, allow)
+
+
+def _with_program(agent: Agent, table: _AgentTable) -> Agent:
+    if agent.backend == ACP:
+        program = Program(command_of(table, agent.workdir), tuple(table.env.items()))
+        return replace(agent, program=program, operators_only=table.serves != "everyone")
+    if stray := [key for key in ProgramTable.model_fields if getattr(table, key)]:
+        raise ValueError(
+            f'{stray[0]}: goes with backend = "acp", or under [agents.NAME.mcp.SERVER]'
+        )
+    return replace(agent, operators_only=table.serves == "operators")
 
 
 def _with_folder(agent: Agent, table: _AgentTable) -> Agent:
@@ -227,6 +240,8 @@ def _with_servers(agent: Agent, table: _AgentTable) -> Agent:
 
 
 def _backend(table: _AgentTable, fallback: str | None) -> tuple[str, str | None]:
+    if table.backend == ACP:
+        return ACP, table.model or None
     implied, implied_model = backend_for(table.model or fallback)
     if table.backend in ("", implied):
         return implied, implied_model

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
 from core.ports.mcp import McpServer
 from runners.mcp_client.variables import VARIABLE
@@ -40,8 +40,14 @@ def _with_braces(value: str) -> str:
     return value
 
 
+def _as_one_line(command: object) -> object:
+    return shlex.join(map(str, command)) if isinstance(command, list) else command
+
+
 ServerName = Annotated[str, _matching(r"[\w-]+", "a name is letters, digits, - or _")]
-_Text = Annotated[str, _matching(r"[^\0]*", "cannot hold a NUL character")]
+_NO_NUL = _matching(r"[^\0]*", "cannot hold a NUL character")
+_Text = Annotated[str, _NO_NUL]
+_Word = Annotated[str, Field(coerce_numbers_to_str=True), _NO_NUL]
 _Variable = Annotated[str, _matching(r"[^\s=\0]+", "is not the name of a variable")]
 _Header = Annotated[str, _matching(r"[A-Za-z0-9_-]+", "is not the name of a header")]
 _HeaderValue = Annotated[str, _matching(r"[ -~]*", "must be one line of ASCII")]
@@ -52,10 +58,15 @@ _Url = Annotated[
 _ToolPattern = Annotated[str, _matching(r"\S+", "must be names of tools, each in its own quotes")]
 
 
-class ServerTable(BaseModel, extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True):
-    command: _Text = ""
-    args: list[_Text] = []
-    env: dict[_Variable, Annotated[_Text, AfterValidator(_with_braces)]] = {}
+class ProgramTable(BaseModel, extra="forbid", str_strip_whitespace=True):
+    """The keys that start a program, whether it is a server or an ACP agent."""
+
+    command: Annotated[_Text, BeforeValidator(_as_one_line)] = ""
+    args: list[_Word] = []
+    env: dict[_Variable, Annotated[_Word, AfterValidator(_with_braces)]] = {}
+
+
+class ServerTable(ProgramTable, coerce_numbers_to_str=True):
     cwd: _Text = ""
     url: _Url = ""
     headers: dict[_Header, Annotated[_HeaderValue, AfterValidator(_with_braces)]] = {}
@@ -74,7 +85,7 @@ def server_of(name: str, table: ServerTable, workdir: Path) -> McpServer:
     return McpServer(
         name=name,
         transport=transport,
-        command=_command(table, cwd or workdir) if table.command else (),
+        command=command_of(table, cwd or workdir) if table.command else (),
         url=table.url,
         env=tuple(table.env.items()),
         headers=tuple(table.headers.items()),
@@ -101,7 +112,7 @@ def _transport(table: ServerTable) -> Literal["stdio", "http", "sse"]:
     return transport
 
 
-def _command(table: ServerTable, folder: Path) -> tuple[str, ...]:
+def command_of(table: ProgramTable, folder: Path) -> tuple[str, ...]:
     """`command` may hold arguments too, as it was typed at a shell."""
     whole = locate(table.command, folder)
     words = [str(whole)]
@@ -110,7 +121,7 @@ def _command(table: ServerTable, folder: Path) -> tuple[str, ...]:
             words = shlex.split(table.command)
         except ValueError:
             raise ValueError("command: leaves a quote open") from None
-    program, *arguments = words + table.args
+    program, *arguments = words + table.args or [""]
     if not program:
         raise ValueError("command: is missing")
     if "/" in program and not program.startswith("$"):

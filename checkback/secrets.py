@@ -14,6 +14,7 @@ from pydantic_settings import BaseSettings
 from checkback.env_file import ENV_FILE
 from checkback.settings import Settings
 from core.ports.mcp import McpServer
+from core.ports.runner import Program
 from core.secrets import Secrets
 from runners.mcp_client.variables import VARIABLE
 
@@ -38,7 +39,7 @@ def find_secrets(
     settings: Settings,
     others: Iterable[BaseSettings],
     also_ours: Collection[str],
-    servers: Iterable[McpServer] = (),
+    servers: Iterable[McpServer | Program] = (),
 ) -> Secrets:
     """Other tokens in the environment are the user's, and their commands may need them."""
     ours = {
@@ -76,15 +77,16 @@ def protected_paths(settings: Settings, platforms: Iterable[BaseSettings]) -> li
     return [path.absolute() for path in (settings.home, ENV_FILE, *database_files, *key_files)]
 
 
-def _given_to(server: McpServer) -> Iterator[str]:
+def _given_to(server: McpServer | Program) -> Iterator[str]:
     """What looks like a secret by its key, its option or its variable, unless it is a path."""
     options = [
         word.split("=", 1) if "=" in word else [before if before.startswith("-") else "", word]
         for before, word in pairwise(server.command)
         if not word.startswith("-") or "=" in word
     ]
-    parameters = re.findall(r"[?&]([^=&]+)=([^&]*)", server.url)
-    for key, written in (*server.env, *server.headers, *options, *parameters, ("", server.url)):
+    url, headers = (server.url, server.headers) if isinstance(server, McpServer) else ("", ())
+    parameters = re.findall(r"[?&]([^=&]+)=([^&]*)", url)
+    for key, written in (*server.env, *headers, *options, *parameters, ("", url)):
         is_secret = _SECRET_FOR_A_SERVER.search(key)
         names = [name for name, _ in VARIABLE.findall(written)]
         values = {name: os.environ.get(name, "").strip() for name in names}

@@ -20,8 +20,10 @@ from core.errors import Refused
 from core.model.context import Context
 from core.model.file_links import FileLinks, signing_key
 from core.model.people import Access
-from core.ports.runner import BUILT_IN, Agent
+from core.ports.mcp import McpServer
+from core.ports.runner import BUILT_IN, Agent, Program
 from core.secrets import Secrets
+from runners.acp.runner import AcpRunner
 from runners.api.runner import ApiRunner
 from runners.builtin import BuiltInRunner
 from runners.claude.runner import ClaudeRunner
@@ -37,7 +39,7 @@ from runners.voice import Endpoint, LocalWhisper
 from storage.errors import StorageError
 from storage.opening import opened
 
-ModelRunner = ApiRunner | ClaudeRunner | CodexRunner
+ModelRunner = ApiRunner | ClaudeRunner | CodexRunner | AcpRunner
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +76,11 @@ def configure() -> Configuration:
     prefixes = tuple(PLATFORMS[name].settings.model_config["env_prefix"] for name in wrong)
     unread = {name for name in os.environ if name.startswith(prefixes)}
     servers = [server for agent in agents for server in agent.mcp_servers]
-    secrets = find_secrets(settings, platforms.values(), env_file_names | unread, servers)
+    programs: list[McpServer | Program] = [
+        *servers,
+        *(agent.program for agent in agents if agent.program),
+    ]
+    secrets = find_secrets(settings, platforms.values(), env_file_names | unread, programs)
     return Configuration(settings, platforms, {a.id: a for a in agents}, secrets, wrong, hosts)
 
 
@@ -85,6 +91,7 @@ def model_runners(config: Configuration) -> dict[str, ModelRunner]:
         "api": ApiRunner(protected),
         "claude-native": ClaudeRunner(*native, home / "claude"),
         "codex-native": CodexRunner(*native, home / "codex"),
+        "acp": AcpRunner(*native, home / "acp"),
     }
 
 

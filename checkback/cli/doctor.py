@@ -37,6 +37,7 @@ from core.ports.runner import (
     ToolStarted,
 )
 from core.wording import counted
+from runners.acp.runner import AcpRunner
 from runners.ssh.connection import RequestFailed
 from runners.ssh.remote import SshRemote
 
@@ -170,6 +171,8 @@ async def _agent(config: Configuration, agent: Agent) -> Sequence[Finding]:
     if runner is None:
         return [Finding("built in, and needs no model")]
     try:
+        if isinstance(runner, AcpRunner):
+            return [await _try_the_program(runner, agent)]
         if fault := await runner.check(agent):
             return [Finding(fault, _MODEL_FIX)]
         if agent.backend == API:
@@ -177,6 +180,13 @@ async def _agent(config: Configuration, agent: Agent) -> Sequence[Finding]:
     finally:
         await runner.close()
     return [Finding(f"{model_name(agent)} is set up; no request was made to it")]
+
+
+async def _try_the_program(runner: AcpRunner, agent: Agent) -> Finding:
+    try:
+        return Finding(await runner.describe(agent))
+    except RunnerError as error:
+        return Finding(str(error), "Correct that. docs/acp.md says what the agent's entry takes.")
 
 
 async def _try_the_model(runner: Runner, agent: Agent) -> Finding:

@@ -1,8 +1,8 @@
-"""Arming a check-in from a turn: the agent's own, or a fallback for one that it forgot."""
+"""Arming a check-in: the agent's own, a fallback for one that it forgot, or a program's."""
 
 from core import wording
 from core.actions import allowances
-from core.actions.common import is_stopped, require_not_stopped
+from core.actions.common import acted, is_stopped, require_not_stopped
 from core.errors import OverLimit, Refused
 from core.model import agents, followers, limits, turn_queue
 from core.model.actor import Actor, Delegation
@@ -30,12 +30,7 @@ def delay_range(here: Conversation, agent_id: str) -> tuple[float, float]:
 def schedule(
     here: Conversation, turn: Turn, delay: float, waiting_on: str, reason: str, job: Job | None
 ) -> Wait:
-    shortest, longest = delay_range(here, turn.agent_id)
-    if not shortest <= delay <= longest:
-        raise Refused(
-            f"delay_seconds must be from {shortest:g} to {longest:g} ({say_duration(shortest)} to "
-            f"{longest / 3600:g} hours). For any other time, use a schedule (create_schedule)."
-        )
+    _require_in_range(here, turn.agent_id, delay)
     job = job or _ended_meanwhile(here, turn, waiting_on)
     wait = _continued(here, turn, waiting_on, job)
     require_not_stopped(Actor.agent(turn), waiting_on, *(row.id for row in (job, wait) if row))
@@ -50,6 +45,27 @@ def schedule(
     armed = _arm(here, turn, wait, waiting_on, reason, delay, fallback=False)
     armed.job_id = job.id if job else armed.job_id
     return armed
+
+
+def arm_for(
+    here: Conversation, actor: Actor, agent_id: str, delay: float, waiting_on: str, reason: str
+) -> Wait:
+    """For an agent that is not in a turn. The look counts against the limit of turns."""
+    if not agents.can_speak(here, agent_id):
+        raise Refused(f"{agent_id} is muted, or is not in this conversation.")
+    agents.require_serves(here, agent_id, operator=here.is_operator(actor.person_id))
+    _require_in_range(here, agent_id, delay)
+    acted(here, actor)
+    due_at = here.now + delay
+    for wait in lifecycle.upcoming(here, agent_id):
+        is_theirs = wait.kind == CheckIn.name and wait.requester_id == actor.person_id
+        if is_theirs and identical(wait.waiting_on, waiting_on):
+            wait.reason, wait.fallback = reason, False
+            lifecycle.arm(here, wait, due_at, f"moved by {actor.name}")
+            return wait
+    wait = lifecycle.begin(here, CheckIn.name, actor.delegate(agent_id), waiting_on, reason, due_at)
+    cards.post(here, wait)
+    return wait
 
 
 def may_fall_back(turn: Turn, reply: str) -> bool:
@@ -119,6 +135,15 @@ def tie_to_jobs(here: Conversation, turn: Turn) -> None:
 
 def jobs_of(here: Conversation, turn: Turn) -> list[Job]:
     return [job for job in here.tx.jobs.started_in(here.id, turn.id) if not job.inline]
+
+
+def _require_in_range(here: Conversation, agent_id: str, delay: float) -> None:
+    shortest, longest = delay_range(here, agent_id)
+    if not shortest <= delay <= longest:
+        raise Refused(
+            f"delay_seconds must be from {shortest:g} to {longest:g} ({say_duration(shortest)} to "
+            f"{longest / 3600:g} hours). For any other time, use a schedule (create_schedule)."
+        )
 
 
 def _ended_meanwhile(here: Conversation, turn: Turn, waiting_on: str) -> Job | None:

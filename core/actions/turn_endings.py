@@ -14,7 +14,7 @@ from storage.tables import Turn, Wait
 
 FAILED = "failed"  # the `Message.state` of a failure's notice
 
-_ACTS = ("start_job", "stop_job", "ask_questions", "Edit", "Write", "apply_patch")
+_ACTS = ("start_job", "stop_job", "ask_questions", "Edit", "Write", "apply_patch", "edit")
 _RETRY_FOR = 86400.0
 _LONGEST_RETRY_DELAY = 900.0
 _PING_AT_FAILURE = 8  # about an hour in, with the default delays

@@ -7,7 +7,7 @@ from core.actions import allowances, budgets, news
 from core.actions.common import acted, require_operator, require_requester
 from core.actions.waits import require_open
 from core.errors import NotAllowed, Refused
-from core.model import asks, audit, limits, turn_queue
+from core.model import agents, asks, audit, limits, turn_queue
 from core.model.actor import Actor, Delegation
 from core.model.conversation import Conversation
 from core.waits import lifecycle as waits
@@ -24,6 +24,7 @@ def retry(here: Conversation, actor: Actor, turn: Turn) -> None:
         raise Refused("Nobody was waiting for that turn, so there is nothing to try again.")
     budgets.require_within(here, turn.agent_id, turn.requester_id)
     wait = None if news.is_news(turn) else _wait_to_retry(here, turn)
+    agents.require_serves(here, turn.agent_id, operator=actor.operator)
     acted(here, actor)
     here.remove_buttons(lambda _, button: button.action == f"retry:{turn.id}")
     if wait and wait.status in (WaitStatus.QUEUED, WaitStatus.LOOKING):
@@ -83,6 +84,7 @@ def answer(
     limits.require_size(here.ctx, words)
     acted(here, actor)
     if asked.kind == AskKind.QUESTION and (turn := here.tx.get(Turn, asked.turn_id)):
+        agents.require_serves(here, turn.agent_id, operator=actor.operator)
         turn.operator &= actor.operator  # an answer steers the turn as much as a message does
         turn.files = [*turn.files, *files]
         attached = names and f"(Attached, for read_attachment: {names})"

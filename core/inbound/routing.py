@@ -59,6 +59,7 @@ def give_turns(
         if agents.is_muted(here, name):
             caller.tell(f"{name} is muted. Say {here.hint(f'checkin agent unmute {name}')} first.")
         else:
+            agents.require_serves(here, name, operator=caller.actor.operator)
             enqueue(name)
     if here.row.awaiting_answer:
         here.row.awaiting_answer = False

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from core.errors import NotFound
+from core.errors import NotAllowed, NotFound
 from core.model import worktrees
 from core.model.context import Context
 from core.model.conversation import Author, Conversation
@@ -50,6 +50,15 @@ def agent(here: Conversation, agent_id: str) -> Agent:
 
 def has_model(here: Conversation, agent_id: str) -> bool:
     return agent(here, agent_id).backend != BUILT_IN
+
+
+def serves(here: Conversation, agent_id: str, *, operator: bool) -> bool:
+    return operator or not agent(here, agent_id).operators_only
+
+
+def require_serves(here: Conversation, agent_id: str, *, operator: bool) -> None:
+    if not serves(here, agent_id, operator=operator):
+        raise NotAllowed(f"{agent_id} works for operators only, since it may act without asking.")
 
 
 def named_agent(ctx: Context, name: str) -> Agent:

@@ -13,9 +13,17 @@ BUILT_IN = "built-in"
 
 
 @dataclass(frozen=True, slots=True)
+class Program:
+    """How an agent that speaks the Agent Client Protocol is started."""
+
+    command: tuple[str, ...] = field(repr=False)
+    env: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # with each `${VARIABLE}`
+
+
+@dataclass(frozen=True, slots=True)
 class Agent:
     id: str  # its name in agents.toml and in chat
-    backend: str  # BUILT_IN, "api", "claude-native" or "codex-native"
+    backend: str  # BUILT_IN, "api", "claude-native", "codex-native" or "acp"
     workdir: Path
     model: str | None = None  # for "api", a pydantic-ai model string
     instructions: str = ""
@@ -24,6 +32,8 @@ class Agent:
     mcp_servers: tuple[McpServer, ...] = ()
     follows_rules: bool = True  # it is given its folder's AGENTS.md and CLAUDE.md
     repository: Path | None = None  # around `workdir`, if each conversation has a worktree of it
+    program: Program | None = None  # for "acp"
+    operators_only: bool = False  # it may act unasked, so no other person's words start a turn
 
     def has(self, tool: str) -> bool:
         """Beside Checkback's own tools, "read", "shell" and "edit" name those of a runner."""

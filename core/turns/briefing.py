@@ -25,6 +25,7 @@ class Briefing:
 
 
 def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
+    agents.require_serves(here, turn.agent_id, operator=turn.operator)
     agent = agents.agent(here, turn.agent_id)
     row = here.find(Job, turn.job_id)
     job = replace(reports.report(row, here.now), tail=job_tail or row.tail) if row else None

@@ -79,9 +79,11 @@ def _admit(here: Conversation, turn: Turn) -> bool:
         if job := here.find(Job, turn.job_id):
             news.end_waits_on(here, job)  # the turn that started it may have armed one since
         return False
-    if not agents.can_speak(here, turn.agent_id):
-        if news.report(here, turn, ping=True):
-            return False
+    can_speak = agents.can_speak(here, turn.agent_id)
+    can_tell = can_speak and agents.serves(here, turn.agent_id, operator=turn.operator)
+    if not can_tell and news.report(here, turn, ping=True):
+        return False
+    if not can_speak:
         _pass_to_lead(here, turn)
     if turn.cause == Cause.CHECK_IN and (wait := waits.woke(here, turn, WaitStatus.QUEUED)):
         held_until = (here.row.asked_at or 0) + pauses.QUESTION_HOLDS_FOR

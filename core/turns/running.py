@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from core.actions import turn_endings
+from core.errors import NotAllowed
 from core.jobs import output, reports
 from core.model import agents, turn_queue
 from core.model.context import Context
@@ -63,6 +64,8 @@ async def run_turn(ctx: Context, claimed: Claimed, slot: Slot) -> None:
         except RunnerError as error:
             log.warning("Turn %s failed: %s", turn.id, error)
             await live.write(partial(turn_endings.fail, why=str(error), outage=error.retryable))
+        except NotAllowed as refusal:
+            await live.write(partial(turn_endings.fail, why=str(refusal)))
         except Exception as error:
             log.exception("Turn %s failed", turn.id)
             await live.write(partial(turn_endings.fail, why=f"An error in Checkback: {error!r}"))
@@ -147,6 +150,7 @@ async def _take_steering(live: LiveTurn) -> Sequence[str]:
         # Nobody would see the answer in a silent turn, and files go with a prompt alone.
         waiting = [] if turn.cause == Cause.ESTIMATE else turn_queue.queued(here)
         taken = [t for t in waiting if t.steer and t.agent_id == turn.agent_id and not t.files]
+        taken = [t for t in taken if agents.serves(here, t.agent_id, operator=t.operator)]
         for steering in taken:
             turn_queue.close(here, steering, TurnStatus.STEERED)
             steering.prompt = prompts.spoken(here, steering)

@@ -4,13 +4,11 @@ A thread keeps the instructions and tools that it began with. So a session is th
 digest of each of those, and it is lost to a turn that needs others.
 """
 
-import hashlib
-import json
 from collections.abc import Sequence
 
 from core.ports.runner import Run, Tool
 from runners.codex.server import AppServer, Declined
-from runners.native.base import SessionLost
+from runners.native.base import SessionLost, digest
 
 _NOTE = "A shell command that is still running when you reply is ended."
 
@@ -29,7 +27,7 @@ async def open_thread(
         }
         for t in tools
     ]
-    digests = [_digest(part) for part in (instructions, *offered)]
+    digests = [digest(part) for part in (instructions, *offered)]
     folder = str(run.agent.workdir.resolve())
     settings = {
         "model": run.agent.model,
@@ -60,7 +58,3 @@ async def _skills_turned_off(server: AppServer, folder: str) -> list[dict[str, o
     """Even a skill that is not listed is sent to the model when a message says `$its-name`."""
     found = (await server.ask("skills/list", {"cwds": [folder]}))["data"]
     return [{"path": skill["path"], "enabled": False} for each in found for skill in each["skills"]]
-
-
-def _digest(part: object) -> str:
-    return hashlib.sha256(json.dumps(part, sort_keys=True).encode()).hexdigest()[:8]

@@ -1,1 +1,1 @@
-"""What the runners for Claude Code and Codex share."""
+"""What the runners for Claude Code, Codex and ACP agents share."""

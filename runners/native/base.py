@@ -1,6 +1,8 @@
 """The outline of a runner that starts a CLI for each turn."""
 
 import asyncio
+import hashlib
+import json
 import logging
 from abc import ABC, abstractmethod
 from collections import defaultdict
@@ -22,6 +24,11 @@ _TIME_TO_CHECK = 60
 
 class SessionLost(Exception):
     """The CLI cannot resume the session. Raised before the model is asked anything."""
+
+
+def digest(part: object) -> str:
+    """For a stored session to say what it was opened with."""
+    return hashlib.sha256(json.dumps(part, sort_keys=True).encode()).hexdigest()[:8]
 
 
 class NativeRunner(ABC):

@@ -2,12 +2,15 @@
 
 import asyncio
 import os
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 
 from checkback.agents_file import backend_for
-from core.ports.runner import Agent, Occasion, Run, Tool, ToolResult
+from core.ports.runner import Agent, Occasion, Program, Run, Tool, ToolResult
+from runners.acp.runner import AcpRunner
 from runners.api.runner import ApiRunner
 from runners.claude.runner import ClaudeRunner
 from runners.codex.runner import CodexRunner
@@ -22,6 +25,10 @@ APIS = {
 }
 CLAUDE, CODEX = "claude-native", "codex-native"
 NATIVES = {CLAUDE: "anthropic", CODEX: "openai"}
+ACP = "acp"
+SMALL_AGENT = Program(
+    (sys.executable, "-I", str(Path(__file__).parents[1] / "support/acp_agent.py"))
+)
 
 CHAT_TOKEN = "token-of-the-chat-service"
 INSTRUCTIONS = "Keep your promises."
@@ -37,6 +44,8 @@ class Bench:
             made.mkdir(parents=True)
         kind, name = backend_for(backend)
         self.agent = Agent("helper", kind, self.workdir, name)
+        if backend == ACP:
+            self.agent = Agent("helper", ACP, self.workdir, program=SMALL_AGENT)
         self.environment = {
             "PATH": os.defpath,
             "HOME": str(folder / "user"),
@@ -46,7 +55,7 @@ class Bench:
             "HTTPS_PROXY": model.url,
             "NO_PROXY": "127.0.0.1",
             "SLACK_BOT_TOKEN": CHAT_TOKEN,
-            **model.env((APIS | NATIVES)[backend]),
+            **model.env((APIS | NATIVES | {ACP: "openai"})[backend]),
         }
         if backend in APIS:
             for name, value in model.env(APIS[backend]).items():
@@ -64,7 +73,7 @@ class Bench:
         if self.backend in APIS:
             self.runner = ApiRunner([self.home])
         else:
-            runner = ClaudeRunner if self.backend == CLAUDE else CodexRunner
+            runner = {CLAUDE: ClaudeRunner, CODEX: CodexRunner, ACP: AcpRunner}[self.backend]
             secrets = ["SLACK_BOT_TOKEN", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"]
             self.runner = runner(self.environment, secrets, [self.home], self.home / "state")
 

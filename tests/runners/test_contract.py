@@ -1,4 +1,4 @@
-"""What the engine relies on, from every API provider and from both real CLIs."""
+"""What the engine relies on, from every API provider, both real CLIs and an ACP agent."""
 
 import asyncio
 import base64
@@ -19,12 +19,12 @@ from core.ports.runner import (
     ToolStarted,
     ToolUse,
 )
-from tests.runners.bench import APIS, CLAUDE, INSTRUCTIONS, NATIVES, stop
+from tests.runners.bench import ACP, APIS, CLAUDE, INSTRUCTIONS, NATIVES, stop
 from tests.support.model import Reply, call
 from tests.support.model_wire import TOKENS_CACHED, TOKENS_IN, TOKENS_OUT
 from tests.support.waiting import until
 
-pytestmark = pytest.mark.parametrize("backend", [*APIS, *NATIVES])
+pytestmark = pytest.mark.parametrize("backend", [*APIS, *NATIVES, ACP])
 
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAA"  # a PNG

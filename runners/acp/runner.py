@@ -1,0 +1,55 @@
+"""The runner for any agent that speaks ACP. Importing this loads no SDK."""
+
+import importlib
+import sys
+from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
+from pathlib import Path
+
+from core.ports.runner import Agent, Run, RunEvent
+from runners.acp.launch import Launch, launch_of
+from runners.attachments import Attachments
+from runners.guard import Guard
+from runners.native.base import NativeRunner
+
+
+class AcpRunner(NativeRunner):
+    name = "The ACP agent"
+    keys = ()  # each agent's entry names its own
+
+    def __init__(
+        self,
+        environment: Mapping[str, str],
+        secret_names: Collection[str],
+        protected: Sequence[Path],
+        state: Path,
+    ) -> None:
+        super().__init__(environment, secret_names, protected, state)
+        self._with_secrets = dict(environment)
+
+    async def describe(self, agent: Agent) -> str:
+        """Start the agent, and say what it can do. Raises `RunnerError`."""
+        try:
+            await self._loaded()
+            from runners.acp import trial
+
+            return await trial.describe(agent, self._launch(agent))
+        except Exception as error:
+            raise self._as_failure(error) from None
+
+    def _load(self) -> Path:
+        importlib.import_module("runners.acp.turn")
+        return Path(sys.executable)  # each agent has a program of its own
+
+    async def _require_login(self, program: Path, agent: Agent) -> None:
+        """Only a session shows a login, and one at every start would pile up in the agent."""
+        self._launch(agent)
+
+    def _run_turn(
+        self, program: Path, run: Run, guard: Guard, attachments: Attachments, session: str | None
+    ) -> AsyncGenerator[RunEvent, None]:
+        from runners.acp.turn import Turn
+
+        return Turn(run, guard, attachments).run_turn(self._launch(run.agent), session)
+
+    def _launch(self, agent: Agent) -> Launch:
+        return launch_of(agent, self._environment, self._with_secrets)
