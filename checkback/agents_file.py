@@ -153,7 +153,7 @@ def _reading(path: Path) -> Iterator[_File]:
 def require_possible_models(agents: Iterable[Agent]) -> None:
     """Refuse a model string that can never work. A missing key is only logged, later."""
     for agent in agents:
-        if agent.backend == API and (why := _why_impossible(agent.model or "")):
+        if agent.backend == API and (why := why_impossible(agent.model or "")):
             where = (
                 "CHECKBACK_MODEL"
                 if agent.id == UNNAMED
@@ -162,7 +162,10 @@ def require_possible_models(agents: Iterable[Agent]) -> None:
             raise Refused(f"{where}: {agent.model!r} {why}")
 
 
-def _why_impossible(model: str) -> str | None:
+def why_impossible(model: str) -> str | None:
+    """What is wrong with a model string that can never work, to follow its name."""
+    if backend_for(model)[0] != API:
+        return None
     provider, _, name = model.partition(":")
     forms = ", ".join([*(f"{bundled}:NAME" for bundled in _BUNDLED), *NATIVE])
     if not name.strip():

@@ -9,7 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from bridges.platform import ChatBridge, PlatformSettings
-from checkback.agents_file import backend_for, load_agents, load_hosts, require_possible_models
+from checkback.agents_file import (
+    backend_for,
+    load_agents,
+    load_hosts,
+    require_possible_models,
+    why_impossible,
+)
 from checkback.env_file import load_env_file
 from checkback.platforms import PLATFORMS
 from checkback.secrets import find_secrets, protected_paths
@@ -144,6 +150,7 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             agents=config.agents,
             runners={BUILT_IN: BuiltInRunner(), **runners},
             backend_for=backend_for,
+            why_impossible=why_impossible,
             bridges=bridges,
             jobs=LocalJobHost(settings.jobs_folder),
             remotes=remotes,

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 
-from core.ports.runner import Tool, ToolResult
+from core.ports.runner import Tool, ToolResult, TurnOver
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +20,8 @@ async def call_tool(tools: Sequence[Tool], name: str, arguments: object) -> Tool
         return ToolResult(f"The arguments of {name} must be one JSON object.", failed=True)
     try:
         return await tool.call(arguments)
+    except TurnOver:  # the runner is about to be cancelled
+        return ToolResult("The turn has been stopped.", failed=True)
     except Exception as error:
         log.exception("The tool %s failed", name)
         return ToolResult(f"{name} failed inside Checkback ({type(error).__name__}).", failed=True)

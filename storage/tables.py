@@ -154,6 +154,8 @@ class Message(Row, table=True):
     files: list[StoredFile] = json_list()
     turn_id: int | None = Field(default=None, sa_type=Serial)
     subject_id: str | None = None  # the wait, job, schedule or ask that it is about
+    key: str | None = prose(None)  # the sending client's own
+    heard_after: int | None = None  # if it was queued: the last message before its turn began
     deleted: bool = False
     created_at: float
     revision: int = 0
@@ -184,6 +186,7 @@ class Turn(Row, table=True):
     quoted: str = prose()  # what its message points to, and what others have said in the thread
     event_key: str | None = prose(None)  # names its message in an edit
     sent_at: float | None = None  # by the platform's clock
+    zone: str | None = prose(None)  # where its author was when they wrote it
     not_before: float | None = None  # set while more pieces of its message may come
     message_number: int | None = None
     progress_number: int | None = None
@@ -358,6 +361,7 @@ class Schedule(Row, table=True):
     text: str = prose()
     due_at: float
     extended_until: float | None = None
+    snoozed_from: str | None = prose(None)  # the repeating reminder that it is one run of
     rule: str | None = None
     zone: str | None = None
     status: ScheduleStatus = choice(ScheduleStatus, ScheduleStatus.ARMED)
@@ -510,6 +514,7 @@ class Device(Row, table=True):
     secret_hash: str = Field(unique=True)
     name: str = prose()
     link_expires_at: float | None = None  # None once the link has been traded for a cookie
+    made_by: str | None = prose(None)  # the device that asked for the link, if one did
     push: dict[str, Any] = json_object()
     created_at: float
     seen_at: float

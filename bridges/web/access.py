@@ -6,12 +6,11 @@ from ipaddress import ip_address
 from aiohttp import hdrs, web
 from yarl import URL
 
+from bridges.web import cookies
 from bridges.web.allowance import Allowance
 from bridges.web.errors import Rejected
 from bridges.web.site import SITE
-from core.api import devices
 
-COOKIE = "checkback_device"
 DEVICE: web.RequestKey[str | None] = web.RequestKey("device")  # None for the token's holder
 
 
@@ -25,11 +24,11 @@ async def admit(request: web.Request) -> None:
         if hdrs.UPGRADE in request.headers and hdrs.ORIGIN in request.headers:
             _require_own_origin(request)
         request[DEVICE] = None
-    elif secret := request.cookies.get(COOKIE):
+    elif cookies.sent(request):
         require_own_page(request)
-        request[DEVICE] = await devices.recognise(site.ctx, secret)
-        if request[DEVICE] is None:
+        if (ours := await cookies.recognise(request)) is None:
             raise unauthorised("This device is signed out. `checkback link` prints a new link.")
+        request[DEVICE] = ours.device_id
     else:
         raise unauthorised("Send the API token as a bearer token, or sign in: `checkback link`.")
     spend(site.requests, request[DEVICE] or "token", "requests")

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
-from bridges.web.access import COOKIE
+from bridges.web import cookies
 from bridges.web.errors import Problem
 from bridges.web.routing import Route
 from core.api.overview import version
@@ -34,7 +34,7 @@ def describe(routes: Sequence[Route]) -> Json:
             "schemas": schemas["$defs"],
             "securitySchemes": {
                 "token": {"type": "http", "scheme": "bearer"},
-                "device": {"type": "apiKey", "in": "cookie", "name": COOKIE},
+                "device": {"type": "apiKey", "in": "cookie", "name": cookies.NAME},
             },
         },
     }

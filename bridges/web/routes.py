@@ -122,6 +122,7 @@ ROUTES: tuple[Route, ...] = (
     Route("DELETE", "/api/session", sessions.sign_out),
     Route("GET", "/api/devices", devices.listed),
     Route("DELETE", "/api/devices", devices.revoke_all),
+    Route("PATCH", "/api/devices/{device_id}", devices.rename),
     Route("DELETE", "/api/devices/{device_id}", devices.revoke),
     Route("GET", "/api/push", push.public_key),
     Route("PUT", "/api/push", push.subscribe),

@@ -92,7 +92,7 @@ class Route:
             given = {name: value for name, value in request.query.items() if value}
             return form.model_validate(given, extra="ignore")
         except ValidationError as error:
-            raise Refused(str(Refused.because(error)).replace("Value error, ", "")) from None
+            raise Refused(f"{Refused.because(error)}.") from None
 
 
 def to_json(view: BaseModel) -> str:

@@ -1,27 +1,31 @@
 """Signing a browser in with a one-time link, and out again."""
 
-from aiohttp import hdrs, web
+from aiohttp import web
 from pydantic import Field
 
-from bridges.web import access
-from bridges.web.access import COOKIE, DEVICE
+from bridges.web import access, cookies
+from bridges.web.access import DEVICE
 from bridges.web.routing import FINISH
 from bridges.web.site import SITE
 from core.api import devices
 from core.api.devices import SignIn
+from core.api.forms import OpenForm
 from core.api.responses import Link, Outcome
 from core.model.views import View
 
-_COOKIE_LASTS = 400 * 86400  # the most that browsers allow
+
+class NewLink(OpenForm):
+    qr: bool = Field(False, description="Whether to draw it as a QR code too.")
 
 
 class Session(View):
     device_id: str | None = Field(description="Null for the holder of the API token.")
 
 
-async def link(request: web.Request) -> Link:
+async def link(request: web.Request, asked: NewLink) -> Link:
     """Make a link that signs one browser in."""
-    return await request.app[SITE].mint_link(f"{request.scheme}://{request.host}")
+    made = await request.app[SITE].mint_link(f"{request.scheme}://{request.host}", request[DEVICE])
+    return made.model_copy(update={"qr": _qr_code(made.url)}) if asked.qr else made
 
 
 async def sign_in(request: web.Request, asked: SignIn) -> Session:
@@ -35,14 +39,8 @@ async def sign_in(request: web.Request, asked: SignIn) -> Session:
             "This link is used or expired. `checkback link` prints a new one."
         )
     site.sign_ins.refund(caller)
-    request[FINISH] = lambda response: response.set_cookie(
-        COOKIE,
-        admitted.secret,
-        max_age=_COOKIE_LASTS,
-        httponly=True,
-        samesite="Strict",
-        secure=request.headers[hdrs.ORIGIN].startswith("https:"),
-    )
+    name = await cookies.name_to_set(request)
+    request[FINISH] = lambda response: cookies.give(request, response, name, admitted.secret)
     return Session(device_id=admitted.device_id)
 
 
@@ -53,6 +51,13 @@ async def show(request: web.Request) -> Session:
 
 async def sign_out(request: web.Request) -> Outcome:
     """Sign this device out."""
-    request[FINISH] = lambda response: response.del_cookie(COOKIE)
-    device_id = request[DEVICE]
-    return await devices.revoke(request.app[SITE].ctx, device_id) if device_id else Outcome()
+    if (ours := await cookies.recognise(request)) is None or request[DEVICE] is None:
+        return Outcome()
+    request[FINISH] = lambda response: response.del_cookie(ours.name)
+    return await devices.revoke(request.app[SITE].ctx, ours.device_id)
+
+
+def _qr_code(url: str) -> str:
+    import segno
+
+    return segno.make_qr(url).png_data_uri(scale=8)

@@ -32,9 +32,9 @@ class Site:
         self.reports = Allowance(self.ctx.clock, _REPORTS_PER_MINUTE)
         self.sign_ins = Allowance(self.ctx.clock, _FAILED_SIGN_INS_PER_MINUTE)
 
-    async def mint_link(self, local_url: str) -> Link:
+    async def mint_link(self, local_url: str, made_by: str | None = None) -> Link:
         """The code is in the fragment, which reaches no log, proxy or link preview."""
-        code = await devices.mint(self.ctx)
+        code = await devices.mint(self.ctx, made_by)
         root = str(self.public_url or local_url).rstrip("/")
         return Link(url=f"{root}/#code={code.secret}", expires_at=code.expires_at)
 

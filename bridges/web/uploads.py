@@ -38,12 +38,14 @@ async def transcribe(request: web.Request, asked: Named) -> Transcript:
 
 async def download(request: web.Request, file_id: str, asked: Described) -> web.StreamResponse:
     """Fetch a file. Only a raster image is shown; all else is a download."""
-    return _served(files.path_of(request.app[SITE].ctx, file_id), asked.name, asked.media_type)
+    path = await files.path_to_serve(request.app[SITE].ctx, file_id)
+    return _served(path, asked.name, asked.media_type)
 
 
 async def follow_link(request: web.Request, ticket: str, asked: Named) -> web.StreamResponse:
     """Download a file that the bot has sent, by the signed link that it posted."""
-    return _served(files.linked_path(request.app[SITE].ctx, ticket, asked.name), asked.name, OPAQUE)
+    path = await files.linked_path(request.app[SITE].ctx, ticket, asked.name)
+    return _served(path, asked.name, OPAQUE)
 
 
 def _served(path: Path, name: str, media_type: str) -> web.FileResponse:

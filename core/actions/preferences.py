@@ -29,6 +29,7 @@ def choose_everywhere(
     tx.remember(preferences.KEY, json.dumps(_merged(ctx, preferences.global_choices(tx), changes)))
     audit.record_global(ctx, tx, actor, "settings", f"everywhere: {_in_words(changes)}")
     tx.signal("preferences")
+    tx.emit("preferences.changed", {}, ctx.clock.now())
 
 
 def _in_words(changes: Mapping[str, Any]) -> str:

@@ -43,8 +43,8 @@ def mute(here: Conversation, actor: Actor, agent_id: str) -> str:
 
 def set_model(here: Conversation, actor: Actor, agent_id: str, model: str | None) -> None:
     require_operator(actor, "switch the model")
-    if model:
-        here.ctx.backend_for(model)
+    if model and (why := here.ctx.why_impossible(model)):
+        raise Refused(f"The model “{model}” {why}.")
     participant = agents.participant(here, agent_id)
     participant.model, participant.history_chars = model, None
     acted(here, actor)

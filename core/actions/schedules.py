@@ -19,7 +19,7 @@ from storage.tables import Schedule, ScheduleKind
 def find_open(here: Conversation, schedule_id: str) -> Schedule:
     found = here.find(Schedule, schedule_id)
     if found is None or not lifecycle.is_open(found):
-        raise NotFound(f"There is no open schedule {schedule_id} in this conversation.")
+        raise NotFound("That is not scheduled here. It may have fired, or been cancelled.")
     return found
 
 
@@ -61,7 +61,8 @@ def cancel(here: Conversation, actor: Actor, schedules: Sequence[Schedule]) -> s
             raise Refused("That is no longer scheduled.")
         require_requester(actor, schedule.requester_id, "cancel a schedule")
     reason = EndReason.CANCELLED_BY_AGENT if actor.turn else EndReason.STOPPED
-    for schedule in schedules:
+    snoozed = here.tx.schedules.snoozed_from(here.id, [schedule.id for schedule in schedules])
+    for schedule in {one.id: one for one in (*schedules, *snoozed)}.values():
         lifecycle.cancel(here, schedule, reason, f"by {actor.name}")
         audit.record(here, actor, "stop", schedule.text, schedule.id)
     noun = "reminder" if all(schedule.kind == "words" for schedule in schedules) else "schedule"
@@ -77,7 +78,8 @@ def snooze_reminder(here: Conversation, actor: Actor, schedule: Schedule, number
     if schedule.status == ScheduleStatus.FIRED:  # so that its Cancel button works again
         lifecycle.arm(here, schedule, when, f"snoozed by {actor.name}")
     else:
-        lifecycle.begin(here, Delegation.of(schedule), "words", schedule.text, when)
+        again = lifecycle.begin(here, Delegation.of(schedule), "words", schedule.text, when)
+        again.snoozed_from = schedule.id
     return f"Snoozed for {say_duration(SNOOZE)}."
 
 

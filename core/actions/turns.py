@@ -1,6 +1,7 @@
 """Retrying a turn, changing a message that is still queued, and answering what a turn asks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from core import wording
 from core.actions import allowances, budgets, news
@@ -10,6 +11,7 @@ from core.errors import NotAllowed, Refused
 from core.model import agents, asks, audit, limits, turn_queue
 from core.model.actor import Actor, Delegation
 from core.model.conversation import Conversation
+from core.parsing.replies import addressed
 from core.waits import lifecycle as waits
 from core.waits.check_in import CheckIn
 from storage.states import AskKind, AskStatus, Cause, EndReason, Stopped, TurnStatus, WaitStatus
@@ -45,17 +47,28 @@ def edit_queued(here: Conversation, actor: Actor, turn: Turn, text: str) -> None
     if not text.strip():
         raise Refused("Give the message's new text.")
     limits.require_size(here.ctx, text)
+    addressees = _addressees(here, turn, text)
     acted(here, actor)
-    turn.text = text
     here.edit(turn.message_number, text=text)
-    turn_queue.announce(here, turn)
+    waiting = {one.agent_id: one for one in turn_queue.queued_with(here, turn)}
+    for agent_id in addressees:
+        one = waiting.pop(agent_id, None) or _copy_for(here, turn, agent_id)
+        one.text = text
+        turn_queue.announce(here, one)
+    for left_out in waiting.values():
+        turn_queue.close(here, left_out, TurnStatus.CANCELLED)
 
 
 def cancel_queued(here: Conversation, actor: Actor, turn: Turn) -> None:
+    """For every agent that its message still waits for."""
     require_requester(actor, turn.requester_id, "cancel a message")
     acted(here, actor)
-    here.edit(turn.message_number, label="Cancelled before it was sent")
-    turn_queue.close(here, turn, TurnStatus.CANCELLED)
+    waiting = turn_queue.queued_with(here, turn)
+    spared = ", ".join(wording.escape(one.agent_id) for one in waiting)
+    to = f" to {spared}" if turn_queue.heard_by(here, turn) else ""
+    here.edit(turn.message_number, label=f"Cancelled before it was sent{to}")
+    for one in waiting:
+        turn_queue.close(here, one, TurnStatus.CANCELLED)
 
 
 def answer(
@@ -93,6 +106,35 @@ def answer(
         audit.record(here, actor, "reject" if words == asks.REJECT else "approve", what, asked.id)
     asked.answered_by = actor.person_id
     asks.close(here, asked, AskStatus.ANSWERED, words, wording.escape(wording.shorten(label, 200)))
+
+
+def _addressees(here: Conversation, turn: Turn, text: str) -> list[str]:
+    """Whom a waiting message goes to with this text, but for those who have had it."""
+    if turn.agent_id == here.ctx.built_in.id and turn.agent_id not in agents.present(here):
+        return [turn.agent_id]  # it is `/checkin run`, where an @ is part of the command
+    named_before = addressed(turn.text, agents.present(here))
+    chosen = agents.call_in(here, text) or [agents.lead(here) if named_before else turn.agent_id]
+    if muted := next((name for name in chosen if agents.is_muted(here, name)), None):
+        raise Refused(agents.say_muted(here, muted))
+    heard = turn_queue.heard_by(here, turn)
+    if not (left := [name for name in chosen if name not in heard]):
+        raise Refused(f"{', '.join(heard)} has had that message already. Send a new one.")
+    return left
+
+
+def _copy_for(here: Conversation, turn: Turn, agent_id: str) -> Turn:
+    copy = turn_queue.enqueue(
+        here,
+        turn.cause,
+        replace(Delegation.of(turn), agent_id=agent_id),
+        files=turn.files,
+        message_number=turn.message_number,
+        steer=turn.steer,
+        stopped=turn.stopped,
+    )
+    copy.quoted, copy.event_key = turn.quoted, turn.event_key
+    copy.sent_at, copy.zone = turn.sent_at, turn.zone
+    return copy
 
 
 def _wait_to_retry(here: Conversation, turn: Turn) -> Wait | None:

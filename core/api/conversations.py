@@ -6,12 +6,14 @@ from itertools import islice
 from pydantic import Field
 
 from core.actions import conversations, roster
+from core.api import files
 from core.api.forms import Form, Name, Number, OpenForm, PageSize
 from core.api.operations import owner, reads, reads_in, writes, writes_in
-from core.api.responses import Conversations, ConversationView, Outcome
-from core.model import agents, limits, people
+from core.api.responses import Conversations, ConversationView, Outcome, SoonestWait
+from core.model import agents, limits, pauses, people
 from core.model.context import Context
 from core.model.conversation import Conversation, open_conversation
+from core.ports.bridge import Place
 from storage.queries.conversations import Listing
 from storage.tables import ConversationRow
 from storage.transaction import Transaction
@@ -28,6 +30,7 @@ class NewConversation(OpenForm):
     title: str = Field("", max_length=200)
     agent: Name | None = None
     model: Name | None = None
+    key: Name | None = Field(None, description="The client's own, which makes a retry safe.")
 
 
 class ConversationChange(Form):
@@ -58,12 +61,15 @@ def search(ctx: Context, tx: Transaction, asked: Search) -> Conversations:
 @writes
 def create(ctx: Context, tx: Transaction, asked: NewConversation) -> ConversationView:
     """Start a conversation."""
-    here = open_conversation(ctx, tx, people.OWNER_PLATFORM)
-    here.set_title(asked.title)
-    if asked.agent:
-        here.row.lead = agents.named_agent(ctx, asked.agent).id
-    if asked.model:
-        roster.set_model(here, owner(tx), agents.lead(here), asked.model.strip())
+    place = Place(f"key:{asked.key}", f"key:{asked.key}", direct=True) if asked.key else None
+    here = open_conversation(ctx, tx, people.OWNER_PLATFORM, place)
+    if not here.row.last_message:  # until then, a retry may come with other choices
+        here.set_title(asked.title)
+        here.row.lead = asked.agent and agents.named_agent(ctx, asked.agent).id
+        for participant in tx.participants.of(here.id).values():
+            participant.model = None
+        if asked.model:
+            roster.set_model(here, owner(tx), agents.lead(here), asked.model.strip())
     return _view(here)
 
 
@@ -86,11 +92,18 @@ def change(here: Conversation, asked: ConversationChange) -> ConversationView:
     return _view(here)
 
 
-@writes_in
-def remove(here: Conversation) -> Outcome:
-    """Delete a conversation, end its waits and stop its jobs."""
-    conversations.delete(here, owner(here.tx))
+async def remove(ctx: Context, conversation_id: str) -> Outcome:
+    """Delete a conversation and its files, end its waits and stop its jobs."""
+    await files.discard_unused(ctx, await _delete(ctx, conversation_id))
     return Outcome(message="The conversation is deleted.")
+
+
+@writes_in
+def _delete(here: Conversation) -> set[str]:
+    """Returns the ids of its files."""
+    attached = here.tx.messages.attached_file_ids(here.id)
+    conversations.delete(here, owner(here.tx))
+    return attached
 
 
 def describe(
@@ -100,12 +113,16 @@ def describe(
     ids = [found.id for found in page]
     busy = {turn.conversation_id for turn in tx.turns.running_anywhere()}
     tx.participants.prefetch(ids)
-    next_check_in = tx.waits.soonest_by_conversation(ids)
+    soonest = tx.waits.soonest_by_conversation(ids)
     next_schedule = tx.schedules.soonest_by_conversation(ids)
 
     def view(here: Conversation) -> ConversationView:
         lead = agents.lead(here)
         participant = tx.participants.of(here.id).get(lead)
+        waits = [
+            SoonestWait.of(wait, status=pauses.public_status(wait.status, wait.pause_reason))
+            for wait in soonest.get(here.id, [])
+        ]
         return ConversationView.of(
             here.row,
             lead=lead,
@@ -113,7 +130,8 @@ def describe(
             busy=here.id in busy,
             gone=here.row.gone or here.row.closed,
             turns_left=limits.turns_left(here),
-            next_check_in_at=next_check_in.get(here.id),
+            next_check_in_at=next((w.due_at for w in waits if w.status != "looking"), None),
+            waits=waits,
             next_schedule_at=next_schedule.get(here.id),
         )
 

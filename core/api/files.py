@@ -13,8 +13,11 @@ from core.model import uploads
 from core.model.context import Context
 from core.model.views import FileView
 from storage.tables import StoredFile
+from storage.transaction import Transaction
 
 MediaType = Annotated[str, Field(pattern="^[!-~]+$", max_length=200)]
+
+_GONE = "That file is no longer here."
 
 
 class Attachment(Form):
@@ -32,8 +35,31 @@ async def keep(ctx: Context, name: str, media_type: str, content: bytes) -> File
 def path_of(ctx: Context, file_id: str) -> Path:
     path = ctx.uploads / file_id
     if not (file_id.isascii() and file_id.isalnum() and len(file_id) < 64 and path.is_file()):
-        raise NotFound(f"There is no upload {file_id}.")
+        raise NotFound(_GONE)
     return path
+
+
+async def path_to_serve(ctx: Context, file_id: str) -> Path:
+    path = path_of(ctx, file_id)
+    if await ctx.db.read(lambda tx: tx.handled_events.has(_deletion_of(file_id))):
+        raise NotFound(_GONE)
+    return path
+
+
+async def discard_unused(ctx: Context, file_ids: set[str]) -> None:
+    """Another node's copy stays until its retention runs, so the deletion is noted for it."""
+    if not file_ids:
+        return
+    unused = file_ids - await ctx.db.read(lambda tx: tx.messages.attached_file_ids())
+
+    def note(tx: Transaction) -> None:
+        for key in map(_deletion_of, unused):
+            if not tx.handled_events.has(key):
+                tx.handled_events.add(key, ctx.clock.now())
+
+    await ctx.db.write(note)
+    for file_id in unused:
+        await asyncio.to_thread((ctx.uploads / file_id).unlink, missing_ok=True)
 
 
 def require(ctx: Context, file: Attachment) -> StoredFile:
@@ -46,10 +72,10 @@ async def copy_to_send(ctx: Context, file: Attachment) -> StoredFile:
     return await uploads.keep_to_send(ctx, file.name, content, file.media_type)
 
 
-def linked_path(ctx: Context, ticket: str, name: str) -> Path:
+async def linked_path(ctx: Context, ticket: str, name: str) -> Path:
     if ctx.file_links is None:
         raise NotFound("There is no such link.")
-    return path_of(ctx, ctx.file_links.file_id(ticket, name, ctx.clock.now()))
+    return await path_to_serve(ctx, ctx.file_links.file_id(ticket, name, ctx.clock.now()))
 
 
 async def transcribe(ctx: Context, name: str, media_type: str, content: bytes) -> Transcript:
@@ -60,3 +86,7 @@ async def transcribe(ctx: Context, name: str, media_type: str, content: bytes) -
         return Transcript(text=await ctx.transcribe(recording))
     finally:
         await asyncio.to_thread(recording.path.unlink)
+
+
+def _deletion_of(file_id: str) -> str:
+    return f"upload deleted:{file_id}"

@@ -17,11 +17,12 @@ from core.api.responses import Messages, MessageWithTools, Outcome, Sent
 from core.errors import NotFound
 from core.inbound import buttons, messages
 from core.inbound.caller import Caller
-from core.model import agents, asks, limits, to_view
+from core.model import agents, asks, limits, people, to_view
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.model.uploads import MAX_FILES
 from core.model.views import MessageView, ToolView
+from core.parsing.zones import find_zone
 from storage.states import AskKind, MessageKind
 from storage.tables import Message, StoredFile
 from storage.transaction import Transaction
@@ -46,6 +47,7 @@ class _TextOrFiles(Form):
 class NewMessage(_TextOrFiles, ForPerson, OpenForm):
     steer: bool | None = Field(None, description="Into the running reply, or after it.")
     key: Name | None = Field(None, description="The client's own, which makes a resend safe.")
+    zone: Name | None = Field(None, description="The device's. An unknown one is ignored.")
 
 
 class NewPost(_TextOrFiles, ForPerson):
@@ -88,7 +90,8 @@ def send(here: Conversation, asked: NewMessage) -> Sent:
     attached = [files.require(here.ctx, file) for file in asked.files]
     author, person_id = owner_row(here.tx), program(here, asked.person_id).person_id
     caller = Caller.inside(here, here.tx.people.get_or_add(person_id))
-    caller.author = author
+    caller.author, caller.key = author, asked.key
+    people.note_zone(caller.person, asked.zone and find_zone(asked.zone))
     message = messages.hear(caller, asked.text, attached, mirror=True, steer=asked.steer)
     return Sent(message=to_view.message(message))
 
@@ -119,7 +122,7 @@ def answer(here: Conversation, ask_id: str, asked: Answer) -> Outcome:
     """Answer one of an agent's questions in words."""
     question = next((q for q in asks.open_asks(here, AskKind.QUESTION) if q.id == ask_id), None)
     if question is None:
-        raise NotFound(f"There is no open question {ask_id} in this conversation.")
+        raise NotFound("That question is no longer open.")
     turns.answer(here, owner(here.tx), question, asked.text)
     return Outcome()
 

@@ -8,7 +8,7 @@ from core.errors import NotFound
 from core.model import people
 from core.model.actor import Actor, ActorKind
 from core.model.context import Context
-from core.model.conversation import Conversation
+from core.model.conversation import NO_SUCH_CONVERSATION, Conversation
 from storage.errors import StorageError as StorageError  # any operation may raise it
 from storage.tables import ConversationRow, Person
 from storage.transaction import Transaction
@@ -43,7 +43,7 @@ def reads_in(work: WorkIn[P, T]) -> OperationIn[P, T]:
 
     @wraps(work)
     def look(ctx: Context, tx: Transaction, key: str, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return work(_listed(ctx, tx, key, tx.get(ConversationRow, key)), *args, **kwargs)
+        return work(_listed(ctx, tx, tx.get(ConversationRow, key)), *args, **kwargs)
 
     return reads(look)
 
@@ -52,7 +52,7 @@ def writes_in(work: WorkIn[P, T]) -> OperationIn[P, T]:
     @wraps(work)
     async def operation(ctx: Context, key: str, /, *args: P.args, **kwargs: P.kwargs) -> T:
         def act(tx: Transaction) -> T:
-            return work(_listed(ctx, tx, key, tx.lock(key)), *args, **kwargs)
+            return work(_listed(ctx, tx, tx.lock(key)), *args, **kwargs)
 
         return await ctx.db.write(act, locks=key)
 
@@ -78,7 +78,7 @@ def program(here: Conversation, person_id: str | None = None) -> Actor:
     return Actor(ActorKind.PROGRAM, person_id or people.OWNER_ID, "a program", operator=True)
 
 
-def _listed(ctx: Context, tx: Transaction, key: str, row: ConversationRow | None) -> Conversation:
+def _listed(ctx: Context, tx: Transaction, row: ConversationRow | None) -> Conversation:
     if row is None or not row.listed:
-        raise NotFound(f"There is no conversation {key}.")
+        raise NotFound(NO_SUCH_CONVERSATION)
     return Conversation(ctx, tx, row)

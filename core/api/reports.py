@@ -28,7 +28,7 @@ def add(here: Conversation, asked: NewReport) -> ReportView:
     """Report a reply to the operator."""
     reply = here.message(asked.message_id)
     if reply is None or reply.kind not in (MessageKind.REPLY, MessageKind.STATUS):
-        raise NotFound(f"There is no reply {asked.message_id} in this conversation.")
+        raise NotFound("There is no such reply in this conversation.")
     report = Report(
         id=new_id("r"), reply=reply.text, reason=asked.reason, note=asked.note, version=version()
     )

@@ -23,6 +23,12 @@ class Outcome(View):
     message: str = ""
 
 
+class SoonestWait(View):
+    kind: str
+    status: str
+    due_at: Moment
+
+
 class ConversationView(View):
     id: str
     platform: str
@@ -37,6 +43,7 @@ class ConversationView(View):
     turns_left: int
     next_check_in_at: Moment | None
     next_schedule_at: Moment | None
+    waits: list[SoonestWait] = Field([], description="The soonest of each kind and status.")
     created_at: Moment
     updated_at: Moment
 
@@ -78,6 +85,8 @@ class QueuedView(View):
     text: str
     steer: bool
     held: bool = Field(False, description="It waits for a daily budget.")
+    agent_ids: list[str] = Field([], description="Every agent that it waits for.")
+    heard_by: list[str] = Field([], description="The agents that have had it already.")
 
 
 class RunningView(View):
@@ -268,3 +277,4 @@ class Reports(View):
 class Link(View):
     url: str
     expires_at: Moment
+    qr: str | None = None  # a data: URL, if it was asked for

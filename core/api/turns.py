@@ -1,5 +1,7 @@
 """The turn in progress, and the messages that wait behind it."""
 
+from itertools import chain
+
 from core.actions import budgets, stopping, turns
 from core.api.forms import Form, Words
 from core.api.operations import owner, reads_in, writes_in
@@ -56,10 +58,10 @@ def cancel_queued(here: Conversation, turn_id: str) -> Queue:
 
 
 def _waiting(here: Conversation, turn_id: str) -> Turn:
-    for turn in turn_queue.queued_messages(here):
+    for turn in chain.from_iterable(turn_queue.queued_by_message(here)):
         if str(turn.id) == turn_id:
             return turn
-    raise NotFound(f"No message {turn_id} is waiting. It may have been sent already.")
+    raise NotFound("That message is no longer waiting. It has been sent or cancelled.")
 
 
 def _queued(here: Conversation) -> list[QueuedView]:
@@ -69,8 +71,10 @@ def _queued(here: Conversation) -> list[QueuedView]:
             turn_id=turn.id,
             message_id=turn.message_number,
             held=budgets.is_holding(here, turn),
+            agent_ids=[one.agent_id for one in (turn, *others)],
+            heard_by=turn_queue.heard_by(here, turn),
         )
-        for turn in turn_queue.queued_messages(here)
+        for turn, *others in turn_queue.queued_by_message(here)
     ]
 
 

@@ -75,7 +75,7 @@ def cancel_check_in(here: Conversation, check_in_id: str) -> Outcome:
     """Cancel one check-in or watch."""
     wait = next((wait for wait in here.tx.waits.open_in(here.id) if wait.id == check_in_id), None)
     if wait is None:
-        raise NotFound(f"There is no open check-in {check_in_id} in this conversation.")
+        raise NotFound("That check-in is not open here. It may have ended already.")
     return Outcome(message=stopping.cancel_wait(here, owner(here.tx), wait))
 
 

@@ -23,13 +23,18 @@ _VERDICTS = {
 }
 
 
-def answer_turn(caller: Caller, text: str, files: Sequence[StoredFile]) -> bool:
+def answer_approval(caller: Caller, text: str) -> bool:
     here, word = caller.here, text.strip().rstrip(".!").casefold()
     if word in _VERDICTS and (approvals := asks.open_asks(here, AskKind.APPROVAL)):
         if len(approvals) > 1:
             raise Refused("Several commands are waiting. Use the buttons of the one you mean.")
         turns.answer(here, caller.actor, approvals[0], _VERDICTS[word])
         return True
+    return False
+
+
+def answer_question(caller: Caller, text: str, files: Sequence[StoredFile]) -> bool:
+    here = caller.here
     if not (questions := asks.open_asks(here, AskKind.QUESTION)):
         return False
     question, option = questions[0], _option(questions[0], text)

@@ -30,6 +30,7 @@ class Caller:
     message_number: int | None = None
     said: Said | None = None  # the platform's message, if there is one
     author: Person | None = None  # who wrote the words, if they speak for the person
+    key: str | None = None  # by which an API client knows its message
     typed_command: bool = False  # the platform lets a command have an answer that no other sees
     private: list[str] = field(default_factory=list)
 

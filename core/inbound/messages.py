@@ -65,7 +65,7 @@ def hear(
             command(caller, match[1] or "", files)
         elif stops.obey(caller, read_stop(text)) or pieces.join(caller, text, files):
             pass
-        elif aside or not _settled(caller, text, files):
+        elif aside or not _settled(caller, text, files, steer):
             routing.give_turns(caller, text, files, aside=aside, steer=steer)
     except Refused as refusal:
         caller.tell(wording.escape(str(refusal)))
@@ -98,15 +98,19 @@ def record(
         here.set_title(text, 80)
     writer = caller.author or caller.person
     author = Author(writer.id, writer.name)
-    return here.post(MessageKind.PERSON, text, deliver=mirror, files=files, author=author)
+    return here.post(
+        MessageKind.PERSON, text, deliver=mirror, files=files, author=author, key=caller.key
+    )
 
 
-def _settled(caller: Caller, text: str, files: Sequence[StoredFile]) -> bool:
+def _settled(caller: Caller, text: str, files: Sequence[StoredFile], steer: bool | None) -> bool:
     return (
         _tell_status(caller, text)
         or answers.finish_request(caller, text)
         or requests.meet(caller, text)
-        or answers.answer_turn(caller, text, files)
+        or answers.answer_approval(caller, text)
+        # What was expressly sent for after the reply is no answer to a question within it.
+        or (steer is not False and answers.answer_question(caller, text, files))
     )
 
 

@@ -9,9 +9,7 @@ from core.errors import OverLimit
 from core.inbound import pieces
 from core.inbound.caller import Caller
 from core.model import agents, limits, preferences, turn_queue
-from core.model.conversation import Conversation
 from core.parsing.extensions import read_extension
-from core.parsing.replies import addressed, named
 from core.parsing.times import NeedsZone
 from core.turns import prompts
 from storage.states import QUESTIONS, Cause, TurnStatus
@@ -45,10 +43,11 @@ def give_turns(
             message_number=caller.message_number,
             steer=steers,
         )
+        turn.zone = caller.person.zone
         pieces.mark(caller, turn)
         return turn
 
-    chosen = [agent_id] if agent_id else _named(here, text)
+    chosen = [agent_id] if agent_id else agents.call_in(here, text)
     if not chosen and aside:  # no turn, but the agents will know what was said
         noted = enqueue(agents.lead(here))
         noted.started_at, noted.prompt = here.now, prompts.spoken(here, noted)
@@ -57,7 +56,7 @@ def give_turns(
     current = turn_queue.running(here)
     for name in chosen or [current.agent_id if steers and current else agents.lead(here)]:
         if agents.is_muted(here, name):
-            caller.tell(f"{name} is muted. Say {here.hint(f'checkin agent unmute {name}')} first.")
+            caller.tell(agents.say_muted(here, name))
         else:
             agents.require_serves(here, name, operator=caller.actor.operator)
             enqueue(name)
@@ -73,14 +72,3 @@ def _extended_until(caller: Caller, text: str) -> float | None:
         if asked := read_extension(text, now, caller.person.zone):
             return limits.capped_extension(now, asked.until)
     return None
-
-
-def _named(here: Conversation, text: str) -> list[str]:
-    """An agent that is not here yet joins when it is named with an @."""
-    present = agents.present(here)
-    absent = [name for name in here.ctx.agents if name not in (*present, here.ctx.built_in.id)]
-    for name in named(text, absent) if absent else ():
-        agents.participant(here, name).joined = True
-        present.append(name)
-        here.changed()
-    return addressed(text, present) if len(present) > 1 else []

@@ -6,6 +6,7 @@ from core.errors import NotAllowed, NotFound
 from core.model import worktrees
 from core.model.context import Context
 from core.model.conversation import Author, Conversation
+from core.parsing.replies import addressed, named
 from core.ports.runner import BUILT_IN, Agent
 from storage.tables import ConversationRow, Participant
 
@@ -31,6 +32,21 @@ def present(here: Conversation) -> list[str]:
 def is_muted(here: Conversation, agent_id: str) -> bool:
     found = here.tx.participants.of(here.id).get(agent_id)
     return bool(found and found.muted)
+
+
+def say_muted(here: Conversation, agent_id: str) -> str:
+    return f"{agent_id} is muted. Say {here.hint(f'checkin agent unmute {agent_id}')} first."
+
+
+def call_in(here: Conversation, text: str) -> list[str]:
+    """The agents that a message names. One that is not here yet joins, if named with an @."""
+    names = present(here)
+    absent = [name for name in here.ctx.agents if name not in (*names, here.ctx.built_in.id)]
+    for name in named(text, absent) if absent else ():
+        participant(here, name).joined = True
+        names.append(name)
+        here.changed()
+    return addressed(text, names) if len(names) > 1 else []
 
 
 def can_speak(here: Conversation, agent_id: str) -> bool:

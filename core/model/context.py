@@ -34,6 +34,7 @@ class Context:
     agents: Mapping[str, Agent]  # the default one first; the built-in one is always there
     runners: Mapping[str, Runner]  # by back end
     backend_for: Callable[[str], tuple[str, str | None]]  # a model string's back end and model
+    why_impossible: Callable[[str], str | None]  # why a model string can never work
     bridges: Mapping[str, Bridge[Any]]  # by platform
     jobs: JobHost
     job_environment: Mapping[str, str]

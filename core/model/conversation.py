@@ -18,6 +18,8 @@ from storage.transaction import Transaction
 T = TypeVar("T")
 OwnedT = TypeVar("OwnedT", Wait, Job, Schedule)
 
+NO_SUCH_CONVERSATION = "That conversation has been deleted, or never existed."
+
 _SEARCHED_FOR_BUTTONS = 500  # an older button stays, and says that it is over when it is pressed
 
 
@@ -74,6 +76,7 @@ class Conversation:
         files: Sequence[StoredFile] = (),
         turn_id: int | None = None,
         subject_id: str | None = None,
+        key: str | None = None,
         deliver: bool = True,
     ) -> Message:
         """Store a message and put it in the outbox. `ping` holds the ids of who should look."""
@@ -93,6 +96,7 @@ class Conversation:
             files=list(files),
             turn_id=turn_id,
             subject_id=subject_id,
+            key=key,
             created_at=self.now,
             outbox="send" if deliver and self.bridged and not self.row.gone else None,
         )
@@ -149,6 +153,13 @@ class Conversation:
             urgent = message.kind == MessageKind.PROGRESS and delete
             message.outbox = "send" if urgent else message.outbox or "edit"
         self._announce("chat.message.updated", message)
+
+    def move_to_end(self, number: int | None) -> None:
+        """For the page alone, since no platform can move a message."""
+        if message := self.message(number):
+            message.heard_after = self.row.last_message
+            message.revision += 1
+            self._announce("chat.message.updated", message)
 
     def put_in_place_of(self, number: int | None, message: Message) -> None:
         """Show a new message by editing one that was just deleted, where deleting would show."""
@@ -265,7 +276,7 @@ class Conversation:
 def lock(ctx: Context, tx: Transaction, conversation_id: str) -> Conversation:
     row = tx.lock(conversation_id)
     if row is None:
-        raise NotFound(f"There is no conversation {conversation_id}.")
+        raise NotFound(NO_SUCH_CONVERSATION)
     return Conversation(ctx, tx, row)
 
 

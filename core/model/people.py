@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.errors import NotFound, Refused
 from core.ports.bridge import Sender
-from storage.tables import Person, Role
+from storage.tables import Person, Role, Turn
 from storage.transaction import Transaction
 
 # Whoever holds the terminal, the API token or a signed-in device.
@@ -50,9 +50,14 @@ def meet(tx: Transaction, platform: str, sender: Sender) -> Person:
     person = tx.people.get_or_add(person_id)
     person.name = sender.name or person.name
     person.external = sender.external
-    if sender.zone and not person.zone_chosen:
-        person.zone = sender.zone
+    note_zone(person, sender.zone)
     return person
+
+
+def note_zone(person: Person, zone: str | None) -> None:
+    """Where a profile or a device says that they are. A zone that they chose stands."""
+    if zone and not person.zone_chosen:
+        person.zone = zone
 
 
 def name_of(tx: Transaction, person_id: str) -> str:
@@ -81,3 +86,9 @@ def identify(access: Access, tx: Transaction, words: str) -> str:
 def zone_of(tx: Transaction, person_id: str) -> str | None:
     person = tx.people.get(person_id)
     return person.zone if person else None
+
+
+def zone_during(person: Person, turn: Turn) -> str | None:
+    """A request is read where it was written, even if they have since used a device elsewhere."""
+    is_theirs = person.id == turn.requester_id and not person.zone_chosen
+    return turn.zone if is_theirs and turn.zone else person.zone

@@ -76,11 +76,31 @@ def enqueue(
 def queued(here: Conversation) -> list[Turn]:
     """In the order in which they will run. One that a crash cut off goes first."""
     turns = here.tx.turns.queued_in(here.id)
-    return sorted(turns, key=lambda t: (not t.claims, _RANK.get(t.cause, _ORDINARY_RANK), t.id))
+    return sorted(turns, key=_place_in_queue)
 
 
 def queued_messages(here: Conversation) -> list[Turn]:
-    return [turn for turn in queued(here) if turn.cause == Cause.PERSON and not turn.claims]
+    """One turn for each waiting message: the first, if it goes to several agents."""
+    return [turns[0] for turns in queued_by_message(here)]
+
+
+def queued_by_message(here: Conversation) -> list[list[Turn]]:
+    found: dict[int, list[Turn]] = {}
+    for turn in queued(here):
+        if turn.cause == Cause.PERSON and not turn.claims:
+            found.setdefault(turn.message_number or -turn.id, []).append(turn)
+    return list(found.values())
+
+
+def queued_with(here: Conversation, turn: Turn) -> list[Turn]:
+    """This waiting turn, and those of the other agents that its message waits for."""
+    return next(turns for turns in queued_by_message(here) if turn in turns)
+
+
+def heard_by(here: Conversation, turn: Turn) -> list[str]:
+    """The agents that this turn's message has reached already."""
+    turns = here.tx.turns.of_message(here.id, turn.message_number or 0)
+    return [other.agent_id for other in turns if other.claims or other.status == Status.STEERED]
 
 
 def hold(turn: Turn) -> None:
@@ -101,6 +121,8 @@ def unfinished(here: Conversation) -> list[Turn]:
 
 
 def start(here: Conversation, turn: Turn) -> None:
+    if turn.cause == Cause.PERSON and not turn.claims and _waited_for_a_reply(here, turn):
+        here.move_to_end(turn.message_number)
     turn.claims += 1
     turn.node = here.ctx.node
     turn.started_at = turn.started_at or here.now
@@ -134,6 +156,21 @@ def announce_start(here: Conversation, turn: Turn) -> None:
     """Sent before every try, so a client drops whatever it has streamed of an earlier one."""
     if turn.cause != Cause.ESTIMATE:
         here.emit("message_start", turn_id=turn.id, agent_id=turn.agent_id, cause=turn.cause)
+
+
+def _place_in_queue(turn: Turn) -> tuple[bool, int, int, int]:
+    """An agent that an edit has added to a message keeps that message's place."""
+    written = (turn.message_number or 0) if turn.cause == Cause.PERSON else 0
+    return not turn.claims, _RANK.get(turn.cause, _ORDINARY_RANK), written, turn.id
+
+
+def _waited_for_a_reply(here: Conversation, turn: Turn) -> bool:
+    number = turn.message_number or here.row.last_message
+    return (
+        number < here.row.last_message
+        and here.tx.messages.has_any_from_a_turn(here.id, number)
+        and not heard_by(here, turn)
+    )
 
 
 def _move(here: Conversation, turn: Turn, status: Status) -> None:

@@ -79,6 +79,8 @@ class MessageView(View):
     deleted: bool
     revision: int
     created_at: Moment
+    key: str | None = None
+    heard_after: int | None = None
 
 
 class CheckInView(View):

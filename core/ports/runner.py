@@ -200,6 +200,10 @@ class RunnerError(Exception):
         self.context_full = context_full  # not `retryable` as it is, but a shorter history may fit
 
 
+class TurnOver(Exception):
+    """The turn was stopped, or another node has taken it over. Any call of a `Run` may raise it."""
+
+
 class Runner(Protocol):
     def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
         """Run the turn once, with no retries of its own, and raise only `RunnerError`.

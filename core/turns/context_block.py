@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from core import wording
 from core.actions import allowances, check_ins
 from core.jobs import reports
-from core.model import agents, limits, pauses
+from core.model import agents, limits, pauses, people
 from core.model.conversation import Conversation
 from core.model.views import iso
 from core.parsing.durations import say_duration
@@ -25,7 +25,8 @@ _RUNS_COMMANDS = ("run_command", "start_job", "shell")
 def write(here: Conversation, turn: Turn, agent: Agent, in_history: Collection[int]) -> str:
     lines = [f"Now: {iso(here.now)}", _where(here, agent), *folder.describe(here, turn, agent)]
     for person in here.members()[:_MOST_LISTED]:
-        local = say_now(here.now, person.zone) if person.zone else "time zone not known"
+        zone = people.zone_during(person, turn)
+        local = say_now(here.now, zone) if zone else "time zone not known"
         asker = " (who asked)" if person.id == turn.requester_id else ""
         lines.append(f"Member {person.name}{asker}: {local}")
     if others := [name for name in agents.present(here) if name != agent.id]:

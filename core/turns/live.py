@@ -9,20 +9,18 @@ from core.actions import news
 from core.errors import NotFound
 from core.model import asks, pauses, turn_queue
 from core.model.context import Context
-from core.model.conversation import Conversation, write_in
+from core.model.conversation import Conversation
+from core.ports.runner import TurnOver
 from core.turns.activity import THINKING
 from core.turns.repeats import Repeats
 from core.turns.slots import Slot
 from storage.states import AskKind, AskStatus, Cause, TurnStatus
 from storage.tables import Ask, Turn
+from storage.transaction import Transaction
 
 T = TypeVar("T")
 
 _GAVE_WAY = "This has lapsed, since a check-in was due. An answer can still come as a message."
-
-
-class TurnOver(Exception):
-    """The turn was stopped, or another node has taken it over."""
 
 
 @dataclass(slots=True)
@@ -46,13 +44,13 @@ class LiveTurn:
     activity: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def write(self, work: Callable[[Conversation, Turn], T]) -> T:
-        def fenced(here: Conversation) -> T:
-            turn = here.tx.get(Turn, self.turn.id)
-            if turn is None or not self._is_ours(turn):
+        def fenced(tx: Transaction) -> T:
+            row, turn = tx.lock(self.turn.conversation_id), tx.get(Turn, self.turn.id)
+            if row is None or turn is None or not self._is_ours(turn):
                 raise TurnOver
-            return work(here, turn)
+            return work(Conversation(self.ctx, tx, row), turn)
 
-        return await write_in(self.ctx, self.turn.conversation_id, fenced)
+        return await self.ctx.db.write(fenced)
 
     async def until_taken_away(self) -> None:
         """Raise `TurnOver` as soon as the turn is no longer ours."""

@@ -13,7 +13,7 @@ from core.model import agents, turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation, place_of
 from core.ports.jobs import JobReport
-from core.ports.runner import BUILT_IN, Replied, Run, RunnerError
+from core.ports.runner import BUILT_IN, Replied, Run, RunnerError, TurnOver
 from core.turns import (
     briefing,
     context_block,
@@ -27,7 +27,7 @@ from core.turns import (
 )
 from core.turns.claiming import Claimed
 from core.turns.instructions import instructions_for
-from core.turns.live import LiveTurn, TurnOver
+from core.turns.live import LiveTurn
 from core.turns.redaction import RedactingRunner
 from core.turns.repeats import Looping, Repeats
 from core.turns.slots import Slot

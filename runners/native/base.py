@@ -11,7 +11,16 @@ from contextlib import aclosing
 from pathlib import Path
 from typing import ClassVar
 
-from core.ports.runner import Agent, Run, RunEvent, RunnerError, TextDelta, TokensUsed, ToolStarted
+from core.ports.runner import (
+    Agent,
+    Run,
+    RunEvent,
+    RunnerError,
+    TextDelta,
+    TokensUsed,
+    ToolStarted,
+    TurnOver,
+)
 from runners.attachments import IMAGES, Attachments
 from runners.failures import ImageRefused, one_line
 from runners.guard import Guard
@@ -88,6 +97,8 @@ class NativeRunner(ABC):
                     log.info("%s starts a new session from the history: %s", self.name, error)
                 except SessionLost as lost:
                     log.info("%s starts a new session from the history: %s", self.name, lost)
+        except TurnOver:
+            raise
         except Exception as error:
             raise self._as_failure(error) from error.__cause__
 

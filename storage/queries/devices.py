@@ -36,5 +36,9 @@ class Devices(Queries):
     def delete_all(self) -> None:
         self._tx.session.exec(delete(Device))
 
+    def delete_links_made_by(self, device_id: str) -> None:
+        unused = col(Device.made_by) == device_id, col(Device.link_expires_at).is_not(None)
+        self._tx.session.exec(delete(Device).where(*unused))
+
     def delete_expired_links(self, now: float) -> None:
         self._tx.session.exec(delete(Device).where(col(Device.link_expires_at) <= now))

@@ -46,6 +46,10 @@ class Messages(Queries):
         query = _AFTER.where(col(Message.kind).in_(kinds), col(Message.turn_id).is_(None))
         return self._tx.all(query, conversation_id=conversation_id, after=after)
 
+    def has_any_from_a_turn(self, conversation_id: str, after: int) -> bool:
+        query = _AFTER.where(col(Message.turn_id).is_not(None))
+        return bool(self._tx.first(query, conversation_id=conversation_id, after=after))
+
     def with_buttons(self, conversation_id: str, after: int) -> Sequence[Message]:
         return self._tx.all(_WITH_BUTTONS, conversation_id=conversation_id, after=after)
 
@@ -56,8 +60,9 @@ class Messages(Queries):
         query = _IN.where(about, _IS_SHOWN).order_by(_NUMBER)
         return self._tx.all(query, conversation_id=conversation_id)
 
-    def attached_file_ids(self) -> set[str]:
-        attached = select(Message.files).where(cast(Message.files, Text) != "[]")
+    def attached_file_ids(self, conversation_id: str | None = None) -> set[str]:
+        theirs = conversation_id is None or Message.conversation_id == conversation_id
+        attached = select(Message.files).where(cast(Message.files, Text) != "[]", theirs)
         return {file["id"] for files in self._tx.all(attached) for file in files}
 
     def owed_in(self, conversation_id: str) -> Sequence[Message]:

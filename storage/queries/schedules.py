@@ -43,6 +43,10 @@ class Schedules(Queries):
     def count(self, status: ScheduleStatus) -> int:
         return self._tx.count(Schedule, Schedule.status == fixed(status))
 
+    def snoozed_from(self, conversation_id: str, ids: Sequence[str]) -> Sequence[Schedule]:
+        theirs = Schedule.conversation_id == conversation_id, col(Schedule.snoozed_from).in_(ids)
+        return self._tx.all(select(Schedule).where(*theirs, IS_OPEN))
+
     def soonest_by_conversation(self, conversation_ids: Sequence[str]) -> dict[str, float]:
         owner = col(Schedule.conversation_id)
         query = select(owner, func.min(Schedule.due_at)).where(owner.in_(conversation_ids), IS_OPEN)

@@ -79,6 +79,11 @@ class Turns(Queries):
         query = _IN.where(Turn.status == TurnStatus.FAILED, told).order_by(col(Turn.id).desc())
         return self._tx.first(query, conversation_id=conversation_id)
 
+    def of_message(self, conversation_id: str, number: int) -> Sequence[Turn]:
+        """One for each agent that the message went to."""
+        query = _IN.where(Turn.message_number == number).order_by(col(Turn.id))
+        return self._tx.all(query, conversation_id=conversation_id)
+
     def about_job(self, conversation_id: str, job_id: str) -> Sequence[Turn]:
         return self._tx.all(_IN.where(Turn.job_id == job_id), conversation_id=conversation_id)
 

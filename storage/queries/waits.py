@@ -1,7 +1,9 @@
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam
 from sqlmodel import col, func, select
+from sqlmodel.sql.expression import Select
 
 from storage.queries.base import Queries, Timers, fixed, is_followed_by
 from storage.states import PauseReason, WaitStatus
@@ -17,6 +19,13 @@ ARMED = Timers(Wait, _DUE_AT, col(Wait.status) == fixed(WaitStatus.ARMED))
 _TIMED_PAUSES = [fixed(PauseReason.MODEL_OUTAGE), fixed(PauseReason.SIDE_QUESTION)]
 RETRIES = Timers(Wait, _DUE_AT, col(Wait.pause_reason).in_(_TIMED_PAUSES))
 PROBES = Timers(Wait, _PROBE_AT, _PROBE_AT.is_not(None))
+
+
+class Soonest(NamedTuple):
+    kind: str
+    status: WaitStatus
+    pause_reason: PauseReason | None
+    due_at: float
 
 
 class Waits(Queries):
@@ -49,11 +58,15 @@ class Waits(Queries):
         paused = select(Wait.conversation_id).where(col(Wait.pause_reason).in_(reasons))
         return sorted(set(self._tx.all(paused)))
 
-    def soonest_by_conversation(self, conversation_ids: Sequence[str]) -> dict[str, float]:
-        owner = col(Wait.conversation_id)
-        query = select(owner, func.min(_DUE_AT)).where(owner.in_(conversation_ids), IS_OPEN)
-        query = query.where(Wait.status != WaitStatus.LOOKING).group_by(owner)
-        return dict(self._tx.session.exec(query).all())
+    def soonest_by_conversation(self, conversation_ids: Sequence[str]) -> dict[str, list[Soonest]]:
+        """For each kind and state of a conversation's open waits, the soonest time, in order."""
+        owner, soonest = col(Wait.conversation_id), func.min(_DUE_AT)
+        by = owner, col(Wait.kind), col(Wait.status), col(Wait.pause_reason)
+        query = Select[Any](*by, soonest).where(owner.in_(conversation_ids), IS_OPEN)
+        found: dict[str, list[Soonest]] = {}
+        for row in self._tx.session.exec(query.group_by(*by).order_by(soonest)):
+            found.setdefault(row[0], []).append(Soonest._make(row[1:]))
+        return found
 
     def lock_leased(self, now: float, until: float) -> list[tuple[ConversationRow, Wait]]:
         """The watches whose next probe is further off than their own interval."""

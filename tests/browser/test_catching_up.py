@@ -73,29 +73,6 @@ async def test_coming_back_merges_what_was_missed_and_follows_the_running_turn(s
     await expect(visit.messages).to_have_count(3)
 
 
-async def test_a_message_whose_answer_was_lost_is_kept_and_not_taken_twice(start):
-    visit = await start()
-    chat = await visit.open()
-
-    async def lose_the_answer(route):
-        await route.fetch()
-        await route.abort()
-
-    await visit.page.route("**/messages", lose_the_answer, times=1)
-    await visit.say("only once")
-    await visit.sees("Not sent.")
-    await expect(visit.box).to_have_value("only once")
-    await visit.press("Send")
-    await visit.say("and then this")
-    await expect(visit.message("and then this")).to_be_visible()
-    said = (await visit.api.get(f"{chat}/messages"))["messages"]
-    assert [m["text"] for m in said if m["kind"] == "person"] == ["only once", "and then this"]
-
-    await visit.box.fill("a draft")
-    await visit.page.reload()
-    await expect(visit.box).to_have_value("a draft")
-
-
 async def test_five_thousand_messages_fetch_and_draw_no_more_than_fifty_do(start):
     visit = await start()
 

@@ -52,6 +52,8 @@ async def test_the_chip_opens_a_panel_that_follows_and_cancels_check_ins(start, 
     await expect(rows.first.get_by_role("progressbar")).to_be_visible()
 
     await visit.press("Cancel", rows.first)
+    await visit.page.keyboard.press("Escape")  # which leaves no time to undo it
+    await visit.page.get_by_role("button", name=re.compile(r"Check-in in (39|40)m \+1")).click()
     await expect(rows).to_have_count(2)
     await visit.press("Cancel all")
     await expect(visit.page.get_by_role("button", name="Check-in in")).to_be_hidden()
@@ -99,18 +101,31 @@ async def test_a_silent_turn_is_counted_down_asked_twice_and_then_called_stuck(s
     await expect(visit.writing).to_be_hidden()
 
 
-async def test_global_settings_are_saved_and_taken_back(start):
+async def test_settings_follow_changes_made_elsewhere_and_save_what_was_edited(start):
     visit = await start()
+    api = visit.api
     await visit.go("settings")
-    await visit.page.get_by_label("Minutes of running").fill("2")
+    running, silence = (visit.page.get_by_label(f"Minutes of {s}") for s in ("running", "silence"))
+    await running.fill("1")
+    await running.fill("15")  # as the tab first showed it
     await visit.page.get_by_label("Notify me when it is asked").check()
+    await api.patch("/api/preferences", run_time=120, quiet_time=180)
+    await expect(silence).to_have_value("3")
+    await expect(running).to_have_value("15")
+
+    await visit.page.get_by_label("What to ask").fill(" ")
     await visit.press("Save")
-    await expect(visit.button("Use the defaults")).to_be_visible()
-    saved = (await visit.api.get("/api/preferences"))["preferences"]
-    assert (saved["run_time"], saved["notify"]) == (120, True)
+    await visit.sees(re.compile(r"^The message is empty\.$"))
+    await visit.page.get_by_label("What to ask").fill("Still there?")
+    await visit.press("Save")
+    await visit.sees("Saved", visit.page)
+    saved = (await api.get("/api/preferences"))["preferences"]
+    assert (saved["run_time"], saved["quiet_time"], saved["notify"]) == (900, 180, True)
+    await visit.press("Save")
+    await visit.sees("Nothing was changed", visit.page)
 
     await visit.press("Use the defaults")
-    await expect(visit.page.get_by_label("Minutes of running")).to_have_value("15")
+    await expect(silence).to_have_value("5")
 
 
 async def test_home_shows_another_platforms_wait_and_it_can_be_continued(start, model, stack):

@@ -113,4 +113,4 @@ async def test_conversation_chooses_its_time_its_message_and_a_notification(worl
     await world.live_through(15)
     assert [("Alive?" in post.text, post.pinged) for post in sent(world)] == [(True, ["ada"])]
     await world.say("/checkin settings notify perhaps")
-    assert "notify: Input should be a valid boolean" in world.last.text
+    assert "notify: it must be true or false" in world.last.text

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sqlmodel import select
 
-from checkback.agents_file import backend_for
+from checkback.agents_file import backend_for, why_impossible
 from core.actions import conversations
 from core.api.operations import owner
 from core.errors import Refused
@@ -144,6 +144,7 @@ class World:
             agents=self._agents,
             runners={BUILT_IN: BuiltInRunner(), "api": self.agent},
             backend_for=backend_for,
+            why_impossible=why_impossible,
             bridges={"chat": self.chat},
             jobs=LocalJobHost(self.folder / "jobs"),
             remotes=remotes,

@@ -1,11 +1,15 @@
 /** Signing in, and then the app for as long as the device stays signed in. */
 
-import { h } from "./lib/dom.js";
-import { applyTheme } from "./lib/local.js";
+import { h, show } from "./lib/dom.js";
+import { applyTheme, onOtherTab } from "./lib/local.js";
+import { deviceZone } from "./lib/time.js";
+import { reason } from "./lib/words.js";
 import { shell } from "./screens/shell.js";
 import { codeIn, signInScreen, signInWith } from "./screens/sign-in.js";
-import { offerZone, waits } from "./service/api.js";
-import { refusedWith, session } from "./service/http.js";
+import { knownZone, offerZone, waits } from "./service/api.js";
+import { RETRY_EVERY } from "./service/fetching.js";
+import { mayPass, refusedWith, session } from "./service/http.js";
+import { startSending } from "./service/outbox.js";
 import { renewPushes } from "./service/push.js";
 import { followFrom } from "./service/stream.js";
 import { errorState } from "./ui/states.js";
@@ -13,10 +17,13 @@ import { errorState } from "./ui/states.js";
 const root = h("div");
 /** @type {AbortController | undefined} */
 let signedIn;
+let retry = 0;
 
 async function start() {
+  clearTimeout(retry);
   const code = codeIn(location.hash);
-  if (code) history.replaceState(null, "", "/");
+  // The code stays in the address until the service has answered, so that a reload still has it.
+  const dropCode = () => code && history.replaceState(null, "", "/");
   try {
     // A device that is signed in already leaves the link unused.
     const { seq } = await waits(1).catch(async (error) => {
@@ -24,10 +31,16 @@ async function start() {
       await signInWith(code);
       return waits(1);
     });
+    dropCode();
     enter(seq);
   } catch (error) {
-    if (refusedWith(error, 401)) root.replaceChildren(signInScreen(start, code && error));
-    else root.replaceChildren(h("main", "gate", errorState(error, start)));
+    if (refusedWith(error, 401)) {
+      dropCode();
+      root.replaceChildren(signInScreen(start, code && error));
+    } else {
+      show(root, reason(error), (why) => h("main", "gate", errorState(why, start)));
+      if (mayPass(error)) retry = setTimeout(start, RETRY_EVERY);
+    }
   }
 }
 
@@ -39,7 +52,11 @@ function enter(seq) {
   session.addEventListener("lost", leave, { signal });
   followFrom(seq, signal);
   shell(root, signal);
-  offerZone(Intl.DateTimeFormat().resolvedOptions().timeZone).catch(console.warn);
+  startSending(signal);
+  // Once there is one, only writing changes it: each message carries its own device's.
+  knownZone()
+    .then(({ zone }) => zone ?? offerZone(deviceZone()))
+    .catch(console.warn);
   renewPushes().catch(console.warn);
 }
 
@@ -50,6 +67,7 @@ function leave() {
 }
 
 applyTheme();
+onOtherTab(applyTheme, undefined, "theme");
 document.body.prepend(root);
 window.addEventListener("hashchange", () => codeIn(location.hash) && start());
 navigator.serviceWorker?.register("/sw.js").catch(console.warn);

@@ -5,6 +5,7 @@ const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (
 const OFFLINE = "/static/offline.html";
 const KEPT = [
   OFFLINE,
+  "/static/offline.js",
   "/static/css/base.css",
   "/static/css/controls.css",
   "/static/icons/icon.svg",

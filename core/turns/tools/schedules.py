@@ -4,6 +4,7 @@ from pydantic import Field
 
 from core.actions import schedules
 from core.errors import Refused
+from core.model import people
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.parsing.recurrence import without_end
@@ -93,7 +94,7 @@ def _cancel(here: Conversation, turn: Turn, asked: CancelSchedule) -> str:
 
 def _resolve(here: Conversation, turn: Turn, phrase: str, told_zone: str | None) -> list[When]:
     asker = here.tx.people.get(turn.requester_id)
-    zone = asker.zone if asker else None
+    zone = people.zone_during(asker, turn) if asker else None
     if told_zone:
         if (zone := read_zone(told_zone)) is None:
             raise Refused(f"{told_zone} is not a known time zone. Give an IANA name.")

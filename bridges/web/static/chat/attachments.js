@@ -1,40 +1,63 @@
 /** Files that are picked, pasted or dropped, and previewed until they are sent. */
 
-import { fill, h } from "../lib/dom.js";
+import { dropBlob, keepBlob, keptBlob } from "../lib/blobs.js";
+import { h, sync } from "../lib/dom.js";
+import { newKey } from "../lib/local.js";
 import { fileSize } from "../lib/words.js";
-import { MOST_FILE_BYTES, MOST_FILES, upload } from "../service/api.js";
+import { MOST_FILE_BYTES, MOST_FILES } from "../service/api.js";
 import { iconButton } from "../ui/controls.js";
 import { icon } from "../ui/icon.js";
 import { openMenu } from "../ui/sheet.js";
 
+/** @import {Attached} from "../service/outbox.js" */
 /** @import {Upload} from "../service/types.js" */
-/** @typedef {{name: string, size?: number, picture?: string, upload: () => Promise<Upload>}} Attached */
 
 const LIMIT = `up to ${MOST_FILES} files of ${fileSize(MOST_FILE_BYTES)} each`;
 
 /**
+ * @param {ReturnType<typeof import("./drafts.js").draftOf>} draft
  * @param {(why: string) => void} complain
  * @param {AbortSignal} signal
  */
-export function attachments(complain, signal) {
+export function attachments(draft, complain, signal) {
   const element = h("ul", { class: "previews", "aria-label": "Attachments" });
-  /** @type {Attached[]} */
-  let attached = [];
-
-  /** @param {Attached[]} files */
-  const set = (files) => {
-    attached = files;
-    fill(
+  const draw = () =>
+    sync(
       element,
-      files.map((file) => preview(file, () => set(attached.filter((other) => other !== file)))),
+      draft.files,
+      ({ id }) => id,
+      (file) => preview(file, () => remove(file), signal),
     );
+  /** @param {Attached[]} files */
+  const attach = (files) => {
+    draft.files = [...draft.files, ...files];
+    draw();
+  };
+  /** @param {Attached[]} files */
+  const detach = (files) => {
+    draft.files = draft.files.filter(({ id }) => !files.some((file) => file.id === id));
+    draw();
+  };
+  /** @param {Attached} file */
+  const remove = (file) => {
+    detach([file]);
+    dropBlob(file.id);
+  };
+  /** @param {File} file */
+  const keep = async (file) => {
+    const { name, size } = file;
+    const id = newKey();
+    const lasts = keepBlob(id, file);
+    attach([{ id, name, size }]);
+    if (!(await lasts))
+      complain(`This browser cannot store ${name}, so send it before you reload.`);
   };
   /** @param {FileList} files */
   const add = (files) => {
     const refused = [];
     for (const file of files) {
-      if (file.size > MOST_FILE_BYTES || attached.length >= MOST_FILES) refused.push(file.name);
-      else set([...attached, prepare(file, signal)]);
+      if (file.size > MOST_FILE_BYTES || draft.files.length >= MOST_FILES) refused.push(file.name);
+      else keep(file).catch(complain);
     }
     complain(
       refused.length ? `Not attached: ${refused.join(", ")}. A message takes ${LIMIT}.` : "",
@@ -70,39 +93,18 @@ export function attachments(complain, signal) {
       ["camera", "Camera", () => pick({ accept: "image/*", capture: "environment" })],
     ]),
   );
-  return {
-    element,
-    button,
-    take() {
-      const taken = attached;
-      set([]);
-      return taken;
-    },
-    /** @param {Attached[]} files */
-    putBack: (files) => set([...files, ...attached]),
-    /** @param {Upload[]} files */
-    reuse: (files) =>
-      set([...attached, ...files.map((file) => ({ name: file.name, upload: async () => file }))]),
-  };
+  draft.onOtherTab(draw, signal);
+  draw();
+  return { element, button, attach, detach };
 }
 
 /**
- * @param {File} file
- * @param {AbortSignal} signal
- * @returns {Attached}
+ * The files of an earlier message, to go with another.
+ * @param {Upload[]} uploads
+ * @returns {Attached[]}
  */
-function prepare(file, signal) {
-  // Not SVG: opened in a tab of its own, it would be a page of this origin.
-  const picture = showsAsImage(file.type) ? URL.createObjectURL(file) : undefined;
-  if (picture) signal.addEventListener("abort", () => URL.revokeObjectURL(picture));
-  /** @type {Upload | undefined} */
-  let uploaded;
-  return {
-    name: file.name,
-    size: file.size,
-    picture,
-    upload: async () => (uploaded ??= await upload(file)),
-  };
+export function attachedAgain(uploads) {
+  return uploads.map((upload) => ({ id: newKey(), name: upload.name, upload }));
 }
 
 /** @param {string} mediaType */
@@ -113,12 +115,21 @@ export function showsAsImage(mediaType) {
 /**
  * @param {Attached} file
  * @param {() => void} remove
+ * @param {AbortSignal} signal
  */
-function preview({ name, size, picture }, remove) {
+function preview({ id, name, size }, remove, signal) {
+  const mark = h("span", "mark", icon("file"));
+  keptBlob(id).then((blob) => {
+    // Not SVG: opened in a tab of its own, it would be a page of this origin.
+    if (!(blob && showsAsImage(blob.type)) || signal.aborted) return;
+    const src = URL.createObjectURL(blob);
+    signal.addEventListener("abort", () => URL.revokeObjectURL(src));
+    mark.replaceWith(h("img", { src, alt: "" }));
+  });
   return h(
     "li",
     {},
-    picture ? h("img", { src: picture, alt: "" }) : h("span", "mark", icon("file")),
+    mark,
     h("div", "grow", h("p", "clip", name), size !== undefined && h("p", "hint", fileSize(size))),
     iconButton("x", `Remove ${name}`, remove),
   );

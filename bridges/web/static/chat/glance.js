@@ -23,11 +23,12 @@ export function glanceCard(detailsOpen) {
   );
   /** @param {Glance} glance */
   const update = (glance) => {
-    updateMarkdown(parts.summary, glance.summary);
-    updateMarkdown(parts.details, glance.details);
-    updateMarkdown(parts.notes, glance.notes);
-    details.hidden = !glance.details.trim();
-    notes.hidden = !glance.notes.trim();
+    const whole = Object.values(glance).join("\n\n");
+    updateMarkdown(parts.summary, glance.summary, whole);
+    updateMarkdown(parts.details, glance.details, whole);
+    updateMarkdown(parts.notes, glance.notes, whole);
+    details.hidden = !parts.details.hasChildNodes();
+    notes.hidden = !parts.notes.hasChildNodes();
     return element;
   };
   return { element, update };

@@ -18,8 +18,8 @@ import { toolGroup } from "./tools.js";
 
 /** @import {Ask, CheckIn, Message, Upload} from "../service/types.js" */
 /**
- * @typedef {{message: Message, ask?: Ask, checkIn?: CheckIn, tail?: string}} Shown
- * @typedef {{edit: (message: Message) => void, resend: (message: Message) => Promise<unknown>}} Own
+ * @typedef {{message: Message, state: Message["state"], ask?: Ask, checkIn?: CheckIn, tail?: string}} Shown
+ * @typedef {{edit: (message: Message) => void, resend: (message: Message) => void}} Own
  */
 
 const AUTOMATIC = "Automatic check-in";
@@ -37,8 +37,8 @@ const STATES = /** @type {const} */ ({
  * @param {Own} own what can be done with a message of one's own
  */
 export function messageElement(shown, own) {
-  const { message } = shown;
-  const { kind, state, text, label, tools = [] } = message;
+  const { message, state } = shown;
+  const { kind, text, label, tools = [] } = message;
   const mine = kind === "person" && message.author_id === OWNER;
   const author = mine ? "You" : message.author_name || message.author_id || "Checkback";
   const actions = [
@@ -48,7 +48,7 @@ export function messageElement(shown, own) {
   ];
   return h(
     "article",
-    { class: `message ${kind}${mine ? " mine" : ""}`, "aria-label": author },
+    { class: `message kind-${kind}${mine ? " mine" : ""}`, "aria-label": author },
     h(
       "header",
       {},

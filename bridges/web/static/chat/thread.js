@@ -1,9 +1,10 @@
 /** One conversation as it stands: fetched once, then kept up by events, with no gap or double. */
 
-import { framed, latest } from "../lib/pacing.js";
+import { framed } from "../lib/pacing.js";
 import { chat } from "../service/api.js";
-import { refusedWith } from "../service/http.js";
-import { connection, onConnection, onEvent } from "../service/stream.js";
+import { keepFetching } from "../service/fetching.js";
+import * as outbox from "../service/outbox.js";
+import { onEvent } from "../service/stream.js";
 import { advance } from "./turn.js";
 
 /** @import * as T from "../service/types.js" */
@@ -16,7 +17,6 @@ import { advance } from "./turn.js";
  * @property {T.Preferences} preferences
  */
 
-const RETRY_EVERY = 3000;
 const CHANGES_FACTS = /^chat\.(conversation|check_in|turn|ask)\./;
 
 export class Thread {
@@ -39,7 +39,7 @@ export class Thread {
   #held = [];
   #seq = 0;
   #news = new EventTarget();
-  #changed = framed(() => this.#news.dispatchEvent(new Event("change")));
+  redraw = framed(() => this.#news.dispatchEvent(new Event("change")));
   #streamed = framed(() => this.#news.dispatchEvent(new Event("stream")));
 
   /**
@@ -50,31 +50,35 @@ export class Thread {
     this.calls = chat(id);
     onEvent((event) => {
       if (event.type === "reload") this.#startOver();
+      else if (event.type === "preferences.changed") this.refresh();
       else if (event.payload.conversation_id === id) this.#hear(event);
     }, signal);
-    onConnection(() => connection === "live" && this.refresh(), signal);
-    const retries = setInterval(() => {
-      if (this.failure && !refusedWith(this.failure, 404) && connection === "live") this.refresh();
-    }, RETRY_EVERY);
-    signal.addEventListener("abort", () => clearInterval(retries));
-    this.refresh();
+    outbox.onSent(({ conversationId, key, message }) => {
+      if (conversationId !== id) return;
+      if (message) this.#merge(message);
+      else if (!this.messages.some((known) => known.key === key)) this.#startOver();
+      this.redraw();
+    }, signal);
+    this.refresh = keepFetching(
+      () => this.#fetch(),
+      (failure) => {
+        this.failure = failure;
+        this.redraw();
+      },
+      signal,
+    );
   }
 
-  refresh = latest(async () => {
-    try {
-      await this.#fetch();
-      this.failure = null;
-    } catch (error) {
-      this.failure = error;
-    }
-    this.#changed();
-  });
-
-  /** One that was changed on a page that is not here yet waits for that page. */
+  /**
+   * One that was queued stands where it was taken up. One that was changed on a page that is not
+   * here yet waits for that page.
+   */
   get messages() {
+    /** @param {T.Message} message */
+    const place = ({ id, heard_after }) => (heard_after ? heard_after + 0.5 : id);
     return [...this.#messages.values()]
-      .filter(({ id, deleted }) => !deleted && id >= (this.nextBefore ?? 0))
-      .sort((a, b) => a.id - b.id);
+      .filter((message) => !message.deleted && place(message) >= (this.nextBefore ?? 0))
+      .sort((a, b) => place(a) - place(b) || a.id - b.id);
   }
 
   /** A message is in the queue for a moment even when nothing is ahead of it. */
@@ -108,14 +112,7 @@ export class Thread {
     if (before === null) return;
     const page = await this.calls.messages(before);
     if (before === this.nextBefore) this.#takePage(page);
-    this.#changed();
-  }
-
-  /** @param {import("../service/api.js").Outgoing} outgoing */
-  async send(outgoing) {
-    const { message } = await this.calls.send(outgoing);
-    if (message) this.#merge(message);
-    this.#changed();
+    this.redraw();
   }
 
   async #fetch() {
@@ -160,7 +157,7 @@ export class Thread {
     this.turn = advance(before, event);
     this.#lastTurn = this.turn ?? before ?? this.#lastTurn;
     if (event.type.endsWith("_delta")) this.#streamed();
-    else this.#changed();
+    else this.redraw();
   }
 
   /** @param {{messages: T.Message[], next_before: number | null}} page */
@@ -171,6 +168,7 @@ export class Thread {
 
   /** @param {T.Message} message */
   #merge(message) {
+    if (message.key) outbox.discard(message.key); // it has arrived, even if the answer was lost
     const known = this.#messages.get(message.id);
     const newer = known && known.revision >= message.revision ? known : message;
     const ends = isReply(message) || message.state === "failed";

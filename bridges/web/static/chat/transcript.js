@@ -4,10 +4,12 @@ import { h, sync } from "../lib/dom.js";
 import { markdown } from "../markdown/render.js";
 import { button, iconButton } from "../ui/controls.js";
 import { announce } from "../ui/toast.js";
+import { isPaused } from "../waits/timing.js";
 import { liveReply } from "./live-reply.js";
 import { messageElement } from "./message.js";
 import { isReply } from "./thread.js";
 
+/** @import {CheckIn, Message} from "../service/types.js" */
 /** @import {Facts, Thread} from "./thread.js" */
 /** @import {Own, Shown} from "./message.js" */
 
@@ -16,10 +18,11 @@ const NEAR = 80; // pixels
 /**
  * @param {Thread} thread
  * @param {Own} own
+ * @param {HTMLElement} unsent
  * @param {HTMLElement} whenEmpty
  * @param {AbortSignal} signal
  */
-export function transcript(thread, own, whenEmpty, signal) {
+export function transcript(thread, own, unsent, whenEmpty, signal) {
   const earlier = button(
     "Show earlier messages",
     () => thread.loadEarlier(),
@@ -28,7 +31,7 @@ export function transcript(thread, own, whenEmpty, signal) {
   const list = h("div", "messages");
   const writing = h("div", "slot");
   const asking = h("div", "messages");
-  const column = h("div", "column", earlier, list, writing, asking, whenEmpty);
+  const column = h("div", "column", earlier, list, writing, asking, unsent, whenEmpty);
   const scroller = h(
     "section",
     { class: "scroller", tabindex: 0, "aria-label": "Messages" },
@@ -77,16 +80,49 @@ export function transcript(thread, own, whenEmpty, signal) {
  * @param {Facts} facts
  * @returns {Shown[]}
  */
-function select({ messages, queue, tails }, { asks, checkIns }) {
-  const queued = new Set(queue.map(({ message_id }) => message_id));
+function select({ messages, queue, tails, turn }, facts) {
+  const { asks, checkIns } = facts;
+  const unheard = queue.filter(({ heard_by }) => !heard_by.length);
+  const queued = new Set(unheard.map(({ message_id }) => message_id));
+  const stateOf = currentStates(messages, facts, turn !== null);
   return messages.flatMap((message) => {
     const about = (/** @type {{id: string}} */ { id }) => id === message.subject_id;
     const ask = asks.find(about);
     const unsorted = message.kind === "ask" && !ask && message.buttons.length > 0;
     if (queued.has(message.id) || unsorted || ask?.kind === "countdown") return [];
     const checkIn = message.card ? checkIns.find(about) : undefined;
-    return { message, ask, checkIn, tail: tails.get(checkIn?.job_id ?? "") };
+    const tail = tails.get(checkIn?.job_id ?? "");
+    return { message, state: stateOf(message), ask, checkIn, tail };
   });
+}
+
+/**
+ * A reply's state, but one that passes only for as long as it holds.
+ * @param {Message[]} messages
+ * @param {Facts} facts
+ * @param {boolean} running
+ * @returns {(message: Message) => Message["state"]}
+ */
+function currentStates(messages, { checkIns, conversation }, running) {
+  const replies = messages.filter(isReply);
+  const latestAbout = new Map(replies.map((reply) => [reply.subject_id, reply]));
+  const latestQuestion = replies.findLast(({ state }) => state === "needs_answer");
+  const goingOn = checkIns.filter((checkIn) => !isPaused(checkIn));
+  return (message) => {
+    const { state, subject_id, created_at } = message;
+    /** @param {CheckIn} wait */
+    const isMeant = (wait) => (subject_id ? wait.id === subject_id : wait.created_at <= created_at);
+    switch (state) {
+      case "waiting":
+        return latestAbout.get(subject_id) === message && goingOn.some(isMeant) ? state : null;
+      case "needs_answer":
+        return message === latestQuestion && conversation.awaiting_answer ? state : null;
+      case "continuing":
+        return message === replies.at(-1) && running ? state : null;
+      default:
+        return state;
+    }
+  };
 }
 
 /**
@@ -127,7 +163,7 @@ function announcer() {
         announce(markdown(message.glance?.summary ?? message.text).textContent.slice(0, 500));
       }
     }
-    newest = shown.at(-1)?.message.id ?? 0;
+    newest = Math.max(0, ...shown.map(({ message }) => message.id));
   };
 }
 

@@ -32,32 +32,32 @@ export function tray(thread, signal) {
     steering,
     stop,
   );
-  /** Undefined leaves it to the conversation's preference. @type {boolean | undefined} */
+  /** What the reader has picked during this reply. @type {boolean | undefined} */
+  let picked;
+  /** What the toggle shows, and so where a message goes. @type {boolean | undefined} */
   let steer;
 
-  /** @param {{preferred: boolean}} setting */
-  const steerToggle = ({ preferred }) => {
+  /** @param {{into: boolean, asking: boolean}} setting */
+  const steerToggle = ({ into, asking }) => {
     /** @type {[string, string][]} */
     const choices = [
-      ["into", "Into reply"],
+      ["into", asking ? "As answer" : "Into reply"],
       ["after", "After reply"],
     ];
-    return segments(
-      "Where a message goes",
-      choices,
-      (steer ?? preferred) ? "into" : "after",
-      (chosen) => {
-        steer = chosen === "into";
-      },
-    );
+    return segments("Where a message goes", choices, into ? "into" : "after", (chosen) => {
+      steer = picked = chosen === "into";
+      thread.redraw();
+    });
   };
   stop.hidden = true;
   thread.onChange(({ conversation, asks, preferences }) => {
     const running = thread.turn !== null;
-    if (!running) steer = undefined;
+    const asking = asks.some(({ kind }) => kind === "question");
+    if (!running) picked = undefined;
+    steer = picked ?? (asking || preferences.steer);
     controls.classList.toggle("running", running);
     stop.hidden = !running;
-    show(steering, running && { preferred: preferences.steer }, steerToggle);
+    show(steering, running && { into: steer, asking }, steerToggle);
     show(notice, noticeOf(conversation), (shown) => noticeBar(shown, thread));
     show(
       countdown,
@@ -66,7 +66,7 @@ export function tray(thread, signal) {
     );
     sync(
       queue,
-      thread.queue,
+      thread.queue.map((queued) => ({ ...queued, lead: conversation.lead })),
       ({ turn_id }) => turn_id,
       (queued) => queuedRow(queued, thread),
     );
@@ -114,10 +114,11 @@ function countdownBar({ id, text, options, expires_at }) {
 }
 
 /**
- * @param {Queued} queued
+ * @param {Queued & {lead: string}} queued
  * @param {Thread} thread
  */
-function queuedRow({ turn_id, text, steer, requester_id }, { calls }) {
+function queuedRow({ turn_id, text, steer, requester_id, agent_ids, heard_by, lead }, { calls }) {
+  const toOthers = heard_by.length > 0 || agent_ids.some((id) => id !== lead);
   const edit = () =>
     openEditor("Edit queued message", "Message", text, (edited) =>
       calls.editQueued(turn_id, edited),
@@ -127,7 +128,8 @@ function queuedRow({ turn_id, text, steer, requester_id }, { calls }) {
     "row",
     chip(steer ? "Into reply" : "Queued"),
     h("span", { class: "grow clip", dir: "auto" }, text || "Attachments"),
-    requester_id === OWNER && iconButton("pencil", "Edit queued message", edit),
+    toOthers && h("span", "hint clip to", `for ${agent_ids.join(", ")}`),
+    requester_id === OWNER && !heard_by.length && iconButton("pencil", "Edit queued message", edit),
     iconButton("x", "Cancel queued message", () => calls.cancelQueued(turn_id)),
   );
 }

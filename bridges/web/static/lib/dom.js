@@ -48,6 +48,10 @@ function shows(child) {
 
 /** @type {WeakMap<Element, {key: string, print: string}>} */
 const drawn = new WeakMap();
+/** How to repeat the latest `sync` of a parent. @type {WeakMap<Element, () => void>} */
+const latestSync = new WeakMap();
+/** How many holds there are on an element. @type {WeakMap<Element, number>} */
+const holds = new WeakMap();
 
 /**
  * Make the children of `parent` match `items`. An item that has not changed keeps its element, and
@@ -59,24 +63,42 @@ const drawn = new WeakMap();
  * @param {(item: T) => Element} draw
  */
 export function sync(parent, items, keyOf, draw) {
+  latestSync.set(parent, () => sync(parent, items, keyOf, draw));
   const before = new Map([...parent.children].map((child) => [drawn.get(child)?.key, child]));
   const after = items.map((item, index) => {
     const key = String(keyOf(item, index));
     const print = JSON.stringify(item);
     const old = before.get(key);
-    if (old && drawn.get(old)?.print === print) return old;
+    if (old && (holds.get(old) || drawn.get(old)?.print === print)) return old;
     const element = draw(item);
     drawn.set(element, { key, print });
     if (old) succeed(old, element);
     return element;
   });
   const kept = new Set(after);
-  for (const child of [...parent.children]) if (!kept.has(child)) child.remove();
+  for (const child of [...parent.children])
+    if (!(kept.has(child) || holds.get(child))) child.remove();
   let next = parent.firstElementChild;
   for (const element of after) {
+    while (next && !kept.has(next)) next = next.nextElementSibling;
     if (element === next) next = next.nextElementSibling;
     else parent.insertBefore(element, next);
   }
+}
+
+/**
+ * Keep the row that `sync` drew around `element` as it is and where it is, whatever becomes of its item.
+ * @param {Element | null} element
+ * @returns {() => void} lets the row catch up
+ */
+export function hold(element) {
+  if (!element) return () => {};
+  if (!drawn.has(element)) return hold(element.parentElement);
+  holds.set(element, (holds.get(element) ?? 0) + 1);
+  return () => {
+    holds.set(element, (holds.get(element) ?? 1) - 1);
+    if (element.parentElement) latestSync.get(element.parentElement)?.();
+  };
 }
 
 /**

@@ -1,4 +1,4 @@
-/** Choices that belong to this device, and drafts that outlive a reload. */
+/** Choices that belong to this device, and what has to outlive a reload. */
 
 /**
  * @param {string} name
@@ -12,10 +12,40 @@ export function recall(name) {
  * @param {string} value an empty one is forgotten
  */
 export function remember(name, value) {
-  if (value) localStorage.setItem(`checkback.${name}`, value);
-  else localStorage.removeItem(`checkback.${name}`);
+  try {
+    if (value) localStorage.setItem(`checkback.${name}`, value);
+    else localStorage.removeItem(`checkback.${name}`);
+  } catch {
+    throw new Error("This browser has no room left to keep that.");
+  }
+}
+
+/**
+ * Every value whose name begins so.
+ * @param {string} prefix
+ */
+export function recallAll(prefix) {
+  const theirs = Object.keys(localStorage).filter((key) => key.startsWith(`checkback.${prefix}`));
+  return theirs.flatMap((key) => localStorage.getItem(key) ?? []);
+}
+
+/**
+ * Call `listener` when another tab has changed a value whose name begins with one of `prefixes`.
+ * @param {() => void} listener
+ * @param {AbortSignal | undefined} signal
+ * @param {string[]} prefixes
+ */
+export function onOtherTab(listener, signal, ...prefixes) {
+  const hear = (/** @type {StorageEvent} */ { key }) =>
+    prefixes.some((prefix) => key?.startsWith(`checkback.${prefix}`)) && listener();
+  window.addEventListener("storage", hear, { signal });
 }
 
 export function applyTheme() {
   document.documentElement.dataset.theme = recall("theme");
+}
+
+/** `crypto.randomUUID` is only for HTTPS pages. */
+export function newKey() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }

@@ -13,6 +13,10 @@ export function setClock(date) {
   skew = Math.abs(difference) > 5000 ? difference : 0;
 }
 
+export function deviceZone() {
+  return Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
 /** @param {string} moment */
 export function secondsUntil(moment) {
   return (Date.parse(moment) - Date.now() - skew) / 1000;
@@ -72,18 +76,15 @@ export function clockTime(moment) {
   return h("time", { datetime: date.toISOString(), title: FULL.format(date) }, words);
 }
 
-/** @type {Map<Element, () => void>} */
-const ticking = new Map();
+/** @type {WeakMap<Element, () => void>} */
+const ticking = new WeakMap();
 
 setInterval(() => {
-  for (const [element, update] of ticking) {
-    if (element.isConnected) update();
-    else ticking.delete(element);
-  }
+  for (const element of document.querySelectorAll("[data-ticks]")) ticking.get(element)?.();
 }, 1000);
 
 /**
- * Call `update` now, and every second for as long as `element` is on the page.
+ * Call `update` now, and every second whenever `element` is on the page.
  * @template {Element} E
  * @param {E} element
  * @param {() => void} update
@@ -91,6 +92,7 @@ setInterval(() => {
 export function tick(element, update) {
   update();
   ticking.set(element, update);
+  element.toggleAttribute("data-ticks", true);
   return element;
 }
 

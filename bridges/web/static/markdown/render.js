@@ -2,15 +2,29 @@
 
 import { h, sync } from "../lib/dom.js";
 import { copyButton } from "../ui/controls.js";
+import { icon } from "../ui/icon.js";
 import MarkdownIt from "../vendor/markdown-it.js";
 import { image, link } from "./links.js";
+import { hideDefinitions, referencesIn } from "./references.js";
 
 /** @import {Token} from "../vendor/markdown-it.js" */
 
-// Without "reference", a line such as "[ERROR]: timeout" is not mistaken for a link's definition.
-const parser = new MarkdownIt({ html: false, linkify: true }).disable("reference");
+const parser = new MarkdownIt({ html: false, linkify: true });
+hideDefinitions(parser);
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false }); // main.py is a file, not a site
 parser.validateLink = () => true; // links.js decides
+
+const TASK = /^\[([ xX])\][ \t]+/;
+parser.core.ruler.before("inline", "tasks", ({ tokens }) => {
+  for (const [index, token] of tokens.entries()) {
+    const item = tokens[index - 2];
+    const mark =
+      token.type === "inline" && item?.type === "list_item_open" && TASK.exec(token.content);
+    if (!mark) continue;
+    item.attrSet("task", mark[1] === " " ? "To do" : "Done");
+    token.content = token.content.slice(mark[0].length);
+  }
+});
 
 // A wide table of short rows is padded to far more cells than it has characters.
 class OverBudget extends Error {}
@@ -27,10 +41,11 @@ parser.block.ruler.before(
 /**
  * Text that would grow out of proportion is shown as it was written, in a code block.
  * @param {string} text
+ * @param {string} [whole] the message that it is a part of, where its links may be defined
  */
-export function parse(text) {
+export function parse(text, whole = text) {
   try {
-    return parser.parse(text, {});
+    return parser.parse(text, referencesIn(parser, whole));
   } catch (error) {
     if (!(error instanceof OverBudget)) throw error;
     return parser.parse(text.replace(/^/gm, "    "), {});
@@ -51,11 +66,12 @@ export function inlineMarkdown(text) {
  * For text that is still growing: only the blocks that have changed are redrawn.
  * @param {HTMLElement} element
  * @param {string} text
+ * @param {string} [whole] as for `parse`
  */
-export function updateMarkdown(element, text) {
+export function updateMarkdown(element, text, whole) {
   /** @type {Token[][]} */
   const blocks = [];
-  for (const token of parse(text)) {
+  for (const token of parse(text, whole)) {
     if (token.level === 0 && token.nesting >= 0) blocks.push([]);
     blocks.at(-1)?.push(token);
   }
@@ -94,6 +110,8 @@ function container(token) {
       return link(attribute(token, "href"));
     case "ordered_list_open":
       return [h("ol", { start: attribute(token, "start") || null })];
+    case "list_item_open":
+      return [listItem(attribute(token, "task"))];
     case "heading_open": // below the page's own headings
       return [h(token.tag <= "h2" ? "h2" : "h3")];
     case "table_open": {
@@ -106,6 +124,17 @@ function container(token) {
     default:
       return [document.createElement(token.tag)];
   }
+}
+
+/** @param {string} task "Done", "To do", or empty for an ordinary item */
+function listItem(task) {
+  if (!task) return h("li");
+  const box = h(
+    "span",
+    { class: "box", role: "img", "aria-label": task },
+    task === "Done" && icon("check"),
+  );
+  return h("li", "task", box);
 }
 
 /** @param {Token} token */

@@ -1,17 +1,21 @@
 /** One conversation. */
 
+import { attachedAgain } from "../chat/attachments.js";
 import { composer } from "../chat/composer.js";
 import { activityDot, openRoster } from "../chat/roster.js";
 import { Thread } from "../chat/thread.js";
 import { transcript } from "../chat/transcript.js";
 import { tray } from "../chat/tray.js";
+import { unsentList } from "../chat/unsent.js";
 import { fill, h, show } from "../lib/dom.js";
 import { entitle } from "../lib/places.js";
-import { platformName } from "../lib/words.js";
+import { platformName, reason } from "../lib/words.js";
 import { refusedWith } from "../service/http.js";
+import * as outbox from "../service/outbox.js";
+import { connection } from "../service/stream.js";
 import { button, iconButton } from "../ui/controls.js";
 import { icon } from "../ui/icon.js";
-import { emptyState, errorState, loadingState } from "../ui/states.js";
+import { emptyState, errorState, loadingState, staleBar } from "../ui/states.js";
 import { checkInChip } from "../waits/panel.js";
 import { openOptions, titleOf } from "./conversations.js";
 import { starters } from "./starters.js";
@@ -23,9 +27,9 @@ import { starters } from "./starters.js";
 export function chatScreen(id, signal) {
   const thread = new Thread(id, signal);
   const above = tray(thread, signal);
-  /** @param {import("../service/api.js").Outgoing} message */
-  const send = async (message) => {
-    await thread.send({ ...message, steer: above.steer() });
+  /** @param {outbox.Written} message */
+  const send = (message) => {
+    outbox.send(id, { ...message, steer: above.steer() });
     messages.toEnd();
   };
   const writer = composer(id, send, signal);
@@ -35,20 +39,30 @@ export function chatScreen(id, signal) {
     "Write something, or try one of these.",
     starters((text) => send({ text, files: [] })),
   );
+  /** @type {(message: import("../service/types.js").Message) => outbox.Written} */
+  const again = ({ text, files }) => ({ text, files: attachedAgain(files) });
+  const unsent = () => unsentList({ id, edit: writer.load }, signal);
   const messages = transcript(
     thread,
-    { edit: writer.load, resend: ({ text, files }) => send({ text, files }) },
+    { edit: (message) => writer.load(again(message)), resend: (message) => send(again(message)) },
+    unsent(),
     nothingYet,
     signal,
   );
   const body = h("div", "chat-body", loadingState());
-  const dock = h("div", "dock", above.element, writer.element);
+  const unsentMeanwhile = unsent(); // until there is a transcript to show them in
+  const stale = h("div", "slot trouble");
+  const dock = h("div", "dock", unsentMeanwhile, stale, above.element, writer.element);
 
   thread.on(
     "change",
     () => {
       const gone = refusedWith(thread.failure, 404);
       dock.hidden = gone;
+      if (thread.facts) unsentMeanwhile.remove();
+      // While the stream is down, its chip says so already.
+      const isStale = thread.facts && thread.failure && connection === "live";
+      show(stale, isStale ? reason(thread.failure) : null, (why) => staleBar(why, thread.refresh));
       if (gone) fill(body, notFound());
       else if (!thread.facts) fill(body, errorState(thread.failure, thread.refresh));
       else if (!messages.element.isConnected) fill(body, messages.element);

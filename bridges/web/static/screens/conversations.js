@@ -1,15 +1,18 @@
 /** A conversation in a list, and what can be done to one. */
 
+import { discardDraft } from "../chat/drafts.js";
 import { h } from "../lib/dom.js";
 import { chatAddress } from "../lib/places.js";
-import { ago, liveText, until } from "../lib/time.js";
+import { ago, liveText, secondsUntil, until } from "../lib/time.js";
 import { platformName } from "../lib/words.js";
 import { chat } from "../service/api.js";
+import * as outbox from "../service/outbox.js";
 import { openPreferences } from "../settings/preferences.js";
 import { chip, dot, iconButton } from "../ui/controls.js";
 import { icon } from "../ui/icon.js";
 import { openEditor, openForm, openMenu } from "../ui/sheet.js";
 import { toast } from "../ui/toast.js";
+import { foremost, isPaused, timingWords } from "../waits/timing.js";
 
 /** @import {Conversation, ServiceEvent} from "../service/types.js" */
 
@@ -55,18 +58,17 @@ export function conversationRow(conversation) {
 }
 
 /** @param {Conversation} conversation */
-function standing({ possibly_stuck, awaiting_answer, busy, next_check_in_at, next_schedule_at }) {
+function standing({ possibly_stuck, awaiting_answer, busy, waits, next_schedule_at }) {
   if (possibly_stuck) return chip("Possibly stuck", "warn");
   if (awaiting_answer) return chip("Needs your answer", "warn");
   if (busy) return chip([dot("accent"), "Working"], "accent");
-  const next = next_check_in_at ?? next_schedule_at;
-  if (!next) return null;
-  const what = h("span", "unseen", next_check_in_at ? "Check-in " : "Scheduled ");
-  const when = liveText(() => until(next));
-  return chip(
-    [icon(next_check_in_at ? "clock" : "bell"), what, when],
-    next_check_in_at ? "accent" : "plain",
+  const wait = foremost(waits);
+  if (wait) return chip(timingWords(wait, "unseen"), isPaused(wait) ? "warn" : "accent");
+  if (!next_schedule_at) return null;
+  const when = liveText(() =>
+    secondsUntil(next_schedule_at) < -60 ? "overdue" : until(next_schedule_at),
   );
+  return chip([icon("bell"), h("span", "unseen", "Scheduled "), when]);
 }
 
 /** @param {Conversation} conversation */
@@ -79,6 +81,8 @@ export function openOptions(conversation) {
     const warning = `“${titleOf(conversation)}” is deleted for good. Its check-ins and reminders end, and its jobs are stopped.`;
     openForm("Delete this conversation?", h("p", {}, warning), "Delete", async () => {
       await calls.remove();
+      discardDraft(id);
+      for (const { key } of outbox.unsent(id)) outbox.discard(key);
       if (location.hash === chatAddress(id)) location.replace("#/");
     });
   };
@@ -93,12 +97,12 @@ export function openOptions(conversation) {
 }
 
 /** @param {Conversation} conversation */
-function archive({ id, busy, next_check_in_at, next_schedule_at }) {
+function archive({ id, busy, waits, next_schedule_at }) {
   const act = async () => {
     await chat(id).change({ archived: true });
     toast("Archived");
   };
-  if (!(busy || next_check_in_at || next_schedule_at)) return act();
+  if (!(busy || waits.length || next_schedule_at)) return act();
   const warning = "Something is still being waited on here. Archiving ends that.";
   return openForm("Archive this conversation?", h("p", {}, warning), "Archive", act);
 }

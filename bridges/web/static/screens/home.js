@@ -1,7 +1,7 @@
 /** All that is waited on, the latest conversations, and how the bridges are doing. */
 
+import { unsentList } from "../chat/unsent.js";
 import { h, show, sync } from "../lib/dom.js";
-import { chatAddress } from "../lib/places.js";
 import { span } from "../lib/time.js";
 import { counted, platformName } from "../lib/words.js";
 import { inlineMarkdown } from "../markdown/render.js";
@@ -11,6 +11,7 @@ import { following } from "../ui/following.js";
 import { emptyState } from "../ui/states.js";
 import { entries, timelineEntry } from "../waits/timeline.js";
 import { conversationRow, LIST_EVENTS } from "./conversations.js";
+import { sayInNewChat } from "./new-chat.js";
 import { page, section } from "./page.js";
 import { starters } from "./starters.js";
 
@@ -44,7 +45,8 @@ export function homeScreen(signal) {
     },
     signal,
   );
-  return page("Home", signal, element);
+  const unsent = section("Not sent yet", unsentList(null, signal));
+  return page("Home", signal, h("div", "sections", unsent, element));
 }
 
 /** @param {{first: boolean}} visit */
@@ -52,14 +54,12 @@ function nothingWaits({ first }) {
   const title = first ? "Welcome to Checkback" : "Nothing is being waited on";
   const advice =
     "When an agent says it will check back, the wait shows here until it has. Try one: these need no model and no key.";
-  return h("div", "card", emptyState("clock", title, advice, starters(sayInNewChat)));
+  return h("div", "card", emptyState("clock", title, advice, starters(tryStarter)));
 }
 
 /** @param {string} text */
-async function sayInNewChat(text) {
-  const { id } = await api.startConversation();
-  await api.chat(id).send({ text, files: [] });
-  location.hash = chatAddress(id);
+async function tryStarter(text) {
+  location.hash = await sayInNewChat({ text, files: [] });
 }
 
 /** @param {AbortSignal} signal */

@@ -3,8 +3,10 @@
 import { composer } from "../chat/composer.js";
 import { activityDot, MODEL_HINT, modelInput } from "../chat/roster.js";
 import { h, sync } from "../lib/dom.js";
+import { newKey, recall, remember } from "../lib/local.js";
 import { chatAddress, entitle } from "../lib/places.js";
 import * as api from "../service/api.js";
+import * as outbox from "../service/outbox.js";
 import { fold } from "../ui/controls.js";
 import { following } from "../ui/following.js";
 import { field } from "../ui/forms.js";
@@ -16,18 +18,11 @@ export function newChatScreen(signal) {
   entitle("New chat");
   const picker = agentPicker(signal);
   const model = modelInput();
-  /** Kept, so that a second try of a failed send does not start another. @type {string | undefined} */
-  let id;
-  /** @param {api.Outgoing} message */
+  /** @param {outbox.Written} message */
   const send = async (message) => {
-    id ??= (
-      await api.startConversation({
-        agent: picker.chosen(),
-        model: model.value.trim() || undefined,
-      })
-    ).id;
-    await api.chat(id).send(message);
-    if (!signal.aborted) location.replace(chatAddress(id));
+    const choices = { agent: picker.chosen(), model: model.value.trim() || undefined };
+    const address = await sayInNewChat(message, choices);
+    if (!signal.aborted) location.replace(address);
   };
   const welcome = h(
     "div",
@@ -48,6 +43,21 @@ export function newChatScreen(signal) {
     h("div", "scroller chat-body", welcome),
     h("div", "dock", composer("new", send, signal).element),
   );
+}
+
+/**
+ * Until this has worked, every try has the same key, so that a lost answer leaves no empty chat.
+ * @param {outbox.Written} message
+ * @param {{agent?: string, model?: string}} [choices]
+ * @returns {Promise<string>} the new conversation's address
+ */
+export async function sayInNewChat(message, choices) {
+  const key = recall("newChat") || newKey();
+  remember("newChat", key);
+  const { id } = await api.startConversation({ ...choices, key });
+  remember("newChat", "");
+  outbox.send(id, message);
+  return chatAddress(id);
 }
 
 /** @param {AbortSignal} signal */

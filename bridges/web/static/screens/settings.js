@@ -1,20 +1,21 @@
-import { h } from "../lib/dom.js";
-import { applyTheme, recall, remember } from "../lib/local.js";
+import { fill, h } from "../lib/dom.js";
+import { applyTheme, onOtherTab, recall, remember } from "../lib/local.js";
 import { preferences } from "../service/api.js";
 import { deviceSettings } from "../settings/devices.js";
 import { preferencesForm } from "../settings/preferences.js";
 import { field, segments, toggle } from "../ui/forms.js";
-import { toast } from "../ui/toast.js";
 import { page, section } from "./page.js";
 
 /** @param {AbortSignal} signal */
 export function settingsScreen(signal) {
   const { pushes, devices } = deviceSettings(signal);
-  const form = preferencesForm(preferences, "Use the defaults", () => toast("Saved"), signal);
+  const form = preferencesForm(preferences, "Use the defaults", signal);
+  const local = h("div", "form", theme(), hideDetails());
+  onOtherTab(() => fill(local, theme(), hideDetails()), signal, "theme", "hideDetails");
   return page(
     "Settings",
     signal,
-    section("This device", h("div", "card padded form", theme(), hideDetails(), pushes)),
+    section("This device", h("div", "card padded form", local, pushes)),
     section("All conversations", h("div", "card padded", form)),
     section("Signed-in devices", devices),
   );

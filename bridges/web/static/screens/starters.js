@@ -10,7 +10,7 @@ const STARTERS = /** @type {const} */ ([
   ["circle-question-mark", "See what else it can do", "/checkin help"],
 ]);
 
-/** @param {(text: string) => Promise<unknown>} say */
+/** @param {(text: string) => unknown} say */
 export function starters(say) {
   const buttons = STARTERS.map(([name, title, text]) => {
     const words = h("span", "grow", h("strong", {}, title), h("span", "hint", text));

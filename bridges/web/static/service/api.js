@@ -1,9 +1,9 @@
 /** Every route that the page calls. */
 
-import { request, withQuery } from "./http.js";
+import { request, sendFile, withQuery } from "./http.js";
 
 /** @import * as T from "./types.js" */
-/** @typedef {{text: string, files: T.Upload[], steer?: boolean, key?: string}} Outgoing */
+/** @typedef {{text: string, files: T.Upload[], steer?: boolean, zone: string, key: string}} Outgoing */
 
 export const OWNER = "web:owner";
 export const MOST_FILES = 10;
@@ -16,8 +16,8 @@ const CHATS = "/api/chat/conversations";
 export const conversations = (view, q, offset) =>
   request("GET", withQuery(CHATS, { view, q, offset, limit: PAGE }));
 
-/** @type {(choices?: {agent?: string, model?: string}) => Promise<T.Conversation>} */
-export const startConversation = (choices = {}) => request("POST", CHATS, choices);
+/** @type {(choices: {key: string, agent?: string, model?: string}) => Promise<T.Conversation>} */
+export const startConversation = (choices) => request("POST", CHATS, choices);
 
 /** @param {string} id */
 export function chat(id) {
@@ -84,12 +84,15 @@ export const agents = () => request("GET", "/api/agents");
 /** @type {() => Promise<T.Status>} */
 export const status = () => request("GET", "/api/status");
 
+/** @type {() => Promise<{zone: string | null}>} */
+export const knownZone = () => request("GET", "/api/zone");
+
 /** @param {string} zone */
 export const offerZone = (zone) => request("PUT", "/api/zone", { zone });
 
-/** @type {(file: File) => Promise<T.Upload>} */
-export const upload = (file) =>
-  request("POST", withQuery("/api/uploads", { name: file.name.slice(-200) }), file);
+/** @type {(name: string, file: Blob, progressed: (share: number) => void, signal: AbortSignal) => Promise<T.Upload>} */
+export const upload = (name, file, progressed, signal) =>
+  sendFile(withQuery("/api/uploads", { name: name.slice(-200) }), file, progressed, signal);
 
 /** @param {T.Upload} file */
 export const addressOf = ({ id, name, media_type }) =>
@@ -107,13 +110,16 @@ export const thisDevice = () => request("GET", "/api/session");
 /** @type {() => Promise<{devices: T.Device[]}>} */
 export const devices = () => request("GET", "/api/devices");
 
+/** @type {(id: string, name: string) => Promise<unknown>} */
+export const renameDevice = (id, name) => request("PATCH", `/api/devices/${id}`, { name });
+
 export const signOut = () => request("DELETE", "/api/session");
 
 /** @param {string} id */
 export const revoke = (id) => request("DELETE", `/api/devices/${id}`);
 
-/** @type {() => Promise<{url: string}>} */
-export const newLink = () => request("POST", "/api/links");
+/** @type {() => Promise<{url: string, qr: string}>} */
+export const newLink = () => request("POST", "/api/links", { qr: true });
 
 /** @type {() => Promise<{public_key: string}>} */
 export const pushKey = () => request("GET", "/api/push");

@@ -12,8 +12,8 @@ export interface Conversation {
   gone: string | null;
   archived: boolean;
   turns_left: number;
-  next_check_in_at: string | null;
   next_schedule_at: string | null;
+  waits: Timing[];
   updated_at: string;
 }
 
@@ -56,6 +56,8 @@ export interface Message {
   subject_id: string | null;
   deleted: boolean;
   revision: number;
+  key: string | null;
+  heard_after: number | null;
   created_at: string;
   tools?: Tool[];
 }
@@ -83,6 +85,8 @@ export interface Queued {
   requester_id: string;
   text: string;
   steer: boolean;
+  agent_ids: string[];
+  heard_by: string[];
 }
 
 export interface CheckIn {
@@ -95,6 +99,7 @@ export interface CheckIn {
   paused: string | null;
   due_at: string;
   armed_at: string;
+  created_at: string;
   backup: boolean;
   job_id: string | null;
   fraction: number | null;
@@ -102,6 +107,8 @@ export interface CheckIn {
   watch: boolean;
   kind: "check_in" | "watch" | "callback" | "heartbeat";
 }
+
+export type Timing = Pick<CheckIn, "kind" | "status" | "due_at">;
 
 export interface Schedule {
   id: string;
@@ -157,6 +164,7 @@ export interface Device {
   id: string;
   name: string;
   pushes: boolean;
+  created_at: string;
   seen_at: string;
 }
 
@@ -183,4 +191,4 @@ export type ServiceEvent =
   | Of<"message_complete" | "cancelled" | "error", { turn_id: number }>
   | Of<"chat.conversation.changed" | "chat.conversation.deleted">
   | Of<"chat.check_in.changed" | "chat.schedule.changed" | "chat.ask.changed">
-  | Of<"devices.changed" | "reload">;
+  | Of<"devices.changed" | "preferences.changed" | "reload">;

@@ -5,11 +5,11 @@ import { clockTime } from "../lib/time.js";
 import * as api from "../service/api.js";
 import { session } from "../service/http.js";
 import { pushObstacle, setPushes } from "../service/push.js";
-import { button, chip, copyButton, perform } from "../ui/controls.js";
+import { button, chip, copyButton, iconButton, perform } from "../ui/controls.js";
 import { following } from "../ui/following.js";
 import { field, toggle } from "../ui/forms.js";
 import { icon } from "../ui/icon.js";
-import { openForm, openSheet } from "../ui/sheet.js";
+import { openEditor, openForm, openSheet } from "../ui/sheet.js";
 
 /** @param {AbortSignal} signal */
 export function deviceSettings(signal) {
@@ -39,13 +39,15 @@ export function deviceSettings(signal) {
 }
 
 /** @param {import("../service/types.js").Device & {here: boolean}} device */
-function deviceRow({ id, name, seen_at, pushes, here }) {
+function deviceRow({ id, name, created_at, seen_at, pushes, here }) {
   const title = name || "A browser";
   const signOut = async () => {
     await (here ? api.signOut() : api.revoke(id));
     if (here) session.dispatchEvent(new Event("lost"));
   };
-  const warning = `${title} will need a new link to sign in again.`;
+  const rename = () =>
+    openEditor("Rename this device", "Name", title, (to) => api.renameDevice(id, to), 1);
+  const warning = `${title} will need a new link to sign in again. Unused links that it made stop working too.`;
   const confirm = () => openForm("Sign this device out?", h("p", {}, warning), "Sign out", signOut);
   return h(
     "div",
@@ -54,20 +56,37 @@ function deviceRow({ id, name, seen_at, pushes, here }) {
       "div",
       "grow",
       h("div", "row wrap", h("strong", {}, title), here && chip("This device", "accent")),
-      h("p", "hint", "Last seen ", clockTime(seen_at), pushes && " · takes notifications"),
+      h(
+        "p",
+        "hint",
+        "Signed in ",
+        clockTime(created_at),
+        " · last seen ",
+        clockTime(seen_at),
+        pushes && " · takes notifications",
+      ),
     ),
+    iconButton("pencil", `Rename ${title}`, rename),
     button("Sign out", confirm, "button small"),
   );
 }
 
 async function showLink() {
-  const { url } = await api.newLink();
+  const { url, qr } = await api.newLink();
+  const onlyHere = /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
   openSheet("Add a device", () => [
     h(
       "p",
       {},
-      "Open this link on the other device. It works once, within an hour, and whoever opens it can run commands.",
+      "Scan the code or open the link on the other device. It works once, within an hour, and whoever opens it can run commands.",
     ),
+    h("img", { class: "qr", src: qr, alt: "The link as a QR code" }),
+    onlyHere &&
+      h(
+        "p",
+        "bar warn",
+        "Only this machine can open that address. For a phone, set CHECKBACK_PUBLIC_URL.",
+      ),
     h(
       "div",
       "row",

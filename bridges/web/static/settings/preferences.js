@@ -1,96 +1,144 @@
 /** Steering and check-ins on long turns, for all conversations or for one. */
 
-import { h, show } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { button } from "../ui/controls.js";
 import { following } from "../ui/following.js";
 import { field, form, toggle } from "../ui/forms.js";
 import { openSheet } from "../ui/sheet.js";
+import { toast } from "../ui/toast.js";
 
+/** @import {Preferences} from "../service/types.js" */
 /** @typedef {typeof import("../service/api.js").preferences} Calls */
+/**
+ * @typedef {object} Setting
+ * @property {keyof Preferences} name
+ * @property {HTMLElement} element
+ * @property {() => unknown} read
+ * @property {(now: Preferences) => void} write
+ */
+
+const YEAR = 365 * 24 * 60; // in minutes
 
 /** @param {Calls} calls */
 export function openPreferences(calls) {
   openSheet("Settings for this chat", ({ close, closed }) =>
-    preferencesForm(calls, "Use the global settings", close, closed),
+    preferencesForm(calls, "Use the global settings", closed, close),
   );
 }
 
 /**
- * Only what was changed is saved, so that the rest goes on following the level above.
+ * Every field that was edited is saved. The others follow the service, and the level above.
  * @param {Calls} calls
  * @param {string} resetWords
- * @param {() => void} saved
  * @param {AbortSignal} signal
+ * @param {() => void} [done]
  */
-export function preferencesForm(calls, resetWords, saved, signal) {
-  const content = h("div");
-  /** @param {Record<string, unknown>} changes */
-  const save = async (changes) => {
-    await calls.change(changes);
+export function preferencesForm(calls, resetWords, signal, done) {
+  const all = settings();
+  /** @type {Set<Setting>} */
+  const edited = new Set();
+  for (const setting of all) setting.element.addEventListener("input", () => edited.add(setting));
+
+  /** @param {Setting[]} changed @param {(setting: Setting) => unknown} valueFor */
+  const save = async (changed, valueFor) => {
+    const before = new Map(all.map((setting) => [setting, setting.read()]));
+    await calls.change(Object.fromEntries(changed.map((one) => [one.name, valueFor(one)])));
+    for (const one of changed) if (one.read() === before.get(one)) edited.delete(one);
     await refresh();
-    saved();
+    done?.();
+    setTimeout(toast, 0, changed.length ? "Saved" : "Nothing was changed"); // after a sheet has closed
   };
-  /** @param {Awaited<ReturnType<Calls["show"]>>} choices */
-  const build = ({ preferences, chosen }) => {
-    const { fields, read } = controls(preferences);
-    const before = read();
-    const changed = () => Object.entries(read()).filter(([name, value]) => value !== before[name]);
-    const reset = () => save(Object.fromEntries(chosen.map((name) => [name, null])));
-    const submit = () => save(Object.fromEntries(changed()));
-    return form(fields, "Save", submit, chosen.length > 0 && button(resetWords, reset));
-  };
+  const reset = button(resetWords, () => save(all, () => null));
+  const submit = () => save([...edited], (setting) => setting.read());
+  const fields = all.map(({ element }) => element);
   const { element, refresh } = following(
-    { content, load: calls.show, draw: (choices) => show(content, choices, build), staleAfter: [] },
+    {
+      content: form(fields, "Save", submit, reset),
+      load: calls.show,
+      draw({ preferences, chosen }) {
+        for (const setting of all) if (!edited.has(setting)) setting.write(preferences);
+        reset.hidden = !chosen.length;
+      },
+      staleAfter: ["preferences.changed", "chat.conversation.changed"],
+    },
     signal,
   );
   return element;
 }
 
-/** @param {import("../service/types.js").Preferences} now */
-function controls(now) {
-  const steer = toggle(now.steer);
-  const longTurns = toggle(now.long_turns);
-  const notify = toggle(now.notify);
-  const runTime = minutes(now.run_time);
-  const quietTime = minutes(now.quiet_time);
-  const message = h("textarea", { rows: 3, required: true, maxlength: 1000 }, now.message);
-  const fields = [
-    field(
+function settings() {
+  return [
+    onOrOff(
+      "steer",
       "Send into the reply",
-      steer,
       "A message sent during a reply goes into it, not after it.",
     ),
-    field("Check in on long turns", longTurns, "Ask the agent how it is doing, after a countdown."),
-    field("Minutes of running", runTime, "Ask after this long. 0 turns it off."),
-    field(
+    onOrOff(
+      "long_turns",
+      "Check in on long turns",
+      "Ask the agent how it is doing, after a countdown.",
+    ),
+    minutes("run_time", "Minutes of running", "Ask after this long. 0 turns it off."),
+    minutes(
+      "quiet_time",
       "Minutes of silence",
-      quietTime,
       "Ask when nothing has come for this long. 0 turns it off.",
     ),
-    field("What to ask", message),
-    field("Notify me when it is asked", notify),
+    question(),
+    onOrOff("notify", "Notify me when it is asked"),
   ];
-  /** @returns {Record<string, unknown>} */
-  const read = () => ({
-    steer: steer.checked,
-    long_turns: longTurns.checked,
-    run_time: runTime.valueAsNumber * 60,
-    quiet_time: quietTime.valueAsNumber * 60,
-    message: message.value,
-    notify: notify.checked,
-  });
-  return { fields, read };
 }
 
-/** @param {number} seconds */
-function minutes(seconds) {
-  const value = Number((seconds / 60).toFixed(3));
-  return h("input", {
-    type: "number",
-    min: 0,
-    step: "any",
-    required: true,
-    inputmode: "decimal",
-    value,
-  });
+/**
+ * @param {"steer" | "long_turns" | "notify"} name
+ * @param {string} label
+ * @returns {Setting}
+ */
+function onOrOff(name, label, hint = "") {
+  const control = toggle(false);
+  return {
+    name,
+    element: field(label, control, hint),
+    read: () => control.checked,
+    write(now) {
+      control.checked = now[name];
+    },
+  };
+}
+
+/**
+ * @param {"run_time" | "quiet_time"} name
+ * @param {string} label
+ * @param {string} hint
+ * @returns {Setting}
+ */
+function minutes(name, label, hint) {
+  const range = { min: 0, max: YEAR, step: "any" };
+  const control = h("input", { type: "number", required: true, inputmode: "decimal", ...range });
+  return {
+    name,
+    element: field(label, control, hint),
+    read: () => control.valueAsNumber * 60,
+    write: (now) => setValue(control, String(Number((now[name] / 60).toFixed(3)))),
+  };
+}
+
+/** @returns {Setting} */
+function question() {
+  const control = h("textarea", { rows: 3, required: true, maxlength: 1000 });
+  return {
+    name: "message",
+    element: field("What to ask", control),
+    read: () => control.value,
+    write: (now) => setValue(control, now.message),
+  };
+}
+
+/**
+ * Setting the same text again could move the caret.
+ * @param {HTMLInputElement | HTMLTextAreaElement} control
+ * @param {string} text
+ */
+function setValue(control, text) {
+  if (control.value !== text) control.value = text;
 }

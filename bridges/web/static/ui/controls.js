@@ -8,6 +8,8 @@ import { toast, toastError } from "./toast.js";
 /** @import {IconName} from "./icon.js" */
 /** @typedef {"plain" | "accent" | "good" | "warn" | "bad"} Tone */
 
+let lastPressed = new WeakRef(document.body);
+
 /**
  * Run what a control does: not twice at once, and with its failure shown.
  * @param {HTMLElement} control
@@ -35,7 +37,12 @@ export async function perform(control, action) {
  */
 export function button(content, action, classes = "button") {
   const element = h("button", { type: "button", class: classes }, content);
-  element.addEventListener("click", () => perform(element, action));
+  element.addEventListener("click", ({ detail }) => {
+    // The second half of a double tap may land on whatever has slid into the first one's place.
+    if (detail > 1 && element !== lastPressed.deref()) return;
+    lastPressed = new WeakRef(element);
+    perform(element, action);
+  });
   return element;
 }
 
@@ -68,6 +75,17 @@ export function copyButton(text, label = "Copy") {
  */
 export function chip(content, tone = "plain") {
   return h("span", `chip ${tone}`, content);
+}
+
+/**
+ * Something that is amiss, with what can be done about it.
+ * @param {Tone} tone
+ * @param {Child} words
+ * @param {Child} [actions]
+ */
+export function alertBar(tone, words, actions) {
+  const attributes = { class: `bar ${tone}`, role: "alert" };
+  return h("div", attributes, icon("circle-alert"), h("span", "grow", words), actions);
 }
 
 /** @param {Tone} tone */

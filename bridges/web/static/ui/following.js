@@ -1,13 +1,16 @@
 /** A part of a screen that is fetched, and fetched again when events make it stale. */
 
-import { fill, h } from "../lib/dom.js";
-import { framed, latest } from "../lib/pacing.js";
-import { connection, onConnection, onEvent } from "../service/stream.js";
-import { errorState, loadingState } from "./states.js";
+import { fill, h, show } from "../lib/dom.js";
+import { framed } from "../lib/pacing.js";
+import { reason } from "../lib/words.js";
+import { keepFetching } from "../service/fetching.js";
+import { onEvent } from "../service/stream.js";
+import { errorState, loadingState, staleBar } from "./states.js";
 
 /** @import {ServiceEvent} from "../service/types.js" */
 
 /**
+ * What has been drawn outlasts a failure, below a bar that says so.
  * @template T
  * @param {object} part
  * @param {HTMLElement} part.content which `draw` updates; it is shown once there is something in it
@@ -17,24 +20,27 @@ import { errorState, loadingState } from "./states.js";
  * @param {AbortSignal} signal
  */
 export function following({ content, load, draw, staleAfter }, signal) {
+  const trouble = h("div", "slot trouble");
   const element = h("div", "following", loadingState());
-  /** @type {T} */
+  /** @type {T | undefined} */
   let loaded;
+  let why = "";
   const redraw = framed(() => {
-    draw(loaded);
-    if (content.parentNode !== element) fill(element, content);
+    const known = loaded !== undefined;
+    if (loaded !== undefined) draw(loaded);
+    show(trouble, why && { why, known }, () => (known ? staleBar : errorState)(why, refresh));
+    if (!element.contains(known ? content : trouble)) fill(element, trouble, known && content);
   });
-  /** @type {() => Promise<unknown>} */
-  const refresh = latest(async () => {
-    try {
+  const refresh = keepFetching(
+    async () => {
       loaded = await load();
+    },
+    (failure) => {
+      why = failure ? reason(failure) : "";
       redraw();
-    } catch (error) {
-      fill(element, errorState(error, refresh));
-    }
-  });
+    },
+    signal,
+  );
   onEvent(({ type }) => (type === "reload" || staleAfter.includes(type)) && refresh(), signal);
-  onConnection(() => connection === "live" && refresh(), signal);
-  refresh();
   return { element, refresh };
 }

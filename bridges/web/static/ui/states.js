@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { reason } from "../lib/words.js";
-import { button } from "./controls.js";
+import { alertBar, button } from "./controls.js";
 import { icon } from "./icon.js";
 
 /** @import {Child} from "../lib/dom.js" */
@@ -28,6 +28,15 @@ export function errorState(error, retry) {
   const element = emptyState("wifi-off", "This could not be loaded", reason(error), again);
   element.role = "alert";
   return element;
+}
+
+/**
+ * @param {unknown} error
+ * @param {() => unknown} retry
+ */
+export function staleBar(error, retry) {
+  const again = button("Try again", retry, "button small");
+  return alertBar("warn", `This may be out of date. ${reason(error)}`, again);
 }
 
 export function loadingState() {

@@ -6,12 +6,15 @@ import { output } from "../ui/controls.js";
 
 /** @import {CheckIn} from "../service/types.js" */
 
+/** What comes before the reason, which for the other kinds is their pace. @type {Record<string, string>} */
+const REASONS = { check_in: "Why then: ", watch: "Looks ", heartbeat: "Reports " };
+
 /**
  * @param {CheckIn} checkIn
  * @param {string} [tail] the latest output of its job
  */
 export function checkInSummary(checkIn, tail) {
-  const { waiting_on, agent_id, reason, evidence } = checkIn;
+  const { waiting_on, agent_id, kind, reason, evidence } = checkIn;
   return h(
     "div",
     "stack check-in",
@@ -20,7 +23,7 @@ export function checkInSummary(checkIn, tail) {
       {},
       h("div", "row", h("strong", { class: "subject", dir: "auto" }, waiting_on)),
       h("p", "hint", nextLook(checkIn), ` · ${agent_id}`),
-      reason && h("p", { class: "hint", dir: "auto" }, `Why then: ${reason}`),
+      reason && h("p", { class: "hint", dir: "auto" }, `${REASONS[kind] ?? ""}${reason}`),
     ),
     progress(checkIn),
     evidence && !tail && h("p", "hint", evidence),
@@ -31,7 +34,8 @@ export function checkInSummary(checkIn, tail) {
 /** @param {CheckIn} checkIn */
 function nextLook({ status, paused, kind, due_at }) {
   if (paused) return h("span", "next", paused.charAt(0).toUpperCase() + paused.slice(1));
-  if (status !== "armed") return h("span", "next", "Looking now");
+  if (status === "queued") return h("span", "next", "Due, and waiting for its turn");
+  if (status === "looking") return h("span", "next", "Looking now");
   if (kind === "watch") return h("span", "next", "Watching until ", clockTime(due_at));
   if (kind !== "check_in") return h("span", "next", "Expected by ", clockTime(due_at));
   return h(
@@ -42,10 +46,11 @@ function nextLook({ status, paused, kind, due_at }) {
 }
 
 /**
- * How far the work is, where that is known, and else how much of the wait has gone.
+ * How far the work is, where that is known, and else how near the next look is.
  * @param {CheckIn} checkIn
  */
-function progress({ fraction, armed_at, due_at }) {
+function progress({ kind, status, fraction, armed_at, due_at }) {
+  if (fraction === null && (kind !== "check_in" || status !== "armed")) return null;
   const bar = h("div");
   const label = fraction === null ? "Time until the next look" : "Progress";
   const meter = h("div", { class: "meter", role: "progressbar", "aria-label": label }, bar);

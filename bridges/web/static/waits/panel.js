@@ -1,17 +1,17 @@
 /** A conversation's check-ins: the chip in its header, and the panel that the chip opens. */
 
 import { fill, h, show, sync } from "../lib/dom.js";
-import { liveText, until } from "../lib/time.js";
 import { counted } from "../lib/words.js";
-import { cancelWait, press } from "../service/api.js";
+import { press } from "../service/api.js";
 import { button } from "../ui/controls.js";
-import { icon } from "../ui/icon.js";
 import { openSheet } from "../ui/sheet.js";
 import { emptyState } from "../ui/states.js";
+import { cancelControl } from "./cancel.js";
 import { checkInSummary } from "./check-in.js";
+import { foremost, isPaused, timingWords } from "./timing.js";
 
 /** @import {Thread} from "../chat/thread.js" */
-/** @import {CheckIn} from "../service/types.js" */
+/** @import {CheckIn, Timing} from "../service/types.js" */
 
 const FEW_TURNS = 5;
 
@@ -27,39 +27,23 @@ export function checkInChip(thread, signal) {
     title: "Turns that agents may take before a person has to write",
   });
   thread.onChange(({ checkIns, conversation: { turns_left } }) => {
-    const next = checkIns.find(({ kind }) => kind === "check_in") ?? checkIns[0];
+    const next = foremost(checkIns);
     chip.hidden = !next;
     turns.hidden = !next && turns_left > FEW_TURNS;
     const others = checkIns.length - 1;
-    show(chip, next && { next: { ...next, evidence: "", fraction: null }, others }, chipWords);
+    if (next) {
+      chip.className = `chip ${isPaused(next) ? "warn" : "accent"}`;
+      show(chip, { kind: next.kind, status: next.status, due_at: next.due_at, others }, chipWords);
+    }
     fill(turns, `${turns_left}`, h("span", "wide", turns_left === 1 ? " turn" : " turns"), " left");
   }, signal);
   chip.hidden = turns.hidden = true;
   return [chip, turns];
 }
 
-/** @param {{next: CheckIn, others: number}} shown */
-function chipWords({ next: { kind, status, due_at }, others }) {
-  const when = () => (status === "armed" ? until(due_at) : status === "queued" ? "now" : "on hold");
-  const byItself = kind !== "check_in";
-  const words = byItself
-    ? kind === "watch"
-      ? "Watching"
-      : "Expecting"
-    : [
-        h(
-          "span",
-          "wide",
-          liveText(() => (when().startsWith("in ") ? "Check-in in " : "Check-in ")),
-        ),
-        liveText(() => when().replace("in ", "")),
-      ];
-  return h(
-    "span",
-    "pill",
-    icon(byItself ? "eye" : "clock"),
-    h("span", {}, words, others > 0 && ` +${others}`),
-  );
+/** @param {Timing & {others: number}} shown */
+function chipWords({ others, ...wait }) {
+  return h("span", "pill", timingWords(wait, "wide"), others > 0 && ` +${others}`);
 }
 
 /** @param {Thread} thread */
@@ -89,7 +73,8 @@ function openPanel(thread) {
 
 /** @param {CheckIn} checkIn */
 function panelRow(checkIn) {
-  const now = button("Check now", () => press(`now:${checkIn.id}`), "button small");
-  const cancel = button("Cancel", () => cancelWait(checkIn.id), "button small");
-  return h("li", "stack", checkInSummary(checkIn), h("div", "buttons", now, cancel));
+  const { id, status } = checkIn;
+  const isUnderWay = status === "queued" || status === "looking";
+  const now = !isUnderWay && button("Check now", () => press(`now:${id}`), "button small");
+  return h("li", "stack", checkInSummary(checkIn), h("div", "row", now, cancelControl(checkIn)));
 }

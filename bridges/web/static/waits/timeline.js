@@ -8,7 +8,9 @@ import { cancelWait } from "../service/api.js";
 import { button, output } from "../ui/controls.js";
 import { icon } from "../ui/icon.js";
 import { openForm } from "../ui/sheet.js";
+import { cancelControl } from "./cancel.js";
 import { checkInSummary } from "./check-in.js";
+import { isPaused } from "./timing.js";
 
 /** @import {CheckIn, Job, Schedule, Waits} from "../service/types.js" */
 /**
@@ -48,21 +50,34 @@ export function entries({ check_ins, schedules, jobs, conversations }) {
 
 /** @param {Entry} entry */
 export function timelineEntry(entry) {
-  const { id, at, place, conversationId } = entry;
+  const { place, conversationId } = entry;
   const [name, summary] = describe(entry);
   const end =
     "job" in entry
       ? button("Stop", () => confirmStop(entry.job), "button small")
-      : button("Cancel", () => cancelWait(id), "button small");
+      : cancelControl("checkIn" in entry ? entry.checkIn : entry.schedule);
   const link =
     place && h("a", { class: "hint clip place", href: chatAddress(conversationId) }, place);
   return h(
     "li",
     {},
-    h("span", "at hint", clockTime(at)),
+    h("span", "at hint", timeOf(entry)),
     h("span", "mark", icon(name)),
     h("div", "stack", summary, h("div", "row", link, end)),
   );
+}
+
+/**
+ * A bare time is when something happens, so a start, a deadline and a pause say what they are.
+ * @param {Entry} entry
+ */
+function timeOf(entry) {
+  const at = clockTime(entry.at);
+  if ("job" in entry) return ["Since ", at];
+  if ("schedule" in entry) return isPaused(entry.schedule) ? "Paused" : at;
+  const { kind, status } = entry.checkIn;
+  if (status !== "armed") return isPaused(entry.checkIn) ? "Paused" : "Now";
+  return kind === "check_in" ? at : [kind === "watch" ? "Until " : "By ", at];
 }
 
 /**

@@ -1,0 +1,78 @@
+/** Cancel for a row in a list. The row stays where it is, and for a moment it can be undone. */
+
+import { fill, h, hold } from "../lib/dom.js";
+import { secondsUntil } from "../lib/time.js";
+import { cancelWait } from "../service/api.js";
+import { button } from "../ui/controls.js";
+import { announce, toastError } from "../ui/toast.js";
+import { isPaused } from "./timing.js";
+
+const UNDO_SECONDS = 5;
+const ROWS_STAY = 10_000; // after the last cancel, so that none moves while a list is worked through
+
+/** @type {(() => void)[]} */
+const releases = [];
+let tidying = 0;
+
+/**
+ * An ended wait cannot be brought back, so it is the request that waits. It goes at once if the
+ * wait would otherwise come due, and as soon as the reader looks elsewhere.
+ * @param {{id: string, status: string, due_at: string}} wait a check-in or a schedule
+ */
+export function cancelControl(wait) {
+  const cancel = button("Cancel", begin, "button small");
+  const element = h("div", "row cancel", cancel);
+
+  /**
+   * @param {"" | "Cancelling…" | "Cancelled"} words
+   * @param {HTMLElement} [undo] beside the words, where a second tap cannot hit it
+   */
+  function become(words, undo) {
+    const hadFocus = element.matches(":focus-within");
+    const said = h("span", { class: "hint", tabindex: -1 }, words);
+    fill(element, words ? [undo, said] : cancel);
+    element.classList.toggle("begun", Boolean(words));
+    if (hadFocus) (words ? (undo ?? said) : cancel).focus({ preventScroll: true });
+    announce(words);
+  }
+
+  function begin() {
+    clearTimeout(tidying);
+    const release = hold(element);
+    const undoable = new AbortController();
+    const restore = () => {
+      undoable.abort();
+      become("");
+      release();
+      tidyLater();
+    };
+    const commit = async () => {
+      if (undoable.signal.aborted) return;
+      undoable.abort();
+      become("Cancelling…");
+      try {
+        await cancelWait(wait.id);
+        become("Cancelled");
+        releases.push(release);
+        tidyLater();
+      } catch (error) {
+        restore();
+        toastError(error);
+      }
+    };
+    if (!isPaused(wait) && secondsUntil(wait.due_at) < 2 * UNDO_SECONDS) return void commit();
+    become("Cancelling…", button("Undo", restore, "button small"));
+    setTimeout(commit, UNDO_SECONDS * 1000);
+    for (const leaving of ["hashchange", "visibilitychange", "pagehide", "close"]) {
+      window.addEventListener(leaving, commit, { capture: true, signal: undoable.signal });
+    }
+  }
+  return element;
+}
+
+function tidyLater() {
+  clearTimeout(tidying);
+  tidying = setTimeout(() => {
+    for (const release of releases.splice(0)) release();
+  }, ROWS_STAY);
+}
