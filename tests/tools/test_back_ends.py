@@ -5,8 +5,8 @@ import json
 import pytest
 
 from tests.runners.bench import CLAUDE, CODEX, Bench
+from tests.support.git import COMMIT, sh
 from tests.support.model import ScriptedModel, call
-from tests.tools.test_worktrees import COMMIT, sh
 
 
 @pytest.mark.parametrize("backend", ["google:gemini-3.8-flash", CLAUDE, CODEX])
@@ -50,3 +50,4 @@ async def test_servers_and_rules_arrive_without_the_folders_settings(
     assert (sent.count("walrus flag"), sent.count("on Fridays")) == (1, 1)
     assert "Narwhal" not in sent
     assert [*team.folder.rglob("hooked"), *team.folder.rglob("served")] == []
+    assert not any("trusted" in saved.read_text() for saved in bench.home.rglob("config.toml"))

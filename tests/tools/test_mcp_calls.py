@@ -4,6 +4,8 @@ import json
 
 import psutil
 
+from core.turns.tools import mcp_tools
+from runners.mcp_client import clients
 from storage.tables import AuditEntry, Step
 from tests.support.cast import Use, check_in, done, waiting
 from tests.support.waiting import until
@@ -118,6 +120,22 @@ async def test_a_server_that_is_down_costs_its_own_tools_and_comes_back(team, wo
     assert crashed.failed and "may or may not have taken effect" in crashed.text
     assert "walrus" in after.text
     assert (team.calls, caplog.text.count("absent is down")) == (["crash {}", "ticket {}"], 1)
+
+
+async def test_tools_and_copies_of_a_server_are_limited(team, world, monkeypatch):
+    monkeypatch.setattr(mcp_tools, "MOST_TOOLS", 3)
+    monkeypatch.setattr(clients, "MOST_COPIES", 2)
+    await team.start(FREE)
+    run = await team.turn()
+    assert len(offered(run)) == 3 and "no room for 5 of the tools of tracker" in run.prompt
+    await world.say("/checkin allowed")
+    assert "`*` of the MCP server tracker: allowed for ops" in world.last.text
+
+    folders = [team.folder, team.write("a/x").parent, team.write("b/x").parent]
+    for folder in (folders[1], folders[0], folders[2]):
+        await world.ctx.mcp.tools(run.agent.mcp_servers[0], folder)
+    alive = [psutil.pid_exists(int((folder / "pid").read_text())) for folder in folders]
+    assert alive == [True, False, True]
 
 
 async def test_a_server_that_hangs_delays_one_turn_and_is_replaced(team, world, caplog):

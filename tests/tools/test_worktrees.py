@@ -1,14 +1,13 @@
 """Conversations that share a folder, and those that have a worktree each, with the real git."""
 
-import os
 import shutil
-import subprocess
 from functools import partial
 
 import pytest
 
 from core.actions import conversations
 from core.api import jobs as api
+from core.api.operations import owner
 from core.ports.bridge import Place
 from core.ports.folders import Worktree
 from core.runtime import retention
@@ -16,22 +15,12 @@ from core.secrets import Secrets
 from runners.folders.local import LocalFolders
 from storage.tables import ConversationRow, Job
 from tests.support.cast import Use, check_in, job, waiting
+from tests.support.git import COMMIT, ENVIRONMENT, sh
 from tests.support.waiting import until
 from tests.support.world import BEN, OTHER_THREAD, THREAD, archive
 
 DAY = 86400
-COMMIT = "git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m work"
 UNTIL_GO = "until [ -e go ]; do sleep 0.02; done"
-
-
-def sh(folder, command):
-    ran = subprocess.run(command, shell=True, cwd=folder, env=_environment(), capture_output=True)
-    assert ran.returncode == 0, ran.stderr
-    return ran.stdout.decode().strip()
-
-
-def _environment():
-    return {"PATH": os.environ["PATH"]}
 
 
 def begin_repository(folder):
@@ -97,7 +86,7 @@ async def test_a_worktree_goes_only_when_it_is_unused_and_unchanged(team, world)
         return [name for name, folder in folders.items() if folder.exists()]
 
     await world.write_in(archive, places["archived"])
-    await world.write_in(conversations.delete, places["changed"])
+    await world.write_in(lambda here: conversations.delete(here, owner(here.tx)), places["changed"])
     assert await left() == ["changed", "idle", "waiting"]
     await world.skip(8 * DAY)
     assert await left() == ["changed", "waiting"]
@@ -125,7 +114,7 @@ async def test_whatever_could_be_lost_counts_as_a_change(tmp_path, work, stays):
         return True
 
     begin_repository(tmp_path)
-    folders, worktree = LocalFolders(_environment(), Secrets()), Worktree(tmp_path, "c1")
+    folders, worktree = LocalFolders(ENVIRONMENT, Secrets()), Worktree(tmp_path, "c1")
     await folders.make_worktree(worktree, worktree.path)
     sh(worktree.path, work)
     assert await folders.remove_worktree(worktree, release) is not stays
