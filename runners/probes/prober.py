@@ -102,7 +102,7 @@ class Probes:
         except RequestFailed as error:
             reading = Reading(Verdict.BROKEN, f"Looking{_on(probe)} failed: {error}.")
         except TimeoutError:
-            reading = Reading(Verdict.BROKEN, "Looking took too long.")
+            reading = Reading(Verdict.BROKEN, f"Looking{_on(probe)} took too long.")
         except Exception as error:
             log.exception("A %s probe failed", probe.kind)
             reading = Reading(Verdict.BROKEN, f"Looking failed with {type(error).__name__}.")

@@ -34,6 +34,7 @@ _OPTIONS = (
     "RequestTTY=no",
     "RemoteCommand=none",
     "Compression=yes",
+    "LogLevel=INFO",  # a quieter ssh does not say why it failed
 )
 # All that the login shell ever reads. Commands and paths travel as JSON on the standard input.
 _COMMAND = "python3 -I -c 'import json, sys; exec(json.loads(sys.stdin.buffer.readline()))'"

@@ -24,6 +24,10 @@ _KNOWN = {
         "its name is not known",
         "Correct `ssh` in agents.toml, or add the name to ~/.ssh/config.",
     ),
+    r"(\S+: line \d+: Bad configuration option:|Bad owner or permissions on) \S+": (
+        "",
+        "Correct that file, until `{ssh}` logs in.",
+    ),
     r"python3: (command )?not found|not found: python3|Unknown command:? .?python3": (
         "it has no python3",
         "Install Python 3.8 or later there, on the PATH that `{ssh} python3 -V` gets.",

@@ -219,7 +219,7 @@ async def test_an_agent_sends_a_file_and_a_person_watches_one(world, link):
     await until(lambda: "./model.bin on gpu exists" in world.agent.runs[-1].prompt)
 
 
-async def test_watches_look_there_and_a_cut_link_is_no_finding(link, remote, tmp_path):
+async def test_watches_look_there_and_a_cut_link_is_no_finding(link, remote, tmp_path, monkeypatch):
     probes = Probes(Clock(), {"OURS": "leaked"}, remotes={"gpu": remote})
 
     async def look(kind, target, until="", after=None):
@@ -243,6 +243,9 @@ async def test_watches_look_there_and_a_cut_link_is_no_finding(link, remote, tmp
     assert running.summary == f"Process {process.pid} (sleep) is running."
     ended = await look("process", str(process.pid), after=running)
     assert ended.summary == f"Process {process.pid} on gpu has ended."
+    with monkeypatch.context() as patched:
+        patched.setattr("runners.probes.prober.LOOK_TIMEOUT", 1)  # which leaves a look no time
+        assert (await look("file", "train.log")).summary == "Looking on gpu took too long."
     link.cut()
     for probe in [("file", "train.log", "gone"), ("command", "true", "fails"), ("process", "1")]:
         reading = await look(*probe)
@@ -296,6 +299,7 @@ async def test_an_exit_is_seen_while_what_it_left_running_still_prints(link, rem
     [
         ({"known": "stranger"}, "its host key has changed", "Find out why"),
         ({"identity": "stranger"}, "it refused the login", "ssh-copy-id"),
+        ({"more": "Prot 22"}, "Bad configuration option: prot", "Correct that file"),
         ({}, "it has no folder ~/missing", "workdir"),
     ],
 )

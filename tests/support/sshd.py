@@ -72,7 +72,7 @@ class Link:
         self.cut()
         self._server.close()
 
-    def configure(self, identity="user", known="host"):
+    def configure(self, identity="user", known="host", more=""):
         """As carelessly as a person might, to show that Checkback's own options win."""
         keys, self.known_hosts = self._sshd.folder, self.config.with_name("known_hosts")
         self.known_hosts.write_text(f"box {(keys / f'{known}.pub').read_text()}" if known else "")
@@ -81,7 +81,7 @@ class Link:
             f"User {getpass.getuser()}\nIdentityFile {keys / identity}\nIdentitiesOnly yes\n"
             f"IdentityAgent none\nHostKeyAlias box\nUserKnownHostsFile {self.known_hosts}\n"
             "GlobalKnownHostsFile /dev/null\nStrictHostKeyChecking no\nSendEnv *_TOKEN\n"
-            "RequestTTY force\n"
+            f"RequestTTY force\nLogLevel QUIET\n{more}"
         )
 
     def host(self, name="gpu", allow=()):
