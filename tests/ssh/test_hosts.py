@@ -3,6 +3,7 @@
 import asyncio
 import os
 from dataclasses import replace
+from multiprocessing import forkserver
 from pathlib import Path
 
 import psutil
@@ -29,6 +30,12 @@ GATED = "echo $$ >> runs; until [ -e go ]; do sleep 0.02; done; echo answer-$((6
 ENVIRONMENT = {"PATH": os.environ["PATH"]}
 
 on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def terminal_is_loading():
+    """Its imports take seconds, which can pass while the other tests wait for ssh."""
+    forkserver.ensure_running()
 
 
 @pytest.fixture
