@@ -65,6 +65,7 @@ class Person(Row, table=True):
     id: str = Field(primary_key=True, sa_type=Prose)  # platform:id
     name: str = prose()
     zone: str | None = None
+    handle: str | None = prose(None)  # as in `Sender`; None until the platform has told
     zone_chosen: bool = False  # by the person, so that a profile no longer overrides it
     external: bool = False  # of another organisation, whom `platform:*` does not let in
     role: Role | None = Field(default=None, sa_type=Text)  # given by pairing

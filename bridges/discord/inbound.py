@@ -1,5 +1,6 @@
 """Discord's messages and interactions as the engine's events."""
 
+import re
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
@@ -7,9 +8,26 @@ import discord
 
 from bridges.discord.places import Address, Channel, place_of, thread_name
 from bridges.discord.quotes import quoted_files, quotes_of, replied_to
-from bridges.discord.text import as_typed, names_in, unreadable_in, with_people, without_own_mention
+from bridges.discord.text import (
+    Names,
+    as_typed,
+    names_in,
+    unreadable_in,
+    with_people,
+    without_own_mention,
+)
 from bridges.downloads import download, media_type_of
-from core.ports.bridge import Commanded, Joined, Place, Pressed, Reach, Said, Sender, Upload
+from core.ports.bridge import (
+    Commanded,
+    Joined,
+    Mentioned,
+    Place,
+    Pressed,
+    Reach,
+    Said,
+    Sender,
+    Upload,
+)
 
 if TYPE_CHECKING:
     from discord.types.interactions import (
@@ -55,6 +73,11 @@ def said(message: discord.Message, place: Place, bot: int) -> Said:
         quotes=quotes_of(message, names, bot),
         is_piece=bool(message.message_snapshots),
         unreadable=unreadable_in(message),
+        mentioned=_mentioned(
+            text,
+            with_people(names, message),
+            {user.id: None if user.bot else _sender(user) for user in message.mentions},
+        ),
     )
 
 
@@ -96,7 +119,23 @@ def _commanded(
         address = Address(channel.id, command=interaction.id)
         place = Place(str(address), place.channel, title=thread_name(f"{sender.name}: {text}"))
     sent_at = interaction.created_at.timestamp()
-    return Commanded(str(interaction.id), place, sender, text, whole_channel, sent_at)
+    bots = {int(id) for id, user in users.items() if user.get("bot")}
+    # Discord need not resolve the users in a string option, and their ids are enough to ping them.
+    senders: dict[int, Sender | None] = {
+        id: None if id in bots else Sender(str(id), people.get(id, ""))
+        for id in map(int, re.findall(r"<@!?([0-9]{1,20})>", typed))
+    }
+    mentioned = _mentioned(typed, lambda id: people.get(id) or names(id), senders)
+    return Commanded(str(interaction.id), place, sender, text, whole_channel, sent_at, mentioned)
+
+
+def _mentioned(text: str, names: Names, users: dict[int, Sender | None]) -> tuple[Mentioned, ...]:
+    """Only those in the text: Discord also lists the author of a message that is replied to."""
+    return tuple(
+        Mentioned(as_typed(found[0], names), None if found[1] == "&" else users[int(found[2])])
+        for found in re.finditer(r"<@([!&]?)([0-9]{1,20})>", text)
+        if found[1] == "&" or int(found[2]) in users
+    )
 
 
 def _sender(user: discord.User | discord.Member) -> Sender:

@@ -13,6 +13,7 @@ from core.ports.bridge import (
     Commanded,
     Incoming,
     Joined,
+    Mentioned,
     Place,
     Pressed,
     Quote,
@@ -89,7 +90,9 @@ def _written(
         arguments = text.removeprefix(COMMAND).strip()
         if top_level:  # only its sender sees a command, so its thread is no place for shared work
             place = new_thread_for(message.name, place)
-        return Commanded(message.name, place, sender, arguments, top_level, sent_at)
+        return Commanded(
+            message.name, place, sender, arguments, top_level, sent_at, _mentioned(message)
+        )
     files = (*message.attachment, *(message.quoted.snapshot.attachments if message.quoted else ()))
     # Google passes on nothing but mentions and direct messages, so each is addressed to the app.
     return Said(
@@ -102,6 +105,20 @@ def _written(
         sent_at=sent_at,
         quotes=quotes_in(message),
         unreadable=_unreadable(message),
+        mentioned=_mentioned(message),
+    )
+
+
+def _mentioned(message: Message) -> tuple[Mentioned, ...]:
+    """Chat takes every app's mention out of the words, so only people and @all are left."""
+    users = (each.mentioned for each in message.annotations if each.mentioned)
+    return tuple(
+        Mentioned(
+            f"@{user.display_name}",
+            None if user.name in ("", "users/all") else Sender(user.name, user.display_name),
+        )
+        for user in users
+        if user.type != "BOT" and user.display_name
     )
 
 

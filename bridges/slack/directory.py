@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 FRESH_SECONDS = 900  # people travel, and Slack moves their zone with them
 _RETRY_SECONDS = 30
 LOOKUP_SECONDS = 2.0  # an event must be acknowledged within three
-_MAX_NAMES = 30  # looked up at once
+MAX_NAMES = 30  # looked up at once
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class Directory:
 
     async def names_in(self, texts: Iterable[str]) -> dict[str, str]:
         """By id, the people, channels and groups that the texts mention, as far as Slack tells."""
-        ids = list(dict.fromkeys(each for text in texts for each in unnamed_ids(text)))[:_MAX_NAMES]
+        ids = list(dict.fromkeys(each for text in texts for each in unnamed_ids(text)))[:MAX_NAMES]
         names = await asyncio.gather(*map(self._name, ids))
         return {each: name for each, name in zip(ids, names, strict=True) if name}
 

@@ -7,18 +7,19 @@ from functools import partial
 
 from bridges.downloads import media_type_of
 from bridges.slack.client import Client
-from bridges.slack.directory import LOOKUP_SECONDS, Directory
+from bridges.slack.directory import LOOKUP_SECONDS, MAX_NAMES, Directory
 from bridges.slack.pastes import may_be_cut
 from bridges.slack.places import is_direct, new_place, place_at
 from bridges.slack.quotes import key_of, readable, shown_with, whole
 from bridges.slack.senders import Senders
-from bridges.slack.text import MENTION, as_typed, without_mention
+from bridges.slack.text import MENTION, as_typed, group_mentions, without_mention
 from bridges.slack.wire import Command, File, Invitation, Message, Press, Shortcut
 from core.ports.bridge import (
     Commanded,
     DeliveryError,
     Edited,
     Joined,
+    Mentioned,
     Pressed,
     Quote,
     Reach,
@@ -62,9 +63,13 @@ class Translator:
         text = as_typed(words, {}).strip()
         quotes: Sequence[Quote] = ()
         uploads: Sequence[Upload] = ()
+        mentioned: tuple[Mentioned, ...] = ()
         if await self._senders.admitted(sender):
-            text, quotes, uploads = await asyncio.gather(
-                self._typed(words, sender), self._quotes(channel, message), self._uploads(message)
+            text, quotes, uploads, mentioned = await asyncio.gather(
+                self._typed(words, sender),
+                self._quotes(channel, message),
+                self._uploads(message),
+                self._mentioned(words, sender),
             )
         return Said(
             key=key_of(channel, message.ts),
@@ -77,6 +82,7 @@ class Translator:
             sent_at=float(message.ts),
             quotes=tuple(quotes),
             is_piece=may_be_cut(message),
+            mentioned=mentioned,
             unreadable=_unreadable(message),
         )
 
@@ -109,10 +115,14 @@ class Translator:
 
     async def commanded(self, command: Command) -> Commanded:
         sender = await self._senders.find(command.user_id, command.team_id, command.user_name)
-        text = await self._typed(command.text, sender)
+        text, mentioned = await asyncio.gather(
+            self._typed(command.text, sender), self._mentioned(command.text, sender)
+        )
         place = new_place(command.channel_id, command.trigger_id, _title(text))
         key = f"command:{command.trigger_id}"
-        return Commanded(key, place, sender, text, whole_channel=not place.direct)
+        return Commanded(
+            key, place, sender, text, whole_channel=not place.direct, mentioned=mentioned
+        )
 
     async def pressed(self, press: Press) -> Pressed:
         sender = await self._senders.find(press.user.id, press.user.team_id, press.user.username)
@@ -129,6 +139,18 @@ class Translator:
             [text] if await self._senders.admitted(sender) else []
         )
         return as_typed(text, names).strip()
+
+    async def _mentioned(self, text: str, sender: Sender) -> tuple[Mentioned, ...]:
+        if not await self._senders.admitted(sender):
+            return ()
+        tokens = {found[1]: found[0] for found in MENTION.finditer(text)}
+        ids = [each for each in tokens if each != self._bot_id][:MAX_NAMES]
+        names, people = await asyncio.gather(
+            self._directory.names_in([text]), asyncio.gather(*map(self._senders.mentioned, ids))
+        )
+        found = [*zip(map(tokens.__getitem__, ids), people, strict=True)]
+        found += [(token, None) for token in group_mentions(text)]
+        return tuple(Mentioned(as_typed(token, names), person) for token, person in found)
 
     async def _quotes(self, channel: str, message: Message) -> list[Quote]:
         quotes = shown_with(message)

@@ -34,5 +34,12 @@ class Senders:
         name = user.shown_name or user_id
         return replace(sender, name=name, zone=user.tz or None, external=external)
 
+    async def mentioned(self, user_id: str) -> Sender | None:
+        """None for a bot."""
+        profile = await self._directory.profile(user_id)
+        if profile is None:
+            return Sender(user_id, "", external=True)
+        return None if profile.is_bot else await self.find(user_id, None)
+
     async def admitted(self, sender: Sender) -> bool:
         return await self._inbox.admits(sender.id, external=sender.external)

@@ -7,12 +7,17 @@ MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
 
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>|&(amp|lt|gt);")
 _UNLABELLED = re.compile(r"<(?:#|!subteam\^)(\w+)\|?>")
+_GROUP = re.compile(r"<!(?:subteam\^\w+|here|channel|everyone)(?:\|[^<>]*)?>")
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">"}
 
 
 def unnamed_ids(text: str) -> list[str]:
     """Those that `as_typed` needs a name for. A person's label is only an old handle."""
     return [*MENTION.findall(text), *_UNLABELLED.findall(text)]
+
+
+def group_mentions(text: str) -> list[str]:
+    return _GROUP.findall(text)
 
 
 def without_mention(text: str, user_id: str) -> str:

@@ -11,7 +11,7 @@ from bridges.telegram.places import place_of
 from bridges.telegram.quotes import key_of, quoted_uploads, quotes_of, replied_to
 from bridges.telegram.text import as_typed, mentions
 from bridges.telegram.uploads import unreadable_in, uploads_of
-from core.ports.bridge import Commanded, Edited, Pressed, Reach, Said, Sender
+from core.ports.bridge import Commanded, Edited, Mentioned, Pressed, Reach, Said, Sender
 
 _COMMAND = re.compile(r"/(?P<name>\w+)(?:@(?P<bot>\w+))?(?:\s+|\Z)", re.ASCII)
 # The apps cut a paste at 4,096 characters, or at a break before that.
@@ -54,6 +54,7 @@ def read_message(message: Message, me: User) -> Said | Commanded | None:
         is_piece=bool(message.media_group_id)
         or utf16_length(message.text or "") >= _SHORTEST_PIECE,
         unreadable=unreadable_in(message),
+        mentioned=_mentioned_by_id(message, me),
     )
     if not (text or uploads or said.unreadable or any(named)):
         return None
@@ -86,11 +87,27 @@ def _read_command(said: Said, command: re.Match[str], me: User) -> Said | Comman
         return replace(said, text=f"/{command['name']} {rest}".strip(), reach=Reach.ADDRESSED)
     if said.uploads or said.quotes or said.is_piece:  # which a `Commanded` cannot carry
         return replace(said, text=f"/checkin {text}".strip(), reach=Reach.ADDRESSED)
-    return Commanded(said.key, said.place, said.sender, text, sent_at=said.sent_at)
+    return Commanded(
+        said.key, said.place, said.sender, text, sent_at=said.sent_at, mentioned=said.mentioned
+    )
 
 
 def sender_of(user: User) -> Sender:
-    return Sender(str(user.id), user.full_name)
+    return Sender(str(user.id), user.full_name, handle=user.username or "")
+
+
+def mention_of(user: User, typed: str) -> Mentioned:
+    return Mentioned(typed, None if user.is_bot else sender_of(user))
+
+
+def _mentioned_by_id(message: Message, me: User) -> tuple[Mentioned, ...]:
+    """The apps mention by id only somebody who has no username."""
+    marked = message.parse_entities() | message.parse_caption_entities()
+    return tuple(
+        mention_of(entity.user, f"@{text}")
+        for entity, text in marked.items()
+        if entity.user and entity.user != me
+    )
 
 
 def _usual_reach(message: Message) -> Reach:

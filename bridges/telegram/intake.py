@@ -12,6 +12,7 @@ from bridges.telegram.inbound import read_edit, read_message, read_press, sender
 from bridges.telegram.places import Address
 from bridges.telegram.posting import Poster
 from bridges.telegram.render import render, toast
+from bridges.telegram.usernames import Usernames
 from core.ports.bridge import Closed, Inbox, Joined
 
 log = logging.getLogger(__name__)
@@ -24,6 +25,7 @@ class Intake:
         self._client = client
         self._poster = poster
         self._answers = answers
+        self._usernames = Usernames(client)
 
     async def take(self, raw: RawUpdate, inbox: Inbox, me: User) -> None:
         """Return once the update is stored, or is known to be of no use."""
@@ -48,9 +50,11 @@ class Intake:
             old = message.migrate_from_chat_id or message.chat_id
             new = message.migrate_to_chat_id or message.chat_id
             await inbox.moved(str(old), Address(new).place(message.chat.title))
-        elif (event := read_message(message, me)) and (answer := await inbox.receive(event)):
-            send = partial(self._poster.send, event.place)
-            self._answers.show(answer, render, lambda _, part: partial(send, part))
+        elif event := read_message(message, me):
+            event = await self._usernames.added_to(event, message, inbox, me)
+            if answer := await inbox.receive(event):
+                send = partial(self._poster.send, event.place)
+                self._answers.show(answer, render, lambda _, part: partial(send, part))
 
     async def _press(self, query: CallbackQuery, inbox: Inbox) -> None:
         event = read_press(query)

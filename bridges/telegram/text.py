@@ -43,6 +43,13 @@ def mentions(message: Message, me: User) -> list[bool]:
     ]
 
 
+def usernames_in(message: Message, me: User) -> list[str]:
+    """Each with its @, and without the bot's own."""
+    marked = message.parse_entities() | message.parse_caption_entities()
+    names = [text for entity, text in marked.items() if entity.type == MessageEntity.MENTION]
+    return [name for name in names if name.lower() != me.name.lower()]
+
+
 def rich_nodes(message: Message) -> Iterator[dict[str, Any]]:
     """Every object in a rich message, outermost first."""
 

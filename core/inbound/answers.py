@@ -55,10 +55,12 @@ def finish_request(caller: Caller, text: str) -> bool:
         whens = read_whens(text, here.now, caller.person.zone)
     except NeedsZone:
         turns.answer(here, caller.actor, pending[-1], text)
-        requests.ask_for_zone(caller, f"remind me {text.strip()} about {pending[-1].text}")
+        request = f"remind me {text.strip()} about {pending[-1].text}"
+        requests.ask_for_zone(caller, request, requests.audience_of(pending[-1]))
         return True
     if whens:
-        requests.add_reminders(caller, [(pending[-1].text, when) for when in whens])
+        timed = [(pending[-1].text, when) for when in whens]
+        requests.add_reminders(caller, timed, requests.audience_of(pending[-1]))
         turns.answer(here, caller.actor, pending[-1], text)
     return bool(whens)
 
@@ -73,7 +75,7 @@ def set_zone(caller: Caller, zone: str) -> bool:
     ]
     for here, asked in kept:
         turns.answer(here, caller.actor, asked, zone)
-        requests.meet(Caller.inside(here, caller.person), asked.text)
+        requests.meet(Caller.inside(here, caller.person), asked.text, requests.audience_of(asked))
     return bool(kept)
 
 

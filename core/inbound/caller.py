@@ -8,7 +8,8 @@ from core.model import quoting, turn_queue
 from core.model.actor import Actor, ActorKind
 from core.model.context import Context
 from core.model.conversation import Conversation
-from core.ports.bridge import Button, Said
+from core.model.recipients import Directory
+from core.ports.bridge import Button, Mentioned, Said
 from storage.tables import Person
 from storage.transaction import Transaction
 
@@ -29,6 +30,7 @@ class Caller:
     open_thread: Callable[[], Conversation] | None = None  # set for a channel
     message_number: int | None = None
     said: Said | None = None  # the platform's message, if there is one
+    mentioned: Sequence[Mentioned] = ()
     author: Person | None = None  # who wrote the words, if they speak for the person
     key: str | None = None  # by which an API client knows its message
     typed_command: bool = False  # the platform lets a command have an answer that no other sees
@@ -47,6 +49,11 @@ class Caller:
     @property
     def quoted(self) -> str:
         return quoting.pointed_to(self.said.quotes) if self.said else ""
+
+    @property
+    def directory(self) -> Directory:
+        row = None if self.in_channel else self.here.row
+        return Directory(self.ctx, self.tx, self.person.id, row, self.mentioned)
 
     @property
     def in_channel(self) -> bool:

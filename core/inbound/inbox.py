@@ -13,7 +13,7 @@ from core.actions import conversations, members, turns
 from core.errors import Refused
 from core.inbound import buttons, home, messages, pieces, uploads
 from core.inbound.caller import Caller, actor_for
-from core.model import limits, people, turn_queue
+from core.model import limits, people, recipients, turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation, lock, open_conversation, place_of
 from core.parsing.stops import read_stop
@@ -79,6 +79,10 @@ class PlatformInbox:
     async def admits(self, sender_id: str, *, external: bool = False) -> bool:
         sender = Sender(sender_id, "", external=external)
         return await self._noting_misses(self._ctx.db.read(partial(self._admits, sender)))
+
+    async def without_handle(self) -> Sequence[str]:
+        find = partial(self._ctx.access.without_handle, platform=self._platform)
+        return [who.partition(":")[2] for who in await self._noting_misses(self._ctx.db.read(find))]
 
     async def places(self) -> Sequence[Place]:
         def places(tx: Transaction) -> list[Place]:
@@ -191,6 +195,7 @@ class PlatformInbox:
         person = people.meet(tx, self._platform, event.sender)
         if isinstance(event, Pressed):
             return buttons.press(self._ctx, tx, actor_for(self._ctx, tx, person), event.action)
+        recipients.meet_mentioned(self._ctx, tx, self._platform, event.mentioned)
         if isinstance(event, Commanded) and event.whole_channel:
             return self._command_in_channel(event, person, tx)
         here = open_conversation(self._ctx, tx, self._platform, event.place)
@@ -198,6 +203,7 @@ class PlatformInbox:
             person.direct_conversation_id = here.id
         is_old = event.sent_at is not None and event.sent_at < float(tx.recall(RESTORED_AT) or 0)
         caller = Caller.inside(here, person)
+        caller.mentioned = event.mentioned
         if isinstance(event, Said):
             messages.hear_said(caller, event, fetched, before_restore=is_old)
         else:
@@ -230,6 +236,7 @@ class PlatformInbox:
         reached = tx.conversations.of_person(person.id, self._platform, event.place.channel)
         locked = [lock(self._ctx, tx, c) for c in reached]
         caller = Caller(self._ctx, tx, person, locked, open_thread, typed_command=True)
+        caller.mentioned = event.mentioned
         limits.require_size(self._ctx, _typed(event))
         messages.command(caller, event.text)
         return "\n\n".join(caller.private) or None

@@ -34,7 +34,9 @@ def hear_said(caller: Caller, said: Said, fetched: Fetched, *, before_restore: b
         faults = [*faults, f"I cannot read {said.unreadable}."]
     if has_content:
         aside = said.reach == Reach.OVERHEARD or (
-            said.mentions_person and said.reach != Reach.ADDRESSED
+            said.mentions_person
+            and said.reach != Reach.ADDRESSED
+            and not requests.is_reminder_for_others(caller, text)
         )
         hear(caller, text, fetched.files, aside=aside, before_restore=before_restore)
     elif not faults and said.reach == Reach.ADDRESSED:

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from core import wording
 from core.actions import extensions, schedules, stopping, waits
 from core.actions.common import confirm
+from core.errors import Refused
 from core.inbound import stops
 from core.inbound.caller import Caller
-from core.model import agents, asks
-from core.parsing.durations import say_duration
+from core.model import agents, asks, followers
+from core.model.recipients import Audience
 from core.parsing.extensions import read_extension
 from core.parsing.links import points_to_a_link
+from core.parsing.recipients import Recipients, may_name_others, read_recipients
 from core.parsing.requests import Reminder, WatchRequest, read_cancel, read_reminder, read_watch
 from core.parsing.subjects import matching
 from core.parsing.times import NeedsZone, When
@@ -19,32 +22,46 @@ from core.schedules import words
 from core.waits import cards
 from core.waits.check_in import CheckIn
 from storage.states import AskKind
+from storage.tables import Ask
 
 _TELL_ME_WHEN = re.compile(
     r"(?i)\W*(?:(?:please|can you|could you) )*(?:(?:tell|ping|notify) me|let me know) "
     r"(?:when|once) (?P<subject>.{1,200}?)(?:'s| is| are| has| have)? "
     r"(?:done|finish\w*|complete\w*|ready|over|end\w*|green|pass\w*|up)(?:,? please)?\W*"
 )
+_ORDER_TO_REMIND = re.compile(r"(?i)\W*(?:(?:please|also|and) )*remind\b")
 _MOST_SEARCHED = 1000
 
 
-def meet(caller: Caller, text: str) -> bool:
-    """False if it is no such request, or one that the model should read."""
+def meet(caller: Caller, text: str, audience: Audience | None = None) -> bool:
+    """False if it is no such request, or one that the model should read.
+
+    `audience` is that of a reminder which has waited for an answer.
+    """
     if (subject := read_cancel(text)) is not None:
         return cancel_schedules(caller, subject) or _no_such_reminder(caller)
     try:
         if _keep_checking(caller, text):
             return True
-        reminder = read_reminder(text, caller.ctx.clock.now(), caller.person.zone)
     except NeedsZone:
         ask_for_zone(caller, text)
         return True
+    named = _recipients(caller, text)
+    request = named.request if named else text
+    try:
+        reminder = read_reminder(request, caller.ctx.clock.now(), caller.person.zone)
+    except NeedsZone:
+        ask_for_zone(caller, request, audience or _audience(caller, named))
+        return True
     if reminder:
-        return _remind(caller, reminder)
+        if (reminder.kind == "check" or reminder.when is None) and _has_model(caller):
+            return False
+        _remind(caller, reminder, audience or _audience(caller, named))
+        return True
     if _has_model(caller):
         return False
-    if request := read_watch(text, caller.ctx.remotes):
-        watch(caller, request)
+    if watched := read_watch(text, caller.ctx.remotes):
+        watch(caller, watched)
         return True
     awaited = _TELL_ME_WHEN.fullmatch(text)
     if awaited is None or (points_to_a_link(text) and not stops.waits_named(caller, "")):
@@ -59,30 +76,40 @@ def watch(caller: Caller, request: WatchRequest) -> None:
     )
 
 
-def ask_for_zone(caller: Caller, request: str) -> None:
+def ask_for_zone(caller: Caller, request: str, audience: Audience | None = None) -> None:
     """Keep the request, to be finished on the answer."""
     here = caller.here
     question = (
         f"Which time zone are you in? Name a city, such as {here.hint('Berlin')}, "
         "and I will remember it."
     )
-    asks.ask(here, AskKind.ZONE, caller.person.id, question, text=request)
+    asks.ask(here, AskKind.ZONE, caller.person.id, question, text=request, call=_kept(audience))
 
 
-def add_reminders(caller: Caller, timed: Sequence[tuple[str, When]]) -> None:
+def audience_of(asked: Ask) -> Audience | None:
+    return Audience(**asked.call) if asked.call else None
+
+
+def add_reminders(
+    caller: Caller, timed: Sequence[tuple[str, When]], audience: Audience | None
+) -> None:
     """All of them or none, and each with a confirmation that can cancel it."""
-    here = caller.here
-    made = schedules.add_all(here, caller.actor, "words", timed)
+    made = schedules.add_all(caller.here, caller.actor, "words", timed, audience)
     for schedule, (_, when) in zip(made, timed, strict=True):
-        at = wording.escape(words.say_when(here, schedule))
-        if not when.rule:
-            at += f", in {say_duration(when.due_at - here.now)}"
-        nine = " You gave no time of day, so I took 9:00." if when.assumed_nine else ""
-        here.notice(
-            f"I will remind you: {words.subject(schedule)}, {at}.{nine}",
-            buttons=[words.cancel_button(schedule, "Cancel")],
-            subject_id=schedule.id,
-        )
+        schedules.confirm_reminder(caller.here, schedule, when, audience)
+
+
+def is_reminder_for_others(caller: Caller, text: str) -> bool:
+    """Such a message mentions a person, and is meant for the bot all the same.
+
+    It has to be an order with a time, since "can you ping @Ben at 5?" may be put to anybody.
+    """
+    named = _recipients(caller, text) if _ORDER_TO_REMIND.match(text) else None
+    try:
+        reminder = named and read_reminder(named.request, caller.here.now, caller.person.zone)
+    except Refused:
+        return True
+    return bool(reminder and reminder.when)
 
 
 def cancel_schedules(caller: Caller, subject: str) -> bool:
@@ -91,11 +118,11 @@ def cancel_schedules(caller: Caller, subject: str) -> bool:
         schedule.id: (here, schedule)
         for here in caller.conversations
         for schedule in here.tx.schedules.open_in(here.id, _MOST_SEARCHED)
-        if schedule.requester_id == caller.person.id
+        if caller.person.id in (schedule.requester_id, *followers.of(schedule))
         or (caller.actor.operator and subject != "*" and not caller.in_channel)
     }
     if subject not in ("", "*"):
-        texts = {schedule_id: schedule.text for schedule_id, (_, schedule) in found.items()}
+        texts = {schedule_id: words.searched(*pair) for schedule_id, pair in found.items()}
         ids = [subject] if subject in found else matching(subject, texts)
         found = {schedule_id: found[schedule_id] for schedule_id in ids}
     chosen = list(found.values())
@@ -145,21 +172,31 @@ def _no_such_reminder(caller: Caller) -> bool:
     return True
 
 
-def _remind(caller: Caller, reminder: Reminder) -> bool:
-    if (reminder.kind == "check" or reminder.when is None) and _has_model(caller):
-        return False
+def _recipients(caller: Caller, text: str) -> Recipients | None:
+    return read_recipients(text, caller.directory.names()) if may_name_others(text) else None
+
+
+def _audience(caller: Caller, named: Recipients | None) -> Audience | None:
+    return caller.directory.audience(named.names) if named else None
+
+
+def _kept(audience: Audience | None) -> dict[str, object] | None:
+    return asdict(audience) if audience else None
+
+
+def _remind(caller: Caller, reminder: Reminder, audience: Audience | None) -> None:
     timed = [(_text(reminder, matter), when) for matter, when in reminder.timed]
     once = reminder.when if len(timed) == 1 and not timed[0][1].rule else None
     if reminder.kind == "check" and once and _move_check_ins(caller, reminder.text, once.due_at):
-        return True
+        return
     if timed:
-        add_reminders(caller, timed)
+        add_reminders(caller, timed, audience)
     else:
         here = caller.here
-        question = f"When should I remind you? Such as {here.hint('in 20 minutes')}."
+        whom = words.whom(here, audience.person_ids, caller.person.id) if audience else "you"
+        question = f"When should I remind {whom}? Such as {here.hint('in 20 minutes')}."
         text = _text(reminder, reminder.text)
-        asks.ask(here, AskKind.WHEN, caller.person.id, question, text=text)
-    return True
+        asks.ask(here, AskKind.WHEN, caller.person.id, question, text=text, call=_kept(audience))
 
 
 def _text(reminder: Reminder, matter: str) -> str:

@@ -34,6 +34,16 @@ class Access:
     def admits(self, tx: Transaction, person_id: str, *, external: bool = False) -> bool:
         return self.role(tx, person_id, external=external) is not None
 
+    def without_handle(self, tx: Transaction, platform: str) -> list[str]:
+        """Those who are let in, and of whom the platform has not told whether they have one."""
+        handles = {person.id: person.handle for person in tx.people.on(platform)}
+        listed = [who for who in (*self.operators, *self.allowed) if not who.endswith(":*")]
+        return [
+            who
+            for who in dict.fromkeys([*listed, *handles])
+            if platform_of(who) == platform and handles.get(who) is None and self.admits(tx, who)
+        ]
+
     def known_operators(self, tx: Transaction) -> list[str]:
         """Those that can be named: configured ones first, then paired ones."""
         paired = [person.id for person in tx.people.paired() if person.role == "operator"]
@@ -49,7 +59,7 @@ def meet(tx: Transaction, platform: str, sender: Sender) -> Person:
     person_id = f"{platform}:{sender.id}"
     person = tx.people.get_or_add(person_id)
     person.name = sender.name or person.name
-    person.external = sender.external
+    person.external, person.handle = sender.external, sender.handle
     note_zone(person, sender.zone)
     return person
 

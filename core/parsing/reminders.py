@@ -59,17 +59,15 @@ def read_reminder(text: str, now: float, zone: str | None) -> Reminder | None:
     asks = _ASKS.search(fold(sentence))
     if not asks:
         return None
-    before = read_request(
-        re.sub(r"(?i)\b(?:can|could|would|will) you\b", "", sentence[: asks.start()])
-    )
-    if before.words and not parse(before.words):
+    before = time_in_front(sentence[: asks.start()])
+    if before is None:
         return None
     rest = sentence[asks.end() :].strip(EDGES)
     if asks["check"]:
         rest = _AND_TELL_ME.sub("", rest)
-    if not before.words and _is_about_something_else(asks, fold(rest)):
+    if not before and _is_about_something_else(asks, fold(rest)):
         return None
-    words = f"{before.words} {asks['how_often'] or ''} {rest}".split()
+    words = f"{before} {asks['how_often'] or ''} {rest}".split()
     matters = read_matters(words, checking=bool(asks["check"]))
     if asks["check"]:
         phrase, matter = matters[0] if matters else (None, matter_of(" ".join(words)))
@@ -77,6 +75,12 @@ def read_reminder(text: str, now: float, zone: str | None) -> Reminder | None:
     if asks["ping"] and not matters and not time_words.holds(time_words.ANY_TIME, rest):
         return None
     return _placed(matters, "remind", now, zone) or Reminder(without_time(words), None, "remind")
+
+
+def time_in_front(opening: str) -> str | None:
+    """What stands before a request, less its courtesies. None unless that is a time or nothing."""
+    words = read_request(re.sub(r"(?i)\b(?:can|could|would|will) you\b", "", opening)).words
+    return None if words and not parse(words) else words
 
 
 def _placed(

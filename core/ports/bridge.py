@@ -29,6 +29,15 @@ class Sender:
     name: str
     zone: str | None = None  # an IANA name, where the service tells
     external: bool = False  # of another organisation, so that `platform:*` does not let them in
+    handle: str = ""  # their @username without the @, where people type that to mention them
+
+
+@dataclass(frozen=True, slots=True)
+class Mentioned:
+    """Somebody other than the bot whom a message mentions."""
+
+    typed: str  # exactly as it stands in the text, such as "@Ada Lovelace"
+    person: Sender | None  # None for a group, a role or a bot
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +96,7 @@ class Said:
     # long that it may be a piece of a paste. Each is passed on, whatever its reach.
     is_piece: bool = False
     unreadable: str = ""  # what it holds that cannot be read, such as "a sticker"
+    mentioned: tuple[Mentioned, ...] = ()  # as far as the service tells who they are
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +114,7 @@ class Commanded:
     text: str
     whole_channel: bool = False
     sent_at: float | None = None  # as in `Said`
+    mentioned: tuple[Mentioned, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,6 +166,9 @@ class Inbox(Protocol):
 
     async def admits(self, sender_id: str, *, external: bool = False) -> bool:
         """Whether this person may use the bot, so that a stranger costs no look-ups."""
+
+    async def without_handle(self) -> Sequence[str]:
+        """The ids of those who are let in, and whose `Sender.handle` has never been passed on."""
 
     async def places(self) -> Sequence[Place]:
         """Live conversations to catch up on: those with a wait first, then the latest."""

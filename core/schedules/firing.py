@@ -37,9 +37,10 @@ def _remind(here: Conversation, schedule: Schedule) -> None:
     reminder = f"{schedule.id}:{here.row.last_message + 1}"
     last = "This is the last one" if lifecycle.is_last_run(here, schedule) else ""
     late = here.late_label(schedule.due_at, schedule.requester_id)
+    asked_by = words.asked_by(here, schedule)
     here.post(
         MessageKind.REMINDER,
-        f"⏰ {wording.escape(schedule.text)}",
+        f"⏰ {wording.escape(schedule.text)}" + (f" ({asked_by})" if asked_by else ""),
         ping=followers.to_ping(here, schedule),
         reason=PingReason.OTHER,
         buttons=[Button("Snooze", f"again:{reminder}"), Button("Done", f"done:{reminder}")],

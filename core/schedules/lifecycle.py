@@ -118,7 +118,8 @@ def cancel(here: Conversation, schedule: Schedule, reason: EndReason, why: str) 
     """The caller tells the thread."""
     turn_queue.withdraw(here, lambda turn: turn.schedule_id == schedule.id and not turn.claims)
     _move(here, schedule, Status.CANCELLED, why, end_reason=reason)
-    here.remove_buttons(lambda _, button: button.action == f"unschedule:{schedule.id}")
+    dead = (f"unschedule:{schedule.id}", f"follow_schedule:{schedule.id}")
+    here.remove_buttons(lambda _, button: button.action in dead)
 
 
 def cancel_all(here: Conversation, reason: EndReason, why: str) -> int:
@@ -126,7 +127,9 @@ def cancel_all(here: Conversation, reason: EndReason, why: str) -> int:
     cancelled = here.tx.schedules.cancel_all_in(here.id, reason)
     for schedule_id in cancelled:
         here.tx.record(schedule_id, Status.CANCELLED, why, here.now)
-    here.remove_buttons(lambda _, button: button.action.startswith("unschedule:"))
+    here.remove_buttons(
+        lambda _, button: button.action.startswith(("unschedule:", "follow_schedule:"))
+    )
     return len(cancelled)
 
 

@@ -1,6 +1,6 @@
 """A schedule as people see it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from core import wording
 from core.model import followers, pauses, people
@@ -29,7 +29,26 @@ def describe(here: Conversation, schedule: Schedule) -> str:
     mark = "⏰" if schedule.kind == "words" else "🔁"
     when, paused = wording.escape(say_when(here, schedule)), pauses.explain(schedule.pause_reason)
     facts = [f"{mark} {subject(schedule)}", when, paused, followers.describe(here, schedule)]
-    return " · ".join(filter(None, facts))
+    return " · ".join(filter(None, [*facts, asked_by(here, schedule)]))
+
+
+def asked_by(here: Conversation, schedule: Schedule) -> str:
+    """Nothing while it pings nobody but whoever asked."""
+    is_shared = any(who != schedule.requester_id for who in followers.of(schedule))
+    return f"asked by {followers.names(here, [schedule.requester_id])}" if is_shared else ""
+
+
+def whom(here: Conversation, person_ids: Sequence[str], asker_id: str) -> str:
+    """Such as "Ben, Cal and you". With no @, since naming them is not yet the ping."""
+    names = [followers.names(here, [who]) for who in person_ids if who != asker_id]
+    *others, last = [*names, "you"] if asker_id in person_ids or not names else names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def searched(here: Conversation, schedule: Schedule) -> str:
+    """The words that find it: "cancel the reminder for Ben" names a person."""
+    named = (people.name_of(here.tx, who) for who in schedule.followers or ())
+    return " ".join([schedule.text, *named])
 
 
 def cancel_button(schedule: Schedule, label: str = "") -> Button:

@@ -35,6 +35,10 @@ class People(Queries):
         members = select(Member.person_id).where(Member.conversation_id == conversation_id)
         return self._tx.all(_IN_ORDER.where(col(Person.id).in_(members)))
 
+    def on(self, platform: str) -> Sequence[Person]:
+        theirs = col(Person.id).startswith(f"{platform}:", autoescape=True)
+        return self._tx.all(_IN_ORDER.where(theirs))
+
     def paired(self) -> Sequence[Person]:
         return self._tx.all(_IN_ORDER.where(col(Person.role).is_not(None)))
 

@@ -26,6 +26,7 @@ class RecordingInbox:
         self.unstorable = set()  # `receive` raises for a message with one of these texts
         self.slow = set()  # `receive` waits while the text is among these, as for a download
         self.strangers = set()
+        self.unmet = []  # what `without_handle` returns
         self.live = []  # what `places` returns: each place heard from, unless a test changes it
         self.memory = {}
         self.edits = []
@@ -63,6 +64,9 @@ class RecordingInbox:
 
     async def admits(self, sender_id, *, external=False):
         return sender_id not in self.strangers
+
+    async def without_handle(self):
+        return self.unmet
 
     async def places(self):
         return list(self.live)

@@ -321,6 +321,12 @@ class StandIn(ChatService):
         full["accepted_gift_types"] = dict.fromkeys(gifts.split(), False)
         return self._chats[call["chat_id"]] | full
 
+    async def _on_get_chat_member(self, call, _):
+        self._room(call)
+        if call["user_id"] not in self._users:
+            raise Refusal(400, "Bad Request: member not found")
+        return {"status": "member", "user": self._users[call["user_id"]]}
+
     async def _on_get_file(self, call, _):
         name = call["file_id"]
         return {"file_id": name, "file_unique_id": name, "file_path": f"files/{name}"}

@@ -5,6 +5,7 @@ from core.actions import waits
 from core.errors import NotFound, Refused
 from core.inbound import requests, stops
 from core.inbound.caller import Caller
+from core.model import followers
 from core.parsing.durations import read_duration
 from core.parsing.requests import read_cancel, read_watch
 from core.parsing.stops import read_stop
@@ -19,7 +20,7 @@ def show(caller: Caller, _: str) -> bool:
         (here, schedule)
         for here in caller.conversations
         for schedule in here.tx.schedules.open_in(here.id, _MOST_LISTED + 1)
-        if caller.reaches(schedule.requester_id)
+        if any(map(caller.reaches, [schedule.requester_id, *followers.of(schedule)]))
     ]
     lines = [
         cards.describe(*found).replace("  \n", " · ") for found in stops.waits_named(caller, "")

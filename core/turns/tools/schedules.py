@@ -4,13 +4,14 @@ from pydantic import Field
 
 from core.actions import schedules
 from core.errors import Refused
-from core.model import people
+from core.model import followers, people
 from core.model.actor import Actor
 from core.model.conversation import Conversation
+from core.model.recipients import Audience, Directory
 from core.parsing.recurrence import without_end
 from core.parsing.times import NeedsZone, When, read_whens
 from core.parsing.zones import read_zone
-from core.schedules import words
+from core.schedules import lifecycle, words
 from core.turns.tools.calls import Arguments, ToolSpec, in_one_step
 from storage.tables import Schedule, ScheduleKind, Turn
 
@@ -19,17 +20,22 @@ _WHEN = (
     "'every 2 hours, 3 times', or five cron fields. Without an offset it is in the zone of whoever "
     "asked."
 )
+_PEOPLE = (
+    "Whom a reminder pings in place of the asker: each name as it was written, such as '@Ben'. "
+    "'me' is the asker, and 'us' lets anybody here join. Never a group."
+)
 _SAME_TIME_WITHIN = 60.0
 _ZONE = "The asker's time zone, only if they have just told you it."
 
 
 class CreateSchedule(Arguments):
     """Speak later, once or again and again. 'words' posts the text as a reminder that pings the
-    asker. 'work' gives you a fresh turn with the text as its task."""
+    asker, or `people`. 'work' gives you a fresh turn with the text as its task."""
 
     text: str = Field(min_length=1, max_length=10_000)
     when: str = Field(description=_WHEN)
     kind: ScheduleKind = "words"
+    people: list[str] = Field(default_factory=list, max_length=followers.MOST, description=_PEOPLE)
     zone: str | None = Field(None, description=_ZONE)
 
 
@@ -54,16 +60,30 @@ class CancelSchedule(Arguments):
 
 def _create(here: Conversation, turn: Turn, asked: CreateSchedule) -> str:
     whens = _resolve(here, turn, asked.when, asked.zone)
+    audience = _audience(here, turn, asked)
+    pinged = set(audience.person_ids if audience else followers.of(turn))
     made = here.tx.schedules.made_in(here.id, turn.id)
+    made = [schedule for schedule in made if set(followers.of(schedule)) == pinged]
     earlier = [s for s in made if any(_is_repeat(turn, s, asked.text, when) for when in whens)]
     new = [w for w in whens if not any(_is_repeat(turn, s, asked.text, w) for s in earlier)]
     timed = [(asked.text, when) for when in new]
-    added = schedules.add_all(here, Actor.agent(turn), asked.kind, timed)
+    added = schedules.add_all(here, Actor.agent(turn), asked.kind, timed, audience)
+    if audience and (audience.is_open or pinged != {turn.requester_id}):
+        for schedule, when in zip(added, new, strict=True):  # so that the others get their buttons
+            schedules.confirm_reminder(here, schedule, when, audience)
     lines = [f"Already scheduled: {_brief(here, schedule)}" for schedule in earlier]
     lines += [f"Scheduled: {_brief(here, schedule)}" for schedule in added]
     assumed_nine = any(when.assumed_nine for when in new)
     nine = " No time of day was given, so it is 9:00: say so." if assumed_nine else ""
     return "\n".join(lines) + nine
+
+
+def _audience(here: Conversation, turn: Turn, asked: CreateSchedule) -> Audience | None:
+    if not asked.people:
+        return None
+    if asked.kind != "words":
+        raise Refused("`people` is only for a reminder, whose kind is 'words'.")
+    return Directory(here.ctx, here.tx, turn.requester_id, here.row).audience(asked.people)
 
 
 def _is_repeat(turn: Turn, earlier: Schedule, text: str, when: When) -> bool:
@@ -88,7 +108,10 @@ def _change(here: Conversation, turn: Turn, asked: ChangeSchedule) -> str:
 
 
 def _cancel(here: Conversation, turn: Turn, asked: CancelSchedule) -> str:
-    schedules.cancel(here, Actor.agent(turn), [schedules.find_open(here, asked.id)])
+    schedule = schedules.find_open(here, asked.id)
+    said = schedules.cancel(here, Actor.agent(turn), [schedule])
+    if lifecycle.is_open(schedule):
+        return f"The thread has been told: {said}"
     return f"Schedule {asked.id} is cancelled, and the thread has been told."
 
 
@@ -110,7 +133,8 @@ def _resolve(here: Conversation, turn: Turn, phrase: str, told_zone: str | None)
 
 
 def _brief(here: Conversation, schedule: Schedule) -> str:
-    return f"{schedule.id} ({schedule.kind}), {words.say_when(here, schedule)}: {schedule.text}"
+    facts = filter(None, [words.say_when(here, schedule), followers.describe(here, schedule)])
+    return f"{schedule.id} ({schedule.kind}), {', '.join(facts)}: {schedule.text}"
 
 
 TOOLS = (

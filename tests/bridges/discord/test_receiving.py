@@ -65,6 +65,18 @@ async def test_a_reply_to_the_bot_in_a_channel_goes_on_there(chat, bot, ada):
     assert (said.place, said.reach, threads(chat)) == (place, Reach.ADDRESSED, [])
 
 
+async def test_people_and_roles_that_are_mentioned_are_told_apart(chat, bot, room, ada):
+    ben = chat.person("Ben")
+    await chat.say(room, ada, f"remind <@{ben.id}> and <@&77>")
+    await bot.inbox.event()
+    await chat.slash(room, ada, f"remind <@{ben.id}> and <@&77>")
+    await bot.inbox.event(2)
+    for event in bot.inbox.events:
+        person, role = event.mentioned
+        assert event.text == f"remind {person.typed} and {role.typed}"
+        assert (person.person.id, role.person) == (ben.id, None)
+
+
 async def test_names_stand_where_discord_put_ids(chat, bot, room, ada):
     ben, me = chat.person("Ben"), chat.bot.id
     typed = {

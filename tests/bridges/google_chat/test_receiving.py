@@ -83,11 +83,14 @@ async def test_a_zone_counts_only_if_it_is_a_real_one(chat, bot, room):
 async def test_a_bare_mention_is_empty_and_a_colleagues_mention_stays(chat, bot, room, ada):
     await chat.say(room, ada, "")
     message = chat.message(room, ada, "ask @Ben")
-    message["annotations"].append({"userMention": {"user": {"name": "users/9", "type": "HUMAN"}}})
+    ben = {"name": "users/9", "displayName": "Ben", "type": "HUMAN"}
+    message["annotations"].append({"userMention": {"user": ben}})
     chat.deliver(chat.event("message", room, ada, message))
     await bot.inbox.event(2)
     heard = [(said.text, said.mentions_person) for said in bot.inbox.events]
     assert heard == [("", False), ("ask @Ben", True)]
+    [mention] = bot.inbox.events[1].mentioned
+    assert (mention.typed, mention.person.id) == ("@Ben", "users/9")
 
 
 async def test_the_mention_that_adds_the_app_to_a_space_is_heard(chat, bot, room, ada):

@@ -38,6 +38,17 @@ def test_text_is_restored_to_what_was_typed(stored, typed):
     assert as_typed(stored, {"U1": "Ada"}) == typed
 
 
+async def test_people_bots_and_groups_that_are_mentioned_are_told_apart(chat, bot, ada):
+    ben, robot = chat.person("Ben Ng"), chat.person("CI", is_bot=True)
+    named = f"<@{ben.id}> <@{robot.id}> <!here> <!subteam^S1|@oncall>"
+    chat.write(TOP_LEVEL, ada, f"<@{BOT.id}> remind {named}")
+    said = await bot.inbox.event()
+    assert said.text == "remind @Ben Ng @CI @here @oncall"
+    found = [(each.typed, each.person and each.person.id) for each in said.mentioned]
+    assert found == [("@Ben Ng", ben.id), ("@CI", None), ("@here", None), ("@oncall", None)]
+    assert not said.mentioned[0].person.external
+
+
 async def test_a_mention_in_the_channel_starts_a_thread_under_it(chat, bot, ada):
     ben = chat.person("Ben")
     chat.write(TOP_LEVEL, ada, "talk among people")

@@ -47,6 +47,18 @@ async def test_general_is_a_topic_that_is_posted_to_without_its_number(chat, bot
     assert chat.shown(chat.general, "Hello.")
 
 
+async def test_a_username_is_looked_for_among_those_who_never_wrote(chat, bot, room, heard):
+    ben, cal = chat.person("Ben"), chat.person("Cal")
+    chat.user(ben)["username"] = "Ben_B"
+    bot.inbox.unmet = ["404", cal.id, ben.id]
+    text = "remind Cal and @ben_b and @nobody"
+    by_id = entity(text, "text_mention", 7, 10, user=chat.user(cal))
+    by_name = [entity(text, "mention", 15, 21), entity(text, "mention", 26, 33)]
+    said = await heard(room, text, entities=[by_id, *by_name])
+    found = [(each.typed, each.person.id, each.person.handle) for each in said.mentioned]
+    assert found == [("@Cal", cal.id, ""), ("@ben_b", ben.id, "Ben_B")]
+
+
 async def test_naming_or_answering_a_person_is_noticed(chat, room, heard):
     ben = chat.user(chat.person("Ben"))
     by_id = entity("🙂 Ben, look", "text_mention", 2, 5, user=ben)
