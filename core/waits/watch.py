@@ -102,7 +102,8 @@ class Watch(Kind):
     def _may_mean_something_else(self, reading: Reading) -> bool:
         """A page that is up at the first look says nothing of the build that it shows."""
         probe, is_first_look = self.wait.probe, not self.wait.evidence
-        return is_first_look and probe["kind"] == "url" and not (probe["until"] or reading.series)
+        is_finished_work = reading.fraction is not None  # such as a run on GitHub
+        return is_first_look and probe["kind"] == "url" and not (probe["until"] or is_finished_work)
 
     def _tell_of_trouble(self, reading: Reading) -> str | None:
         """A break, its recovery and a second break are told, so a flaky probe cannot flood."""

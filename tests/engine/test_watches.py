@@ -7,8 +7,11 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from core.parsing.watches import read_watch
+from runners.probes.access import WatchAccess
+from runners.probes.prober import Probes
 from storage.tables import Job, Wait
 from tests.support.cast import Use, done, waiting
+from tests.support.github import RUN_LINK, FakeGitHub, task
 from tests.support.waiting import until
 from tests.support.world import BEN
 
@@ -236,3 +239,13 @@ async def test_page_that_is_up_at_once_is_not_passed_off_as_a_result(world, site
     await world.start()
     await world.say(f"keep an eye on {site.url}")
     assert await world.expect("It was up already, so nothing is being watched.")
+
+
+async def test_run_that_had_already_passed_is_a_result(world, monkeypatch):
+    async with FakeGitHub() as github:
+        github.set_run("success", task("test", "success"))
+        probes = Probes(world.clock, {}, WatchAccess(github_api_url=github.url))
+        monkeypatch.setattr("tests.support.world.Probes", lambda *_, **__: probes)
+        await world.start()
+        await world.say(f"keep an eye on {RUN_LINK}")
+        assert "up already" not in (await world.expect("CI passed")).text
