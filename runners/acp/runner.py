@@ -2,10 +2,10 @@
 
 import importlib
 import sys
-from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
+from collections.abc import AsyncGenerator
 from pathlib import Path
 
-from core.ports.runner import Agent, Run, RunEvent
+from core.ports.runner import Agent, Run, RunEvent, RunnerError
 from runners.acp.launch import Launch, launch_of
 from runners.attachments import Attachments
 from runners.guard import Guard
@@ -16,22 +16,18 @@ class AcpRunner(NativeRunner):
     name = "The ACP agent"
     keys = ()  # each agent's entry names its own
 
-    def __init__(
-        self,
-        environment: Mapping[str, str],
-        secret_names: Collection[str],
-        protected: Sequence[Path],
-        state: Path,
-    ) -> None:
-        super().__init__(environment, secret_names, protected, state)
-        self._with_secrets = dict(environment)
-
     async def describe(self, agent: Agent) -> str:
         """Start the agent, and say what it can do. Raises `RunnerError`."""
         try:
             await self._loaded()
             from runners.acp import trial
 
+            try:
+                return await trial.describe(agent, self._launch(agent))
+            except RunnerError as error:
+                if not error.retryable:
+                    raise
+            # Two OpenCodes that create their database at once collide. A turn is retried too.
             return await trial.describe(agent, self._launch(agent))
         except Exception as error:
             raise self._as_failure(error) from None

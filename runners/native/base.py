@@ -57,6 +57,7 @@ class NativeRunner(ABC):
         self._key = next((key for key in self.keys if environment.get(key)), None)
         withheld = {*secret_names, *self.keys} - {self._key}
         self._environment = {k: v for k, v in environment.items() if k not in withheld}
+        self._with_secrets = dict(environment)
         self._protected = [path.absolute() for path in (*protected, state)]
         self._state = state.absolute()
         self._program: Path | None = None

@@ -11,6 +11,7 @@ import pytest
 
 from checkback.agents_file import load_agents
 from checkback.cli import doctor
+from checkback.wiring import configure
 from core.errors import Refused
 from core.ports.runner import Program
 from tests.runners.bench import SMALL_AGENT
@@ -61,6 +62,16 @@ def test_the_entry_can_choose_a_model_and_serve_everyone(tmp_path):
 def test_a_wrong_entry_is_named_by_its_key(tmp_path, text, fault):
     with pytest.raises(Refused, match=re.escape(f"agents.own.{fault}")):
         load(tmp_path, text)
+
+
+def test_a_key_in_the_entry_is_a_secret_of_the_service(tmp_path, monkeypatch):
+    (tmp_path / "home").mkdir()
+    load(
+        tmp_path / "home", ACP + 'command = "x"\nenv = { A_KEY = "sk-0123456789", B_TOKEN = "$B" }'
+    )
+    monkeypatch.chdir(tmp_path)
+    with mock.patch.dict(os.environ, environment(tmp_path, B="b-0123456789"), clear=True):
+        assert configure().secrets.redact("sk-0123456789 b-0123456789") == "[secret] [secret]"
 
 
 async def test_doctor_opens_a_session_with_each(tmp_path, monkeypatch):

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from tests.runners.bench import CLAUDE, CODEX, Bench
+from tests.runners.bench import ACP, CLAUDE, CODEX, SMALL_AGENT, Bench
 from tests.support.git import COMMIT, sh
 from tests.support.model import ScriptedModel, call
 
 
-@pytest.mark.parametrize("backend", ["google:gemini-3.8-flash", CLAUDE, CODEX])
+@pytest.mark.parametrize("backend", ["google:gemini-3.8-flash", CLAUDE, CODEX, ACP])
 async def test_servers_and_rules_arrive_without_the_folders_settings(
     backend, team, world, monkeypatch
 ):
@@ -29,7 +29,8 @@ async def test_servers_and_rules_arrive_without_the_folders_settings(
 
     async with ScriptedModel() as model:
         bench = Bench(backend, model, world.folder.resolve(), monkeypatch)
-        agents = team.load(f'worktree = true\nworkdir = "site"\n{server}', backend)
+        acp = f'backend = "acp"\ncommand = {json.dumps(SMALL_AGENT.command)}\n' * (backend == ACP)
+        agents = team.load(f'{acp}worktree = true\nworkdir = "site"\n{server}', backend)
         await world.start(agents=agents)
         world.ctx.runners[agents[0].backend] = bench.runner
         model.queue(call("ticket", title="7"), call("chart"), "It is about an animal.")
