@@ -41,6 +41,7 @@ from runners.mcp_client.clients import McpClientPool
 from runners.probes.access import WatchAccess
 from runners.probes.on_demand import ProbesOnDemand
 from runners.ssh.remote import SshHost, SshRemote
+from runners.terminal.waking import LocalTerminals
 from runners.voice import Endpoint, LocalWhisper
 from storage.errors import StorageError
 from storage.opening import opened
@@ -162,6 +163,7 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
             mcp=mcp,
             uploads=uploads,
             file_links=file_links,
+            terminals=LocalTerminals(settings.home, job_environment, clock),
             host=f"{settings.host_name}:{settings.home}",  # jobs are kept in the home
             single_connection=[name for name, p in config.platforms.items() if p.single_connection],
         )

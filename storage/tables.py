@@ -131,6 +131,8 @@ class Participant(Row, table=True):
     history_message: int = 0
     thread_read_to: float | None = None  # by the platform's clock; None until it is called in
     history_chars: int | None = None  # set once its model has found the usual budget too large
+    terminal: dict[str, Any] = json_object()  # empty unless it is a session in a terminal
+    terminal_session: str | None = Field(default=None, unique=True, index=True)
 
 
 class Message(Row, table=True):

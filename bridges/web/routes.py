@@ -23,6 +23,7 @@ from core.api import (
     overview,
     preferences,
     reports,
+    terminals,
     turns,
     waits,
 )
@@ -92,6 +93,9 @@ ROUTES: tuple[Route, ...] = (
     Route("GET", "/api/waits", overview.waiting),
     Route("DELETE", "/api/waits/{wait_id}", overview.cancel),
     Route("POST", "/api/locate", members.locate),
+    Route("POST", "/api/terminals/tools", terminals.call_tool),
+    Route("POST", "/api/terminals/endings", terminals.end_turn),
+    Route("POST", "/api/terminals/returns", terminals.catch_up),
     Route("GET", "/api/agents", agents.listed),
     Route("GET", _ONE + "/agents", agents.show_roster),
     Route("PATCH", _ONE + "/agents/{agent_id}", agents.change_participant),

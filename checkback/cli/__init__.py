@@ -25,7 +25,7 @@ class _Command:
 _COMMANDS = {
     "Start": (
         _Command("serve", "serve.serve", "Run the service in the foreground."),
-        _Command("setup", "setup.setup", "Connect Slack, Telegram, Discord or Google Chat."),
+        _Command("setup", "setup.setup", "Connect a chat platform, Claude Code or Codex."),
         _Command("mcp", "mcp.mcp", "Give an agent that runs elsewhere these tools, over stdio."),
     ),
     "Work": (

@@ -19,6 +19,7 @@ from checkback.cli.access import admit
 from checkback.cli.doctor import diagnose, show
 from checkback.cli.keyboard import Keyboard
 from checkback.cli.screen import BOLD, RED, YELLOW, indented, note, say
+from checkback.cli.setup_terminal import set_up_terminal
 from checkback.cli.signals import Signalled, unless_signalled
 from checkback.client import Client, NotRunning
 from checkback.discovery import Mode
@@ -28,20 +29,36 @@ from checkback.settings import read
 from core.api.responses import Status
 from core.errors import Refused
 from core.ports.bridge import DeliveryError
+from core.ports.terminal import PROGRAMS
 
-_NAMES = ", ".join(name.replace("_", "-") for name in PLATFORMS)
+_NAMES = ", ".join(name.replace("_", "-") for name in (*PLATFORMS, *PROGRAMS))
 _TIME_TO_CONFIRM = 10
 
 
-def setup(platform: str, pair: bool | None, **flags: str | None) -> None:
+def setup(
+    platform: str, pair: bool | None, undo: bool, dry_run: bool, yes: bool, **flags: str | None
+) -> None:
     """Connect a chat platform: make the app, check its tokens, write .env, and pair with you.
 
     With the answers as flags it asks nothing.
+
+    Or put Checkback's tools and hooks into Claude Code or Codex, so that it can be woken.
     """
+    given = {flag: value for flag, value in flags.items() if value is not None}
+    for name, program in PROGRAMS.items():
+        if platform.lower().replace("_", "-") in (name, program.command):
+            for flag in given:
+                raise typer.BadParameter(f"{program.title} has no {_typed(flag)}")
+            return set_up_terminal(name, undo=undo, dry_run=dry_run, yes=yes)
+    if undo or dry_run:
+        raise typer.BadParameter(f"--undo and --dry-run are for {' and '.join(PROGRAMS)}")
+    return _set_up_platform(platform, pair, given)
+
+
+def _set_up_platform(platform: str, pair: bool | None, given: dict[str, str]) -> None:
     chosen = PLATFORMS.get(platform.lower().replace("-", "_"))
     if chosen is None:
         raise typer.BadParameter(f"{platform!r} is not one of {_NAMES}")
-    given = {flag: value for flag, value in flags.items() if value is not None}
     variables = {_flag(chosen, question): question.variable for question in chosen.questions}
     for flag in given.keys() - variables.keys():
         raise typer.BadParameter(f"{chosen.title} has no {_typed(flag)}")
@@ -212,12 +229,23 @@ def _parameters() -> list[inspect.Parameter]:
     for flag, variables in helps.items():
         option = typer.Option(help=f"Sets {' or '.join(variables)}.", rich_help_panel="Answers")
         options[flag] = Annotated[str | None, option]
+    switches = {
+        "undo": "Take Checkback out of its settings again.",
+        "dry_run": "Only show what would change.",
+        "yes": "Do not ask before changing them.",
+    }
+    for flag, text in switches.items():
+        switch = typer.Option(_typed(flag), help=text, rich_help_panel="Claude Code and Codex")
+        options[flag] = Annotated[bool, switch]
     named = inspect.Parameter.KEYWORD_ONLY
     return [
         inspect.Parameter(
             "platform", named, annotation=Annotated[str, typer.Argument(help=_NAMES)]
         ),
-        *(inspect.Parameter(n, named, default=None, annotation=a) for n, a in options.items()),
+        *(
+            inspect.Parameter(n, named, default=False if n in switches else None, annotation=a)
+            for n, a in options.items()
+        ),
     ]
 
 

@@ -96,6 +96,9 @@ class Client:
     async def put(self, answer: type[AnswerT], path: str, /, **body: object) -> AnswerT:
         return await self._call(answer, "PUT", path, json=body)
 
+    async def patch(self, answer: type[AnswerT], path: str, /, **body: object) -> AnswerT:
+        return await self._call(answer, "PATCH", path, json=body)
+
     async def delete(self, answer: type[AnswerT], path: str, /) -> AnswerT:
         return await self._call(answer, "DELETE", path)
 

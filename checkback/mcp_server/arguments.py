@@ -1,14 +1,14 @@
 """The tools' arguments: the engine's own, with `to`.
 
-A docstring is its tool's description. They differ from the engine's since nothing can wake an agent
-that runs elsewhere: the news goes to a person.
+A docstring is its tool's description. They differ from the engine's since not every agent that runs
+elsewhere can be woken. Each result says who gets the news.
 """
 
 from typing import Annotated
 
 from pydantic import Field
 
-from core.turns.tools import callbacks, check_ins, costs, files, jobs, schedules
+from core.turns.tools import callbacks, check_ins, costs, files, jobs, questions, schedules
 from core.turns.tools.calls import Arguments
 
 To = Annotated[
@@ -20,9 +20,23 @@ To = Annotated[
 ]
 
 
+class ScheduleCheckIn(check_ins.ScheduleCheckIn):
+    """Be woken after a delay, to look at something that you are waiting on and report. Call it
+    whenever you say that you will check back. It works even if this terminal is closed."""
+
+    to: To = None
+
+
+class AskQuestions(questions.AskQuestions):
+    """Ask the user in their chat, for when they may be away from this terminal. Then end your
+    turn: the answers wake you. Options are shown as buttons, and they can also type an answer."""
+
+    to: To = None
+
+
 class StartJob(jobs.StartJob):
     """Run a shell command in the background, in this folder. It outlives you and any restart.
-    Checkback posts its progress to the user's chat, and pings them with its exit."""
+    Its exit wakes you if you can be woken, and pings the user in their chat."""
 
     to: To = None
 
@@ -35,14 +49,14 @@ class JobStatus(jobs.JobStatus):
 
 class Watch(check_ins.Watch):
     """Have Checkback probe something, and ping the user when a condition is met, the thing fails
-    or stalls, or a deadline passes. It goes on after you have ended."""
+    or stalls, or a deadline passes. That wakes you, if you can be woken."""
 
     to: To = None
 
 
 class CreateCallback(callbacks.CreateCallback):
     """Get a URL that work on another machine, in CI or in cron calls when it ends. Its report or
-    the deadline pings the user."""
+    the deadline pings the user, and wakes you if you can be woken."""
 
     to: To = None
 
@@ -53,7 +67,8 @@ class ListCheckIns(check_ins.ListCheckIns):
 
 class CreateSchedule(schedules.CreateSchedule):
     """Speak later, once or again and again. 'words' posts the text as a reminder that pings the
-    user. 'work' gives Checkback's own agent a turn with the text as its task."""
+    user. 'work' gives a turn with the text as its task: to you if you can be woken, or else to
+    Checkback's own agent."""
 
     to: To = None
 

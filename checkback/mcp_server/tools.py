@@ -7,18 +7,20 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
 from checkback.client import CHATS, AnswerT, Client, NotRunning, route
-from checkback.client.here import job_place, local_zone, working_folder
+from checkback.client.here import job_environment, job_place, local_zone, working_folder
 from checkback.client.remote import connected
 from checkback.mcp_server import arguments
+from checkback.mcp_server.session import Caller
 from checkback.secrets import protected_paths
 from checkback.settings import configured_platforms
 from core import wording
 from core.api import responses
-from core.api.responses import Located, Outcome, Overview
+from core.api.responses import Located, Outcome, Overview, TerminalResult
 from core.errors import NotFound, Refused
 from core.model import usage_words
 from core.model.cost_views import AuditTrail, Usage
@@ -26,12 +28,22 @@ from core.model.views import CheckInView, JobView, MessageView, ScheduleView
 from core.turns.tools.callbacks import HOW_TO_REPORT
 from core.turns.tools.calls import Arguments
 from core.turns.tools.check_ins import CancelCheckIn
+from core.turns.tools.commands import RunCommand
 from core.turns.tools.costs import MOST_ENTRIES, say_trail
+from core.turns.tools.files import ReadAttachment
 from core.turns.tools.jobs import JobOutput, StopJob
-from core.turns.tools.schedules import CancelSchedule
+from core.turns.tools.schedules import CancelSchedule, ChangeSchedule
 from runners.disk import LocalDisk
 
 _JOBS = "/api/jobs"
+_NO_SESSION = (
+    "Only Claude Code and Codex can be woken, so this was not done. start_job, watch and "
+    "create_schedule ping the user without you."
+)
+_NO_HOOKS = (
+    " This terminal lacks Checkback's hooks, so you will carry on in the user's chat and not "
+    "here. `checkback setup {program}` installs them."
+)
 
 
 class Tools:
@@ -44,6 +56,38 @@ class Tools:
         """One that is embedded in some command would not live to keep the promise."""
         if not await self._client.is_lasting():
             raise NotRunning
+
+    async def call(self, name: str, asked: Arguments, caller: Caller | None) -> TerminalResult:
+        """For the caller's own session where that can be done, and else as any program would."""
+        tool = TOOLS[name]
+        if caller and tool.binding != Binding.NONE and (caller.has_hooks or not tool.act):
+            result = await self._call_in_session(name, asked, caller)
+            is_anothers = tool.binding == Binding.IF_OWN and result.failed
+            if result.ran and not (is_anothers and tool.act):
+                note = "" if caller.has_hooks else _NO_HOOKS.format(**caller.described)
+                return result.model_copy(update={"text": result.text + note})
+            if not tool.act:
+                raise Refused(f"This session reports to {result.to}, so leave out `to`.")
+        if not tool.act:
+            raise Refused(_NO_SESSION)
+        return TerminalResult(ran=True, text=await tool.act(self, asked))
+
+    async def _call_in_session(self, name: str, asked: Arguments, caller: Caller) -> TerminalResult:
+        given = asked.model_dump(exclude={"to"})
+        if isinstance(asked, arguments.Watch):
+            given = _probe(asked)
+        elif isinstance(asked, arguments.CreateSchedule | ChangeSchedule):
+            given["zone"] = asked.zone or local_zone()
+        return await self._client.post(
+            TerminalResult,
+            "/api/terminals/tools",
+            **caller.described,
+            name=name,
+            arguments=given,
+            to=getattr(asked, "to", None),
+            links=TOOLS[name].binding == Binding.ALWAYS,
+            environment=job_environment(self._client.environment),
+        )
 
     async def start_job(self, asked: arguments.StartJob) -> str:
         job, where = await self._make(
@@ -73,12 +117,7 @@ class Tools:
         return (await self._client.delete(Outcome, route(_JOBS, asked.job_id))).message
 
     async def watch(self, asked: arguments.Watch) -> str:
-        probe = asked.model_dump(exclude={"to"} if asked.host else {"to", "host"})
-        if asked.kind == "file" and not asked.host:  # the service would look in its own folder
-            probe["target"] = str(Path(working_folder(), os.path.expanduser(asked.target)))  # noqa: PTH111 (never raises)
-        elif asked.kind == "command" and not asked.host:
-            probe["target"] = f"cd {shlex.quote(working_folder())} || exit; {asked.target}"
-        wait, where = await self._make(CheckInView, "/watches", asked.to, **probe)
+        wait, where = await self._make(CheckInView, "/watches", asked.to, **_probe(asked))
         return f"Set: {_check_in(wait)}. Its end will ping the user {where}."
 
     async def create_callback(self, asked: arguments.CreateCallback) -> str:
@@ -99,6 +138,14 @@ class Tools:
     async def list_schedules(self, _: arguments.ListSchedules) -> str:
         schedules = (await self._waits()).schedules
         return "\n".join(map(_schedule, schedules)) or "There are no schedules."
+
+    async def change_schedule(self, asked: ChangeSchedule) -> str:
+        found = next((s for s in (await self._waits()).schedules if s.id == asked.id), None)
+        if found is None:
+            raise NotFound(f"There is no open schedule {asked.id}.")
+        path = route(CHATS, found.conversation_id, f"/schedules/{found.id}")
+        plan = asked.model_dump(exclude={"id"}) | {"zone": asked.zone or local_zone()}
+        return f"Changed: {_schedule(await self._client.patch(ScheduleView, path, **plan))}"
 
     async def cancel(self, asked: CancelCheckIn | CancelSchedule) -> str:
         with suppress(NotFound):
@@ -164,30 +211,53 @@ class Tools:
         return await self._client.get(Overview, "/api/waits")
 
 
+class Binding(Enum):
+    """When a tool is the engine's own, called for the terminal's session."""
+
+    NONE = auto()
+    IF_OWN = auto()  # when what it names is the session's
+    ALWAYS = auto()  # and the session gets a chat if it has none
+
+
 @dataclass(frozen=True, slots=True)
 class Tool:
     arguments: type[Arguments]
-    act: Callable[[Tools, Any], Awaitable[str]]
+    act: Callable[[Tools, Any], Awaitable[str]] | None  # None if it needs a session
+    binding: Binding = Binding.NONE
     only_reads: bool = False
 
 
 TOOLS: Mapping[str, Tool] = {
-    "start_job": Tool(arguments.StartJob, Tools.start_job),
+    "schedule_check_in": Tool(arguments.ScheduleCheckIn, None, Binding.ALWAYS),
+    "ask_questions": Tool(arguments.AskQuestions, None, Binding.ALWAYS),
+    "run_command": Tool(RunCommand, None, Binding.ALWAYS),
+    "read_attachment": Tool(ReadAttachment, None, Binding.ALWAYS, only_reads=True),
+    "start_job": Tool(arguments.StartJob, Tools.start_job, Binding.ALWAYS),
     "job_status": Tool(arguments.JobStatus, Tools.job_status, only_reads=True),
     "job_output": Tool(JobOutput, Tools.job_output, only_reads=True),
-    "stop_job": Tool(StopJob, Tools.stop_job),
-    "watch": Tool(arguments.Watch, Tools.watch),
-    "create_callback": Tool(arguments.CreateCallback, Tools.create_callback),
+    "stop_job": Tool(StopJob, Tools.stop_job, Binding.IF_OWN),
+    "watch": Tool(arguments.Watch, Tools.watch, Binding.ALWAYS),
+    "create_callback": Tool(arguments.CreateCallback, Tools.create_callback, Binding.ALWAYS),
     "list_check_ins": Tool(arguments.ListCheckIns, Tools.list_check_ins, only_reads=True),
-    "cancel_check_in": Tool(CancelCheckIn, Tools.cancel),
-    "create_schedule": Tool(arguments.CreateSchedule, Tools.create_schedule),
+    "cancel_check_in": Tool(CancelCheckIn, Tools.cancel, Binding.IF_OWN),
+    "create_schedule": Tool(arguments.CreateSchedule, Tools.create_schedule, Binding.ALWAYS),
     "list_schedules": Tool(arguments.ListSchedules, Tools.list_schedules, only_reads=True),
-    "cancel_schedule": Tool(CancelSchedule, Tools.cancel),
+    "change_schedule": Tool(ChangeSchedule, Tools.change_schedule, Binding.IF_OWN),
+    "cancel_schedule": Tool(CancelSchedule, Tools.cancel, Binding.IF_OWN),
     "post_message": Tool(arguments.PostMessage, Tools.post_message),
     "send_file": Tool(arguments.SendFile, Tools.send_file),
     "read_usage": Tool(arguments.ReadUsage, Tools.read_usage, only_reads=True),
     "read_audit": Tool(arguments.ReadAudit, Tools.read_audit, only_reads=True),
 }
+
+
+def _probe(asked: arguments.Watch) -> dict[str, Any]:
+    probe = asked.model_dump(exclude={"to"} if asked.host else {"to", "host"})
+    if asked.kind == "file" and not asked.host:  # the service would look in its own folder
+        probe["target"] = str(Path(working_folder(), os.path.expanduser(asked.target)))  # noqa: PTH111 (never raises)
+    elif asked.kind == "command" and not asked.host:
+        probe["target"] = f"cd {shlex.quote(working_folder())} || exit; {asked.target}"
+    return probe
 
 
 def _check_in(wait: CheckInView) -> str:

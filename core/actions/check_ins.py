@@ -88,6 +88,12 @@ def fall_back(here: Conversation, turn: Turn, own: Wait | None) -> None:
         turn_queue.enqueue(here, Cause.ESTIMATE, Delegation.of(wait), wait_id=wait.id)
 
 
+def fall_back_unasked(here: Conversation, turn: Turn) -> None:
+    """For an agent that has been asked for an estimate already."""
+    limits.spend_check_in(here, turn)
+    _arm_fallback(here, turn, None)
+
+
 def pause(here: Conversation, turn: Turn, own: Wait | None, reason: PauseReason) -> None:
     """Keep the wait that the turn could not arm."""
     wait = own if own and own.finding is None else _arm_fallback(here, turn, own)

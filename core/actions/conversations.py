@@ -4,7 +4,7 @@ from core import wording
 from core.actions import turn_endings
 from core.actions.common import confirm, resume
 from core.jobs import lifecycle as jobs
-from core.model import agents, asks, audit, turn_queue
+from core.model import agents, asks, audit, terminals, turn_queue
 from core.model.actor import Actor
 from core.model.conversation import Conversation, Trouble, lock
 from core.ports.bridge import Closed, Gone
@@ -33,6 +33,7 @@ def start_afresh(here: Conversation, actor: Actor) -> str:
         participant.history_message = here.row.last_message
         participant.history_chars = participant.session = None
     audit.record(here, actor, "new", "the agents' history")
+    terminals.note_speaker(here, None)
     kept = cards.subjects(waits.open_waits(here))
     still = f" I am still waiting on {kept}." if kept else ""
     return confirm(here, actor, f"The agent starts afresh, without the earlier messages.{still}")

@@ -4,7 +4,7 @@ from core import wording
 from core.actions import turn_endings
 from core.actions.common import acted, confirm, require_operator
 from core.errors import Refused
-from core.model import agents, audit, turn_queue
+from core.model import agents, audit, terminals, turn_queue
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.waits import cards
@@ -16,6 +16,7 @@ def make_lead(here: Conversation, actor: Actor, agent_id: str) -> str:
     """The earlier lead leaves, unless it had joined in its own right."""
     earlier = agents.lead(here)
     here.row.lead = agent_id
+    terminals.note_speaker(here, None)
     agents.participant(here, agent_id).muted = False
     lost = "" if earlier in agents.present(here) else _silence(here, actor, earlier)
     return _confirm(here, actor, agent_id, f"is the lead now.{lost}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from core import wording
-from core.actions import allowances, budgets, news
+from core.actions import allowances, budgets, news, questions
 from core.actions.common import acted, require_operator, require_requester
 from core.actions.waits import require_open
 from core.errors import NotAllowed, Refused
@@ -94,6 +94,8 @@ def answer(
         require_operator(actor, "approve or reject a command")
         verdict = "Rejected" if words == asks.REJECT else "Approved"
         label, asked.request = f"{verdict} by {actor.name}", ""
+    if questions.is_left_open(asked):
+        agents.require_serves(here, asked.call["agent_id"], operator=actor.operator)
     limits.require_size(here.ctx, words)
     acted(here, actor)
     if asked.kind == AskKind.QUESTION and (turn := here.tx.get(Turn, asked.turn_id)):
@@ -106,6 +108,9 @@ def answer(
         audit.record(here, actor, "reject" if words == asks.REJECT else "approve", what, asked.id)
     asked.answered_by = actor.person_id
     asks.close(here, asked, AskStatus.ANSWERED, words, wording.escape(wording.shorten(label, 200)))
+    if questions.is_left_open(asked):
+        asked.answer = "\n".join(filter(None, [quoted, words]))
+        questions.pass_on(here, actor, asked, files)
 
 
 def _addressees(here: Conversation, turn: Turn, text: str) -> list[str]:

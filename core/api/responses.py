@@ -278,3 +278,21 @@ class Link(View):
     url: str
     expires_at: Moment
     qr: str | None = None  # a data: URL, if it was asked for
+
+
+class TerminalFile(View):
+    path: str
+    media_type: str
+
+
+class TerminalResult(View):
+    ran: bool = Field(description="False if the session has no chat, or another one than `to`.")
+    to: str | None = None
+    text: str = ""
+    failed: bool = False
+    files: list[TerminalFile] = Field(default_factory=list)
+
+
+class TerminalAdvice(View):
+    for_agent: str = ""
+    for_person: str = ""

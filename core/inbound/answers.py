@@ -35,7 +35,10 @@ def answer_approval(caller: Caller, text: str) -> bool:
 
 def answer_question(caller: Caller, text: str, files: Sequence[StoredFile]) -> bool:
     here = caller.here
-    if not (questions := asks.open_asks(here, AskKind.QUESTION)):
+    asked = asks.open_asks(here, AskKind.QUESTION)
+    # One that a turn is waiting for comes first. Nothing closes the others when their time is up.
+    current = (one for one in asked if one.turn_id or one.expires_at > here.now)
+    if not (questions := sorted(current, key=lambda one: not one.turn_id)):
         return False
     question, option = questions[0], _option(questions[0], text)
     # Whatever other members say is a message of its own, unless it is one of the options.

@@ -8,7 +8,7 @@ from core.actions.common import resume
 from core.errors import OverLimit
 from core.inbound import pieces
 from core.inbound.caller import Caller
-from core.model import agents, limits, preferences, turn_queue
+from core.model import agents, limits, preferences, terminals, turn_queue
 from core.parsing.extensions import read_extension
 from core.parsing.times import NeedsZone
 from core.turns import prompts
@@ -54,7 +54,7 @@ def give_turns(
         turn_queue.close(here, noted, TurnStatus.NOTED)
         return
     current = turn_queue.running(here)
-    for name in chosen or [current.agent_id if steers and current else agents.lead(here)]:
+    for name in chosen or [_unnamed(caller, current if steers else None)]:
         if agents.is_muted(here, name):
             caller.tell(agents.say_muted(here, name))
         else:
@@ -63,6 +63,14 @@ def give_turns(
     if here.row.awaiting_answer:
         here.row.awaiting_answer = False
         resume(here, f"{caller.person.name} answered", *QUESTIONS)
+
+
+def _unnamed(caller: Caller, steered: Turn | None) -> str:
+    """Who gets a message that names no agent. Only operators reach an agent in a terminal."""
+    here, operator = caller.here, caller.actor.operator
+    if steered and (operator or steered.agent_id not in terminals.names(here)):
+        return steered.agent_id
+    return (terminals.last_speaker(here) if operator else None) or agents.lead(here)
 
 
 def _extended_until(caller: Caller, text: str) -> float | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from core.errors import NotAllowed, NotFound
-from core.model import worktrees
+from core.model import terminals, worktrees
 from core.model.context import Context
 from core.model.conversation import Author, Conversation
 from core.parsing.replies import addressed, named
@@ -40,7 +40,7 @@ def say_muted(here: Conversation, agent_id: str) -> str:
 
 def call_in(here: Conversation, text: str) -> list[str]:
     """The agents that a message names. One that is not here yet joins, if named with an @."""
-    names = present(here)
+    names = [*present(here), *terminals.names(here)]
     absent = [name for name in here.ctx.agents if name not in (*names, here.ctx.built_in.id)]
     for name in named(text, absent) if absent else ():
         participant(here, name).joined = True
@@ -50,11 +50,14 @@ def call_in(here: Conversation, text: str) -> list[str]:
 
 
 def can_speak(here: Conversation, agent_id: str) -> bool:
-    return agent_id in (*present(here), here.ctx.built_in.id) and not is_muted(here, agent_id)
+    known = (*present(here), here.ctx.built_in.id, *terminals.names(here))
+    return agent_id in known and not is_muted(here, agent_id)
 
 
 def agent(here: Conversation, agent_id: str) -> Agent:
     """With its model and folder here. The lead stands in for one that is no longer defined."""
+    if in_terminal := terminals.agent(here, agent_id):
+        return in_terminal
     defined = here.ctx.agents.get(agent_id) or here.ctx.agents[lead(here)]
     defined = worktrees.placed(defined, here.id)
     found = here.tx.participants.of(here.id).get(defined.id)
@@ -86,7 +89,8 @@ def named_agent(ctx: Context, name: str) -> Agent:
 
 def author(here: Conversation, agent_id: str) -> Author:
     """The name is shown only where several agents speak."""
-    return Author(agent_id, agent_id if len(present(here)) > 1 else "")
+    is_named = len(present(here)) > 1 or agent_id in terminals.names(here)
+    return Author(agent_id, agent_id if is_named else "")
 
 
 def model_name(agent: Agent) -> str:

@@ -18,6 +18,7 @@ from core.ports.mcp import McpClients
 from core.ports.probe import Prober
 from core.ports.remotes import Remote, find_host
 from core.ports.runner import BUILT_IN, Agent, File, Runner
+from core.ports.terminal import Terminals
 from core.rules import Rules
 from core.secrets import Secrets
 from storage.database import Database
@@ -47,6 +48,7 @@ class Context:
     host: str  # nodes with the same one see the same jobs
     single_connection: Collection[str] = ()  # the platforms that only one node may listen to
     file_links: FileLinks | None = None  # with a public URL
+    terminals: Terminals | None = None
     listener: Listener = field(default_factory=Listener)
     remotes: Mapping[str, Remote] = field(default_factory=dict)  # by name, in lower case
     metrics: Metrics = field(default_factory=Metrics)

@@ -101,6 +101,14 @@ class Occasion:
     delay_range: tuple[float, float] = (60, 86400)
 
 
+@dataclass(frozen=True, slots=True)
+class Original:
+    """A session of somebody's terminal, which a runner must never write to."""
+
+    transcript: str  # its path
+    unseen: Sequence[Exchange]
+
+
 async def _no_jobs() -> Sequence[JobReport]:
     return ()
 
@@ -125,6 +133,7 @@ class Run:
     secrets: Secrets = field(default_factory=Secrets)  # to remove from what the runner reads
     session: str | None = None  # the last `SessionOpened` of this agent here
     unseen: Sequence[Exchange] = ()  # the end of `history` that `session` has not been shown
+    original: Original | None = None  # to go on from, in a copy, if `session` is none or lost
     # The same for a command of a CLI's own shell, as the model wrote it. It runs in the agent's
     # folder, or else begins with a line `cd FOLDER`. If it is None, `approve` is asked.
     approve_command: Callable[[str], Awaitable[str | None]] | None = None

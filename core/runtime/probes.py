@@ -4,16 +4,17 @@ import asyncio
 import logging
 from functools import partial
 
-from core.errors import Refused
-from core.model import worktrees
+from core.errors import NotFound, Refused
+from core.model import agents, worktrees
 from core.model.context import Context
 from core.model.conversation import Conversation, write_in
 from core.ports.probe import LOOK_TIMEOUT, Probe, Reading
+from core.ports.runner import Agent
 from core.runtime.timers import give_way, sleep_until
 from core.waits.watch import Watch
 from core.workers import Workers
 from storage.queries.waits import PROBES
-from storage.tables import Wait
+from storage.tables import ConversationRow, Wait
 from storage.transaction import Transaction
 
 log = logging.getLogger(__name__)
@@ -63,9 +64,7 @@ async def _look(ctx: Context, watch_id: str) -> None:
     if watch is None or watch.probe_at is None:
         return
     role = await ctx.db.read(lambda tx: ctx.access.role(tx, watch.requester_id))
-    agent = worktrees.placed(
-        ctx.agents.get(watch.agent_id, ctx.default_agent), watch.conversation_id
-    )
+    agent = await ctx.db.read(partial(_agent_of, ctx, watch))
     try:
         await worktrees.prepare(ctx, watch.conversation_id, agent.workdir)
     except Refused as why:  # a look in a missing folder would find every file gone
@@ -78,6 +77,12 @@ async def _look(ctx: Context, watch_id: str) -> None:
         workdir=agent.workdir,
     )
     await write_in(ctx, watch.conversation_id, partial(_record, watch_id, reading))
+
+
+def _agent_of(ctx: Context, watch: Wait, tx: Transaction) -> Agent:
+    if (row := tx.get(ConversationRow, watch.conversation_id)) is None:
+        raise NotFound(f"There is no conversation {watch.conversation_id}.")
+    return agents.agent(Conversation(ctx, tx, row), watch.agent_id)
 
 
 def _record(watch_id: str, reading: Reading, here: Conversation) -> None:

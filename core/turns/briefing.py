@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from core.actions import check_ins
 from core.jobs import reports
-from core.model import agents
+from core.model import agents, terminals
 from core.model.conversation import Conversation
 from core.ports.runner import Agent, Exchange, File, Occasion
 from core.turns import context_block, history, prompts
@@ -22,6 +22,7 @@ class Briefing:
     files: Sequence[File]
     session: str | None
     unseen: Sequence[Exchange]
+    of_terminal: bool
 
 
 def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
@@ -56,6 +57,7 @@ def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
         files=[here.ctx.stored_file(file) for file in turn.files],
         session=session if backend == agent.backend else None,
         unseen=history.after(past, (seen and seen.started_at) or 0),
+        of_terminal=turn.agent_id in terminals.names(here),
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from core import wording
 from core.actions import budgets, members, news, turn_endings
-from core.model import agents, followers, limits, pauses, turn_queue
+from core.model import agents, followers, limits, pauses, terminals, turn_queue
 from core.model.conversation import Conversation, Trouble
 from core.schedules import lifecycle as schedules
 from core.schedules import words
@@ -22,6 +22,7 @@ class Claimed(NamedTuple):
     turn: Turn
     row: ConversationRow
     has_model: bool
+    of_terminal: bool
 
 
 def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Claimed | None:
@@ -32,6 +33,8 @@ def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Claimed | None
         whose = turn.requester_id, turn.agent_id
         if turn.status != TurnStatus.QUEUED or not may_run(turn):
             continue
+        if terminals.is_for_another_node(here, turn):
+            continue
         if turn.claims >= _MOST_CLAIMS:
             turn_endings.fail(here, turn, "The service went down during every try at this turn.")
         elif turn_queue.was_held(turn) and not turn.claims and whose in over_budget:
@@ -40,7 +43,8 @@ def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Claimed | None
             over_budget.add(whose)
         elif turn.claims or _is_persons(here, turn) or _admit(here, turn):
             _start(here, turn)
-            return Claimed(turn, here.row, agents.has_model(here, turn.agent_id))
+            of_terminal = turn.agent_id in terminals.names(here)
+            return Claimed(turn, here.row, agents.has_model(here, turn.agent_id), of_terminal)
         elif turn.status == TurnStatus.QUEUED:
             turn_queue.close(here, turn, TurnStatus.CANCELLED)
     return None
@@ -60,6 +64,8 @@ def _is_persons(here: Conversation, turn: Turn) -> bool:
 def _start(here: Conversation, turn: Turn) -> None:
     turn.operator = turn.operator and here.is_operator(turn.requester_id)
     turn_queue.start(here, turn)
+    if turn.operator:  # a member's words do not change whom an operator is talking to
+        terminals.note_speaker(here, turn.agent_id)
     # A turn that a crash cut off may have re-armed its wait, whose next look is another turn's.
     taken = [other.wait_id for other in turn_queue.queued(here)] if turn.claims > 1 else []
     if (wait := waits.woke(here, turn, WaitStatus.QUEUED)) and wait.id not in taken:

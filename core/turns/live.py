@@ -1,7 +1,7 @@
 """A turn that this node is running, and the fence on everything that it writes."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -30,6 +30,8 @@ class LiveTurn:
     slot: Slot
     has_model: bool
     repeating: bool = False  # an earlier try was cut off, by a crash or an error
+    in_terminal: bool = False  # the terminal asks its user, and cannot wait here for anybody
+    environment: Mapping[str, str] = field(default_factory=dict)  # the terminal's, for its jobs
     was_allowed: bool = False  # something that needs approval has had it
     must_reply: bool = False  # it went round in circles, and gets no more tools
     repeats: Repeats = field(default_factory=Repeats)
@@ -111,4 +113,5 @@ class LiveTurn:
         self.activity.set()
 
     def _is_ours(self, turn: Turn) -> bool:
-        return turn.status == TurnStatus.RUNNING and turn.claims == self.turn.claims
+        is_typed = self.in_terminal and turn.status == TurnStatus.NOTED
+        return (turn.status == TurnStatus.RUNNING or is_typed) and turn.claims == self.turn.claims

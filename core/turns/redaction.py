@@ -8,6 +8,7 @@ from typing import Any
 
 from core.ports.runner import (
     Exchange,
+    Original,
     Replied,
     Run,
     RunEvent,
@@ -41,6 +42,7 @@ class RedactingRunner:
             prompt=self._secrets.redact(run.prompt),
             history=list(map(self._exchange, run.history)),
             unseen=list(map(self._exchange, run.unseen)),
+            original=run.original and self._original(run.original),
             tools=[replace(tool, call=partial(self._call, tool)) for tool in run.tools],
             take_steering=take_steering,
             secrets=self._secrets,
@@ -49,6 +51,9 @@ class RedactingRunner:
             async for event in events:
                 for safe in self._events(event):
                     yield safe
+
+    def _original(self, original: Original) -> Original:
+        return replace(original, unseen=list(map(self._exchange, original.unseen)))
 
     def _exchange(self, exchange: Exchange) -> Exchange:
         clean = self._secrets.redact_json

@@ -23,6 +23,7 @@ from core.turns import (
     progress,
     prompts,
     settling,
+    terminal,
     thread,
 )
 from core.turns.claiming import Claimed
@@ -36,7 +37,7 @@ from core.turns.tools import approvals, mcp_tools, toolbox
 from core.workers import until_first
 from storage.errors import StorageError
 from storage.states import Cause, TurnStatus
-from storage.tables import ConversationRow, Job, Turn
+from storage.tables import Job, Turn
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +58,7 @@ async def run_turn(ctx: Context, claimed: Claimed, slot: Slot) -> None:
         companions.append(progress.show_progress(live))
     try:
         try:
-            reply = await until_first(_answer(live, row), *companions) or ""
+            reply = await until_first(_answer(live, claimed), *companions) or ""
             await live.write(partial(_settle, reply, live.was_allowed))
         except (TurnOver, StorageError):
             raise
@@ -73,8 +74,11 @@ async def run_turn(ctx: Context, claimed: Claimed, slot: Slot) -> None:
         pass
 
 
-async def _answer(live: LiveTurn, row: ConversationRow) -> str:
-    await thread.catch_up(live, row)
+async def _answer(live: LiveTurn, claimed: Claimed) -> str:
+    await thread.catch_up(live, claimed.row)
+    reach = live.ctx.terminals if claimed.of_terminal else None
+    if reach and (reply := await terminal.answer(live, reach)) is not None:
+        return reply
     if live.repeating:
         await toolbox.finish_interrupted(live)
     delays = iter(_RETRY_DELAYS)
@@ -127,6 +131,7 @@ async def _try_once(live: LiveTurn) -> str:
         files=told.files,
         session=told.session,
         unseen=told.unseen,
+        original=await live.write(terminal.original) if told.of_terminal else None,
     )
     runner = ctx.runners[told.agent.backend]
     if told.agent.backend != BUILT_IN:  # which has to run a command exactly as it was typed

@@ -56,6 +56,7 @@ def arguments(run: Run, guard: Guard, session: str | None) -> list[str]:
         f"--append-system-prompt={run.instructions}",
         *([f"--model={run.agent.model}"] if run.agent.model else []),
         *([f"--resume={session}"] if session else []),
+        *(["--fork-session"] if run.original else []),
     ]
 
 

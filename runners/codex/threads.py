@@ -4,9 +4,12 @@ A thread keeps the instructions and tools that it began with. So a session is th
 digest of each of those, and it is lost to a turn that needs others.
 """
 
+import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 
 from core.ports.runner import Run, Tool
+from runners.codex.rollouts import history_in
 from runners.codex.server import AppServer, Declined
 from runners.native.base import SessionLost, digest
 
@@ -37,9 +40,11 @@ async def open_thread(
         "approvalsReviewer": "user",
         "sandbox": "danger-full-access",  # what an operator approves runs as it would in a job
     }
-    if not session:
+    if not session or run.original:
         kept = {"developerInstructions": instructions, "dynamicTools": offered}
         begun = await server.ask("thread/start", {**settings, **kept})
+        if session:
+            await _copy_history(server, Path(session), begun["thread"]["id"])
         return begun["thread"]["id"], " ".join([begun["thread"]["id"], *digests]), begun["model"]
 
     thread, *had = session.split()
@@ -58,3 +63,12 @@ async def _skills_turned_off(server: AppServer, folder: str) -> list[dict[str, o
     """Even a skill that is not listed is sent to the model when a message says `$its-name`."""
     found = (await server.ask("skills/list", {"cwds": [folder]}))["data"]
     return [{"path": skill["path"], "enabled": False} for each in found for skill in each["skills"]]
+
+
+async def _copy_history(server: AppServer, rollout: Path, thread: str) -> None:
+    """Codex's own fork would need the person's settings, and would not take our tools."""
+    try:
+        items = await asyncio.to_thread(history_in, rollout)
+        await server.ask("thread/inject_items", {"threadId": thread, "items": items})
+    except (OSError, Declined) as error:
+        raise SessionLost(error) from error

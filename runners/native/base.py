@@ -6,8 +6,9 @@ import json
 import logging
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Collection, Mapping, Sequence
+from collections.abc import AsyncGenerator, Collection, Iterator, Mapping, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -79,11 +80,12 @@ class NativeRunner(ABC):
     async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
         try:
             program, guard = await self._loaded(), Guard(run, self._protected)
-            for session in (run.session, None):
+            for attempt in _attempts(run):
+                session = attempt.session
                 begun, refused = False, self._refused_images[run.agent.model]
                 attachments = Attachments(run.secrets, self.takes.__contains__, refused)
                 try:
-                    turn = self._run_turn(program, run, guard, attachments, session)
+                    turn = self._run_turn(program, attempt, guard, attachments, session)
                     async with aclosing(turn) as events:
                         async for event in events:
                             begun |= isinstance(event, TextDelta | ToolStarted)
@@ -140,3 +142,12 @@ class NativeRunner(ABC):
         log.error("%s failed", self.name, exc_info=error)
         cause = one_line(error) or type(error).__name__
         return RunnerError(f"{self.name} failed: {cause}.", retryable=True)
+
+
+def _attempts(run: Run) -> Iterator[Run]:
+    """Its own session, a copy of a terminal's, and a new one. Only the copy's has `original`."""
+    if run.session:
+        yield replace(run, original=None)
+    if run.original:
+        yield replace(run, session=run.original.transcript, unseen=run.original.unseen)
+    yield replace(run, session=None, original=None)

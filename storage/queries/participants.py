@@ -2,10 +2,10 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from sqlalchemy import bindparam
-from sqlmodel import col, select
+from sqlmodel import col, select, update
 
 from storage.queries.base import Queries
-from storage.tables import Participant
+from storage.tables import ConversationRow, Participant
 
 _IN = select(Participant).where(col(Participant.conversation_id).in_(bindparam("ids")))
 
@@ -37,3 +37,17 @@ class Participants(Queries):
     def joined_or_overridden(self) -> Sequence[Participant]:
         chosen = col(Participant.joined) | col(Participant.model).is_not(None)
         return self._tx.all(select(Participant).where(chosen))
+
+    def in_terminal(self, session_id: str, copy: str) -> Participant | None:
+        """The one that is this session, or whose own session is `copy`, in a chat that exists."""
+        linked = (
+            select(Participant).join(ConversationRow).where(col(ConversationRow.gone).is_(None))
+        )
+        session = col(Participant.terminal_session)
+        return self._tx.first(linked.where(session == session_id)) or self._tx.first(
+            linked.where(session > "", Participant.session == copy)
+        )
+
+    def unlink_terminal(self, session_id: str) -> None:
+        linked = col(Participant.terminal_session) == session_id
+        self._tx.session.exec(update(Participant).where(linked).values(terminal_session=None))

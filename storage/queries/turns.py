@@ -42,6 +42,15 @@ class Turns(Queries):
         query = _LATEST_IN.where(Turn.id > after, ~col(Turn.routine))
         return self._tx.all(query.limit(most), conversation_id=conversation_id)
 
+    def ended_for(
+        self, conversation_id: str, agent_id: str, started_after: float, most: int
+    ) -> list[Turn]:
+        """The latest to start first, of those that the agent has run."""
+        ran = Turn.agent_id == agent_id, Turn.claims > 0, col(Turn.ended_at).is_not(None)
+        query = _LATEST_IN.where(*ran, col(Turn.started_at) > started_after).limit(most)
+        found = self._tx.all(query, conversation_id=conversation_id)
+        return sorted(found, key=lambda turn: -(turn.started_at or 0))
+
     def with_files(self, conversation_id: str, most: int) -> Sequence[Turn]:
         """The latest first, of those that have started."""
         query = _LATEST_IN.where(cast(Turn.files, Text) != "[]")

@@ -105,6 +105,8 @@ async def _verdict(
     live: LiveTurn, shown: str, call: Call | None, *, is_command: bool, remote: str | None = None
 ) -> Approval | str:
     """What allows it, or why it is refused."""
+    if live.in_terminal:
+        return Approval("allowed by the agent's own terminal")
     request = allowances.request_for(shown, is_command=is_command, remote=remote)
     asked = await live.write(partial(_ask, shown, remote, request, call))
     if isinstance(asked, Approval):

@@ -39,6 +39,7 @@ async def _run(call: Call, asked: RunCommand) -> str:
     def start(here: Conversation, turn: Turn) -> Job:
         job = jobs.start_approved(here, turn, asked.command, approval, call.agent.workdir, remote)
         job.inline = True
+        job.environment = here.ctx.secrets.scrub({} if remote else live.environment)
         return job
 
     live = call.live

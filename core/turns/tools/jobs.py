@@ -57,6 +57,7 @@ async def _start(call: Call, asked: StartJob) -> str:
         if job := already_started(here, turn):
             return _not_again(job)
         job = jobs.start_approved(here, turn, asked.command, approval, call.agent.workdir, remote)
+        job.environment = here.ctx.secrets.scrub({} if remote else call.live.environment)
         lifecycle.announce(here, job)
         outlook = reports.report(job, here.now).outlook
         usual = f" From earlier runs: {outlook.reasoning}." if outlook else ""

@@ -1,16 +1,18 @@
 """The tool that asks a person and waits for the answer."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
 from core import wording
+from core.actions import questions
 from core.model import asks, followers
 from core.model.conversation import Conversation
 from core.turns.tools.calls import Arguments, Call, ToolSpec
-from storage.states import AskKind, AskStatus
-from storage.tables import Turn
+from storage.states import AskKind
+from storage.tables import Ask, Turn
 
 
 class Question(Arguments):
@@ -26,20 +28,24 @@ class AskQuestions(Arguments):
 
 
 async def _ask(call: Call, asked: AskQuestions) -> str:
-    ask_ids = await call.live.write(partial(_post, call, asked))
+    if call.live.in_terminal:
+        return await call.commit(partial(_leave_open, call, asked))
+    posted = await call.live.write(partial(_post, call, asked))
     answers = await call.live.wait_for_people(
-        ask_ids, "This has lapsed: nobody answered within a day."
+        [one.id for one in posted], "This has lapsed: nobody answered within a day."
     )
-    result = "\n\n".join(
-        f"{one.text}\n{'Answer' if one.status == AskStatus.ANSWERED else 'No answer'}: {one.answer}"
-        for one in answers
-    )
-    return await call.commit(lambda here, turn: result)
+    return await call.commit(lambda here, turn: questions.answers_to(answers))
 
 
-def _post(call: Call, asked: AskQuestions, here: Conversation, turn: Turn) -> list[str]:
+def _leave_open(call: Call, asked: AskQuestions, here: Conversation, turn: Turn) -> str:
+    """A terminal may be closed before the answers come."""
+    questions.leave_open(here, turn.agent_id, _post(call, asked, here, turn))
+    return "Asked in chat. The answers will wake you, so end your turn now."
+
+
+def _post(call: Call, asked: AskQuestions, here: Conversation, turn: Turn) -> Sequence[Ask]:
     if earlier := call.asked_before(here, turn):
-        return [one.id for one in earlier]
+        return earlier
     posted = [
         asks.ask(
             here,
@@ -55,9 +61,9 @@ def _post(call: Call, asked: AskQuestions, here: Conversation, turn: Turn) -> li
         )
         for n, question in enumerate(asked.questions)
     ]
-    questions = [{"ask_id": q.id, "question": q.text, "options": q.options} for q in posted]
-    here.emit("ask_questions", turn_id=turn.id, questions=questions)
-    return [one.id for one in posted]
+    shown = [{"ask_id": q.id, "question": q.text, "options": q.options} for q in posted]
+    here.emit("ask_questions", turn_id=turn.id, questions=shown)
+    return posted
 
 
 def _shown(question: Question) -> str:

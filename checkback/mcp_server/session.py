@@ -1,0 +1,61 @@
+"""Which terminal session a tool call comes from."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from checkback.client.here import working_folder
+from runners.terminal.mailbox import Json, Mailbox
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    described: Json  # as the API takes it
+    has_hooks: bool  # without them, its terminal cannot be woken
+
+
+def find_caller(home: Path, meta: Mapping[str, Any]) -> Caller | None:
+    """None for a client that is neither Claude Code nor Codex."""
+    with suppress(ValueError):  # an id that no session has
+        if thread := meta.get("threadId"):
+            folder = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+            mailbox = Mailbox(home, str(thread))
+            return _with_hooks(mailbox) or _without("codex", mailbox, folder, "sessions/*/*/*/*-")
+        if session_id := os.environ.get("CLAUDE_CODE_SESSION_ID"):
+            folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+            mailbox = _opened_by_our_parent(home) or Mailbox(home, session_id)
+            return _with_hooks(mailbox) or _without("claude-code", mailbox, folder, "projects/*/")
+    return None
+
+
+def _opened_by_our_parent(home: Path) -> Mailbox | None:
+    """After /clear or /resume, the id in our environment is that of the session before."""
+    opened = [(opener.pid, box) for box in Mailbox.every(home) if (opener := box.opener())]
+    for parent in psutil.Process().parents():
+        if theirs := [box for pid, box in opened if pid == parent.pid]:
+            return max(theirs, key=lambda box: (box.folder / "open").stat().st_mtime)
+    return None
+
+
+def _with_hooks(mailbox: Mailbox) -> Caller | None:
+    if mailbox.opener() is None:
+        return None
+    woken = mailbox.in_progress()
+    return Caller(mailbox.describe() | {"turn_id": woken and woken.turn_id}, has_hooks=True)
+
+
+def _without(program: str, mailbox: Mailbox, folder: Path, pattern: str) -> Caller:
+    session_id = mailbox.folder.name
+    described = {
+        "program": program,
+        "session_id": session_id,
+        "folder": working_folder(),
+        "transcript": str(next(folder.glob(f"{pattern}{session_id}.jsonl"), "")),
+        "prompt_key": os.urandom(16).hex(),
+    }
+    return Caller(described, has_hooks=False)

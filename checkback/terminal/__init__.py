@@ -1,0 +1,1 @@
+"""The hooks that run inside Claude Code and Codex, and installing them."""

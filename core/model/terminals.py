@@ -1,0 +1,86 @@
+"""A session in somebody's terminal, as one of a conversation's agents."""
+
+import shlex
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from core.model.conversation import Conversation
+from core.ports.runner import Agent
+from core.ports.terminal import PROGRAMS, Session
+from storage.tables import Node, Turn
+
+_ANSWERS_FOR = 86400.0  # in a direct chat, which its person also uses for everything else
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """What `Participant.terminal` holds."""
+
+    session: Session
+    host: str  # of the node that can reach the terminal
+    person_id: str
+    to: str  # where it asked to report
+    typed_key: str = ""  # names the latest prompt that was typed in the terminal
+    typed_turn: int = 0  # stands for that prompt
+    told_until: float = 0.0  # the session knows of the turns that had started by then
+    copied_length: int | None = None  # the session's, when the participant's copy was made
+    spoke_at: float | None = None  # None once another agent has spoken since
+
+    @property
+    def resume_command(self) -> str:
+        program, session = PROGRAMS[self.session.program], self.session
+        return (
+            f"cd {shlex.quote(session.folder)} && {program.command} {program.resume} {session.id}"
+        )
+
+
+def names(here: Conversation) -> list[str]:
+    return [name for name, row in here.tx.participants.of(here.id).items() if row.terminal]
+
+
+def link_of(here: Conversation, agent_id: str) -> Link | None:
+    found = here.tx.participants.of(here.id).get(agent_id)
+    if not (found and found.terminal):
+        return None
+    return replace(Link(**found.terminal), session=Session(**found.terminal["session"]))
+
+
+def keep(here: Conversation, agent_id: str, link: Link) -> None:
+    participant = here.tx.participants.get_or_add(here.id, agent_id)
+    participant.terminal, participant.terminal_session = asdict(link), link.session.id
+
+
+def change(here: Conversation, agent_id: str, **changes: Any) -> None:
+    if link := link_of(here, agent_id):
+        here.tx.participants.of(here.id)[agent_id].terminal = asdict(replace(link, **changes))
+
+
+def agent(here: Conversation, agent_id: str) -> Agent | None:
+    """As it runs while its terminal is closed."""
+    if (link := link_of(here, agent_id)) is None:
+        return None
+    session = link.session
+    backend = PROGRAMS[session.program].backend
+    return Agent(agent_id, backend, Path(session.folder), session.model, operators_only=True)
+
+
+def note_speaker(here: Conversation, agent_id: str | None) -> None:
+    for name in names(here):
+        change(here, name, spoke_at=here.now if name == agent_id else None)
+
+
+def last_speaker(here: Conversation) -> str | None:
+    """The terminal's agent that a message which names nobody is an answer to."""
+    for name in names(here):
+        link = link_of(here, name)
+        if link and link.spoke_at is not None:
+            return None if here.row.direct and here.now - link.spoke_at > _ANSWERS_FOR else name
+    return None
+
+
+def is_for_another_node(here: Conversation, turn: Turn) -> bool:
+    link = link_of(here, turn.agent_id)
+    if link is None or link.host == here.ctx.host or not here.ctx.db.shared:
+        return False
+    return any(node.host == link.host for node in here.tx.every(Node))

@@ -1,0 +1,1 @@
+"""Reaching an agent that runs in somebody's own terminal."""
