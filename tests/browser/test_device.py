@@ -19,13 +19,6 @@ NOTIFICATIONS = """navigator.serviceWorker.ready.then((worker) => worker.getNoti
     .then((all) => all.map(({ title, body, data }) => [title, body, data]))"""
 
 
-async def attach(visit, source, files):
-    await visit.press("Attach")
-    async with visit.page.expect_file_chooser() as chooser:
-        await visit.press(source)
-    await (await chooser.value).set_files(files)
-
-
 async def test_attachments_are_previewed_limited_and_sent(start, model, tmp_path):
     visit = await start(model)
     await visit.open()
@@ -33,8 +26,8 @@ async def test_attachments_are_previewed_limited_and_sent(start, model, tmp_path
     photo.write_bytes(base64.b64decode(PIXEL))
     notes.write_text("the port is 8080")
     big.write_bytes(bytes(MAX_FILE_BYTES + 1))
-    await attach(visit, "Camera", photo)
-    await attach(visit, "Files", [notes, big, photo])
+    await visit.attach("Camera", photo)
+    await visit.attach("Files", [notes, big, photo])
     await visit.sees("Not attached: big.bin. A message takes up to 10 files of 20 MB each.")
     previews = visit.page.get_by_role("list", name="Attachments")
     await visit.button("Remove photo.png").last.click()
@@ -81,7 +74,7 @@ async def test_a_recording_is_transcribed_and_sent_and_outlasts_a_failure(start,
     ]
 
 
-async def test_the_installed_app_shows_a_push_and_says_when_it_is_cut_off(device, tmp_path):
+async def test_the_installed_app_shows_a_push_and_keeps_a_link_while_cut_off(device, tmp_path):
     visit = await device(service_workers="allow", permissions=["notifications"])
     page = visit.page
     async with serving(tmp_path) as api:
@@ -110,5 +103,13 @@ async def test_the_installed_app_shows_a_push_and_says_when_it_is_cut_off(device
 
         assert await until(shown_after_a_push) == [["Deploy", "It is done.", "/#/chat/v1"]]
 
-    await page.reload()
+        link = (await api.post("/api/links"))["url"]
+
+    await page.context.clear_cookies()
+    await page.goto("about:blank")
+    await page.goto(link)
     await visit.sees("Checkback cannot be reached")
+    async with page.expect_navigation():
+        await visit.press("Try again")
+    async with serving(tmp_path, CHECKBACK_PORT=api.url.rpartition(":")[2]):
+        await visit.sees("Welcome to Checkback")

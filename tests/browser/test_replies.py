@@ -21,6 +21,13 @@ REPORT = f"""I read the log first.
 
 1. see the [runbook](https://example.com/runbook), not main.py
 
+- [x] copy the [rows][1]
+- [ ] swap
+
+[ERROR]: timeout
+[WARN]: https://example.com/unused
+[1]: https://example.com/rows
+
 ```sql
 SELECT {"1, " * 60}1;
 ```
@@ -54,12 +61,18 @@ async def test_a_reply_streams_as_markdown_and_ends_as_an_at_a_glance_card(start
     await expect(reply.locator(".summary time")).to_contain_text("13:00")
     await expect(reply.get_by_role("table")).to_be_hidden()
     await reply.get_by_text("Details").click()
-    await expect(reply.get_by_role("link")).to_have_text(["runbook"])
+    await expect(reply.get_by_role("link")).to_have_text(
+        ["runbook", "rows", "https://example.com/unused"]
+    )
+    await expect(reply).to_contain_text("[ERROR]: timeout")
+    await expect(reply).not_to_contain_text("[1]")
+    await expect(reply.locator(".task")).to_have_text(["copy the rows", "swap"])
+    await expect(reply.locator(".task").last.get_by_role("img")).to_have_accessible_name("To do")
     await expect(reply.locator("figcaption")).to_have_text("sql")
     await reply.get_by_text("Progress notes").click()
     await visit.sees("I read the log first.", reply)
     await reply.get_by_text("list_check_ins ×2").click()
-    await expect(reply.get_by_role("img", name="done")).to_have_count(2)
+    await expect(reply.get_by_role("img", name="done", exact=True)).to_have_count(2)
 
 
 async def test_approvals_questions_and_failures_are_dealt_with_in_place(start, model):
@@ -76,6 +89,7 @@ async def test_approvals_questions_and_failures_are_dealt_with_in_place(start, m
     await expect(visit.message("Approval needed")).to_contain_text("echo deployed")
     await visit.press("Reject")
     await visit.press("Canary")
+    await expect(visit.page.get_by_role("radio", name="As answer")).to_be_checked()
     await visit.message("Why?").get_by_label("Your answer").fill("a hotfix")
     await visit.press("Answer", visit.message("Why?"))
 

@@ -1,10 +1,11 @@
 import asyncio
+import re
 
 from playwright.async_api import expect
 
 from tests.browser.visiting import in_the_browsers_loop, on_both_sizes
 from tests.support.model import Reply
-from tests.support.service import serving
+from tests.support.service import CHATS, serving
 
 pytestmark = in_the_browsers_loop
 
@@ -44,9 +45,11 @@ async def test_markup_from_a_model_a_job_or_a_person_stays_text(start, model):
     assert [u for u in visit.requests if "planted" in u or not u.startswith(visit.api.url)] == []
 
 
-async def test_a_link_signs_one_browser_in_and_a_revoked_one_is_shown_out(device, stack, tmp_path):
+async def test_each_device_signs_in_once_keeps_its_zone_and_can_be_shown_out(
+    device, stack, tmp_path
+):
     api = await stack.enter_async_context(serving(tmp_path))
-    first, second = await device(), await device()
+    first, second = await device(), await device(timezone_id="Asia/Tokyo")
     link = (await api.post("/api/links"))["url"]
     await first.page.goto(link)
     await first.sees("Welcome to Checkback")
@@ -58,11 +61,24 @@ async def test_a_link_signs_one_browser_in_and_a_revoked_one_is_shown_out(device
     await first.page.get_by_role("link", name="Settings").click()
     await first.press("Add a device")
     fresh = await first.sheet.get_by_label("Sign-in link").input_value()
+    await expect(first.sheet.get_by_alt_text("QR code")).not_to_have_js_property("naturalWidth", 0)
     await first.page.keyboard.press("Escape")
     await second.page.get_by_label("Or paste the link here").fill(f" {fresh} ")
     await second.press("Sign in")
     await second.sees("Welcome to Checkback")
     assert await api.get("/api/zone") == {"zone": "Europe/Berlin"}
+    for visit, zone in ((second, "Asia/Tokyo"), (first, "Europe/Berlin")):
+        await visit.page.goto(f"{api.url}/#/new")
+        await visit.say("remind me tomorrow at 9am to stretch")
+        await visit.sees("I will remind you")
+        chat = f"{CHATS}/{visit.page.url.rpartition('/')[2]}"
+        assert (await api.get(f"{chat}/schedules"))["schedules"][0]["zone"] == zone
+
+    await first.page.get_by_role("link", name="Settings").click()
+    await first.page.get_by_role("button", name=re.compile(r"^Rename .* \(2\)$")).click()
+    await first.sheet.get_by_label("Name").fill("Phone")
+    await first.press("Save", first.sheet)
+    await expect(first.button("Rename Phone")).to_be_visible()
 
     await first.button("Sign out").nth(1).click()
     await first.press("Sign out", first.sheet)

@@ -106,6 +106,12 @@ class Visit:
         await self.box.fill(text)
         await self.press("Send")
 
+    async def attach(self, source, files):
+        await self.press("Attach")
+        async with self.page.expect_file_chooser() as chooser:
+            await self.press(source)
+        await (await chooser.value).set_files(files)
+
     def button(self, name, within=None):
         return (within or self.page).get_by_role("button", name=name, exact=True)
 

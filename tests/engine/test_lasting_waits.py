@@ -212,13 +212,14 @@ async def test_choice_buttons_go_with_their_wait(world):
     assert list(world.posts("Which one")[0].buttons) == ["US deploy"]
 
 
-async def test_cancel_under_a_snoozed_reminder_cancels_it(world):
+@pytest.mark.parametrize("when", ["in 1 hour", "every hour"])
+async def test_cancel_under_a_snoozed_reminder_cancels_it(world, when):
     await world.start()
-    await world.say("remind me in 1 minute to stretch")
-    await world.skip(60)
+    await world.say(f"remind me {when} to stretch")
+    await world.skip(3600)
     await world.press("Snooze")
     await world.press("Cancel")
-    assert [row.status for row in await world.rows(Schedule)] == ["cancelled"]
+    assert {row.status for row in await world.rows(Schedule)} == {"cancelled"}
 
 
 @pytest.mark.parametrize(

@@ -177,4 +177,55 @@ async def test_the_browsers_zone_does_not_replace_a_chosen_one(api, chat):
     assert await api.put("/api/zone", zone="Asia/Tokyo") == {"zone": "Asia/Tokyo"}
     await api.post(f"{chat}/messages", text="/checkin tz Berlin")
     assert await api.put("/api/zone", zone="Asia/Tokyo") == {"zone": "Europe/Berlin"}
+    await api.post(f"{chat}/messages", text="hello", zone="Asia/Tokyo")
+    assert await api.get("/api/zone") == {"zone": "Europe/Berlin"}
     assert (await api.request("PUT", "/api/zone", json={"zone": "Moon/Base"}))[0] == 400
+
+
+async def test_a_queued_message_is_one_entry_and_is_read_in_its_own_zone(tmp_path, model):
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home/agents.toml").write_text("[agents.lead]\n[agents.ops]\n[agents.qa]\n")
+    first, second = asyncio.Event(), asyncio.Event()
+    remind = call("create_schedule", text="ship", when="tomorrow at 9am", kind="words")
+    model.queue(Reply("One.", hold=first), remind, Reply("Two.", hold=second), "Three.")
+    async with serving(tmp_path, model) as api:
+        chat = await api.new_chat()
+
+        async def queue():
+            return [
+                (q["agent_ids"], q["heard_by"]) for q in (await api.get(f"{chat}/queue"))["queue"]
+            ]
+
+        await api.post(f"{chat}/messages", text="begin", zone="Nowhere/Known")
+        await until(lambda: model.prompts)
+        await api.post(f"{chat}/messages", text="@ops plan it", zone="Europe/Berlin")
+        await api.post(f"{chat}/messages", text="later", zone="Asia/Tokyo")
+        edited = (await api.get(f"{chat}/queue"))["queue"][0]["turn_id"]
+        await api.patch(f"{chat}/queue/{edited}", text="@qa @lead plan it")
+        assert await queue() == [(["qa", "lead"], []), (["lead"], [])]
+
+        first.set()
+        await until(lambda: len(model.prompts) == 3)
+        assert await queue() == [(["lead"], ["qa"]), (["lead"], [])]
+        rest = (await api.get(f"{chat}/queue"))["queue"][0]["turn_id"]
+        await api.delete(f"{chat}/queue/{rest}")
+        second.set()
+        await api.message(chat, "Three.")
+        shown = {m["text"]: m for m in (await api.get(f"{chat}/messages"))["messages"]}
+        assert shown["@qa @lead plan it"]["label"] == "Cancelled before it was sent to lead"
+        heard = [shown[text]["heard_after"] for text in ("begin", "@qa @lead plan it", "later")]
+        assert heard == [None, shown["One."]["id"], shown["Two."]["id"]]
+        assert (await api.get(f"{chat}/schedules"))["schedules"][0]["zone"] == "Europe/Berlin"
+
+
+async def test_ending_a_turn_during_its_question_logs_no_error(tmp_path, model, caplog):
+    model.otherwise = call("ask_questions", questions=[{"question": "Where?"}])
+    async with serving(tmp_path, model) as api:
+        for method, path in (("POST", "/stop"), ("DELETE", "")):
+            chat = await api.new_chat()
+            await api.post(f"{chat}/messages", text="deploy")
+            await turn_when(api, chat, lambda snapshot: snapshot["asks"])
+            assert (await api.request(method, chat + path))[0] == 200
+            name = f"conversation {chat.rpartition('/')[2]}"
+            await asyncio.gather(*(t for t in asyncio.all_tasks() if t.get_name() == name))
+    assert [record.message for record in caplog.records if record.levelname == "ERROR"] == []

@@ -99,6 +99,7 @@ async def test_any_bad_body_gets_a_json_refusal(api, chat):
             status, answer = await api.request(route.method, filled(route.path, chat), data=body)
             assert status == 400, (route.path, body[:50])
             assert 0 < len(answer["error"]) <= 1000
+            assert not re.search("should|validation|Value error|Field required", answer["error"])
 
 
 async def test_any_bad_query_or_id_gets_a_json_refusal(api, chat):
@@ -146,6 +147,7 @@ async def test_a_refusal_names_its_cause(api, chat):
         ({"text": "x", "when": "at some point"}, "at some point"),
         ({"text": "x", "when": "tomorrow at 9"}, "zone"),
         ({"text": " ", "due_at": FUTURE}, "text: it is empty"),
+        ({"text": "x", "when": "x" * 201}, "when: it can have 200 characters at the most."),
         ({"text": "a\0", "due_at": FUTURE}, "text: it holds a NUL"),
     ]:
         status, answer = await api.request("POST", f"{chat}/schedules", json=body)

@@ -138,3 +138,44 @@ async def test_an_upload_is_attached_and_never_served_as_a_page(api, chat):
     assert (await api.request("POST", f"{chat}/messages", json=outside))[0] == 404
     status, answer = await api.request("POST", "/api/uploads", data=io.BytesIO(bytes(21 * 2**20)))
     assert (status, "20 MB" in answer["error"]) == (413, True)
+
+
+async def test_a_signed_out_devices_unused_links_are_void(api, browser):
+    lost, thief = await browser(api), await browser(api, signed_in=False)
+    made = await (await lost.post("/api/links")).json()
+    others = await new_code(api)
+    device_id = (await (await lost.get("/api/session")).json())["device_id"]
+    assert (await api.patch(f"/api/devices/{device_id}", name=" Old  phone"))["name"] == "Old phone"
+    await api.delete(f"/api/devices/{device_id}")
+    theirs = {"code": made["url"].partition("#code=")[2]}
+    assert (await thief.post("/api/session", json=theirs)).status == 401
+    assert (await thief.post("/api/session", json=others)).status == 201
+
+
+async def test_two_services_on_one_host_keep_their_own_cookies(api, tmp_path):
+    async with (
+        serving(tmp_path / "other") as other,
+        aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as http,
+    ):
+
+        async def session(method, at, code=None):
+            url, headers = f"{at.url}/api/session", {"Origin": at.url}
+            return (await http.request(method, url, json=code, headers=headers)).status
+
+        for at in (api, other, api):
+            assert await session("POST", at, await new_code(at)) == 201
+        assert [await session("GET", at) for at in (api, other)] == [200, 200]
+        await session("DELETE", other)
+        assert [await session("GET", at) for at in (api, other)] == [200, 401]
+
+
+async def test_a_deleted_conversations_files_go_unless_another_has_them(api, chat, tmp_path):
+    own, shared = [(await api.request("POST", "/api/uploads", data=b"text"))[1] for _ in range(2)]
+    await api.post(f"{chat}/messages", files=[own, shared])
+    await api.post(f"{await api.new_chat()}/messages", files=[shared])
+    await api.delete(chat)
+    uploads = tmp_path / "home/uploads"
+    assert [path.name for path in uploads.iterdir()] == [shared["id"]]
+    (uploads / own["id"]).write_text("as on another node's disk")
+    answers = [await api.http.get(f"/api/uploads/{file['id']}") for file in (own, shared)]
+    assert [answer.status for answer in answers] == [404, 200]

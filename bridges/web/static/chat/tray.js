@@ -15,9 +15,10 @@ import { openEditor } from "../ui/sheet.js";
 
 /**
  * @param {Thread} thread
+ * @param {() => boolean} isWriting
  * @param {AbortSignal} signal
  */
-export function tray(thread, signal) {
+export function tray(thread, isWriting, signal) {
   const { calls } = thread;
   const notice = h("div", "slot");
   const countdown = h("div", "slot");
@@ -54,6 +55,8 @@ export function tray(thread, signal) {
     const running = thread.turn !== null;
     const asking = asks.some(({ kind }) => kind === "question");
     if (!running) picked = undefined;
+    // What was begun before a question came is not its answer.
+    else if (asking && steer === false && isWriting()) picked = false;
     steer = picked ?? (asking || preferences.steer);
     controls.classList.toggle("running", running);
     stop.hidden = !running;

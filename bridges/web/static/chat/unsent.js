@@ -73,6 +73,7 @@ function status({ problem, delay, uploaded, posted }) {
   if (problem)
     return [chip("Not sent", "bad"), h("span", { class: "hint", role: "alert" }, problem)];
   if (delay) return [chip("Waiting to send", "warn"), h("span", "hint", delay)];
-  if (uploaded === undefined || posted) return chip("Sending…");
+  if (posted) return chip("Sending…");
+  if (uploaded === undefined) return chip("Waiting to send");
   return chip(`Uploading ${Math.floor(100 * uploaded)}%`);
 }

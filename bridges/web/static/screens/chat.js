@@ -2,6 +2,7 @@
 
 import { attachedAgain } from "../chat/attachments.js";
 import { composer } from "../chat/composer.js";
+import { draftOf } from "../chat/drafts.js";
 import { activityDot, openRoster } from "../chat/roster.js";
 import { Thread } from "../chat/thread.js";
 import { transcript } from "../chat/transcript.js";
@@ -26,7 +27,7 @@ import { starters } from "./starters.js";
  */
 export function chatScreen(id, signal) {
   const thread = new Thread(id, signal);
-  const above = tray(thread, signal);
+  const above = tray(thread, () => Boolean(draftOf(id).text), signal);
   /** @param {outbox.Written} message */
   const send = (message) => {
     outbox.send(id, { ...message, steer: above.steer() });

@@ -35,9 +35,10 @@ export function segments(label, choices, chosen, choose) {
   const name = newId();
   const group = h("div", { class: "segments", role: "radiogroup", "aria-label": label });
   const options = choices.map(([value, words]) => {
-    const change = () => perform(radio, () => choose(value));
+    // Unlike a change, a click also confirms what was only the default. Arrow keys click too.
+    const click = () => perform(radio, () => choose(value));
     /** @type {HTMLInputElement} */
-    const radio = h("input", { type: "radio", name, checked: value === chosen, on: { change } });
+    const radio = h("input", { type: "radio", name, checked: value === chosen, on: { click } });
     return h("label", {}, radio, words);
   });
   return fill(group, options);

@@ -3,6 +3,7 @@
 import { fill, h, hold } from "../lib/dom.js";
 import { secondsUntil } from "../lib/time.js";
 import { cancelWait } from "../service/api.js";
+import { refusedWith } from "../service/http.js";
 import { button } from "../ui/controls.js";
 import { announce, toastError } from "../ui/toast.js";
 import { isPaused } from "./timing.js";
@@ -24,7 +25,7 @@ export function cancelControl(wait) {
   const element = h("div", "row cancel", cancel);
 
   /**
-   * @param {"" | "Cancelling…" | "Cancelled"} words
+   * @param {string} words empty for the button again
    * @param {HTMLElement} [undo] beside the words, where a second tap cannot hit it
    */
   function become(words, undo) {
@@ -51,8 +52,7 @@ export function cancelControl(wait) {
       undoable.abort();
       become("Cancelling…");
       try {
-        await cancelWait(wait.id);
-        become("Cancelled");
+        become(await end(wait.id));
         releases.push(release);
         tidyLater();
       } catch (error) {
@@ -68,6 +68,17 @@ export function cancelControl(wait) {
     }
   }
   return element;
+}
+
+/** @param {string} id */
+async function end(id) {
+  try {
+    await cancelWait(id);
+    return "Cancelled";
+  } catch (error) {
+    if (refusedWith(error, 404)) return "Already over";
+    throw error;
+  }
 }
 
 function tidyLater() {
