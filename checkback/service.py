@@ -36,7 +36,7 @@ class Service:
 
     async def sign_in_link(self) -> str:
         """A new link that signs one browser in."""
-        return (await self.site.mint_link(self.url)).url
+        return (await self.site.mint_link(self.url, asked_for=False)).url
 
 
 @asynccontextmanager

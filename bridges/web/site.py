@@ -32,9 +32,11 @@ class Site:
         self.reports = Allowance(self.ctx.clock, _REPORTS_PER_MINUTE)
         self.sign_ins = Allowance(self.ctx.clock, _FAILED_SIGN_INS_PER_MINUTE)
 
-    async def mint_link(self, local_url: str, made_by: str | None = None) -> Link:
+    async def mint_link(
+        self, local_url: str, made_by: str | None = None, *, asked_for: bool = True
+    ) -> Link:
         """The code is in the fragment, which reaches no log, proxy or link preview."""
-        code = await devices.mint(self.ctx, made_by)
+        code = await devices.mint(self.ctx, made_by, asked_for=asked_for)
         root = str(self.public_url or local_url).rstrip("/")
         return Link(url=f"{root}/#code={code.secret}", expires_at=code.expires_at)
 

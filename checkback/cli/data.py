@@ -67,11 +67,11 @@ def why(subject_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
         found = explain(Transaction(Session(connection)), subject_id.strip().lower(), time.time())
     say(redact(found.what), BOLD)
     say(f"For  {found.whose}")
+    say(f"Now  {redact(found.state)}")
     if found.started:
         say(f"By   {found.started}")
     if found.cost:
         say(f"Used {found.cost}")
-    say(f"Now  {redact(found.state)}")
     say()
     if found.steps:
         rows = [(exact_time(step.at), step.status, redact(step.why)) for step in found.steps]

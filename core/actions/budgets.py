@@ -46,9 +46,13 @@ def warn(here: Conversation, turn: Turn) -> None:
     """Once a day for each budget. Nothing has stopped yet, so nobody is pinged."""
     for standing in budgets.standings(here.ctx, here.tx, turn.requester_id):
         if standing.near and _is_first(here, standing, "warning"):
-            share = f"{standing.used / standing.limit:.0%}" if standing.limit else "all"
+            share = (
+                "all"
+                if standing.reached
+                else f"{int(round(100 * standing.used / standing.limit, 6))}%"
+            )
             used = say_amount(standing.used, standing.unit)
-            log.warning("%s of the daily budget of %s is used", share, standing.scope)
+            log.warning("The daily budget of %s is running out: %s is used", standing.scope, share)
             (_operators_chat(here, standing) or here).notice(
                 f"⚠️ Today's turns have used {share} of {_named(here, standing)} ({used}). At "
                 f"the limit, new turns wait until {_tomorrow(here, turn.requester_id)}."

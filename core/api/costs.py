@@ -1,6 +1,8 @@
 """What models have used and cost, and the daily budgets."""
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from core.actions import budgets as actions
 from core.api.forms import Form, Name, PageSize
@@ -23,8 +25,16 @@ class Scope(Form):
     limit: PageSize = Field(20, description="Of each list, the dearest first.")
 
 
+def _as_words(limit: object) -> object:
+    if limit is None:  # as in a budget that is shown
+        return "off"
+    return f"{limit:.9f}" if isinstance(limit, float) else str(limit)
+
+
 class BudgetChange(Form):
-    limit: Name | float = Field(description="US dollars, or words: `$5`, `2M tokens`, `off`.")
+    limit: Annotated[
+        str, BeforeValidator(_as_words), WithJsonSchema({"type": ["number", "string", "null"]})
+    ] = Field(description="US dollars, or words: `$5`, `2M tokens`, `off`.")
 
 
 @reads
@@ -60,8 +70,7 @@ def list_budgets(ctx: Context, tx: Transaction) -> Budgets:
 @writes
 def set_budget(ctx: Context, tx: Transaction, scope: str, asked: BudgetChange) -> Budgets:
     """Set the daily budget of the `service`, of `each` person, or of one person."""
-    words = asked.limit if isinstance(asked.limit, str) else f"{asked.limit:.9f}"
-    if (budget := read_budget(words)) is None:
+    if (budget := read_budget(asked.limit)) is None:
         raise Refused(f"limit: {HOW_TO_WRITE}.")
     actions.change(ctx, tx, owner(tx), scope, budget)
     return _budgets(ctx, tx)

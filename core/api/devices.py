@@ -44,7 +44,9 @@ class Admission:
 
 
 @writes
-def mint(ctx: Context, tx: Transaction, made_by: str | None = None) -> Code:
+def mint(
+    ctx: Context, tx: Transaction, made_by: str | None = None, *, asked_for: bool = True
+) -> Code:
     """`made_by` is the device that asks. Its link is void once it is signed out."""
     if made_by and tx.devices.lock(made_by) is None:
         raise NotAllowed("This device has been signed out.")
@@ -54,7 +56,8 @@ def mint(ctx: Context, tx: Transaction, made_by: str | None = None) -> Code:
     link = Device(id=new_id("d"), secret_hash=_hashed(code.secret), created_at=now, seen_at=now)
     link.link_expires_at, link.made_by = code.expires_at, made_by
     tx.add(link)
-    audit.record_global(ctx, tx, owner(tx), "link", "a sign-in link", link.id)
+    if asked_for:  # the link that the service prints as it starts is nobody's deed
+        audit.record_global(ctx, tx, owner(tx), "link", "a sign-in link", link.id)
     return code
 
 

@@ -18,8 +18,9 @@ _LONGEST_LOGGED = 2000
 # The trail outlives its conversation, so what looks like somebody's own credential goes too.
 _CREDENTIAL = re.compile(
     r"""( ://[^\s/:@]{0,100}: (?=[^\s/@]{1,200}@)
+        | /ping/ (?=[0-9a-f-]{36})
         | (?: \b(?:bearer|authorization:\ (?:basic|token))[ ]
-            | (?:token|secret|passw(?:or)?d|(?:api|access)[_-]?key) (?:=|:\ ) ["']?
+            | (?:token|secret|passw(?:or)?d|(?:api|access)[_-]?key) (?:=|:\ |":\ ?) ["']?
             | --(?:token|secret|password|api-key)\ ["']?
           ) (?=\w)
         ) [\w.+/=~%!*-]+""",

@@ -122,6 +122,8 @@ async def test_changes_are_noted_with_their_deed_and_outlive_the_conversation(wo
         ("curl -H 'Authorization: Bearer ab.c-d' x", "curl -H 'Authorization: Bearer [secret]' x"),
         ("GH_TOKEN=abc123 gh pr list", "GH_TOKEN=[secret] gh pr list"),
         ('tool --password "abc" --api-key=def', 'tool --password "[secret]" --api-key=[secret]'),
+        ('db.log_in {"password": "abc"}', 'db.log_in {"password": "[secret]"}'),
+        ("curl h/ping/0b7e2f1c-1111-4222-8333-944455566677/$?", "curl h/ping/[secret]$?"),
         ("TOKEN=$(cat f); rm x", None),
         ("curl http://localhost:8080/a@b", None),
         ("train --max_tokens=50 --tokenizer=bpe", None),

@@ -110,7 +110,7 @@ async def test_operator_hears_of_the_services_budget_and_a_restart_can_lift_it(w
     await world.say("one", BEN)
     await world.say("two", BEN)
     await world.say("three", CAL)
-    assert [shown.address for shown in world.posts("100% of the service's")] == ["ada"]
+    assert [shown.address for shown in world.posts("all of the service's")] == ["ada"]
     assert (len(world.posts("⏸", direct)), world.pings) == (1, ["ben", "cal"])
 
     await world.go_down()
