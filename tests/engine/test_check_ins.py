@@ -4,10 +4,9 @@ import asyncio
 
 import pytest
 
-from core.actions import conversations
 from storage.tables import Transition
 from tests.support.cast import Say, Use, check_in, done, waiting
-from tests.support.world import BEN, OTHER_THREAD, THREAD, archive
+from tests.support.world import BEN, OTHER_THREAD, THREAD, archive, delete
 
 
 async def test_agent_comes_back_by_itself_and_only_the_end_pings(world):
@@ -193,7 +192,7 @@ async def test_agent_cancels_its_own_check_in_and_nobody_is_pinged(world):
     assert (await world.open_check_ins(), world.pings, world.posts()[0].buttons) == ([], [], {})
 
 
-@pytest.mark.parametrize("ending", [archive, conversations.delete])
+@pytest.mark.parametrize("ending", [archive, delete])
 async def test_archiving_or_deleting_ends_the_waits_and_the_turn(world, ending):
     await world.start(check_in(60), waiting("Started."), asyncio.Event())
     await world.say("build it")

@@ -6,10 +6,9 @@ from zoneinfo import ZoneInfo
 import pytest
 from sqlmodel import update
 
-from core.actions import conversations
 from storage.tables import Schedule
 from tests.support.cast import check_in, waiting
-from tests.support.world import ADA, BEN, CAL, archive
+from tests.support.world import ADA, BEN, CAL, archive, delete
 
 DAY = 86400
 
@@ -170,7 +169,7 @@ async def test_check_again_with_a_model_is_the_agents_to_do(world):
     assert (await world.waited_on(), await armed(world)) == (["the build"], [])
 
 
-@pytest.mark.parametrize("ending", [archive, conversations.delete])
+@pytest.mark.parametrize("ending", [archive, delete])
 async def test_reminders_end_with_their_conversation(world, ending):
     await world.start()
     await world.say("remind me in 1 minute to stretch")

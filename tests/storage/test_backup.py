@@ -139,10 +139,11 @@ async def test_why_tells_a_check_ins_life_with_the_service_down(
     [wait] = await waiting_world.rows(Wait)
     await waiting_world.go_down()
     data.why(f" {wait.id.upper()}\n")
-    what, whose, state, _, _, *steps = capsys.readouterr().out.splitlines()
+    what, whose, state, used, _, _, *steps = capsys.readouterr().out.splitlines()
     assert what == f"Check-in {wait.id}: the build"
     assert whose == f"For  Ada on chat ({wait.conversation_id})"
     assert state == f"Now  ended: {wait.ended_why}"
+    assert used == "Used 1 turn, 100 tokens in, 10 out"
     assert [step.split()[3] for step in steps] == ["armed", "queued", "looking", "ended"]
     with pytest.raises(Refused, match="no check-in, job or schedule c123"):
         data.why("c123")

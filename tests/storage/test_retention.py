@@ -2,13 +2,11 @@
 
 import os
 
-from core.actions import conversations
-from core.api.operations import owner
 from core.ports.bridge import Upload
 from core.runtime import retention
 from storage.tables import Event, HandledEvent, Job, Message, Schedule, Transition, Wait
 from tests.support.cast import check_in, done, job, waiting
-from tests.support.world import OTHER_THREAD
+from tests.support.world import OTHER_THREAD, delete
 
 DAY = 86400
 
@@ -76,7 +74,7 @@ async def test_upload_goes_once_no_message_has_it(world):
     kept, orphaned = (run.files[0].path for run in world.agent.runs)
     for path in (kept, orphaned):
         os.utime(path, (world.clock.now(),) * 2)
-    await world.write_in(lambda here: conversations.delete(here, owner(here.tx)), OTHER_THREAD)
+    await world.write_in(delete, OTHER_THREAD)
     await tidy_after(world, DAY - 1)
     assert orphaned.exists()
     await tidy_after(world, 2)

@@ -279,6 +279,10 @@ class World:
         return str(next(self._keys))
 
 
+def delete(here):
+    conversations.delete(here, owner(here.tx))
+
+
 def archive(here):
     conversations.archive(here, owner(here.tx))
 
