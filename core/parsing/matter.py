@@ -4,6 +4,7 @@ A time counts only if no word beside it could be more of it. Otherwise nothing i
 """
 
 import re
+from itertools import pairwise
 
 from core.parsing import time_words
 from core.parsing.durations import DAY, Span
@@ -125,7 +126,10 @@ def _ends_in_a_zone(phrase: Phrase, matter: str) -> bool:
 
 
 def _leading_time(words: list[str]) -> tuple[Phrase | None, int]:
-    for length in range(min(len(words), MOST_WORDS), 0, -1):
+    # Trying every length is the slow part, and no time goes on past "to call".
+    pairs = enumerate(pairwise(words[:MOST_WORDS]))
+    ends = (at for at, (word, then) in pairs if word == "to" and not time_words.may_be_part(then))
+    for length in range(next(ends, min(len(words), MOST_WORDS)), 0, -1):
         said = " ".join(words[:length])
         if not re.search(r"\w", words[length - 1]) and length < len(words):
             continue

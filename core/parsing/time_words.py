@@ -42,7 +42,8 @@ _CLOCK = rf"""{_NOT_DESCRIBING}\b(?<![:.])
     | (?<!\blook )\b(?:at|around|by) (?:\d|(?:half|quarter)\b)
     | \b(?:in|within) (?:\S+ ){{0,3}}?(?:{_UNITS}|\d+[smhd]|bit|while|moment)\b | \bin \d+$
     | \b{_UNITS} (?:before|after|from|early|earlier|ahead|prior|ago|in advance)\b
-    | \b(?:later|soon|sometime|eod|(?:in the|at) {_PARTS}
+    | \b(?:later|soon|sometime|eod|(?:in the|at|early|late|mid)[ -]{_PARTS}
+      | (?:lunch|dinner|bed)time$
       | (?:at|around|during) (?:lunch|dinner|breakfast|bed|sunset|sunrise|dawn)(?:time)?
       | (?:end|start|beginning|middle) of (?:the |next |this )?{_UNITS})\b"""
 _CONDITION = r"\b(?:before|(?<!look )after|until|till|unless|when(?:ever)?|once|if|as soon as)\b"
@@ -62,12 +63,14 @@ LIMITS_A_SERIES = phrases(
       | \d+ (?:more )?times|twice|on (?:weekdays|weekends|{_DAYS})
       | for (?:\S+ ){{1,3}}(?:day|week|month|year)s?
       | for the (?:next|rest of) (?:\S+ ){{0,2}}{_UNITS}
-      | (?:this|next) (?:week|month)$)\b | {_CLOCK}"""
+      | (?:this|next) (?:week|month)$|(?:from|as of) (?:next )?{_DAYS}$
+      | (?:in|during) {_MONTHS}$)\b | {_CLOCK}"""
 )
 # A time after one of these words belongs to the matter: "move the meeting to Friday".
 DANGLING = phrases(
     r"""(?:^|\s)(?:to|for|from|by|of|until|till|since|before|after|between|and|or|not|than|the|a|an
       | my|our|is|are|was|it's|be|due|every|each|next|last|early|late|at|about|around|past
+      | following|(?:up)?coming|previous|subsequent|same|mid|hundred|thousand
       | half|quarter|starts|ends|begins|expires|closes|opens|leaves|arrives
       | (?<!for )(?:a|\d+) weeks?)$"""
 )
@@ -110,8 +113,12 @@ def holds(pattern: re.Pattern[str], text: str) -> bool:
 
 def run_of(words: Iterable[str]) -> int:
     """How many of these words, from the first on, could all be part of a time."""
-    run = list(takewhile(lambda word: _is(_TIME_WORD, word) or _is(_JOINING_WORD, word), words))
+    run = list(takewhile(may_be_part, words))
     return len(run) if any(_is(_TIME_WORD, word) and word.lower() != "a" for word in run) else 0
+
+
+def may_be_part(word: str) -> bool:
+    return _is(_TIME_WORD, word) or _is(_JOINING_WORD, word)
 
 
 def _is(kind: re.Pattern[str], word: str) -> bool:

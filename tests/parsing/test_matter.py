@@ -67,6 +67,10 @@ def test_an_end_belongs_to_the_series_and_a_length_to_the_matter(words, matter, 
     on monday of the following week =>
     to call on monday of the following week => call
     on monday at 9 to call Ben the following week => call Ben
+    to call the following monday at 3 => call
+    tomorrow to call late afternoon => call
+    every day at 9 to pay in january => pay
+    every day at 9 to pay from monday => pay
     on monday after next to call => call
     on the fifth of the following month to pay => pay
     on july 5 of next year to renew => renew

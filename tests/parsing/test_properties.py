@@ -24,7 +24,8 @@ PIECES = """in N minutes, in N days, in N months, N years from now, at N, at N:N
     end of the month, every day, every N days, every N months, every N hours, every weekday, weekly,
     every other friday, monthly, yearly, last friday of every month, starting, and N, UTC, ET,
     Tokyo time, N N * * *, 0 0 N N *, 9999-12-31T23:59, on the hour, until, N times, for N days,
-    and, in N business days, N days after, N hours before, the Nth friday of next month"""
+    and, in N business days, N days after, N hours before, N business days from,
+    the Nth friday of next month"""
 NUMBERS = [0, 1, 2, 2, 3, 5, 7, 9, 10, 12, 12, 15, 23, 24, 29, 30, 31, 59, 99, 999999999]
 
 

@@ -47,6 +47,7 @@ _ADVERBS = {
     "annually": Span(months=12),
 }
 _AND = phrases(r" (?:and(?: then| also)?(?: again)?|then(?: again)?) ")
+_COMMA_BETWEEN_TIMES = phrases(r"(?:(?<=[ap]m)|(?<=noon)|(?<=\d)|(?<=[ery]s)), (?!and |\d+\b)")
 # "In 5 and 10 minutes" and "January 5 and 12" say their unit or month once.
 _SHARES_A_UNIT = phrases(r"^in (?P<counts>(?:\d+ and )+)\d+ ?(?P<unit>[a-z]+)\b(?! (?:and )?half)")
 _SHARES_A_MONTH = phrases(rf"\b{_MONTH} (?P<days>\d\d?(?: and \d\d?)+)(?=$| at )")
@@ -61,6 +62,8 @@ def parse(text: str) -> Phrase | None:
     if not 0 < len(pieces) <= MOST_WORDS or has_two_readings(words):
         return None
     phrase = _parse(pieces) or _several(" ".join(pieces))
+    if not phrase and " and " in words and _COMMA_BETWEEN_TIMES.search(words):
+        phrase = _several(" ".join(respelled(_COMMA_BETWEEN_TIMES.sub(" and ", words)).split()))
     return phrase if phrase and phrase.said - {"zone"} else None
 
 
@@ -150,12 +153,14 @@ def _offset(found: re.Match[str]) -> Phrase | None:
     if counted := re.fullmatch(r"(\d{1,3}|a|the|the 1th) weekdays?", length):
         offset = Offset(count=sign * _count(counted[1]))
     elif named := re.fullmatch(rf"(?:the (?:1st |1th )?)?({DAY_NAME})", length):
+        if found["side"] == "from":  # "on Friday from 3pm"
+            return None
         offset = Offset(count=sign, among=frozenset({_weekday_number(named[1])}))
     elif span := read_span(re.sub(r"^(?:the )?(?=day$)", "1 ", length)):
         offset = Offset(span if sign > 0 else -span)
     else:
         return None
-    if not anchor or anchor.offset or (found["side"] == "from" and not offset.span and named):
+    if not anchor or anchor.offset:
         return None
     by_the_clock = offset.span and offset.span.seconds
     has_basis = anchor.clocks if by_the_clock else anchor.said & DAY_FIELDS

@@ -1,6 +1,7 @@
 """One spelling for each way of typing or dictating a time, so that the grammar needs only that."""
 
 import re
+from functools import lru_cache
 
 from core.parsing.normalize import phrases
 from core.parsing.numbers import with_digits
@@ -31,6 +32,11 @@ _TWO_READINGS = phrases(
     rf"""\b{MONTH_NAME} (?:twenty|thirty) {_ONE_TO_NINE}[ ]
       (?:ten|eleven|twelve|\w+teen|twenty|thirty|forty|fifty|oh)\b
     | \b(?:times|twice) (?:(?:every|each) (?!\d|{_ONE_TO_NINE}|\w+ (?:sec|min|hour))|\w+ly\b|on )"""
+)
+# A count, as in "a hundred and twenty minutes", and not the clock of "nine hundred hours".
+_HUNDREDS = phrases(
+    r"""(?P<counts>\b(?:in|after|every|for|next) )?\b(?P<hundreds>a|[1-9]) hundred
+    (?: (?:and )?(?P<rest>\d\d?))?(?(counts)\b|(?= (?:sec|min|day|week|hours (?:from|later))))"""
 )
 _LIST = phrases(rf"\b{_ITEM}(?:, {_ITEM}){{1,12}},? (?:and|&) ")
 _SPELLINGS = [
@@ -72,11 +78,12 @@ _SPELLINGS = [
 ]
 
 
+@lru_cache(maxsize=256)
 def respelled(words: str) -> str:
     """`words` are in lower case."""
     for spelling, meaning in _DICTATED:
         words = spelling.sub(meaning, words)
-    words = _LIST.sub(_with_ands, with_digits(words))
+    words = _LIST.sub(_with_ands, _HUNDREDS.sub(_as_digits, with_digits(words)))
     for spelling, meaning in _SPELLINGS:
         words = spelling.sub(meaning, words)
     return words
@@ -84,6 +91,11 @@ def respelled(words: str) -> str:
 
 def has_two_readings(words: str) -> bool:
     return bool(_TWO_READINGS.search(words))
+
+
+def _as_digits(found: re.Match[str]) -> str:
+    hundreds = 1 if found["hundreds"] == "a" else int(found["hundreds"])
+    return f"{found['counts'] or ''}{100 * hundreds + int(found['rest'] or 0)}"
 
 
 def _with_ands(found: re.Match[str]) -> str:
