@@ -12,6 +12,7 @@ from core.parsing.commands import TypedCommand, read_run
 from core.parsing.links import points_to_a_link, read_watch_of
 from core.ports.jobs import JobReport
 from core.ports.runner import (
+    Agent,
     Occasion,
     Replied,
     Run,
@@ -55,6 +56,9 @@ class _Hands:
 
 
 class BuiltInRunner:
+    async def check(self, agent: Agent) -> None:
+        """It needs nothing."""
+
     async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
         hands = _Hands(run)
         reply = await _respond(hands, run.occasion)

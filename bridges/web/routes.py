@@ -97,6 +97,7 @@ ROUTES: tuple[Route, ...] = (
     Route("POST", "/api/terminals/endings", terminals.end_turn),
     Route("POST", "/api/terminals/returns", terminals.catch_up),
     Route("GET", "/api/agents", agents.listed),
+    Route("POST", "/api/models/check", agents.check_model),
     Route("GET", _ONE + "/agents", agents.show_roster),
     Route("PATCH", _ONE + "/agents/{agent_id}", agents.change_participant),
     Route("GET", "/api/usage", costs.show_usage),

@@ -44,8 +44,8 @@ def mute(here: Conversation, actor: Actor, agent_id: str) -> str:
 
 def set_model(here: Conversation, actor: Actor, agent_id: str, model: str | None) -> None:
     require_operator(actor, "switch the model")
-    if model and (why := here.ctx.why_impossible(model)):
-        raise Refused(f"The model “{model}” {why}.")
+    if model:
+        agents.require_possible(here.ctx, model)
     participant = agents.participant(here, agent_id)
     participant.model, participant.history_chars = model, None
     acted(here, actor)

@@ -1,11 +1,14 @@
 """The agents, and who of them is in a conversation."""
 
+from dataclasses import replace
+
 from pydantic import Field
 
 from core.actions import roster
 from core.api.forms import Form, Name
 from core.api.operations import owner, reads, reads_in, writes_in
-from core.api.responses import Agents, AgentView, ParticipantView, Roster, Standing
+from core.api.responses import Agents, AgentView, Outcome, ParticipantView, Roster, Standing
+from core.errors import Refused
 from core.model import agents, turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation
@@ -15,6 +18,10 @@ from storage.transaction import Transaction
 class ParticipantChange(Form):
     standing: Standing | None = None
     model: Name | None = Field(None, description="Null takes the override back.")
+
+
+class ModelChoice(Form):
+    model: Name
 
 
 @reads
@@ -32,6 +39,16 @@ def listed(ctx: Context, tx: Transaction) -> Agents:
             for agent in ctx.agents.values()
         ]
     )
+
+
+async def check_model(ctx: Context, asked: ModelChoice) -> Outcome:
+    """Refuse a model that this node cannot run, such as for want of a key. No model is called."""
+    agents.require_possible(ctx, asked.model.strip())
+    backend, model = ctx.backend_for(asked.model)
+    trial = replace(ctx.default_agent, backend=backend, model=model)
+    if why := await ctx.runners[backend].check(trial):
+        raise Refused(why)
+    return Outcome()
 
 
 @reads_in

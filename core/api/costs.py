@@ -10,6 +10,7 @@ from core.api.operations import owner, reads, writes
 from core.errors import NotFound, Refused
 from core.model import budgets, calendar, people, usage
 from core.model.context import Context
+from core.model.conversation import NO_SUCH_CONVERSATION
 from core.model.cost_views import Budgets, Usage
 from core.parsing.budgets import HOW_TO_WRITE, read_budget
 from storage.queries.charges import Selection
@@ -46,12 +47,12 @@ def show_usage(ctx: Context, tx: Transaction, asked: Scope) -> Usage:
         tx.get(ConversationRow, conversation_id)
         or tx.charges.total(Selection(conversation_ids=[conversation_id])).turns
     ):
-        raise NotFound(f"There is no conversation {conversation_id}.")
+        raise NotFound(NO_SUCH_CONVERSATION)
     if wait_id and not (
         any(tx.get(table, wait_id) for table in (Wait, Schedule, Job))
         or tx.charges.total(Selection(subject_id=wait_id)).turns
     ):
-        raise NotFound(f"There is no check-in, schedule or job {wait_id}.")
+        raise NotFound("There is no such check-in, schedule or job.")
     selection = Selection(
         conversation_ids=[conversation_id] if conversation_id else None,
         person_id=asked.person_id and people.identify(ctx.access, tx, asked.person_id),

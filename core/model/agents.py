@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from core.errors import NotAllowed, NotFound
+from core.errors import NotAllowed, NotFound, Refused
 from core.model import terminals, worktrees
 from core.model.context import Context
 from core.model.conversation import Author, Conversation
@@ -65,6 +65,11 @@ def agent(here: Conversation, agent_id: str) -> Agent:
         return defined
     backend, model = here.ctx.backend_for(found.model)
     return replace(defined, backend=backend, model=model)
+
+
+def require_possible(ctx: Context, model: str) -> None:
+    if why := ctx.why_impossible(model):
+        raise Refused(f"The model “{model}” {why}.")
 
 
 def has_model(here: Conversation, agent_id: str) -> bool:

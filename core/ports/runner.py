@@ -214,6 +214,9 @@ class TurnOver(Exception):
 
 
 class Runner(Protocol):
+    async def check(self, agent: Agent) -> str | None:
+        """Why the agent cannot run here, with the fix, as far as that shows with no model call."""
+
     def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
         """Run the turn once, with no retries of its own, and raise only `RunnerError`.
 

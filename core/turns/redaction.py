@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from core.ports.runner import (
+    Agent,
     Exchange,
     Original,
     Replied,
@@ -32,6 +33,9 @@ class RedactingRunner:
         self._secrets = secrets
         # The end of each stream is kept back while it could be the beginning of a secret.
         self._kept_back: dict[type[TextDelta | ThinkingDelta], str] = {}
+
+    async def check(self, agent: Agent) -> str | None:
+        return await self._runner.check(agent)
 
     async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
         async def take_steering() -> Sequence[str]:

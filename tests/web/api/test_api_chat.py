@@ -3,6 +3,7 @@
 import asyncio
 
 from core.model.conversation import write_in
+from core.turns.live import LiveTurn
 from tests.support.model import Reply, call
 from tests.support.service import CHATS, serving
 from tests.support.waiting import until
@@ -218,7 +219,9 @@ async def test_a_queued_message_is_one_entry_and_is_read_in_its_own_zone(tmp_pat
         assert (await api.get(f"{chat}/schedules"))["schedules"][0]["zone"] == "Europe/Berlin"
 
 
-async def test_ending_a_turn_during_its_question_logs_no_error(tmp_path, model, caplog):
+async def test_a_stop_during_a_question_logs_no_error(tmp_path, model, caplog, monkeypatch):
+    # The tool races this watcher to the news, and here it always wins.
+    monkeypatch.setattr(LiveTurn, "until_taken_away", lambda _: asyncio.Event().wait())
     model.otherwise = call("ask_questions", questions=[{"question": "Where?"}])
     async with serving(tmp_path, model) as api:
         for method, path in (("POST", "/stop"), ("DELETE", "")):
@@ -229,3 +232,15 @@ async def test_ending_a_turn_during_its_question_logs_no_error(tmp_path, model, 
             name = f"conversation {chat.rpartition('/')[2]}"
             await asyncio.gather(*(t for t in asyncio.all_tasks() if t.get_name() == name))
     assert [record.message for record in caplog.records if record.levelname == "ERROR"] == []
+
+
+async def test_a_model_that_cannot_work_is_refused_with_the_reason(api):
+    for path, model, why in [
+        (CHATS, "gpt5", "is not PROVIDER:NAME"),
+        (CHATS, "opnai:gpt5", "names no known provider"),
+        ("/api/models/check", "anthropic:keyless", "set ANTHROPIC_API_KEY"),
+    ]:
+        status, answer = await api.request("POST", path, json={"model": model})
+        assert (status, why in answer["error"]) == (400, True)
+    assert await titles(api) == []
+    assert await api.post("/api/models/check", model="built-in") == {"message": ""}

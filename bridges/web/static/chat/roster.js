@@ -1,7 +1,7 @@
 /** The agents: who is in a conversation, who leads it, and with which model. */
 
 import { h, sync } from "../lib/dom.js";
-import { agents } from "../service/api.js";
+import { agents, checkModel } from "../service/api.js";
 import { button, dot, perform } from "../ui/controls.js";
 import { following } from "../ui/following.js";
 import { field } from "../ui/forms.js";
@@ -32,6 +32,16 @@ export function modelInput(model = "") {
     autocomplete: "off",
     spellcheck: "false",
   });
+}
+
+/**
+ * Fails if the service could not run it.
+ * @param {HTMLInputElement} input
+ */
+export async function chosenModel(input) {
+  const model = input.value.trim();
+  if (model) await checkModel(model);
+  return model || undefined;
 }
 
 /** @param {Calls} calls */
@@ -113,7 +123,7 @@ function participantRow(participant, calls) {
 function openOverride({ id, model, overridden }, calls) {
   const input = modelInput(overridden ? model : "");
   input.autofocus = true;
-  openForm(`Model of ${id}`, field("Model in this chat", input, MODEL_HINT), "Save", () =>
-    calls.changeSeat(id, { model: input.value.trim() || null }),
+  openForm(`Model of ${id}`, field("Model in this chat", input, MODEL_HINT), "Save", async () =>
+    calls.changeSeat(id, { model: (await chosenModel(input)) ?? null }),
   );
 }

@@ -1,7 +1,7 @@
 /** A conversation that does not exist until its first message is sent. */
 
 import { composer } from "../chat/composer.js";
-import { activityDot, MODEL_HINT, modelInput } from "../chat/roster.js";
+import { activityDot, chosenModel, MODEL_HINT, modelInput } from "../chat/roster.js";
 import { h, sync } from "../lib/dom.js";
 import { newKey, recall, remember } from "../lib/local.js";
 import { chatAddress, entitle } from "../lib/places.js";
@@ -20,7 +20,7 @@ export function newChatScreen(signal) {
   const model = modelInput();
   /** @param {outbox.Written} message */
   const send = async (message) => {
-    const choices = { agent: picker.chosen(), model: model.value.trim() || undefined };
+    const choices = { agent: picker.chosen(), model: await chosenModel(model) };
     const address = await sayInNewChat(message, choices);
     if (!signal.aborted) location.replace(address);
   };

@@ -81,6 +81,9 @@ export const cancelWait = (id) => request("DELETE", `/api/waits/${id}`);
 /** @type {() => Promise<{agents: T.Agent[]}>} */
 export const agents = () => request("GET", "/api/agents");
 
+/** @param {string} model */
+export const checkModel = (model) => request("POST", "/api/models/check", { model });
+
 /** @type {() => Promise<T.Status>} */
 export const status = () => request("GET", "/api/status");
 
