@@ -147,8 +147,10 @@ class Intake:
 
     async def _take(self, message: discord.Message, channel: Channel) -> None:
         said = inbound.said(message, place_of(channel), self._client.me.id)
-        # A stranger's direct message goes on, to be answered with a pairing code.
         if not said.place.direct and not await self._inbox.admits(said.sender.id):
+            # A stranger gets no thread, and at most a word of why.
+            if said.reach is not Reach.OVERHEARD and (answer := await self._inbox.receive(said)):
+                self._tell(said.place, answer, said.key)
             return
         readable = said.text or said.uploads or said.is_piece or said.unreadable
         if not (readable or said.reach is Reach.ADDRESSED):

@@ -58,7 +58,8 @@ class Translator:
         return Reach.IN_THREAD if message.root != message.ts else None
 
     async def said(self, channel: str, message: Message, reach: Reach) -> Said:
-        sender = await self._senders.find(message.user or "", message.author_team)
+        by_name = reach is Reach.ADDRESSED and not is_direct(channel)
+        sender = await self._senders.find(message.user or "", message.author_team, by_name=by_name)
         words = without_mention(message.text, self._bot_id)
         text = as_typed(words, {}).strip()
         quotes: Sequence[Quote] = ()

@@ -22,11 +22,17 @@ class Senders:
         profile = await self._directory.profile(message.user)
         return profile is not None and not profile.is_bot
 
-    async def find(self, user_id: str, team: str | None, handle: str = "") -> Sender:
-        """Anyone whom neither the event nor a profile places in this organisation is external."""
+    async def find(
+        self, user_id: str, team: str | None, handle: str = "", *, by_name: bool = False
+    ) -> Sender:
+        """Anyone whom neither the event nor a profile places in this organisation is external.
+
+        A stranger's profile is read only `by_name`, for the operator who may let them in.
+        """
         sender = Sender(user_id, handle or user_id, external=team not in self._own)
         # Not with `external`, which the profile may yet disprove.
-        user = await self._directory.profile(user_id) if await self._inbox.admits(user_id) else None
+        is_wanted = by_name or await self._inbox.admits(user_id)
+        user = await self._directory.profile(user_id) if is_wanted else None
         if user is None:
             return sender
         # In Enterprise Grid, one organisation has many workspaces.

@@ -8,7 +8,7 @@ from core.actions.common import acted
 from core.actions.waits import require_open
 from core.errors import NotAllowed, OverLimit, Refused
 from core.jobs import reports
-from core.model import agents, followers, limits, people, turn_queue
+from core.model import agents, audit, followers, limits, people, turn_queue
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.model.followers import Followed
@@ -47,6 +47,7 @@ def follow(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
     acted(here, actor)
     for row in rows:
         _change(here, row, lambda ids: [*ids, who])
+        audit.record(here, actor, "follow", _text(row), str(row.id))
     return f"I will ping {followers.names(here, [who])} about {subjects(rows)}."
 
 
@@ -57,6 +58,7 @@ def unfollow(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
     acted(here, actor)
     for row in theirs:
         drop(here, row, who)
+        audit.record(here, actor, "unfollow", _text(row), str(row.id))
     said = f"I have stopped pinging {name} about {subjects(theirs)}."
     if left := dict.fromkeys(other for row in theirs for other in followers.of(row)):
         return f"{said} I still ping {followers.names(here, left)}."
@@ -64,7 +66,8 @@ def unfollow(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
 
 
 def drop(here: Conversation, row: Followed, person_id: str) -> None:
-    _change(here, row, lambda ids: [who for who in ids if who != person_id])
+    if person_id in followers.of(row):
+        _change(here, row, lambda ids: [who for who in ids if who != person_id])
 
 
 def take(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
@@ -83,6 +86,9 @@ def take(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
     return f"{followers.names(here, [actor.person_id])} has taken over {subjects(taken)}.{still}"
 
 
+ACTIONS = {"follow": follow, "unfollow": unfollow, "take": take}
+
+
 def subjects(rows: Sequence[Followed]) -> str:
     return wording.shorten(", ".join(map(_subject, rows)), 1500)
 
@@ -98,6 +104,7 @@ def _hand_to(here: Conversation, actor: Actor, wait: Wait) -> None:
     why = f"taken over by {people.name_of(here.tx, actor.person_id)}"
     here.tx.record(wait.id, wait.status, why, here.now)
     here.tx.signal("budgets")  # the new owner's may allow what the old one's has paused
+    audit.record(here, actor, "take", wait.waiting_on, wait.id)
     waits.show_change(here, wait)
 
 

@@ -3,13 +3,15 @@
 import secrets
 
 from core import wording
+from core.actions import following
+from core.actions.common import require_operator
 from core.errors import NotFound
 from core.model import audit, followers, people, turn_queue
 from core.model.actor import Actor
 from core.model.context import Context
 from core.model.conversation import Conversation, lock, open_conversation
 from core.model.pings import PingReason
-from core.ports.bridge import Place, Sender
+from core.ports.bridge import Button, Place, Sender
 from core.schedules import lifecycle as schedules
 from core.schedules import words
 from core.waits import cards
@@ -53,6 +55,30 @@ def pair(ctx: Context, tx: Transaction, actor: Actor, code: str, role: Role) -> 
     return person
 
 
+def admit_button(here: Conversation, person_id: str) -> Button:
+    """`here` is where the person asked."""
+    return Button("Let in", f"admit:{here.id}:{person_id}")
+
+
+def admit(here: Conversation, actor: Actor, person_id: str) -> str:
+    require_operator(actor, "let people in")
+    person, operator = here.tx.people.get(person_id), here.tx.people.get(actor.person_id)
+    if person is None:
+        raise NotFound("That person has not asked to be let in.")
+    name = wording.escape(person.name)
+    direct = here.tx.lock((operator and operator.direct_conversation_id) or "")
+    for row in filter(None, [here.row, direct]):
+        asked_in = Conversation(here.ctx, here.tx, row)
+        asked_in.remove_buttons(lambda _, button: button == admit_button(here, person_id))
+    if here.ctx.access.admits(here.tx, person_id):
+        return f"{name} is in already."
+    person.role, person.pairing_code, person.pairing_expires_at = "member", None, None
+    audit.record(here, actor, "pair", f"{person.name} as member", person.id)
+    text = f"{wording.escape(actor.name)} has let {name} in. Mention me again with what you need."
+    here.notice(text, ping=[person_id], reason=PingReason.OTHER)
+    return f"{name} is in, as a member."
+
+
 def end_work_everywhere(ctx: Context, tx: Transaction, person_id: str) -> None:
     for conversation_id in tx.conversations.with_work_for(person_id):
         end_work(lock(ctx, tx, conversation_id), person_id)
@@ -67,6 +93,9 @@ def end_work(here: Conversation, person_id: str) -> None:
         waits.end(here, wait, reason, why)
     for schedule in cancelled:
         schedules.cancel(here, schedule, reason, why)
+    for shared in (waits.open_waits(here), here.tx.schedules.open_in(here.id)):
+        for row in shared:
+            following.drop(here, row, person_id)
     for turn in turn_queue.unfinished(here):
         if turn.requester_id == person_id:
             turn.stopped |= Stopped(everything=True)
@@ -75,6 +104,6 @@ def end_work(here: Conversation, person_id: str) -> None:
         name = wording.escape(people.name_of(here.tx, person_id))
         here.notice(
             f"Stopped {wording.shorten(names, 1500)}, since {name} is no longer let in.",
-            ping=[who for row in rows for who in followers.to_ping(here, row)],
+            ping=[who for each in rows for who in followers.to_ping(here, each)],
             reason=PingReason.OTHER,
         )

@@ -5,15 +5,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from core.actions.common import acted, require_operator
-from core.model import audit, preferences
+from core.actions.ping_settings import require_sound_escalation
+from core.model import audit, people, preferences
 from core.model.actor import Actor
 from core.model.context import Context
 from core.model.conversation import Conversation
+from core.parsing.ping_settings import Escalation
 from storage.transaction import Transaction
 
 
 def choose_here(here: Conversation, actor: Actor, changes: Mapping[str, Any]) -> None:
-    here.row.preferences = _merged(here.ctx, here.row.preferences, changes)
+    here.row.preferences = _merged(here.ctx, here.tx, here.row.preferences, changes)
     if "message" in changes:
         here.row.nudge_author_id = actor.person_id
     acted(here, actor)
@@ -26,10 +28,23 @@ def choose_everywhere(
     ctx: Context, tx: Transaction, actor: Actor, changes: Mapping[str, Any]
 ) -> None:
     require_operator(actor, "change the settings of all conversations")
-    tx.remember(preferences.KEY, json.dumps(_merged(ctx, preferences.global_choices(tx), changes)))
+    merged = _merged(ctx, tx, preferences.global_choices(tx), changes)
+    tx.remember(preferences.KEY, json.dumps(merged))
     audit.record_global(ctx, tx, actor, "settings", f"everywhere: {_in_words(changes)}")
     tx.signal("preferences")
     tx.emit("preferences.changed", {}, ctx.clock.now())
+
+
+def escalation_choices(
+    ctx: Context, tx: Transaction, platform: str, asked: Escalation | None
+) -> dict[str, Any]:
+    """As changes for the functions above. None takes the choices back."""
+    second = people.identify(ctx.access, tx, asked.to, platform) if asked and asked.to else ""
+    return {
+        "escalate_after": asked and asked.after,
+        "escalate_repeats": asked and asked.repeats,
+        "escalate_to": asked and second,
+    }
 
 
 def _in_words(changes: Mapping[str, Any]) -> str:
@@ -37,7 +52,12 @@ def _in_words(changes: Mapping[str, Any]) -> str:
     return ", ".join(said)
 
 
-def _merged(ctx: Context, chosen: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+def _merged(
+    ctx: Context, tx: Transaction, chosen: Mapping[str, Any], changes: Mapping[str, Any]
+) -> dict[str, Any]:
     """A change to None takes the choice back."""
     merged = {name: value for name, value in {**chosen, **changes}.items() if value is not None}
-    return preferences.checked(ctx, merged).model_dump(include=set(merged))
+    checked = preferences.checked(ctx, merged)
+    if any(name.startswith("escalate_") for name in changes):
+        require_sound_escalation(ctx, tx, checked)
+    return checked.model_dump(include=set(merged))

@@ -24,6 +24,9 @@ class ChoiceChange(Form):
     quiet_time: float | None = Field(None, ge=0, le=_YEAR)
     message: Words | None = None
     notify: bool | None = None
+    escalate_after: float | None = Field(None, ge=0, le=86400)
+    escalate_repeats: int | None = Field(None, ge=0, le=5)
+    escalate_to: str | None = Field(None, max_length=200, description="A person's id.")
 
 
 class ZoneChange(Form):

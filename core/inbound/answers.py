@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from core.actions import turns
+from core.actions import ping_settings, turns
 from core.errors import Refused
 from core.inbound import requests
 from core.inbound.caller import Caller
-from core.model import asks
+from core.model import asks, followers
 from core.model.conversation import Conversation
 from core.parsing.times import NeedsZone, read_whens
 from core.parsing.zones import read_zone
 from storage.states import AskKind
-from storage.tables import Ask, StoredFile
+from storage.tables import Ask, StoredFile, Turn
 
 _VERDICTS = {
     "approve": asks.APPROVE,
@@ -33,7 +33,8 @@ def answer_approval(caller: Caller, text: str) -> bool:
     return False
 
 
-def answer_question(caller: Caller, text: str, files: Sequence[StoredFile]) -> bool:
+def answer_question(caller: Caller, text: str, files: Sequence[StoredFile], *, in_own_words: bool) -> bool:
+    """Without `in_own_words`, only one of the options counts as an answer."""
     here = caller.here
     asked = asks.open_asks(here, AskKind.QUESTION)
     # One that a turn is waiting for comes first. Nothing closes the others when their time is up.
@@ -42,7 +43,7 @@ def answer_question(caller: Caller, text: str, files: Sequence[StoredFile]) -> b
         return False
     question, option = questions[0], _option(questions[0], text)
     # Whatever other members say is a message of its own, unless it is one of the options.
-    if answers := bool(option or caller.actor.operator or caller.person.id == question.person_id):
+    if answers := bool(option or (in_own_words and _was_asked(caller, question))):
         turns.answer(here, caller.actor, question, option or text, files, caller.quoted)
     return answers
 
@@ -71,6 +72,7 @@ def finish_request(caller: Caller, text: str) -> bool:
 def set_zone(caller: Caller, zone: str) -> bool:
     """Remember it, and finish whatever was waiting for it. False if nothing was."""
     caller.person.zone, caller.person.zone_chosen = zone, True
+    ping_settings.move_digest(caller.ctx, caller.tx, caller.person)
     kept = [
         (here, asked)
         for here in caller.conversations
@@ -80,6 +82,12 @@ def set_zone(caller: Caller, zone: str) -> bool:
         turns.answer(here, caller.actor, asked, zone)
         requests.meet(Caller.inside(here, caller.person), asked.text, requests.audience_of(asked))
     return bool(kept)
+
+
+def _was_asked(caller: Caller, question: Ask) -> bool:
+    turn = caller.tx.get(Turn, question.turn_id)
+    asked = [question.person_id, *(followers.of(turn) if turn else ())]
+    return caller.actor.operator or caller.person.id in asked
 
 
 def _pending(caller: Caller, here: Conversation, kind: AskKind) -> list[Ask]:

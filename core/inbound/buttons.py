@@ -9,6 +9,7 @@ from core.actions import (
     files,
     following,
     jobs,
+    members,
     schedules,
     stopping,
     turns,
@@ -123,6 +124,10 @@ def _got_it(here: Conversation, actor: Actor, _row: ConversationRow, _: str) -> 
     return "Nobody will be pinged again about this."
 
 
+def _admit(here: Conversation, actor: Actor, _row: ConversationRow, person_id: str) -> str:
+    return members.admit(here, actor, person_id)
+
+
 def _number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10):
         raise NotFound(_EXPIRED)
@@ -136,6 +141,7 @@ _BUTTONS: dict[str, tuple[type[_Named], _Press]] = {
     "follow": (Wait, _follow),
     "follow_schedule": (Schedule, _follow),
     GOT_IT: (ConversationRow, _got_it),
+    "admit": (ConversationRow, _admit),
     "answer": (Ask, _answer),
     "allow": (Ask, _keep_allowing),
     "disallow": (Allowance, _disallow),

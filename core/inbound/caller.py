@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from core.actions.common import acted
-from core.model import quoting, turn_queue
+from core.model import followers, quoting, turn_queue
 from core.model.actor import Actor, ActorKind
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.model.recipients import Directory
 from core.ports.bridge import Button, Mentioned, Said
-from storage.tables import Person
+from storage.tables import Person, Schedule, Wait
 from storage.transaction import Transaction
 
 
@@ -28,6 +28,7 @@ class Caller:
     person: Person
     conversations: Sequence[Conversation]  # what a command acts on
     open_thread: Callable[[], Conversation] | None = None  # set for a channel
+    channel: tuple[str, str] | None = None  # the platform and the channel, while it is in one
     message_number: int | None = None
     said: Said | None = None  # the platform's message, if there is one
     mentioned: Sequence[Mentioned] = ()
@@ -79,6 +80,10 @@ class Caller:
         """In a thread, anything there. From a channel, only what the caller asked for."""
         return not self.in_channel or requester_id == self.person.id
 
+    def lists(self, row: Wait | Schedule) -> bool:
+        """From a channel, what the caller follows is shown as well."""
+        return self.reaches(row.requester_id) or self.person.id in followers.of(row)
+
     def tell(self, text: str, buttons: Sequence[Button] = ()) -> None:
         if self.in_channel:
             self.private.append(text)
@@ -97,5 +102,5 @@ class Caller:
             self.private.append(confirmation)
 
     def _enter(self, here: Conversation) -> None:
-        self.conversations, self.open_thread = [here], None
+        self.conversations, self.open_thread, self.channel = [here], None, None
         acted(here, self.actor)

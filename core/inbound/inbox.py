@@ -11,7 +11,7 @@ from typing import TypeVar
 from core import wording
 from core.actions import conversations, members, turns
 from core.errors import Refused
-from core.inbound import buttons, home, messages, pieces, uploads
+from core.inbound import buttons, home, messages, pieces, strangers, uploads, voices
 from core.inbound.caller import Caller, actor_for
 from core.model import limits, people, recipients, turn_queue
 from core.model.context import Context
@@ -39,7 +39,6 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _MOST_PLACES = 200
-_STRANGER = "You are not allowed to use this bot. Send it a direct message to get a pairing code."
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +69,7 @@ class PlatformInbox:
     async def home(self, sender: Sender) -> Sequence[Post]:
         def posts(tx: Transaction) -> list[Post]:
             if not self._admits(sender, tx):
-                return [Post(_STRANGER)]
+                return [Post(strangers.REFUSAL)]
             return home.posts_for(self._ctx, tx, self._ours(sender.id))
 
         found = await self._ctx.db.read(posts)
@@ -135,12 +134,29 @@ class PlatformInbox:
 
     async def _receive(self, event: Incoming) -> str | None:
         db, fetched = self._ctx.db, uploads.Fetched()
+        if isinstance(event, Said) and (answer := await self._hear_stranger(event)):
+            return answer
         if isinstance(event, Said) and event.uploads and await db.read(partial(self._wants, event)):
             fetched = await uploads.fetch_all(self._ctx, event.uploads)
         try:
             return await db.write(partial(self._take, event, fetched))
         except Refused as refusal:
             return await db.write(partial(self._refuse, event, wording.escape(str(refusal))))
+
+    async def _hear_stranger(self, said: Said) -> str | None:
+        ctx, platform = self._ctx, self._platform
+        is_asking = partial(strangers.asks_to_be_let_in, ctx, platform, said)
+
+        def ask(tx: Transaction) -> str | None:
+            if not (self._is_new(said, tx) and is_asking(tx)):
+                return None
+            self._turn_away(said, tx)
+            return strangers.ask_operator(ctx, tx, platform, said, operator)
+
+        if said.reach != Reach.ADDRESSED or said.place.direct or not await ctx.db.read(is_asking):
+            return None
+        operator = await strangers.find_operator(ctx, platform)
+        return await ctx.db.write(ask)
 
     def _ours(self, key: str) -> str:
         return f"{self._platform}:{key}"
@@ -205,6 +221,7 @@ class PlatformInbox:
         caller = Caller.inside(here, person)
         caller.mentioned = event.mentioned
         if isinstance(event, Said):
+            voices.note(here, person.id)
             messages.hear_said(caller, event, fetched, before_restore=is_old)
         else:
             caller.typed_command = not event.place.direct
@@ -212,8 +229,13 @@ class PlatformInbox:
         return "\n\n".join(caller.private) or None
 
     def _turn_away(self, event: Incoming, tx: Transaction) -> str | None:
+        if isinstance(event, Said) and not event.place.direct:
+            strangers.note_voice(self._ctx, tx, self._platform, event)
+            if event.reach == Reach.ADDRESSED:
+                self._mark_handled(event, tx)
+            return None
         if isinstance(event, Pressed) or not event.place.direct:
-            return None if isinstance(event, Said) else _STRANGER
+            return strangers.REFUSAL
         self._mark_handled(event, tx)  # or catching up would act on it once they are let in
         members.offer_code(self._ctx, tx, self._platform, event.sender, event.place)
         return None
@@ -237,6 +259,7 @@ class PlatformInbox:
         locked = [lock(self._ctx, tx, c) for c in reached]
         caller = Caller(self._ctx, tx, person, locked, open_thread, typed_command=True)
         caller.mentioned = event.mentioned
+        caller.channel = self._platform, event.place.channel
         limits.require_size(self._ctx, _typed(event))
         messages.command(caller, event.text)
         return "\n\n".join(caller.private) or None

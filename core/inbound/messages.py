@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from core import wording
 from core.actions import stopping
 from core.errors import Refused
-from core.inbound import answers, pieces, requests, routing, stops
+from core.inbound import answers, pieces, requests, routing, stops, voices
 from core.inbound.caller import Caller
-from core.inbound.commands import table, turns
+from core.inbound.commands import following, table, turns
 from core.inbound.uploads import Fetched
 from core.model import limits, turn_queue
 from core.model.conversation import Author, Conversation
@@ -26,7 +26,7 @@ def hear_said(caller: Caller, said: Said, fetched: Fetched, *, before_restore: b
     caller.said, faults = said, fetched.faults
     if said.reach == Reach.OVERHEARD and read_stop(text):
         # People also tell each other to stop, so it counts only where there is something to stop.
-        if not stopping.is_idle(caller.here):
+        if not (following.meet(caller, text) or stopping.is_idle(caller.here)):
             stops.obey(caller, read_stop(text))
         return
     has_content = text.strip() or fetched.files or caller.quoted
@@ -57,6 +57,7 @@ def hear(
 ) -> Message:
     """Store a person's message and act on it. `aside` words were meant for another person."""
     limits.require_size(caller.ctx, text)
+    is_context = caller.said is not None and voices.is_context(caller, caller.said, text)
     message = record(caller, caller.here, text, files, mirror=mirror)
     caller.message_number = message.number
     match = _COMMAND.fullmatch(text)
@@ -65,10 +66,10 @@ def hear(
             _skip(caller, request_in(text), aside=aside)
         elif match:
             command(caller, match[1] or "", files)
-        elif stops.obey(caller, read_stop(text)) or pieces.join(caller, text, files):
+        elif _obey(caller, text) or pieces.join(caller, text, files):
             pass
-        elif aside or not _settled(caller, text, files, steer):
-            routing.give_turns(caller, text, files, aside=aside, steer=steer)
+        elif aside or not _settled(caller, text, files, steer, is_context=is_context):
+            routing.give_turns(caller, text, files, aside=aside or is_context, steer=steer)
     except Refused as refusal:
         caller.tell(wording.escape(str(refusal)))
     return message
@@ -77,8 +78,8 @@ def hear(
 def command(caller: Caller, text: str, files: Sequence[StoredFile] = ()) -> None:
     """`/checkin text`. Whatever is no command is a request like any other."""
     try:
-        obeyed = table.run(caller, text) or stops.obey(caller, read_stop(text))
-        if not (obeyed or requests.meet(caller, text)):
+        obeyed = following.meet(caller, text) or table.run(caller, text)
+        if not (obeyed or stops.obey(caller, read_stop(text)) or requests.meet(caller, text)):
             routing.give_turns(caller, text, files)
     except Refused as refusal:
         caller.tell(wording.escape(str(refusal)))
@@ -105,14 +106,21 @@ def record(
     )
 
 
-def _settled(caller: Caller, text: str, files: Sequence[StoredFile], steer: bool | None) -> bool:
+def _obey(caller: Caller, text: str) -> bool:
+    """Following comes first, since "stop pinging me" must not end a wait that others follow."""
+    return following.meet(caller, text) or stops.obey(caller, read_stop(text))
+
+
+def _settled(
+    caller: Caller, text: str, files: Sequence[StoredFile], steer: bool | None, *, is_context: bool
+) -> bool:
     return (
         _tell_status(caller, text)
         or answers.finish_request(caller, text)
         or requests.meet(caller, text)
         or answers.answer_approval(caller, text)
         # What was expressly sent for after the reply is no answer to a question within it.
-        or (steer is not False and answers.answer_question(caller, text, files))
+        or (steer is not False and answers.answer_question(caller, text, files, in_own_words=not is_context))
     )
 
 

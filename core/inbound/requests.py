@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from core import wording
-from core.actions import extensions, schedules, stopping, waits
+from core.actions import extensions, ping_settings, schedules, stopping, waits
 from core.actions.common import confirm
 from core.errors import Refused
 from core.inbound import stops
@@ -15,6 +15,7 @@ from core.model.recipients import Audience
 from core.parsing.extensions import read_extension
 from core.parsing.links import points_to_a_link
 from core.parsing.recipients import Recipients, may_name_others, read_recipients
+from core.parsing.ping_settings import quiet_hours_asked_for, read_quiet_hours
 from core.parsing.requests import Reminder, WatchRequest, read_cancel, read_reminder, read_watch
 from core.parsing.subjects import matching
 from core.parsing.times import NeedsZone, When
@@ -40,6 +41,9 @@ def meet(caller: Caller, text: str, audience: Audience | None = None) -> bool:
     """
     if (subject := read_cancel(text)) is not None:
         return cancel_schedules(caller, subject) or _no_such_reminder(caller)
+    if hours := quiet_hours_asked_for(text):
+        set_quiet_hours(caller, hours)
+        return True
     try:
         if _keep_checking(caller, text):
             return True
@@ -74,6 +78,16 @@ def watch(caller: Caller, request: WatchRequest) -> None:
     waits.start_watch(
         caller.here, caller.actor, request.probe, request.every, request.give_up_after
     )
+
+
+def set_quiet_hours(caller: Caller, typed: str) -> None:
+    try:
+        hours = read_quiet_hours(typed)
+        said = ping_settings.set_quiet_hours(caller.ctx, caller.tx, caller.person, hours)
+    except NeedsZone:
+        ask_for_zone(caller, f"quiet hours {typed.removeprefix('hours ')}")
+    else:
+        caller.tell_privately(said)
 
 
 def ask_for_zone(caller: Caller, request: str, audience: Audience | None = None) -> None:

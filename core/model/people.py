@@ -83,9 +83,10 @@ def matching(tx: Transaction, words: str) -> list[str]:
     return sorted(exact or (who for who, name in names.items() if name[:1] == [typed]))
 
 
-def identify(access: Access, tx: Transaction, words: str) -> str:
-    """The id of the one person that an id or a name stands for."""
+def identify(access: Access, tx: Transaction, words: str, platform: str = "") -> str:
+    """The id of the one person that an id or a name stands for, first of all on `platform`."""
     found, typed = matching(tx, words), words.strip()
+    found = [who for who in found if platform_of(who) == platform] or found
     if len(found) > 1:
         raise Refused(f"Several people are called {typed}. Say which: {', '.join(found)}.")
     if not found and (typed.endswith("*") or ":" not in typed or not access.admits(tx, typed)):

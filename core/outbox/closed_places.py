@@ -4,16 +4,17 @@ import logging
 from functools import partial
 
 from core import wording
+from core.actions import direct_chats
 from core.model import followers, people
 from core.model.context import Context
-from core.model.conversation import Conversation, Trouble, lock, open_conversation, write_in
+from core.model.conversation import Conversation, Trouble, lock, write_in
 from core.model.pings import PingReason
 from core.ports.bridge import DeliveryError
 from core.rules import Rules
 from core.schedules import words
 from core.waits import cards
 from storage.states import MessageKind
-from storage.tables import ConversationRow, Message
+from storage.tables import Message
 from storage.transaction import Transaction
 
 log = logging.getLogger(__name__)
@@ -26,10 +27,10 @@ def tell_after(rules: Rules) -> float:
     return 5 * min(rules.check_in_min_delay, 60)
 
 
-async def tell_elsewhere(ctx: Context, platform: str, conversation_id: str) -> None:
+async def tell_elsewhere(ctx: Context, conversation_id: str) -> None:
     for person_id in await write_in(ctx, conversation_id, _who_is_owed_word):
         try:
-            direct_id = await _direct_conversation(ctx, platform, person_id)
+            direct_id = await direct_chats.find_or_open(ctx, person_id)
         except DeliveryError as error:
             log.warning("%s has no direct chat to be told in: %s", person_id, error)
             continue
@@ -46,23 +47,6 @@ def _who_is_owed_word(here: Conversation) -> list[str]:
     untold = {who for who in waiting if not here.was_told(Trouble.CLOSED, who)}
     pinged = {who for message in _unsent(here) for who, _ in message.pings}
     return sorted(who for who in untold | pinged if people.platform_of(who) == here.row.platform)
-
-
-async def _direct_conversation(ctx: Context, platform: str, person_id: str) -> str:
-    def known(tx: Transaction) -> str | None:
-        person = tx.people.get(person_id)
-        row = tx.get(ConversationRow, (person and person.direct_conversation_id) or "")
-        return row.id if row and not row.gone else None
-
-    def open_direct(tx: Transaction) -> str:
-        direct = open_conversation(ctx, tx, platform, place)
-        tx.people.get_or_add(person_id).direct_conversation_id = direct.id
-        return direct.id
-
-    if found := await ctx.db.read(known):
-        return found
-    place = await ctx.bridges[platform].locate(person_id.partition(":")[2])
-    return await ctx.db.write(open_direct)
 
 
 def _tell(ctx: Context, closed_id: str, direct_id: str, person_id: str, tx: Transaction) -> None:

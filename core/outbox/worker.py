@@ -79,7 +79,7 @@ class OutboxWorker:
                 return
             closed_for = ctx.clock.now() - (owed.closed_at or ctx.clock.now())
             if closed_for >= closed_places.tell_after(ctx.rules):
-                await closed_places.tell_elsewhere(ctx, self._platform, conversation_id)
+                await closed_places.tell_elsewhere(ctx, conversation_id)
             longest = min(max(closed_for / 10, _LONGEST_PAUSE), _LONGEST_PAUSE_WHILE_CLOSED)
             await ctx.clock.wait(worth_a_try, back_off(failures, longest))
 

@@ -17,6 +17,7 @@ _BY_TOOL = {
     "cancel_check_in": "ending a check-in",
     "watch": "setting up a watch",
     "create_callback": "setting up a callback",
+    "set_pings": "changing who is pinged",
     "job_status": "looking at a job",
     "job_output": "reading a job's output",
     "stop_job": "stopping a job",

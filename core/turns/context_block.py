@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from core import wording
 from core.actions import allowances, check_ins
 from core.jobs import reports
-from core.model import agents, limits, pauses, people
+from core.model import agents, followers, limits, pauses, people
 from core.model.conversation import Conversation
 from core.model.views import iso
 from core.parsing.durations import say_duration
@@ -57,6 +57,7 @@ def describe_wait(here: Conversation, wait: Wait) -> str:
     due_in = wait.due_at - here.now
     due = f"due in {say_duration(due_in)}" if due_in > 0 else "due now"
     why = wording.shorten("; ".join(filter(None, [wait.reason, wait.evidence])), 300)
+    why = "; ".join(filter(None, [why, followers.describe(here, wait)]))
     line = f"{wait.id} ({kind}, {pauses.explain(wait.pause_reason) or due}): {wait.waiting_on}"
     return f"{line} ({why})" if why else line
 

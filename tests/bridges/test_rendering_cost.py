@@ -46,7 +46,8 @@ def calls(function, *arguments):
 @pytest.mark.parametrize("shape", AWKWARD)
 def test_four_times_the_text_takes_about_four_times_the_work(shape):
     render = RENDERERS["discord"][0]
-    small, large = (calls(render, Post(AWKWARD[shape](size))) for size in (2500, 10_000))
+    # Both are too long for one message, since cutting a post up doubles the work.
+    small, large = (calls(render, Post(AWKWARD[shape](size))) for size in (5000, 20_000))
     assert large < 7 * small
 
 

@@ -10,6 +10,9 @@ from core.model.views import Preferences
 from core.parsing.durations import read_duration, say_duration
 from core.parsing.zones import read_zone, say_now
 
+# Escalation has a command of its own.
+_NAMES = [name for name in Preferences.model_fields if not name.startswith("escalate_")]
+
 
 def zone(caller: Caller, words: str) -> bool:
     if words:
@@ -38,13 +41,14 @@ def settings(caller: Caller, words: str) -> bool:
             choose_here(caller.here, caller.actor, change)
     conversation = None if everywhere or caller.in_channel else caller.here.row
     chosen = preferences.in_force(caller.ctx, caller.tx, conversation)
-    caller.tell("\n".join(f"- `{key.replace('_', '-')}`: {_shown(value)}" for key, value in chosen))
+    shown = (f"- `{name.replace('_', '-')}`: {_shown(getattr(chosen, name))}" for name in _NAMES)
+    caller.tell("\n".join(shown))
     return True
 
 
 def _value(field: str, words: str) -> object:
-    if field not in Preferences.model_fields:
-        names = ", ".join(Preferences.model_fields).replace("_", "-")
+    if field not in _NAMES:
+        names = ", ".join(_NAMES).replace("_", "-")
         raise Refused(f"There is no such setting. There are: {names}.")
     if words.casefold() == "default":
         return None

@@ -20,10 +20,13 @@ def show(caller: Caller, _: str) -> bool:
         (here, schedule)
         for here in caller.conversations
         for schedule in here.tx.schedules.open_in(here.id, _MOST_LISTED + 1)
-        if any(map(caller.reaches, [schedule.requester_id, *followers.of(schedule)]))
+        if caller.lists(schedule)
     ]
     lines = [
-        cards.describe(*found).replace("  \n", " · ") for found in stops.waits_named(caller, "")
+        cards.describe(here, wait).replace("  \n", " · ")
+        for here in caller.conversations
+        for wait in here.tx.waits.open_in(here.id)
+        if caller.lists(wait)
     ]
     lines += [schedule_words.describe(*found) for found in schedules]
     more = "\n- …and more" if len(lines) > _MOST_LISTED else ""

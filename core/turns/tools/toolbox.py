@@ -21,6 +21,7 @@ from core.turns.tools import (
     jobs,
     mcp_schemas,
     mcp_tools,
+    pings,
     questions,
     schedules,
     schemas,
@@ -30,7 +31,7 @@ from storage.tables import Turn
 
 TOOLS: Mapping[str, ToolSpec[Any]] = {
     spec.name: spec
-    for module in (check_ins, callbacks, commands, jobs, schedules, questions, files, costs)
+    for module in (check_ins, callbacks, commands, jobs, schedules, pings, questions, files, costs)
     for spec in module.TOOLS
 }
 _REPLY_NOW = "Do not call it again. Write your reply now."

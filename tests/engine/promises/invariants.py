@@ -1,4 +1,4 @@
-"""Promises 1 and 5, as checks of what is stored and shown once the engine has come to rest."""
+"""Promises 1, 4 and 5, as checks of what is stored and shown once the engine has come to rest."""
 
 from dataclasses import dataclass, field
 
@@ -164,3 +164,40 @@ def the_chat_shows_what_is_stored(now, posts):
     for wait in (wait for wait in now.open_waits if wait.pause_reason):
         [card] = [post for post in posts if post.buttons.get("Check now") == f"now:{wait.id}"]
         assert explain(wait.pause_reason) in card.text
+
+
+def following(row):
+    return {row.requester_id} if row.followers is None else set(row.followers)
+
+
+def pinged(message):
+    return [who for who, _ in message.pings]
+
+
+def only_those_who_follow_are_pinged(before, now):
+    """By a new message that is no routine, and all of them by the same one."""
+    assert all(old.pings == new.pings for old, new in zip(before.messages, now.messages, strict=False))
+    rows = now.waits | now.jobs | now.schedules
+    for message in (message for message in now.said_since(before) if message.pings):
+        assert message.kind not in ("status", "card") and "Stopped checking on" not in message.text or "nothing left to check" in message.text, message
+        assert len(set(pinged(message))) == len(message.pings), message
+        about = now.turns.get(message.turn_id) or rows.get(message.subject_id)
+        if about and message.kind in ("reply", "reminder") and message.state != "needs_answer":
+            assert set(pinged(message)) == following(about), message
+        elif about and "May I run" not in message.text:
+            assert set(pinged(message)) <= (following(about) or {about.requester_id}), message
+
+
+def an_ending_pings_each_follower_once(ended, before, now):
+    """For a wait that ended with its work, once no turn is left to tell of it."""
+    job = now.jobs.get(ended.job_id) if isinstance(ended, Wait) else None
+    is_exit = ended.end_reason == "job_ended" and job.end_reason == "exited"
+    if not is_exit and ended.end_reason not in ("done", "failed", "blocked"):
+        return
+    turns = [t for t in now.turns.values() if t.id not in before.turns or t.id in {each.id for each in before.unfinished}]
+    turns = [t for t in turns if (t.job_id == job.id and t.cause == "job" if is_exit else t.wait_id == ended.id)]
+    told = [m for m in now.said_since(before) if m.turn_id in {t.id for t in turns} and m.state in ("done", "blocked")]
+    for message in told:
+        assert following(ended) <= set(pinged(message)) or following(turns[-1]) != following(ended), message
+    assert len(told) <= 1, told
+    assert told or is_exit, ended

@@ -1,4 +1,4 @@
-"""Whatever people, the agent, the clock and outages do, no wait goes quiet and stop means stop.
+"""Whatever people, the agent, the clock and outages do, the promises 1, 4 and 5 hold.
 
 To search harder, with a new seed each time:
 `EXAMPLES=300 pytest --timeout 0 tests/engine/promises`.
@@ -32,7 +32,7 @@ from tests.engine.promises import invariants
 from tests.engine.promises.invariants import ENDED_BY_A_PERSON, ENDED_BY_A_RESTART, Snapshot, Step
 from tests.engine.promises.stand_ins import SteppedWorld
 from tests.support.cast import Use, check_in, done, job, waiting
-from tests.support.world import ADA, BEN, THREAD, archive
+from tests.support.world import ADA, BEN, CAL, THREAD, archive
 
 
 def work(text, when):
@@ -72,6 +72,7 @@ COMMANDS = (
     "/checkin retry",
     "/checkin steer when is lunch?",
 )
+WISHES = ("follow", "follow", "unfollow", "take")
 BUTTONS = ("Check now", "Snooze", "Retry", "This", "Approve")
 QUESTION = Use("ask_questions", {"questions": [{"question": "Which one?", "options": ["This"]}]})
 OVERLOADED = RunnerError("The model is overloaded.", retryable=True)
@@ -142,7 +143,7 @@ class Waits(RuleBasedStateMachine):
         return self.loop.run(self.world.ctx.db.read(partial(Snapshot, now=self.world.clock.now())))
 
     def _do(self, action, **step):
-        """Every change goes through here, and is held against both promises."""
+        """Every change goes through here, and is held against the promises."""
         before, step = self.now, Step(**step)
         self.loop.run(action)
         self.now = now = self._snapshot()
@@ -151,9 +152,12 @@ class Waits(RuleBasedStateMachine):
         invariants.a_pause_ends_with_its_cause(before, step, now, self.world.ctx.rules)
         invariants.every_ending_has_its_reason(before, step, now)
         invariants.what_came_due_was_done(now)
+        invariants.only_those_who_follow_are_pinged(before, now)
         self.untold += [(row, before) for row in invariants.newly_ended(before, now)]
         for ended, then in self.untold:
             assert invariants.is_told(ended, then, now), ended
+            if not now.unfinished:
+                invariants.an_ending_pings_each_follower_once(ended, then, now)
         self.untold = self.untold if now.unfinished else []
         if not (self.world.chat.failing or now.row.closed):
             invariants.the_chat_shows_what_is_stored(now, self.world.posts(place=THREAD))
@@ -200,6 +204,7 @@ class Waits(RuleBasedStateMachine):
         self.now = self._snapshot()
         self._agent_takes(job("make build"), check_in(3600, "the build"), *TOOLS["check-in"])
         self.agent_replies(tool, "waiting")
+        self.person_follows(CAL, "follow", 0)
         match self.trouble:
             case "model_outage" | "model_error":
                 self.next_look_fails(outage=self.trouble == "model_outage")
@@ -280,6 +285,18 @@ class Waits(RuleBasedStateMachine):
         if any(asks_anew in words for asks_anew in ("watch", "expect", "retry", "steer")):
             self.stopped_after, self.cancelled = None, []
         self._say(words, who)
+
+    @rule(who=st.sampled_from([ADA, BEN, CAL]), wish=st.sampled_from(WISHES), number=picks)
+    @only_if(lambda self: self.now.open_waits)
+    def person_follows(self, who, wish, number):
+        was, person = pick(self.now.open_waits, number), f"chat:{who.id}"
+        self._say(f"/checkin {wish} {was.id}", who)
+        wait, earlier = self.now.waits[was.id], invariants.following(was)
+        if "Only an operator can take" not in self.now.messages[-1].text:
+            expected = earlier - {person} if wish == "unfollow" else earlier | {person}
+            assert invariants.following(wait) == expected
+            assert wait.requester_id == (person if wish == "take" else was.requester_id)
+        assert wait.operator <= was.operator
 
     @rule(number=st.integers(0, 7))
     @only_if(_buttons)

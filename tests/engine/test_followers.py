@@ -1,0 +1,124 @@
+"""A wait can matter to several people."""
+
+import asyncio
+
+from core.model.people import Access
+from core.ports.bridge import Reach
+from storage.tables import Job, Wait
+from tests.support.cast import Use, check_in, done, job, waiting
+from tests.support.world import ADA, BEN, CAL, EVE, OTHER_THREAD
+
+
+async def test_a_follower_is_named_on_the_card_and_pinged_in_the_same_message(world):
+    await world.start(check_in(600), waiting("Started."), done("Green."))
+    await world.say("build it")
+    assert "not allowed" in await world.press("Ping me too", EVE)
+    for _ in range(2):
+        assert "I will ping Ben" in await world.press("Ping me too", BEN)
+    assert "pings Ada, Ben" in world.last.text
+    assert "pings Ada, Ben" in await world.slash("list", BEN)
+    await world.crash(down_for=600)
+    assert (world.last.post.text, world.last.pinged) == ("Green.", ["ada", "ben"])
+    assert (world.pings, len(world.agent.runs)) == (["ada", "ben"], 2)
+
+
+async def test_taking_over_needs_no_model_and_gives_no_right(world):
+    await world.start(
+        check_in(600), waiting("Started."), "Broke.\n\nState: failed", approvals="auto"
+    )
+    await world.say("build it")
+    await world.say("ping me too, I'm taking over", BEN, reach=Reach.IN_THREAD)
+    [wait] = await world.rows(Wait)
+    assert (wait.requester_id, wait.operator) == ("chat:ben", False)
+    assert "Ben has taken over" in world.last.text and "still ping Ada" in world.last.text
+    await world.say("checkin take")
+    assert [(w.requester_id, w.operator) for w in await world.rows(Wait)] == [("chat:ada", False)]
+    await world.say("stop pinging me")
+    await world.skip(600)
+    assert (world.pings, len(world.agent.runs)) == (["ben"], 2)
+
+
+async def test_whoever_takes_a_wait_hears_of_its_job_but_cannot_kill_it(world):
+    gate = world.folder / "gate"
+    command = f"until [ -e {gate} ]; do sleep 0.05; done"
+    steps = job(command), check_in(600, "the job"), waiting("Started."), done("Built.")
+    await world.start(*steps, approvals="auto")
+    await world.say("build it")
+    await world.say("/checkin take", BEN)
+    await world.say("/checkin kill", BEN)
+    assert "Only an operator" in world.last.text
+    await world.say("/checkin unfollow")
+    gate.touch()
+    assert (await world.expect("Built.")).pinged == ["ben"]
+    assert [each.exit_code for each in await world.rows(Job)] == [0]
+
+
+async def test_a_member_cannot_take_a_watch_that_needs_an_operator(world):
+    await world.start()
+    await world.say("/checkin watch file out.txt")
+    await world.say("/checkin take", BEN)
+    assert "Only an operator can take over" in world.last.text
+    assert [(w.operator, w.followers) for w in await world.rows(Wait)] == [(True, None)]
+
+
+async def test_followers_go_with_work_that_has_no_wait_yet_or_gets_a_new_one(world):
+    thinking = asyncio.Event()
+    first = thinking, check_in(60, "the build"), waiting("Building.")
+    await world.start(*first, check_in(60, "the rollout"), waiting("Rolling out."), done("Live."))
+    await world.say("ship it")
+    await world.say("keep me posted", BEN)
+    thinking.set()
+    await world.settle()
+    await world.live_through(120)
+    assert (world.last.post.text, world.pings) == ("Live.", ["ada", "ben"])
+
+
+async def test_a_follower_is_pinged_for_a_question_and_may_answer_it(world):
+    question = Use("ask_questions", {"questions": [{"question": "Which region?"}]})
+    await world.start(check_in(60), waiting("Started."), question, done("Done there."))
+    await world.say("deploy it")
+    await world.press("Ping me too", BEN)
+    await world.skip(60)
+    assert world.pings == ["ada", "ben"]
+    await world.say("the western one", BEN, reach=Reach.IN_THREAD)
+    assert world.last.post.text == "Done there."
+
+
+async def test_the_last_follower_can_leave_and_the_result_is_still_posted(world):
+    await world.start(check_in(60), waiting("Started."), done("Green."))
+    await world.say("build it")
+    await world.say("unfollow")
+    assert "posted here with no ping" in world.last.text
+    await world.skip(60)
+    assert (world.last.post.text, world.pings) == ("Green.", [])
+
+
+async def test_from_a_channel_one_follows_a_wait_in_any_thread(world):
+    await world.start(check_in(60, "the render"), waiting("On."), check_in(90), waiting("On."))
+    await world.say("render it")
+    await world.say("build it", place=OTHER_THREAD)
+    assert "Say which" in await world.slash("follow", BEN)
+    assert "I will ping Ben about the render" in await world.slash("follow render", BEN)
+    assert "had nothing left" in await world.slash("stop", BEN)
+    assert "stopped pinging Ben" in await world.slash("unfollow", BEN)
+    assert [wait.followers for wait in await world.rows(Wait)] == [None, None]
+
+
+async def test_the_agent_can_do_it_for_whoever_is_talking_but_not_in_a_look(world):
+    follow, unfollow = (Use("set_pings", {"action": verb}) for verb in ("follow", "unfollow"))
+    await world.start(check_in(60), waiting("On."), follow, "I will.", unfollow, done("Green."))
+    await world.say("build it")
+    await world.say("avísame a mí también", BEN)
+    await world.skip(60)
+    assert world.pings == ["ada", "ben"]
+
+
+async def test_whoever_is_removed_is_not_pinged_and_the_others_hear_that_it_ended(world):
+    await world.start(check_in(60), waiting("Started."))
+    await world.say("build it", BEN)
+    await world.press("Ping me too", ADA)
+    await world.press("Ping me too", CAL)
+    world.access = Access([], ["chat:ada"])
+    await world.crash(down_for=60)
+    assert "no longer let in" in world.last.text
+    assert world.pings == ["ada"]
