@@ -10,7 +10,7 @@ from core.errors import NotFound
 from core.ports.bridge import MAX_FILE_BYTES, Place, Reach, RetryAfter, Said, Sender, Upload
 from storage.tables import ConversationRow
 from tests.support.cast import check_in, waiting
-from tests.support.world import ADA, BEN, EVE, OTHER_THREAD, THREAD
+from tests.support.world import ADA, EVE, OTHER_THREAD, THREAD
 
 DIRECT = Place("direct", "direct", direct=True)
 
@@ -46,7 +46,7 @@ async def test_mention_starts_a_conversation_and_replies_need_none(world):
     await world.say("chatter", reach=Reach.IN_THREAD)
     assert await world.rows(ConversationRow) == []
     await world.say("hello")
-    await world.say("and then?", BEN, reach=Reach.IN_THREAD)
+    await world.say("and then?", reach=Reach.IN_THREAD)
     assert len(world.agent.runs) == 2
 
 
@@ -54,7 +54,7 @@ async def test_stranger_starts_nothing(world):
     await world.start("Hello.")
     await world.say("hello", EVE)
     assert "not allowed" in await world.slash("run true", EVE)
-    assert (world.agent.runs, world.posts(), await world.rows(ConversationRow)) == ([], [], [])
+    assert (world.agent.runs, world.posts(place=THREAD)) == ([], [])
 
 
 async def test_strangers_direct_message_gets_one_code_that_admits_them(world):

@@ -32,11 +32,11 @@ async def test_a_stranger_opens_no_thread_but_is_answered_in_a_direct_chat(chat,
     bot.inbox.strangers.add(eve.id)
     await chat.say(chat.general, eve, "hello")
     await chat.say(chat.general, ada, "stop checking", mention=False)
-    assert (await bot.inbox.event()).reach is Reach.OVERHEARD
+    assert (await bot.inbox.event(2)).reach is Reach.OVERHEARD
     bot.inbox.answer = "Your code is `ABCD`."
     await chat.say(await chat.direct(eve), eve, "let me in")
     assert (await chat.expect(containing="Your code is ABCD")).room.direct
-    assert (threads(chat), bot.inbox.texts) == ([], ["stop checking", "let me in"])
+    assert (threads(chat), bot.inbox.texts) == ([], ["hello", "stop checking", "let me in"])
 
 
 async def test_without_the_right_to_open_threads_the_channel_is_the_place(chat, bot, ada):

@@ -70,7 +70,7 @@ async def test_a_direct_chat_is_one_conversation_whatever_its_threads(chat, bot,
 async def test_messages_sent_at_once_stay_in_order_behind_a_look_up(chat, bot, room, ada):
     await chat.say(room, ada, "first")
     bot.inbox.strangers.add((eve := chat.person("Eve")).id)
-    await chat.say(room, eve, "second")
+    await chat.say(room, eve, "second", mention=False)
     await bot.inbox.event(2)
     assert bot.inbox.texts == ["first", "second"]
     assert chat.calls["users.info"] == 1

@@ -176,10 +176,14 @@ def pinged(message):
 
 def only_those_who_follow_are_pinged(before, now):
     """By a new message that is no routine, and all of them by the same one."""
-    assert all(old.pings == new.pings for old, new in zip(before.messages, now.messages, strict=False))
+    assert all(
+        old.pings == new.pings for old, new in zip(before.messages, now.messages, strict=False)
+    )
     rows = now.waits | now.jobs | now.schedules
     for message in (message for message in now.said_since(before) if message.pings):
-        assert message.kind not in ("status", "card") and "Stopped checking on" not in message.text or "nothing left to check" in message.text, message
+        assert (
+            message.kind not in ("status", "card") and "Stopped checking on" not in message.text
+        ) or "nothing left to check" in message.text, message
         assert len(set(pinged(message))) == len(message.pings), message
         about = now.turns.get(message.turn_id) or rows.get(message.subject_id)
         if about and message.kind in ("reply", "reminder") and message.state != "needs_answer":
@@ -194,10 +198,24 @@ def an_ending_pings_each_follower_once(ended, before, now):
     is_exit = ended.end_reason == "job_ended" and job.end_reason == "exited"
     if not is_exit and ended.end_reason not in ("done", "failed", "blocked"):
         return
-    turns = [t for t in now.turns.values() if t.id not in before.turns or t.id in {each.id for each in before.unfinished}]
-    turns = [t for t in turns if (t.job_id == job.id and t.cause == "job" if is_exit else t.wait_id == ended.id)]
-    told = [m for m in now.said_since(before) if m.turn_id in {t.id for t in turns} and m.state in ("done", "blocked")]
+    turns = [
+        t
+        for t in now.turns.values()
+        if t.id not in before.turns or t.id in {each.id for each in before.unfinished}
+    ]
+    turns = [
+        t
+        for t in turns
+        if (t.job_id == job.id and t.cause == "job" if is_exit else t.wait_id == ended.id)
+    ]
+    told = [
+        m
+        for m in now.said_since(before)
+        if m.turn_id in {t.id for t in turns} and m.state in ("done", "blocked")
+    ]
     for message in told:
-        assert following(ended) <= set(pinged(message)) or following(turns[-1]) != following(ended), message
+        assert following(ended) <= set(pinged(message)) or following(turns[-1]) != following(
+            ended
+        ), message
     assert len(told) <= 1, told
     assert told or is_exit, ended
