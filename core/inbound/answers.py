@@ -33,7 +33,9 @@ def answer_approval(caller: Caller, text: str) -> bool:
     return False
 
 
-def answer_question(caller: Caller, text: str, files: Sequence[StoredFile], *, in_own_words: bool) -> bool:
+def answer_question(
+    caller: Caller, text: str, files: Sequence[StoredFile], *, in_own_words: bool
+) -> bool:
     """Without `in_own_words`, only one of the options counts as an answer."""
     here = caller.here
     asked = asks.open_asks(here, AskKind.QUESTION)

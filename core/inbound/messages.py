@@ -120,7 +120,10 @@ def _settled(
         or requests.meet(caller, text)
         or answers.answer_approval(caller, text)
         # What was expressly sent for after the reply is no answer to a question within it.
-        or (steer is not False and answers.answer_question(caller, text, files, in_own_words=not is_context))
+        or (
+            steer is not False
+            and answers.answer_question(caller, text, files, in_own_words=not is_context)
+        )
     )
 
 

@@ -14,8 +14,8 @@ from core.model import agents, asks, followers
 from core.model.recipients import Audience
 from core.parsing.extensions import read_extension
 from core.parsing.links import points_to_a_link
-from core.parsing.recipients import Recipients, may_name_others, read_recipients
 from core.parsing.ping_settings import quiet_hours_asked_for, read_quiet_hours
+from core.parsing.recipients import Recipients, may_name_others, read_recipients
 from core.parsing.requests import Reminder, WatchRequest, read_cancel, read_reminder, read_watch
 from core.parsing.subjects import matching
 from core.parsing.times import NeedsZone, When

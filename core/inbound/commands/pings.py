@@ -1,5 +1,7 @@
 """Commands about when people are pinged: quiet hours and escalation."""
 
+from dataclasses import replace
+
 from core.actions import ping_settings
 from core.actions.preferences import choose_everywhere, choose_here, escalation_choices
 from core.errors import Refused
@@ -26,6 +28,9 @@ def escalate(caller: Caller, words: str) -> bool:
     if words:
         asked = None if words.casefold() == "default" else read_escalation(words)
         platform = people.platform_of(caller.person.id)
+        for mention in caller.mentioned:  # it tells two people of one name apart
+            if asked and mention.person and mention.typed == asked.to:
+                asked = replace(asked, to=f"{platform}:{mention.person.id}")
         changes = escalation_choices(caller.ctx, caller.tx, platform, asked)
         if everywhere:
             choose_everywhere(caller.ctx, caller.tx, caller.actor, changes)

@@ -5,7 +5,6 @@ from core.actions import waits
 from core.errors import NotFound, Refused
 from core.inbound import requests, stops
 from core.inbound.caller import Caller
-from core.model import followers
 from core.parsing.durations import read_duration
 from core.parsing.requests import read_cancel, read_watch
 from core.parsing.stops import read_stop

@@ -33,6 +33,18 @@ async def test_check_ins_are_listed_soonest_first_and_cancelled(tmp_path, model)
         assert (await api.message(chat, confirmation))["pings"] == []
 
 
+async def test_following_and_quiet_hours_are_the_owners_to_change(api, chat):
+    made = await api.post(f"{chat}/schedules", text="call", due_at="2999-01-01T09:00:00Z")
+    assert made["followers"] == ["web:owner"]
+    await api.post(f"{chat}/following", action="unfollow", id=made["id"])
+    assert [each["followers"] for each in (await api.get(f"{chat}/schedules"))["schedules"]] == [[]]
+    await api.put("/api/zone", zone="Europe/Berlin")
+    hours = {"start": "22:00", "end": "07:00", "everything": False}
+    assert await api.put("/api/quiet-hours", **hours) == await api.get("/api/quiet-hours") == hours
+    await api.delete("/api/quiet-hours")
+    assert (await api.get("/api/quiet-hours"))["start"] is None
+
+
 async def test_a_schedule_is_made_changed_and_cancelled(api, chat):
     made = await api.post(f"{chat}/schedules", text="call", due_at="2999-01-01T09:00:00+05:30")
     assert made["due_at"] == "2999-01-01T03:30:00.000+00:00"
