@@ -95,7 +95,7 @@ def stop(ctx: Context, tx: Transaction, job_id: str) -> Outcome:
 
 def find(tx: Transaction, job_id: str) -> Job:
     if (job := tx.get(Job, job_id)) is None:
-        raise NotFound("There is no such job.")
+        raise NotFound(f"There is no job {job_id}.")
     return job
 
 

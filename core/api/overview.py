@@ -58,7 +58,7 @@ async def cancel(ctx: Context, wait_id: str) -> Outcome:
             return await waits.cancel_schedule(ctx, schedule.conversation_id, wait_id)
         case Job():
             return await jobs.stop(ctx, wait_id)
-    raise NotFound("There is no such check-in, schedule or job.")
+    raise NotFound(f"There is no check-in, schedule or job {wait_id}.")
 
 
 @reads
