@@ -4,7 +4,15 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from tests.crashes.work import Kind, Role, kind_of, read_post
+from tests.crashes.work import (
+    SETTING,
+    Kind,
+    Role,
+    calls_a_second_person,
+    kind_of,
+    read_post,
+    roles_of,
+)
 
 MAY_REPEAT = "telegram"  # it can neither deduplicate nor be asked
 
@@ -15,6 +23,7 @@ class Request:
     platform: str
     room: str
     person: str
+    teammate: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,19 +84,28 @@ def _strays(record, requests):
         name, role = read_post(post.text)
         if name not in requests:
             # A progress message that was in flight is a copy that nobody knows to delete.
-            if post.pinged or not _excused(post):
+            if post.pinged or not (_excused(post) or SETTING in post.text):
                 yield f"unexpected: {post.text[:300]!r} in {post.room}"
             continue
         request = requests[name]
         if post.room != request.room:
             yield f"misplaced: the {role} of {name} is in {post.room}, not {request.room}"
-        if post.pinged != ((request.person,) if role == Role.REPORT else ()):
+        if sorted(post.pinged) != sorted(_to_be_pinged(request, role)):
             yield f"wrong pings: the {role} of {name} pinged {list(post.pinged)}"
+
+
+def _to_be_pinged(request, role):
+    if role not in (Role.REPORT, Role.ESCALATION):
+        return []
+    if role == Role.ESCALATION and calls_a_second_person(request.name):
+        return [request.teammate]
+    is_followed = kind_of(request.name) == Kind.TEAM
+    return [request.person, request.teammate] if is_followed else [request.person]
 
 
 def _losses(requests, copies):
     for name, request in requests.items():
-        for role in (Role.ACKNOWLEDGEMENT, Role.REPORT):
+        for role in roles_of(name):
             if (name, role) not in copies:
                 yield f"lost: no {role} of {name} in {request.room}"
 

@@ -24,6 +24,7 @@ from tests.support.model import Reply, ScriptedModel
 from tests.support.waiting import until
 
 MIX = (*[Kind.REMINDER] * 4, Kind.CHECK_IN, Kind.JOB)
+TEAM_SHARE = 0.1  # of the requests, as far as a thread is free for one
 MOST_OPEN = 50
 MOST_KILLS_MET = 9  # at the tenth, the engine takes a turn for their cause and gives it up
 LONGEST_RANDOM_UPTIME = 4.0
@@ -96,12 +97,17 @@ class Harness:
         self._crowd = Crowd(self._chats, random.Random(self._plan.seed))
         await self._crowd.gather(self._plan.rooms_each)
         self.record.requests = self._crowd.requests
-        operators = ",".join(f"{seat.chat.name}:{seat.person.id}" for seat in self._crowd.seats)
+        seats = self._crowd.seats
+        operators = ",".join(f"{seat.chat.name}:{seat.person.id}" for seat in seats)
+        members = ",".join(
+            f"{seat.chat.name}:{seat.teammate.id}" for seat in seats if seat.teammate
+        )
         self._service = RestartableService(
             self._folder,
             model,
             self._trap,
             CHECKBACK_OPERATORS=operators,
+            CHECKBACK_ALLOW=members,
             CHECKBACK_APPROVALS="auto",
         )
         for number, chat in enumerate(self._chats):
@@ -109,6 +115,7 @@ class Harness:
             chat.fail_at_random(self._plan.fault_rate, self._plan.seed + number)
             chat.next_fault = partial(self._before_a_post, chat, chat.next_fault)
         await stack.enter_async_context(self._service)
+        stack.callback(asyncio.create_task(self._crowd.join_in()).cancel)
 
     async def _play(self):
         plan, crowd = self._plan, self._crowd
@@ -155,6 +162,8 @@ class Harness:
                 lambda: crowd.unreported() < MOST_OPEN and crowd.free_seat(), STEP_TIMEOUT
             )
             kind = self._dice.choice(MIX)
+            if self._dice.random() < TEAM_SHARE and (thread := crowd.free_seat(kind=Kind.TEAM)):
+                seat, kind = thread, Kind.TEAM
             await crowd.ask(seat, kind, crowd.name(kind))
             await asyncio.sleep(0.02)
 

@@ -17,7 +17,7 @@ async def test_kills_at_every_boundary_lose_nothing_and_repeat_nothing(tmp_path)
     at_the_edge = [Moment.EVENT_STORED, Moment.POST_SENT]
     inside = [moment for moment in Moment if moment not in at_the_edge]
     kills = [*itertools.product(at_the_edge, PLATFORMS), *zip(inside, itertools.cycle(PLATFORMS))]
-    plan = Plan(kills, pieces=48, rooms_each=3, fault_rate=0.1, seed=7)
+    plan = Plan(kills, pieces=52, rooms_each=3, fault_rate=0.1, seed=7)
 
     record = await Harness(tmp_path, plan).run(within=360)
 
