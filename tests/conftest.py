@@ -1,5 +1,4 @@
 import logging
-import os
 import shutil
 import zlib
 
@@ -8,12 +7,19 @@ import pytest
 from storage.engines import open_engine
 from storage.schema import migrate
 from tests.support.postgres import Postgres, find_programs
+from tests.support.programs import missing
 from tests.support.world import World
 
 
 def pytest_addoption(parser):
     parser.addoption(
         "--all-postgres", action="store_true", help="Run every engine test on PostgreSQL too."
+    )
+    parser.addoption(
+        "--browser",
+        choices=["chromium", "firefox"],
+        default="chromium",
+        help="Where the page's tests run.",
     )
 
 
@@ -34,8 +40,7 @@ def pytest_collection_modifyitems(config, items):
 def postgres():
     programs = find_programs()
     if programs is None:
-        refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        refuse("PostgreSQL is not installed: there is no initdb")
+        missing("PostgreSQL is not installed: there is no initdb")
     with Postgres(programs) as server:
         yield server
 

@@ -40,6 +40,15 @@ def spend(allowance: Allowance, caller: str, what: str) -> None:
         raise Rejected(429, why, {hdrs.RETRY_AFTER: str(seconds)})
 
 
+def address(request: web.Request) -> str:
+    """The caller's. Behind a proxy on this machine, it is the one that the proxy added last."""
+    peer = request.remote or ""
+    if request.app[SITE].public_url and _is_address(peer) and ip_address(peer).is_loopback:
+        forwarded = ",".join(request.headers.getall(hdrs.X_FORWARDED_FOR, ()))
+        return forwarded.rpartition(",")[2].strip() or peer
+    return peer
+
+
 def unauthorised(why: str) -> Rejected:
     return Rejected(401, why, {hdrs.WWW_AUTHENTICATE: "Bearer"})
 

@@ -30,7 +30,7 @@ async def link(request: web.Request, asked: NewLink) -> Link:
 
 async def sign_in(request: web.Request, asked: SignIn) -> Session:
     """Trade a link's code for a cookie."""
-    site, caller = request.app[SITE], request.remote or ""
+    site, caller = request.app[SITE], access.address(request)
     access.require_own_page(request)
     access.spend(site.sign_ins, caller, "failed sign-ins")
     admitted = await devices.admit(site.ctx, asked)

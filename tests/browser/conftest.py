@@ -2,18 +2,24 @@ from contextlib import AsyncExitStack
 
 import pytest
 import pytest_asyncio
+from playwright.async_api import async_playwright, expect
 
-from tests.browser.visiting import Visit, chromium
+from tests.browser.launching import LAUNCHERS
+from tests.browser.visiting import TIMEOUT_MS, Visit, fixture
 from tests.support.model import ScriptedModel
 from tests.support.service import serving
 
-# One browser serves all of these tests, so they share its event loop.
-fixture = pytest_asyncio.fixture(loop_scope="session")
+
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def playwright():
+    expect.set_options(timeout=TIMEOUT_MS)
+    async with async_playwright() as playwright:
+        yield playwright
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
-async def browser():
-    async with chromium() as browser:
+async def browser(playwright, pytestconfig):
+    async with LAUNCHERS[pytestconfig.getoption("browser")](playwright) as browser:
         yield browser
 
 

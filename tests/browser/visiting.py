@@ -1,11 +1,8 @@
-"""A real Chromium on the page, as a phone or as a desktop."""
-
-import os
-import shutil
-from contextlib import asynccontextmanager
+"""A real browser on the page, as a phone or as a desktop."""
 
 import pytest
-from playwright.async_api import async_playwright, expect
+import pytest_asyncio
+from playwright.async_api import expect
 from sqlalchemy import insert
 
 from core.model.conversation import write_in
@@ -20,24 +17,13 @@ PIXEL = (  # a PNG
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ"
     "AAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 )
+_PERMISSIONS = {"chromium": ["microphone", "clipboard-read", "clipboard-write"], "firefox": []}
 
 in_the_browsers_loop = pytest.mark.asyncio(loop_scope="session")
 on_both_sizes = pytest.mark.parametrize("size", SIZES)
 on_a_phone = pytest.mark.parametrize("size", ["phone"])
-
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
-_FLAGS = ["--disable-gpu", "--disable-quic", "--use-fake-device-for-media-stream"]
-
-
-@asynccontextmanager
-async def chromium():
-    path = next(filter(None, map(shutil.which, _NAMES)), None)
-    if path is None:
-        refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        refuse("Chromium is not on PATH")
-    expect.set_options(timeout=TIMEOUT_MS)
-    async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=path, args=_FLAGS)
+# One browser serves many tests, so they share its event loop.
+fixture = pytest_asyncio.fixture(loop_scope="session")
 
 
 async def fill_with_notes(api, count):
@@ -80,7 +66,7 @@ class Visit:
                 "timezone_id": "Europe/Berlin",
                 "reduced_motion": "reduce",
                 "service_workers": "block",
-                "permissions": ["microphone", "clipboard-read", "clipboard-write"],
+                "permissions": _PERMISSIONS[browser.browser_type.name],
                 **options,
             },
         )
@@ -89,11 +75,13 @@ class Visit:
 
     async def sign_in(self, api):
         self.api = api
-        await self.page.goto((await api.post("/api/links"))["url"])
+        link = (await api.post("/api/links"))["url"]
+        self.url = link.partition("/#")[0]
+        await self.page.goto(link)
         await expect(self.page.get_by_role("heading", name="Home")).to_be_visible()
 
     async def go(self, place):
-        await self.page.goto(f"{self.api.url}/#/{place}")
+        await self.page.goto(f"{self.url}/#/{place}")
 
     async def open(self, chat=None):
         """Open a conversation by its path in the API, or a new one, and give that path."""
@@ -132,5 +120,5 @@ class Visit:
         )
 
     def _note_breach(self, message):
-        if "Content Security Policy" in message.text:
+        if "Content Security Policy" in message.text.replace("-", " "):
             self.faults.append(message.text)

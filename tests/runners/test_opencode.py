@@ -1,7 +1,6 @@
 """The real OpenCode, in a fresh home, with the scripted model as all that it can reach."""
 
 import json
-import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from core.ports.runner import Program, TokensUsed, ToolFinished
 from tests.runners.bench import ACP, CHAT_TOKEN, stop
 from tests.support.clock import FakeClock
 from tests.support.model import KEY, Reply, call
+from tests.support.programs import missing
 from tests.support.service import serving
 from tests.support.waiting import until
 
@@ -25,8 +25,7 @@ pytestmark = [pytest.mark.parametrize("backend", [ACP]), pytest.mark.timeout(300
 def offline(bench):
     """The variables that keep it from every other model, registry and update."""
     if not OPENCODE.exists():
-        refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        refuse("OpenCode is not installed: run `make opencode`")
+        missing("OpenCode is not installed: run `make opencode`")
     url = bench.model.url
     provider = {
         "npm": "@ai-sdk/openai-compatible",

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.programs import missing
 from tests.support.sshd import SSHD, Link, Sshd
 
 
 @pytest.fixture(scope="session")
 def sshd(tmp_path_factory):
     if not SSHD.exists():
-        refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        refuse("OpenSSH's server is not installed")
+        missing("OpenSSH's server is not installed")
     python = os.environ.get("FAR_PYTHON") or sys.executable  # to try an older one
     with Sshd(tmp_path_factory.mktemp("sshd"), f"{Path(python).parent}:{os.defpath}") as server:
         yield server

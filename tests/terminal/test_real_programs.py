@@ -1,6 +1,5 @@
 """Both endings, on the real programs: an idle terminal wakes, and a closed one goes on in chat."""
 
-import os
 import re
 import shutil
 
@@ -8,13 +7,14 @@ import pytest
 
 from tests.support.chat import stand_in
 from tests.support.model import call
+from tests.support.programs import missing
 from tests.terminal.programs import ClaudeCode, Codex, Script
 
 
 @pytest.fixture(params=[ClaudeCode, Codex], ids=lambda kind: kind.name)
 async def program(request, tmp_path, terminal, model):
     if not shutil.which("tmux"):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("tmux is not installed")
+        missing("tmux is not installed")
     program = request.param(tmp_path, model, terminal.env)
     yield program
     await program.clean_up()

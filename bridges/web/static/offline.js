@@ -5,4 +5,7 @@ const RETRY_EVERY = 3000;
 const reload = () => location.reload();
 
 document.querySelector("button")?.addEventListener("click", reload);
-setInterval(() => fetch("/healthz").then(reload, () => {}), RETRY_EVERY);
+setInterval(async () => {
+  const page = await fetch("/static/index.html", { cache: "no-store" }).catch(() => null);
+  if (page?.ok) reload();
+}, RETRY_EVERY);

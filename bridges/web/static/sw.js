@@ -22,9 +22,19 @@ worker.addEventListener("fetch", (event) => {
   const { pathname } = new URL(event.request.url);
   const fallback = pathname === "/" ? OFFLINE : pathname;
   if (!KEPT.includes(fallback)) return;
-  const kept = async () => (await caches.match(fallback)) ?? Response.error();
-  event.respondWith(fetch(event.request).catch(kept));
+  event.respondWith(fetchOrKept(event.request, fallback));
 });
+
+/**
+ * @param {Request} request
+ * @param {string} fallback
+ */
+async function fetchOrKept(request, fallback) {
+  const response = await fetch(request).catch(() => Response.error());
+  // A proxy answers for a service that is down, with an error page of its own.
+  const unreachable = response.type === "error" || response.status > 500;
+  return (unreachable && (await caches.match(fallback))) || response;
+}
 
 worker.addEventListener("push", (event) => {
   /** @type {{title: string, body: string, conversation_id: string, message_id: number}} */
