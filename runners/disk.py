@@ -1,13 +1,13 @@
 """Reading a file that is to be sent, behind the same guard as every other reader."""
 
 import asyncio
-import glob
 import os
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from core.errors import NotAllowed, OverLimit, Refused
 from core.ports.bridge import MAX_FILE_BYTES
+from runners import globbing
 from runners.path_guard import PathGuard, destinations, locate, off_limits, real
 
 
@@ -30,17 +30,22 @@ class LocalDisk:
         return await asyncio.to_thread(_read, located)
 
     async def matches(self, pattern: str, workdir: Path) -> Sequence[str]:
-        def find() -> list[str]:
-            # Unlike `Path.glob`, this takes an absolute pattern and skips hidden files.
-            found = glob.glob(os.path.expanduser(pattern), root_dir=workdir, recursive=True)  # noqa: PTH111, PTH207
-            return sorted(path for path in found if os.path.isfile(workdir / path))  # noqa: PTH113 (never raises)
-
-        return await asyncio.to_thread(find)
+        expanded = os.path.expanduser(pattern)  # noqa: PTH111 (it leaves an unknown user's ~)
+        try:
+            return await asyncio.to_thread(
+                globbing.find_files, expanded, str(workdir), globbing.TIME_LIMIT
+            )
+        except OSError as error:
+            raise search_failed(pattern, error) from None
 
     def _allowed_destinations(self, path: Path) -> list[Path]:
         if PathGuard(self._protected).is_secret(path):
             raise NotAllowed(off_limits(path))
         return destinations(path)
+
+
+def search_failed(pattern: str, error: OSError) -> Refused:
+    return Refused(f"The search for {pattern} failed: {error.strerror or error}.")
 
 
 def too_large(path: Path | str) -> OverLimit:

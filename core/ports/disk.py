@@ -17,4 +17,7 @@ class Disk(Protocol):
         """
 
     async def matches(self, pattern: str, workdir: Path) -> Sequence[str]:
-        """The paths of the files that a glob matches, in order."""
+        """The paths of the files that a glob matches, in order.
+
+        Raises `Refused` if the search fails or takes too long.
+        """

@@ -25,7 +25,11 @@ async def send_attached(ctx: Context, job: Job) -> None:
     disk = ctx.remotes[job.remote].disk if job.remote else ctx.disk
     paths: list[str] = []
     for pattern in patterns:
-        found = await disk.matches(pattern, workdir)
+        try:
+            found = await disk.matches(pattern, workdir)
+        except Refused as refusal:
+            faults.append(wording.escape(str(refusal)))
+            continue
         paths += found
         if not found:
             faults.append(f"No file matches {wording.code(pattern)}.")

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from core.ports.remotes import OutOfReach
-from runners import path_guard
+from runners import globbing, path_guard
 from runners.jobs import folder, supervisor
 from runners.ssh import bootstrap, far_side
 from runners.ssh.failures import explain
@@ -160,7 +160,7 @@ class _Session:
 def _program() -> bytes:
     """The bootstrap, and then the modules that it stores."""
     files = dict.fromkeys([f"runners/{name}__init__.py" for name in ("", "jobs/", "ssh/")], "")
-    for module in (supervisor, folder, path_guard, far_side):
+    for module in (supervisor, folder, globbing, path_guard, far_side):
         source = Path(str(module.__file__)).read_text("utf-8")
         files[f"{module.__name__.replace('.', '/')}.py"] = source
     version = hashlib.sha256(_line(files)).hexdigest()[:16]

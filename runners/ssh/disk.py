@@ -1,19 +1,25 @@
 """Reading the files of another machine, behind the same guard as on this one."""
 
+import asyncio
 import base64
 import os
 import stat
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from core.errors import NotAllowed, Refused
 from core.ports.bridge import MAX_FILE_BYTES
-from runners.disk import too_large
+from runners import globbing
+from runners.disk import search_failed, too_large
 from runners.path_guard import off_limits
 from runners.ssh.connection import Connection, RequestFailed
 
 _AT_ONCE = 1 << 20
+# By now ssh has noticed a link that is dead, so it is the disk that hangs. Soon after, the
+# connection would take the whole machine for out of reach, and all would be tried again.
+_ANSWER_WITHIN = 50.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +53,17 @@ class SshDisk:
             raise Refused(f"{path} cannot be read: {error}.") from None
 
     async def matches(self, pattern: str, workdir: Path) -> Sequence[str]:
-        return list(await self._connection.ask("matches", pattern=pattern, workdir=str(workdir)))
+        search = {"pattern": pattern, "workdir": str(workdir), "time_limit": globbing.TIME_LIMIT}
+        try:
+            return list(await self._ask("matches", **search))
+        except RequestFailed as error:
+            raise search_failed(pattern, error) from None
 
     async def find(self, path: str, workdir: Path) -> Found:
         """Raises `Refused` if it is off limits."""
         if "\0" in path:
             raise Refused("A path cannot hold a NUL character.")
-        found = await self._connection.ask("find", path=path, workdir=str(workdir))
+        found = await self._ask("find", path=path, workdir=str(workdir))
         if found is None:
             raise NotAllowed(off_limits(path))
         status = found["status"] and os.stat_result(*found["status"])
@@ -63,8 +73,15 @@ class SshDisk:
         content = b""
         while wanted := min(count - len(content), _AT_ONCE):
             part = {"offset": offset + len(content), "count": wanted}
-            sent = await self._connection.ask("read", path=path, workdir=str(workdir), **part)
+            sent = await self._ask("read", path=path, workdir=str(workdir), **part)
             content += (piece := base64.b64decode(sent))
             if len(piece) < wanted:
                 break
         return content
+
+    async def _ask(self, name: str, /, **arguments: object) -> Any:
+        try:
+            async with asyncio.timeout(_ANSWER_WITHIN):
+                return await self._connection.ask(name, **arguments)
+        except TimeoutError:
+            raise RequestFailed(f"the disk gave no answer within {_ANSWER_WITHIN:g} s") from None

@@ -7,7 +7,6 @@ nothing is lost when this ends. It keeps to the standard library of Python 3.8.
 from __future__ import annotations
 
 import base64
-import glob
 import hashlib
 import json
 import os
@@ -23,6 +22,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
+from runners.globbing import find_files
 from runners.jobs import folder, supervisor
 from runners.path_guard import PathGuard, destinations, locate, off_limits, real
 
@@ -31,7 +31,6 @@ LOG_PIECE = 256 << 10  # the most bytes in one answer
 
 _MACHINE = "machine"  # in a job's folder: the name of the machine that runs it
 _BOOT = Path("/proc/sys/kernel/random/boot_id")
-_MOST_MATCHES = 5000
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.02, 0.5
 
 
@@ -136,10 +135,8 @@ class Requests:
         finally:
             os.close(file)
 
-    def matches(self, pattern: str, workdir: str) -> list[str]:
-        whole = locate(pattern, Path(glob.escape(str(_path(workdir)))))
-        found = glob.glob(str(whole), recursive=True)  # noqa: PTH207 (it skips hidden files)
-        return sorted(filter(os.path.isfile, found))[:_MOST_MATCHES]
+    def matches(self, pattern: str, workdir: str, time_limit: float) -> list[str]:
+        return find_files(str(locate(pattern, Path())), str(_path(workdir)), time_limit)
 
     def _home(self, job_id: str) -> Path:
         return folder.folder_of(self._state / "jobs", job_id)
