@@ -17,6 +17,7 @@ from checkback.agents_file import (
     why_impossible,
 )
 from checkback.env_file import load_env_file
+from checkback.open_files import raise_open_file_limit
 from checkback.platforms import PLATFORMS
 from checkback.secrets import find_secrets, protected_paths
 from checkback.settings import Settings, read, read_platforms
@@ -110,6 +111,7 @@ def ssh_remotes(config: Configuration) -> dict[str, SshRemote]:
 
 @asynccontextmanager
 async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
+    raise_open_file_limit()
     settings = config.settings
     uploads = settings.home / "uploads"
     uploads.mkdir(mode=0o700, exist_ok=True)

@@ -6,7 +6,7 @@ It waits for news. Exiting with code 2 then starts a turn in the terminal, with 
 import fcntl
 import json
 import os
-import select
+import selectors
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -23,16 +23,20 @@ def wait(mailbox: Mailbox) -> str | None:
     mailbox.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileExistsError):
         os.mkfifo(mailbox.bell, 0o600)
-    with (mailbox.folder / f"waiting-{parent}").open("w") as lock:
+    with (
+        (mailbox.folder / f"waiting-{parent}").open("w") as lock,
+        selectors.DefaultSelector() as ringing,
+    ):
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return None
         bell = os.open(mailbox.bell, os.O_RDWR)  # as a writer too, so that it never reads an end
+        ringing.register(bell, selectors.EVENT_READ)
         while os.getppid() == parent:
             if (news := mailbox.read("news")) and mailbox.remove("news"):
                 return str(news["text"])
-            if select.select([bell], [], [], _CHECK_PARENT_EVERY)[0]:
+            if ringing.select(_CHECK_PARENT_EVERY):
                 os.read(bell, 1024)
                 if mailbox.opener() is None:
                     break

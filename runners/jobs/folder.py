@@ -5,6 +5,7 @@ This also runs on other machines, so it keeps to the standard library of Python 
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 import subprocess
@@ -18,6 +19,9 @@ from runners.jobs import supervisor
 
 MAX_LOG_BYTES = 10 << 20
 GRACE = 3.0  # the seconds that a stopped job gets between SIGTERM and SIGKILL
+
+# A job that never began has no FIFO, one that is over has no reader, and a full FIFO has been told.
+_NOTHING_TO_STOP = (errno.ENOENT, errno.ENOTDIR, errno.ENXIO, errno.EPIPE, errno.EAGAIN)
 
 
 def find_shell() -> str:
@@ -71,15 +75,25 @@ def spawn(
 
 
 def stop(home: Path) -> None:
-    with suppress(OSError), ExitStack() as stack:  # with no reader, nothing is left to stop
+    try:
         control = os.open(home / supervisor.CONTROL, os.O_WRONLY | os.O_NONBLOCK)
-        stack.callback(os.close, control)
-        os.write(control, b"x")
+        try:
+            os.write(control, b"x")
+        finally:
+            os.close(control)
+    except OSError as error:
+        if error.errno not in _NOTHING_TO_STOP:
+            raise
 
 
 def recorded_exit(home: Path) -> tuple[float, int | None, int | None, int] | None:
     """The fields of an `Exit`."""
-    for record in home.glob(f"{supervisor.EXIT}_*"):
+    try:
+        # `glob` would hide that the folder cannot be read, and the job would pass for lost.
+        records = [file for file in home.iterdir() if file.name.startswith(f"{supervisor.EXIT}_")]
+    except FileNotFoundError:
+        return None
+    for record in records:
         _, returncode, at, *counted = record.name.split("_")
         left = int(counted[0]) if counted else 0  # an earlier release's supervisor gives no count
         if returncode.startswith("-"):

@@ -107,6 +107,13 @@ def _create(name: str, flags: int = 0) -> int:
     return os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND | flags, 0o600)
 
 
+def _renumbered(inherited: int) -> int:
+    """It has the number that it had in the service, and `select` takes none from 1,024 on."""
+    lowest_free = os.dup(inherited)
+    os.close(inherited)
+    return lowest_free
+
+
 def _wake_waiters(fifo: str) -> None:
     """Closing the FIFO is enough on Linux, but kqueue may not report a FIFO's end."""
     with suppress(OSError):
@@ -303,7 +310,7 @@ def main(shell: str, fifos: list[int], max_log_bytes: int, grace: float) -> None
             os.close(fifo)
         _guard(supervisor)
     else:
-        alive, leftovers, control = fifos
+        alive, leftovers, control = map(_renumbered, fifos)
         Supervisor(alive, leftovers, control, log, grace).run(shell)
 
 

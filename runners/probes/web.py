@@ -1,6 +1,7 @@
 """HTTP for probes: capped in size and time, and kept to public addresses unless trusted."""
 
 import asyncio
+import errno
 import os
 import socket
 from collections.abc import Mapping
@@ -18,6 +19,7 @@ MAX_BYTES = 2 << 20
 OPERATORS_ONLY = "Only operators can watch an address that is not public."
 _MAX_REDIRECTS = 10
 _REDIRECTS = (301, 302, 303, 307, 308)
+_OUR_OWN_LIMITS = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,6 +146,8 @@ def _explained(error: Exception, url: URL) -> Exception:
     match error:
         case aiohttp.ClientConnectorError(os_error=_NotPublic()):
             return NotAllowed(OPERATORS_ONLY)
+        case OSError(errno=int(number)) if number in _OUR_OWN_LIMITS:  # the site may well be up
+            return Broken(f"Checkback cannot open a connection: {os.strerror(number).lower()}.")
         case aiohttp.ClientProxyConnectionError() | aiohttp.ClientHttpProxyError():
             return Broken(f"The proxy would not connect to {url.host}.")
         case aiohttp.ClientConnectorDNSError():
