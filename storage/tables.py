@@ -95,6 +95,7 @@ class ConversationRow(Row, table=True):
     closed: str | None = prose(None)  # why the platform takes no posts here for now
     closed_at: float | None = None
     last_message: int = 0
+    unread: list[int] | None = json_or_null()  # the messages that the owner has yet to see
     voices: list[str] | None = json_or_null()  # the first two people who wrote here
     # The next four count from when a person last spoke.
     automatic_turns: int = 0
@@ -148,6 +149,7 @@ class Message(Row, table=True):
     author_id: str | None = prose(None)
     author_name: str = prose()
     text: str = prose()
+    searched: str | None = prose(None)  # its text and the names of its files, folded
     label: str = prose()
     state: str | None = None
     card: str = prose()
@@ -338,6 +340,22 @@ class Duration(Row, table=True):
     id: int = Field(default=None, primary_key=True, sa_type=Serial)
     series: str = Field(index=True)
     seconds: float
+    subject_id: str | None = None  # its job or wait
+    ended_at: float | None = None
+
+
+class ProgressCurve(Row, table=True):
+    """How far a job, a watch or a callback had come at each moment."""
+
+    __tablename__ = "progress_curve"
+
+    subject_id: str = Field(primary_key=True, sa_type=Prose)
+    conversation_id: str = Field(foreign_key="conversation.id", index=True)
+    series: str | None = None
+    started_at: float
+    points: list[list[float]] = json_list()  # seconds since its start, and the share done
+    first_estimate: float | None = None  # of its whole length, in seconds
+    estimate: float | None = None
 
 
 class Schedule(Row, table=True):

@@ -21,6 +21,7 @@ def set_quiet_hours(ctx: Context, tx: Transaction, person: Person, hours: QuietR
         QuietHours(start=hours.start, end=hours.end, everything=hours.everything) if hours else None
     )
     move_digest(ctx, tx, person)
+    tx.emit("preferences.changed", {}, ctx.clock.now())
     return describe_quiet_hours(person)
 
 

@@ -1,19 +1,21 @@
 """Finding, starting and putting away conversations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from pydantic import Field
 
 from core.actions import conversations, roster
 from core.api import files
+from core.api.excerpts import excerpt
 from core.api.forms import Form, Name, Number, OpenForm, PageSize
 from core.api.operations import owner, reads, reads_in, writes, writes_in
-from core.api.responses import Conversations, ConversationView, Outcome, SoonestWait
+from core.api.responses import Conversations, ConversationView, MatchView, Outcome, SoonestWait
 from core.model import agents, limits, pauses, people
 from core.model.context import Context
 from core.model.conversation import Conversation, open_conversation
 from core.ports.bridge import Place
+from storage.folding import for_search
 from storage.queries.conversations import Listing
 from storage.tables import ConversationRow
 from storage.transaction import Transaction
@@ -22,6 +24,7 @@ from storage.transaction import Transaction
 class Search(Form):
     view: Listing = "chats"
     q: str = Field("", max_length=200, description="Words of the title, an agent or a model.")
+    messages: bool = Field(False, description="Look for the words in the messages too.")
     limit: PageSize = 1000
     offset: Number = 0
 
@@ -41,20 +44,21 @@ class ConversationChange(Form):
 @reads
 def search(ctx: Context, tx: Transaction, asked: Search) -> Conversations:
     """List conversations, the latest first."""
-    if words := asked.q.casefold().split():
-        # Matched here, since SQLite knows the letter case of ASCII alone.
-        everywhere = _agents_by_conversation(ctx, tx)
-        matches = (
-            found
-            for found in tx.conversations.listed(asked.view)
-            if _matches(words, found.title, _lead(ctx, found), everywhere.get(found.id, ""))
-        )
-        page = list(islice(matches, asked.offset, asked.offset + asked.limit + 1))
+    words = list(dict.fromkeys(for_search(asked.q).split()))
+    until = asked.offset + asked.limit
+    if words:
+        found = list(islice(_matching(ctx, tx, asked, words), asked.offset, until + 1))
     else:
-        page = list(tx.conversations.listed(asked.view, asked.offset, asked.limit + 1))
+        rows = tx.conversations.listed(asked.view, asked.offset, asked.limit + 1)
+        found = [(row, None) for row in rows]
+    page = found[: asked.limit]
+    matches = {row.id: _match(tx, row.id, number, words) for row, number in page if number}
     return Conversations(
-        conversations=describe(ctx, tx, page[: asked.limit]),
-        next_offset=asked.offset + asked.limit if len(page) > asked.limit else None,
+        conversations=[
+            view.model_copy(update={"match": matches.get(view.id)})
+            for view in describe(ctx, tx, [row for row, _ in page])
+        ],
+        next_offset=until if len(found) > asked.limit else None,
     )
 
 
@@ -132,6 +136,8 @@ def describe(
             turns_left=limits.turns_left(here),
             next_check_in_at=next((w.due_at for w in waits if w.status != "looking"), None),
             waits=waits,
+            unread=len(here.row.unread or ()),
+            match=None,
             next_schedule_at=next_schedule.get(here.id),
         )
 
@@ -157,6 +163,24 @@ def _agents_by_conversation(ctx: Context, tx: Transaction) -> dict[str, str]:
     return names
 
 
-def _matches(words: Sequence[str], *texts: str) -> bool:
-    searched = " ".join(texts).casefold()
-    return all(word in searched for word in words)
+def _matching(
+    ctx: Context, tx: Transaction, asked: Search, words: Sequence[str]
+) -> Iterator[tuple[ConversationRow, int | None]]:
+    """Those that hold every word somewhere, each with the message that shows it best."""
+    everywhere = _agents_by_conversation(ctx, tx)
+    said = tx.messages.search(words) if asked.messages else {}
+    for row in tx.conversations.listed(asked.view):
+        heading = for_search(f"{row.title} {_lead(ctx, row)} {everywhere.get(row.id, '')}")
+        with_all, by_word = said.get(row.id, (None, dict[str, int]()))
+        missing = [word for word in words if word not in heading]
+        if all(word in by_word for word in missing):
+            yield row, with_all or (by_word[max(missing, key=len)] if missing else None)
+
+
+def _match(
+    tx: Transaction, conversation_id: str, number: int, words: Sequence[str]
+) -> MatchView | None:
+    if (message := tx.messages.numbered(conversation_id, number)) is None:
+        return None
+    text = " ".join([message.text, *(file["name"] for file in message.files)])
+    return MatchView.of(message, message_id=number, pieces=excerpt(text, words))

@@ -1,22 +1,27 @@
 """Files that the owner attaches or dictates, and those that the bot sends."""
 
 import asyncio
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from core.api.forms import Form, Name
+from core.api.operations import reads_in
 from core.api.responses import Transcript
+from core.api.story_views import Files, PostedFile
 from core.errors import NotFound, Refused
 from core.model import uploads
 from core.model.context import Context
+from core.model.conversation import Conversation
 from core.model.views import FileView
-from storage.tables import StoredFile
+from storage.tables import Message, StoredFile
 from storage.transaction import Transaction
 
 MediaType = Annotated[str, Field(pattern="^[!-~]+$", max_length=200)]
 
+_MOST_LISTED = 200
 _GONE = "That file is no longer here."
 
 
@@ -30,6 +35,22 @@ class Attachment(Form):
 
 async def keep(ctx: Context, name: str, media_type: str, content: bytes) -> FileView:
     return FileView(**await uploads.keep(ctx, name, media_type, content))
+
+
+@reads_in
+def listed(here: Conversation) -> Files:
+    """List the files that were sent in a conversation, the latest first."""
+    return Files(files=posted(here.tx.messages.with_files(here.id, _MOST_LISTED)))
+
+
+def posted(messages: Iterable[Message]) -> list[PostedFile]:
+    """Each once, although a message that is sent again brings its files along."""
+    found = {
+        file["id"]: PostedFile.of(message, **file, message_id=message.number)
+        for message in messages
+        for file in message.files
+    }
+    return list(found.values())
 
 
 def path_of(ctx: Context, file_id: str) -> Path:

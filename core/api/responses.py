@@ -29,6 +29,22 @@ class SoonestWait(View):
     due_at: Moment
 
 
+class MatchView(View):
+    message_id: int
+    author_name: str
+    pieces: list[str] = Field(description="Of an excerpt. Every second one is what was sought.")
+
+
+class UnreadIn(View):
+    id: str
+    title: str
+    message_ids: list[int]
+
+
+class Unread(View):
+    conversations: list[UnreadIn]
+
+
 class ConversationView(View):
     id: str
     platform: str
@@ -44,6 +60,8 @@ class ConversationView(View):
     next_check_in_at: Moment | None
     next_schedule_at: Moment | None
     waits: list[SoonestWait] = Field([], description="The soonest of each kind and status.")
+    unread: int = 0
+    match: MatchView | None = Field(None, description="The message that a search found.")
     created_at: Moment
     updated_at: Moment
 

@@ -98,7 +98,7 @@ def end(ctx: Context, tx: Transaction, job: Job, exit: Exit, tail: str) -> None:
     _move(ctx, tx, job, Status.ENDED, job.end_reason)
     job.left_running = 0 if asked else exit.left_running
     if exit.code == 0 and not (job.inline or job.left_running):
-        tx.durations.keep(series(job), exit.at - job.started_at)
+        tx.durations.keep(series(job), exit.at - job.started_at, job.id, exit.at)
 
 
 def series(job: Job) -> str:

@@ -20,6 +20,7 @@ class Exit:
 class Output:
     text: str  # as a terminal would have left it: no escapes, overwritten lines gone
     written_at: float | None  # None until the job prints
+    cut: bool = False  # more was printed before it
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from core.actions.jobs import record_exit
 from core.api.jobs import UNBUFFERED
 from core.errors import Refused
 from core.jobs import lifecycle, output, reports
-from core.model import followers, worktrees
+from core.model import curves, followers, worktrees
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.model.estimates import Tracker
@@ -124,6 +124,7 @@ def _observe(
     here = Conversation(ctx, tx, row)
     printed = tail != job.tail
     job.tail, job.outlook = tail, asdict(outlook)
+    curves.note(here, job.id, lifecycle.series(job), job.started_at, outlook)
     if printed:
         lifecycle.announce(here, job)
     for wait in waits.open_waits(here) if card else ():

@@ -6,7 +6,7 @@ from typing import Literal
 
 from core import wording
 from core.errors import Refused
-from core.model import followers
+from core.model import curves, followers
 from core.model.estimates import outlook_from
 from core.model.pings import PingReason
 from core.parsing.durations import say_duration
@@ -106,11 +106,13 @@ class Callback(Kind):
     def _show_progress(self) -> None:
         here, row = self.here, self.row
         progress = read_progress(row.output)
+        started_at = row.started_at or self.wait.created_at
         outlook = outlook_from(
-            here.now - (row.started_at or self.wait.created_at),
+            here.now - started_at,
             progress.fraction if progress else None,
             here.tx.durations.of(self._series) if row.started_at else [],
         )
+        curves.note(here, self.wait.id, self._series, started_at, outlook)
         left = outlook.seconds_left and f"about {say_duration(outlook.seconds_left)} left"
         last_line = wording.shorten(row.output.rpartition("\n")[2], 150) or "It has started"
         evidence = f"{last_line} ({left})" if left else last_line
@@ -118,7 +120,9 @@ class Callback(Kind):
 
     def _keep_duration(self, report: Report) -> None:
         if report.signal == "success" and self.row.started_at:
-            self.here.tx.durations.keep(self._series, self.here.now - self.row.started_at)
+            self.here.tx.durations.keep(
+                self._series, self.here.now - self.row.started_at, self.wait.id, self.here.now
+            )
 
     def _result(self, report: Report) -> str:
         verdict = "failed" if report.signal == "fail" else "finished"

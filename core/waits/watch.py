@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from core import wording
 from core.errors import Refused
-from core.model import followers
+from core.model import curves, followers
 from core.model.actor import Delegation
 from core.model.conversation import Conversation
 from core.model.estimates import outlook_from
@@ -84,17 +84,22 @@ class Watch(Kind):
 
     def take_reading(self, reading: Reading) -> None:
         here, wait, summary = self.here, self.wait, reading.summary
-        elapsed = here.now - (reading.started_at or wait.created_at)
+        started_at = reading.started_at or wait.created_at
+        elapsed = here.now - started_at
         if reading.verdict not in (Verdict.NOT_YET, Verdict.BROKEN):
             if reading.verdict == Verdict.MET and reading.series and wait.probe_memory:
-                here.tx.durations.keep(reading.series, elapsed)
+                here.tx.durations.keep(reading.series, elapsed, wait.id, here.now)
             if reading.verdict == Verdict.MET and self._may_mean_something_else(reading):
                 summary += _WAS_UP_ALREADY
             lifecycle.report(here, wait, summary, bad_news=reading.verdict != Verdict.MET)
             return
         told = self._tell_of_trouble(reading)
-        if reading.series and (earlier := here.tx.durations.of(reading.series)):
-            summary += f" ({outlook_from(elapsed, reading.fraction, earlier).reasoning})"
+        earlier = here.tx.durations.of(reading.series) if reading.series else []
+        outlook = outlook_from(elapsed, reading.fraction, earlier)
+        if earlier:
+            summary += f" ({outlook.reasoning})"
+        if earlier or reading.fraction is not None:
+            curves.note(here, wait.id, reading.series, started_at, outlook)
         lifecycle.show_progress(here, wait, reading.fraction, summary)
         wait.probe_memory = {**reading.memory, _TOLD: told} if told else dict(reading.memory)
         self.probe_at(max(here.now + self._interval(), reading.not_before or 0))

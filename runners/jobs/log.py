@@ -19,6 +19,6 @@ def read_tail(folder: Path, max_chars: int) -> Output:
         text = render(raw)
         if len(raw) < window or len(text) > max_chars + 16:
             break
-    if len(raw) >= window or (folder / OLD_LOG).exists():
+    if cut := len(raw) >= window or (folder / OLD_LOG).exists():
         text = text.partition("\n")[2] or text  # its first line may have lost its beginning
-    return Output(last_lines(text, max_chars), written_at)
+    return Output(last_lines(text, max_chars), written_at, cut or len(text) > max_chars)

@@ -23,14 +23,15 @@ class Allowances(Queries):
         query = _IN_ORDER.where(Allowance.conversation_id == wait.conversation_id)
         return self._tx.all(query.where(Allowance.wait_id == wait.id))
 
-    def standing_in(self, conversation_id: str) -> Sequence[Allowance]:
-        """Those of open waits and unfinished turns."""
-        open_waits = select(Wait.id).where(Wait.conversation_id == conversation_id, waits.IS_OPEN)
+    def standing_in(self, conversation_id: str | None) -> Sequence[Allowance]:
+        """Those of open waits and unfinished turns. With None, in every conversation."""
+        open_waits = select(Wait.id).where(Wait.id == Allowance.wait_id, waits.IS_OPEN)
         unfinished = select(Turn.id).where(
             Turn.id == Allowance.turn_id, col(Turn.ended_at).is_(None)
         )
-        standing = col(Allowance.wait_id).in_(open_waits) | unfinished.exists()
-        return self._tx.all(_IN_ORDER.where(Allowance.conversation_id == conversation_id, standing))
+        standing = open_waits.exists() | unfinished.exists()
+        there = conversation_id is None or Allowance.conversation_id == conversation_id
+        return self._tx.all(_IN_ORDER.where(there, standing))
 
     def delete(self, conversation_id: str, request: str) -> None:
         query = select(Allowance).where(Allowance.conversation_id == conversation_id)

@@ -44,6 +44,7 @@ class Selection:
     agent_id: str | None = None
     subject_id: str | None = None
     automatic: bool | None = None
+    subject_ids: Collection[str] | None = None
 
 
 class Charges(Queries):
@@ -89,6 +90,7 @@ def _conditions(selection: Selection) -> list[ColumnElement[bool]]:
         selection.since is None or Charge.at >= selection.since,
         selection.until is None or Charge.at < selection.until,
         ids is None or col(Charge.conversation_id).in_(ids),
+        selection.subject_ids is None or col(Charge.subject_id).in_(selection.subject_ids),
         *(
             getattr(Charge, name) == value
             for name in ("person_id", "agent_id", "subject_id", "automatic")

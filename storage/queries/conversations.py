@@ -18,6 +18,7 @@ from storage.tables import (
     Message,
     Participant,
     PendingPing,
+    ProgressCurve,
     Schedule,
     Step,
     Turn,
@@ -43,6 +44,7 @@ _CONTENTS = (
     Message,
     Participant,
     PendingPing,
+    ProgressCurve,
     Schedule,
     Step,
     Turn,
@@ -96,6 +98,11 @@ class Conversations(Queries):
             wanted = _IS_SCHEDULED
         query = select(ConversationRow).where(col(ConversationRow.listed), wanted)
         return self._tx.all(query.order_by(_LATEST_FIRST, _ID).offset(offset).limit(most))
+
+    def with_unread(self) -> Sequence[ConversationRow]:
+        shown = col(ConversationRow.listed), ~col(ConversationRow.archived)
+        query = select(ConversationRow).where(*shown, col(ConversationRow.unread).is_not(None))
+        return self._tx.all(query.order_by(_LATEST_FIRST))
 
     def by_ids(self, ids: Collection[str]) -> Sequence[ConversationRow]:
         return self._tx.all(select(ConversationRow).where(_ID.in_(ids)))

@@ -13,8 +13,14 @@ class Durations(Queries):
         """The latest first."""
         return [run.seconds for run in self._runs(series)]
 
-    def keep(self, series: str, seconds: float) -> None:
-        self._tx.add(Duration(series=series, seconds=seconds))
+    def before(self, series: str, moment: float) -> list[Duration]:
+        """Those that had ended by then, the latest first."""
+        return [run for run in self._runs(series) if (run.ended_at or 0) <= moment]
+
+    def keep(
+        self, series: str, seconds: float, subject_id: str | None = None, at: float | None = None
+    ) -> None:
+        self._tx.add(Duration(series=series, seconds=seconds, subject_id=subject_id, ended_at=at))
         for old in self._runs(series)[_REMEMBERED_RUNS:]:
             self._tx.session.delete(old)
 

@@ -3,7 +3,7 @@ from collections.abc import Collection, Sequence
 from sqlmodel import col, select
 
 from storage.queries.base import Queries
-from storage.tables import Job
+from storage.tables import ConversationRow, Job
 
 IS_RUNNING = col(Job.ended_at).is_(None)
 
@@ -26,6 +26,15 @@ class Jobs(Queries):
         """With those on other machines, which any node may have to take over."""
         ours = (col(Job.host) == host) | col(Job.remote).is_not(None)
         return self._tx.all(select(Job.id).where(ours, IS_RUNNING))
+
+    def running_at(self, remote: str) -> Sequence[Job]:
+        return self._tx.all(_RUNNING.where(Job.remote == remote))
+
+    def latest_ended(self, most: int) -> Sequence[Job]:
+        """Of conversations that are still there."""
+        kept = col(Job.conversation_id).in_(select(ConversationRow.id))
+        query = select(Job).where(~IS_RUNNING, ~col(Job.inline), kept)
+        return self._tx.all(query.order_by(col(Job.ended_at).desc()).limit(most))
 
     def away_from(self, hosts: Collection[str]) -> Sequence[Job]:
         """Those that run on none of these hosts, or did when it was last looked at."""

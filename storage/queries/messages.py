@@ -1,12 +1,13 @@
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Text, bindparam, cast
-from sqlmodel import col, func, or_, select
+from sqlmodel import and_, col, func, or_, select
+from sqlmodel.sql.expression import Select
 
 from storage.queries.base import Queries, fixed
 from storage.states import MessageKind
-from storage.tables import ConversationRow, Message
+from storage.tables import Ask, ConversationRow, Message
 
 _NUMBER = col(Message.number)
 _IS_OWED = col(Message.outbox).is_not(None)
@@ -35,6 +36,13 @@ def _next_owed() -> Any:
 _NEXT_OWED = _next_owed()
 
 
+class Found(NamedTuple):
+    """The numbers of a conversation's latest messages that hold the words of a search."""
+
+    with_all: int | None
+    by_word: dict[str, int]
+
+
 class Messages(Queries):
     def page(self, conversation_id: str, before: int | None, most: int) -> Sequence[Message]:
         """The latest first."""
@@ -59,6 +67,40 @@ class Messages(Queries):
         about = or_(Message.subject_id == subject_id, col(Message.turn_id).in_(turn_ids))
         query = _IN.where(about, _IS_SHOWN).order_by(_NUMBER)
         return self._tx.all(query, conversation_id=conversation_id)
+
+    def latest_about(
+        self,
+        conversation_id: str,
+        subject_ids: Collection[str],
+        turn_ids: Collection[int],
+        most: int,
+    ) -> Sequence[Message]:
+        """The latest first."""
+        asks = select(Ask.id).where(col(Ask.turn_id).in_(turn_ids))
+        subject = col(Message.subject_id)
+        about = subject.in_(subject_ids) | subject.in_(asks) | col(Message.turn_id).in_(turn_ids)
+        query = _IN.where(about, _IS_SHOWN).order_by(_NUMBER.desc()).limit(most)
+        return self._tx.all(query, conversation_id=conversation_id)
+
+    def numbered(self, conversation_id: str, number: int | None) -> Message | None:
+        query = _IN.where(number == _NUMBER, _IS_SHOWN)
+        return self._tx.first(query, conversation_id=conversation_id)
+
+    def with_files(self, conversation_id: str, most: int) -> Sequence[Message]:
+        """The latest first."""
+        query = _IN.where(cast(Message.files, Text) != "[]", _IS_SHOWN).order_by(_NUMBER.desc())
+        return self._tx.all(query.limit(most), conversation_id=conversation_id)
+
+    def search(self, words: Sequence[str]) -> dict[str, Found]:
+        """By conversation, in one pass over the messages. `words` are folded already."""
+        holds = [col(Message.searched).contains(word, autoescape=True) for word in words]
+        latest = [func.max(_NUMBER).filter(each) for each in (and_(*holds), *holds)]
+        owner = col(Message.conversation_id)
+        query = Select[Any](owner, *latest).where(or_(*holds), _IS_SHOWN).group_by(owner)
+        return {
+            row[0]: Found(row[1], {w: n for w, n in zip(words, row[2:], strict=True) if n})
+            for row in self._tx.session.exec(query)
+        }
 
     def attached_file_ids(self, conversation_id: str | None = None) -> set[str]:
         theirs = conversation_id is None or Message.conversation_id == conversation_id

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from sqlalchemy import Text, bindparam, cast
-from sqlmodel import col, select
+from sqlmodel import col, or_, select
 
 from storage.queries.base import Queries, fixed
 from storage.states import Cause, TurnStatus
@@ -95,6 +95,12 @@ class Turns(Queries):
 
     def about_job(self, conversation_id: str, job_id: str) -> Sequence[Turn]:
         return self._tx.all(_IN.where(Turn.job_id == job_id), conversation_id=conversation_id)
+
+    def ids_about(self, conversation_id: str, subject_ids: Sequence[str], most: int) -> list[int]:
+        """The latest that these waits, jobs or schedules woke."""
+        about = (col(c).in_(subject_ids) for c in (Turn.wait_id, Turn.job_id, Turn.schedule_id))
+        query = select(Turn.id).where(Turn.conversation_id == conversation_id, or_(*about))
+        return list(self._tx.all(query.order_by(col(Turn.id).desc()).limit(most)))
 
     def count(self, status: TurnStatus) -> int:
         return self._tx.count(Turn, Turn.status == fixed(status))

@@ -7,7 +7,7 @@ from sqlmodel.sql.expression import Select
 
 from storage.queries.base import Queries, Timers, fixed, is_followed_by
 from storage.states import PauseReason, WaitStatus
-from storage.tables import ConversationRow, Wait
+from storage.tables import ConversationRow, Job, Wait
 
 IS_OPEN = col(Wait.status).in_([status for status in WaitStatus if status != WaitStatus.ENDED])
 
@@ -46,6 +46,17 @@ class Waits(Queries):
             Wait.conversation_id == conversation_id, Wait.job_id == job_id
         )
         return self._tx.first(query.order_by(col(Wait.created_at).desc()))
+
+    def on_jobs(self, job_ids: Sequence[str]) -> Sequence[Wait]:
+        """The oldest first."""
+        # By conversation too, which has an index.
+        theirs = select(Job.conversation_id).where(col(Job.id).in_(job_ids))
+        on_them = col(Wait.conversation_id).in_(theirs), col(Wait.job_id).in_(job_ids)
+        return self._tx.all(select(Wait).where(*on_them).order_by(col(Wait.created_at)))
+
+    def latest_ended_without_job(self, most: int) -> Sequence[Wait]:
+        query = select(Wait).where(~IS_OPEN, col(Wait.job_id).is_(None))
+        return self._tx.all(query.order_by(col(Wait.ended_at).desc()).limit(most))
 
     def count_open_for(self, person_id: str) -> int:
         return self._tx.count(Wait, Wait.requester_id == person_id, IS_OPEN)

@@ -11,7 +11,7 @@ from core.api import devices
 from core.api.operations import owner
 from core.ports.bridge import Place
 from storage.schema import revisions
-from storage.tables import Node, PendingPing, Report
+from storage.tables import Node, PendingPing, ProgressCurve, Report
 from tests.support.cast import check_in, done, job, waiting
 from tests.support.world import BEN, EVE, OTHER_THREAD, World
 
@@ -39,6 +39,15 @@ async def live(world):
                 person_id="chat:ben",
                 kind="held",
                 due_at=world.clock.now() + 86400,
+            )
+        )
+        deploy = tx.waits.open_anywhere(1)[0]
+        tx.add(
+            ProgressCurve(
+                subject_id=deploy.id,
+                conversation_id=deploy.conversation_id,
+                started_at=deploy.created_at,
+                points=[[30.0, 0.25]],
             )
         )
         tx.add(Report(id="r1", reply="Built.", reason="wrong", version="0.1.0"))
