@@ -173,7 +173,7 @@ def _summary(head: Wait | Job | Schedule, job: Job | None) -> WaitSummary:
             started_at, ended_at = head.created_at, None
     return WaitSummary.of(
         head,
-        kind=kind,
+        kind="job" if job else kind,
         title=title,
         state=state,
         outcome=story_steps.sentence(outcome),

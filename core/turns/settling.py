@@ -183,7 +183,7 @@ def _post_reply(
         card=card if carried else "",
         buttons=[*(buttons if carried else ()), *(reports.log_buttons(job) if job else ())],
         turn_id=turn.id,
-        subject_id=carried.id if carried else turn.wait_id,
+        subject_id=carried.id if carried else turn.wait_id or turn.job_id,
         author=agents.author(here, turn.agent_id),
     )
     here.put_in_place_of(turn.progress_number, message)

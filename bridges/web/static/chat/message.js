@@ -2,12 +2,13 @@
 
 import { h } from "../lib/dom.js";
 import { recall } from "../lib/local.js";
+import { subjectAddress } from "../lib/places.js";
 import { clockTime } from "../lib/time.js";
 import { inlineMarkdown, markdown } from "../markdown/render.js";
-import { addressOf, OWNER, press } from "../service/api.js";
-import { button, chip, copyButton, iconButton } from "../ui/controls.js";
+import { addressOf, OWNER } from "../service/api.js";
+import { chip, copyButton, iconButton } from "../ui/controls.js";
 import { icon } from "../ui/icon.js";
-import { toast } from "../ui/toast.js";
+import { pressButton } from "../ui/pressing.js";
 import { checkInSummary } from "../waits/check-in.js";
 import { answerForm, askHeading } from "./asks.js";
 import { showsAsImage } from "./attachments.js";
@@ -41,6 +42,7 @@ export function messageElement(shown, own) {
   const { kind, text, label, tools = [] } = message;
   const mine = kind === "person" && message.author_id === OWNER;
   const author = mine ? "You" : message.author_name || message.author_id || "Checkback";
+  const page = !shown.checkIn && subjectAddress(message.subject_id);
   const actions = [
     copyButton(text || message.card),
     ...(mine && label !== AUTOMATIC ? ownActions(message, own) : []),
@@ -48,7 +50,11 @@ export function messageElement(shown, own) {
   ];
   return h(
     "article",
-    { class: `message kind-${kind}${mine ? " mine" : ""}`, "aria-label": author },
+    {
+      class: `message kind-${kind}${mine ? " mine" : ""}`,
+      "aria-label": author,
+      "data-id": message.id,
+    },
     h(
       "header",
       {},
@@ -63,6 +69,7 @@ export function messageElement(shown, own) {
       {},
       state && stateChip(state),
       label && kind !== "ask" && h("span", "hint", inlineMarkdown(label)),
+      page && h("a", { class: "link hint", href: page }, "Timeline"),
     ),
   );
 }
@@ -82,7 +89,7 @@ function ownActions(message, { edit, resend }) {
 function content({ message, ask, checkIn, tail }) {
   const { kind, text, glance, card, label, files } = message;
   const buttons =
-    message.buttons.length > 0 && h("div", "buttons", message.buttons.map(actionButton));
+    message.buttons.length > 0 && h("div", "buttons", message.buttons.map(pressButton));
   const attached = files.length > 0 && h("div", "files", files.map(attachment));
   if (kind === "person") {
     return [attached, text && h("p", { class: "bubble", dir: "auto" }, text)];
@@ -119,15 +126,6 @@ function content({ message, ask, checkIn, tail }) {
 function stateChip(state) {
   const [words, tone, name] = STATES[state];
   return chip([icon(name), words], tone);
-}
-
-/** @param {{label: string, action: string}} offered */
-function actionButton({ label, action }) {
-  const act = async () => {
-    const { message } = await press(action);
-    if (message) toast(inlineMarkdown(message).textContent);
-  };
-  return button(label, act, label === "Approve" ? "button small primary" : "button small");
 }
 
 /** @param {Upload} file */

@@ -107,10 +107,11 @@ export class Thread {
     this.#news.addEventListener(type, listener, { signal });
   }
 
-  async loadEarlier() {
+  /** @param {number} [reaching] a message that the page should go back to, if it can */
+  async loadEarlier(reaching) {
     const before = this.nextBefore;
     if (before === null) return;
-    const page = await this.calls.messages(before);
+    const page = await this.calls.messages(before, reaching && before - reaching);
     if (before === this.nextBefore) this.#takePage(page);
     this.redraw();
   }

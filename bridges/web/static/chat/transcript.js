@@ -1,9 +1,10 @@
 /** The scrolling list of messages: it stays at its end, and pages backwards. */
 
 import { h, sync } from "../lib/dom.js";
+import { fromAddress } from "../lib/places.js";
 import { markdown } from "../markdown/render.js";
 import { button, iconButton } from "../ui/controls.js";
-import { announce } from "../ui/toast.js";
+import { announce, toastError } from "../ui/toast.js";
 import { isPaused } from "../waits/timing.js";
 import { liveReply } from "./live-reply.js";
 import { messageElement } from "./message.js";
@@ -39,6 +40,7 @@ export function transcript(thread, own, unsent, whenEmpty, signal) {
   );
   const { jump, toEnd } = keepAtEnd(scroller, column, signal);
   const drawTurn = turnDrawer(thread, writing);
+  const seek = seeker(thread, column, jump);
   const announceNew = announcer();
   /** @type {Shown[]} */
   let shown = [];
@@ -69,6 +71,7 @@ export function transcript(thread, own, unsent, whenEmpty, signal) {
     if (first?.isConnected) scroller.scrollTop += first.getBoundingClientRect().top - top;
     drawTurn(shown);
     announceNew(shown);
+    seek();
   }, signal);
   scroller.addEventListener("scroll", () => scroller.scrollTop < NEAR && earlier.click());
   return { element: h("div", "transcript", scroller, jump), toEnd };
@@ -152,6 +155,29 @@ function turnDrawer(thread, slot) {
       shown.some(({ ask }) => ask),
     );
   };
+}
+
+/**
+ * Bring the message that the address names into view, and page back as far as that takes.
+ * @param {Thread} thread
+ * @param {HTMLElement} column
+ * @param {HTMLElement} jump while it shows, the end is not followed
+ */
+function seeker(thread, column, jump) {
+  let sought = Number.parseInt(fromAddress("message"), 10);
+  const seek = () => {
+    if (!sought) return;
+    if ((thread.nextBefore ?? 0) > sought) return void thread.loadEarlier(sought).catch(toastError);
+    const found = column.querySelector(`[data-id="${sought}"]`);
+    sought = 0;
+    if (!found) return;
+    found.classList.add("sought");
+    found.scrollIntoView({ block: "center" });
+    const { scrollTop, scrollHeight, clientHeight } = column.parentElement ?? column;
+    jump.hidden = scrollHeight - scrollTop - clientHeight < NEAR;
+  };
+  // The transcript is put on the page just after it is first drawn.
+  return () => sought && requestAnimationFrame(seek);
 }
 
 /** Read new messages out, but not those that were there already or are paged in. */

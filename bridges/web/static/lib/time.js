@@ -37,6 +37,25 @@ export function span(seconds) {
 }
 
 /**
+ * In its two largest units: "1m 30s", "2h 5m", "3d 4h".
+ * @param {number} seconds
+ */
+export function exactSpan(seconds) {
+  const whole = Math.max(0, Math.round(seconds));
+  const counts = [whole / 86400, (whole / 3600) % 24, (whole / 60) % 60, whole % 60].map(
+    Math.floor,
+  );
+  const parts = counts.map((count, index) => count && `${count}${"dhms"[index]}`);
+  const first = parts.findIndex(Boolean);
+  return first < 0
+    ? "0s"
+    : parts
+        .slice(first, first + 2)
+        .filter(Boolean)
+        .join(" ");
+}
+
+/**
  * "0:07".
  * @param {number} seconds
  */

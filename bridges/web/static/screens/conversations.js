@@ -1,8 +1,10 @@
 /** A conversation in a list, and what can be done to one. */
 
 import { discardDraft } from "../chat/drafts.js";
+import { openFiles } from "../chat/files.js";
 import { h } from "../lib/dom.js";
-import { chatAddress } from "../lib/places.js";
+import { marked } from "../lib/folding.js";
+import { chatAddress, currentPlace } from "../lib/places.js";
 import { ago, liveText, secondsUntil, until } from "../lib/time.js";
 import { platformName } from "../lib/words.js";
 import { chat } from "../service/api.js";
@@ -12,7 +14,9 @@ import { chip, dot, iconButton } from "../ui/controls.js";
 import { icon } from "../ui/icon.js";
 import { openEditor, openForm, openMenu } from "../ui/sheet.js";
 import { toast } from "../ui/toast.js";
+import { openExpect } from "../waits/expect.js";
 import { foremost, isPaused, timingWords } from "../waits/timing.js";
+import { unreadBadge } from "./unread.js";
 
 /** @import {Conversation, ServiceEvent} from "../service/types.js" */
 
@@ -33,19 +37,24 @@ export function titleOf({ title }) {
 
 /** @param {Conversation} conversation */
 export function conversationLink(conversation) {
-  const { id, platform, lead, model, updated_at } = conversation;
+  const { id, platform, lead, model, updated_at, unread, match } = conversation;
   const about = [platform !== "web" && platformName(platform), lead].filter(Boolean).join(" · ");
   return h(
     "a",
-    { class: "conversation", href: chatAddress(id) },
+    {
+      class: unread ? "conversation unread" : "conversation",
+      href: chatAddress(id, match?.message_id),
+    },
     h("span", { class: "title clip", dir: "auto" }, titleOf(conversation)),
     h(
       "span",
-      "when hint",
+      "when hint row",
+      unread > 0 && unreadBadge(unread),
       liveText(() => ago(updated_at)),
     ),
     h("span", "about hint clip", about, h("span", "model", ` · ${model}`)),
     standing(conversation),
+    match && h("span", { class: "excerpt subject", dir: "auto" }, marked(match.pieces)),
   );
 }
 
@@ -83,11 +92,15 @@ export function openOptions(conversation) {
       await calls.remove();
       discardDraft(id);
       for (const { key } of outbox.unsent(id)) outbox.discard(key);
-      if (location.hash === chatAddress(id)) location.replace("#/");
+      if (currentPlace() === chatAddress(id)) location.replace("#/");
     });
   };
   openMenu("Conversation", [
     ["pencil", "Rename", rename],
+    ["paperclip", "Files", () => openFiles(id)],
+    ["webhook", "Expect a report", () => openExpect(id)],
+    ["chart-column", "Usage", () => location.assign(`#/usage?conversation=${id}`)],
+    ["scroll-text", "Audit trail", () => location.assign(`#/audit?conversation=${id}`)],
     ["settings", "Settings for this chat", () => openPreferences(calls.preferences)],
     archived
       ? ["archive-restore", "Restore", restore]

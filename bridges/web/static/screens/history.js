@@ -1,18 +1,21 @@
-/** Every conversation, from every platform. */
+/** Every conversation, from every platform, and the waits that have ended. */
 
 import { h, show, sync } from "../lib/dom.js";
+import { fromAddress, keepInAddress } from "../lib/places.js";
 import * as api from "../service/api.js";
 import { button, iconButton } from "../ui/controls.js";
 import { following } from "../ui/following.js";
-import { segments } from "../ui/forms.js";
-import { icon } from "../ui/icon.js";
+import { searchField, segments } from "../ui/forms.js";
 import { emptyState } from "../ui/states.js";
+import { endedRow } from "../waits/ended.js";
 import { entries, timelineEntry } from "../waits/timeline.js";
 import { conversationRow, LIST_EVENTS } from "./conversations.js";
-import { page } from "./page.js";
+import { page, pagesInAddress } from "./page.js";
 
 /** @import {Conversation} from "../service/types.js" */
 /** @import {Entry} from "../waits/timeline.js" */
+/** @import {WaitSummary} from "../service/story-types.js" */
+/** @typedef {WaitSummary | {id: string, conversation: Conversation, waits: Entry[]}} Row */
 /** @typedef {keyof typeof EMPTY} View */
 
 const EMPTY = /** @type {const} */ ({
@@ -26,6 +29,11 @@ const EMPTY = /** @type {const} */ ({
     "Nothing is scheduled",
     "Try “remind me tomorrow at 9 to call the bank”.",
   ],
+  ended: [
+    "flag",
+    "Nothing has ended yet",
+    "Every wait and job keeps its page, and is listed here.",
+  ],
   archived: [
     "archive",
     "Nothing is archived",
@@ -33,26 +41,28 @@ const EMPTY = /** @type {const} */ ({
   ],
 });
 
+/** @type {[View, string][]} */
+const VIEWS = [
+  ["chats", "Chats"],
+  ["scheduled", "Scheduled"],
+  ["ended", "Ended"],
+  ["archived", "Archived"],
+];
+
 /** @param {AbortSignal} signal */
 export function historyScreen(signal) {
-  /** @type {View} */
-  let view = "chats";
-  let pages = 1;
-  const search = h("input", {
-    type: "search",
-    maxlength: 200,
-    placeholder: "Search by title, agent or model",
-    "aria-label": "Search",
-  });
+  let view = VIEWS.find(([name]) => name === fromAddress("view"))?.[0] ?? "chats";
+  let pages = pagesInAddress();
+  const search = searchField("Search titles and messages", fromAddress("q"), () => showPages(1));
   const list = h("div", "list card");
   const empty = h("div", { class: "slot", role: "status" });
   const more = button("Show more", () => showPages(pages + 1));
   const { element, refresh } = following(
     {
       content: h("div", "stack", list, empty, more),
-      load: () => find(view, search.value.trim(), pages),
+      load: () => find(view, search.input.value.trim(), pages),
       draw({ rows, hasMore, asked }) {
-        sync(list, rows, ({ conversation }) => conversation.id, row);
+        sync(list, rows, ({ id }) => id, row);
         show(empty, !rows.length && asked, nothingFound);
         more.hidden = !hasMore;
       },
@@ -63,16 +73,11 @@ export function historyScreen(signal) {
   /** @type {(count: number) => Promise<unknown>} */
   const showPages = (count) => {
     pages = count;
+    const q = search.input.value.trim();
+    keepInAddress({ view: view === "chats" ? "" : view, q, pages: count > 1 ? count : "" });
     return refresh();
   };
-  search.addEventListener("input", () => showPages(1));
-  /** @type {[View, string][]} */
-  const views = [
-    ["chats", "Chats"],
-    ["scheduled", "Scheduled"],
-    ["archived", "Archived"],
-  ];
-  const tabs = segments("View", views, view, (chosen) => {
+  const tabs = segments("View", VIEWS, view, (chosen) => {
     view = chosen;
     showPages(1);
   });
@@ -80,7 +85,7 @@ export function historyScreen(signal) {
     "div",
     "toolbar",
     tabs,
-    h("div", "search", icon("search"), search),
+    search.element,
     iconButton("refresh-cw", "Refresh", refresh),
   );
   return page("History", signal, h("div", "sections tight", tools, element));
@@ -90,26 +95,42 @@ export function historyScreen(signal) {
  * @param {View} view
  * @param {string} words
  * @param {number} pages
+ * @returns {Promise<{rows: Row[], hasMore: boolean, asked: {view: View, words: string}}>}
  */
 async function find(view, words, pages) {
-  const found = await Promise.all(
-    Array.from({ length: pages }, (_, n) => api.conversations(view, words, n * api.PAGE)),
-  );
+  const offsets = Array.from({ length: pages }, (_, n) => n * api.PAGE);
+  const asked = { view, words };
+  if (view === "ended") {
+    const found = await Promise.all(offsets.map((offset) => api.endedWaits(words, offset)));
+    const rows = distinct(found.flatMap(({ waits }) => waits));
+    return { rows, hasMore: found.at(-1)?.next_offset !== null, asked };
+  }
+  const found = await Promise.all(offsets.map((offset) => api.conversations(view, words, offset)));
   const waits =
     view === "scheduled"
       ? entries({ ...(await api.waits(1000)), jobs: [], conversations: [] })
       : [];
-  // One that was written in meanwhile can be on two pages.
-  const unique = new Map(found.flatMap((one) => one.conversations).map((one) => [one.id, one]));
-  const rows = [...unique.values()].map((conversation) => ({
+  const rows = distinct(found.flatMap((one) => one.conversations)).map((conversation) => ({
+    id: conversation.id,
     conversation,
     waits: waits.filter((entry) => entry.conversationId === conversation.id),
   }));
-  return { rows, hasMore: found.at(-1)?.next_offset !== null, asked: { view, words } };
+  return { rows, hasMore: found.at(-1)?.next_offset !== null, asked };
 }
 
-/** @param {{conversation: Conversation, waits: Entry[]}} found */
-function row({ conversation, waits }) {
+/**
+ * One that has moved meanwhile can be on two pages.
+ * @template {{id: string}} T
+ * @param {T[]} items
+ */
+function distinct(items) {
+  return [...new Map(items.map((item) => [item.id, item])).values()];
+}
+
+/** @param {Row} found */
+function row(found) {
+  if (!("conversation" in found)) return endedRow(found);
+  const { conversation, waits } = found;
   return h("div", {}, conversationRow(conversation), h("ol", "timeline", waits.map(timelineEntry)));
 }
 

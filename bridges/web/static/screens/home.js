@@ -1,4 +1,4 @@
-/** All that is waited on, the latest conversations, and how the bridges are doing. */
+/** All that is waited on, the latest conversations, and how the bridges and hosts are doing. */
 
 import { unsentList } from "../chat/unsent.js";
 import { h, show, sync } from "../lib/dom.js";
@@ -6,9 +6,10 @@ import { span } from "../lib/time.js";
 import { counted, platformName } from "../lib/words.js";
 import { inlineMarkdown } from "../markdown/render.js";
 import * as api from "../service/api.js";
-import { chip, dot } from "../ui/controls.js";
+import { button, chip, dot } from "../ui/controls.js";
 import { following } from "../ui/following.js";
 import { emptyState } from "../ui/states.js";
+import { allowanceRow } from "../waits/allowances.js";
 import { entries, timelineEntry } from "../waits/timeline.js";
 import { conversationRow, LIST_EVENTS } from "./conversations.js";
 import { sayInNewChat } from "./new-chat.js";
@@ -26,16 +27,28 @@ export function homeScreen(signal) {
   const timeline = h("ol", "timeline card");
   const note = h("div", "slot");
   const list = h("div", "list card");
-  const recent = section("Recent conversations", list);
+  const markRead = button("Mark all as read", api.markAllRead, "button small");
+  const recent = section("Recent conversations", list, h("div", "buttons end", markRead));
+  const allowed = h("div", "list card");
+  const approvals = section("Standing approvals", allowed);
   const waiting = section("Waiting on", timeline, note);
   const { element } = following(
     {
-      content: h("div", "sections", waiting, recent, section("Bridges", health(signal))),
-      load: () => Promise.all([api.waits(), api.conversations()]),
-      draw([waits, { conversations }]) {
+      content: h("div", "sections", waiting, approvals, recent, health(signal)),
+      load: () => Promise.all([api.waits(), api.conversations(), api.allowances()]),
+      draw([waits, { conversations }, { allowances }]) {
         const all = entries(waits);
         sync(timeline, all, ({ id }) => id, timelineEntry);
-        sync(list, conversations.slice(0, RECENT), ({ id }) => id, conversationRow);
+        const latest = conversations.filter(({ unread }, index) => unread || index < RECENT);
+        sync(list, latest, ({ id }) => id, conversationRow);
+        markRead.hidden = !latest.some(({ unread }) => unread);
+        sync(
+          allowed,
+          allowances,
+          ({ id }) => id,
+          (allowance) => allowanceRow(allowance, true),
+        );
+        approvals.hidden = !allowances.length;
         recent.hidden = !conversations.length;
         if (all.length)
           show(note, waits.more && "Only the soonest are shown.", (text) => h("p", "hint", text));
@@ -64,10 +77,19 @@ async function tryStarter(text) {
 
 /** @param {AbortSignal} signal */
 function health(signal) {
-  const content = h("div");
-  const draw = (/** @type {Status} */ status) => show(content, status, bridges);
+  const [connections, machines] = [h("div"), h("div", "list card")];
+  const elsewhere = section("Hosts", machines);
   const { element, refresh } = following(
-    { content, load: api.status, draw, staleAfter: [] },
+    {
+      content: h("div", "sections", section("Bridges", connections), elsewhere),
+      load: () => Promise.all([api.status(), api.hosts()]),
+      draw([status, { hosts }]) {
+        show(connections, status, bridges);
+        sync(machines, hosts, ({ name }) => name, hostRow);
+        elsewhere.hidden = !hosts.length;
+      },
+      staleAfter: [],
+    },
     signal,
   );
   const timer = setInterval(() => document.hidden || refresh(), HEALTH_EVERY);
@@ -78,7 +100,9 @@ function health(signal) {
 /** @param {Status} status */
 function bridges({ bridges, faults, outbox }) {
   const rows = bridges.map(({ platform, connected, detail }) =>
-    healthRow(platformName(platform), detail, connected ? "Connected" : "Not connected", connected),
+    connected
+      ? healthRow(platformName(platform), detail, "Connected", "good")
+      : healthRow(platformName(platform), detail, "Not connected"),
   );
   for (const [task, why] of Object.entries(faults)) rows.push(healthRow(task, why, "Failing"));
   if (outbox.oldest_seconds && outbox.oldest_seconds > SLOW_DELIVERY) {
@@ -96,12 +120,22 @@ function bridges({ bridges, faults, outbox }) {
 }
 
 /**
+ * Only its jobs tell whether a host answers, so nothing is claimed of an idle one.
+ * @param {import("../service/story-types.js").Host} host
+ */
+function hostRow({ name, workdir, running, out_of_reach }) {
+  if (out_of_reach) return healthRow(name, out_of_reach, "Out of reach");
+  const state = running ? `${counted(running, "job")} running` : "No jobs";
+  return healthRow(name, `Runs in ${workdir}`, state, running ? "good" : "plain");
+}
+
+/**
  * @param {string} name
  * @param {string} detail
  * @param {string} state
+ * @param {import("../ui/controls.js").Tone} [tone]
  */
-function healthRow(name, detail, state, well = false) {
-  const tone = well ? "good" : "bad";
+function healthRow(name, detail, state, tone = "bad") {
   const words = h("div", "grow", h("strong", {}, name), detail && h("p", "hint", detail));
   return h("div", "padded row", words, chip([dot(tone), state], tone));
 }

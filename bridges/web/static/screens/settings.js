@@ -3,6 +3,7 @@ import { applyTheme, onOtherTab, recall, remember } from "../lib/local.js";
 import { preferences } from "../service/api.js";
 import { deviceSettings } from "../settings/devices.js";
 import { preferencesForm } from "../settings/preferences.js";
+import { quietHoursForm } from "../settings/quiet-hours.js";
 import { field, segments, toggle } from "../ui/forms.js";
 import { page, section } from "./page.js";
 
@@ -17,6 +18,7 @@ export function settingsScreen(signal) {
     signal,
     section("This device", h("div", "card padded form", local, pushes)),
     section("All conversations", h("div", "card padded", form)),
+    section("Quiet hours", h("div", "card padded", quietHoursForm(signal))),
     section("Signed-in devices", devices),
   );
 }

@@ -1,22 +1,28 @@
 /** The navigation, and the screen that the address names. */
 
 import { fill, h, sync } from "../lib/dom.js";
-import { hasKeyboard } from "../lib/places.js";
+import { currentPlace, hasKeyboard } from "../lib/places.js";
 import { conversations } from "../service/api.js";
 import { button } from "../ui/controls.js";
 import { following } from "../ui/following.js";
 import { icon, logo } from "../ui/icon.js";
+import { auditScreen } from "./audit.js";
 import { chatScreen } from "./chat.js";
 import { conversationLink, LIST_EVENTS } from "./conversations.js";
 import { historyScreen } from "./history.js";
 import { homeScreen } from "./home.js";
 import { newChatScreen } from "./new-chat.js";
 import { settingsScreen } from "./settings.js";
+import { followUnread } from "./unread.js";
+import { usageScreen } from "./usage.js";
+import { waitScreen } from "./wait.js";
 
 const TABS = /** @type {const} */ ([
   ["#/", "house", "Home", homeScreen],
   ["#/new", "plus", "New chat", newChatScreen],
   ["#/history", "messages-square", "History", historyScreen],
+  ["#/usage", "chart-column", "Usage", usageScreen],
+  ["#/audit", "scroll-text", "Audit", auditScreen],
   ["#/settings", "settings", "Settings", settingsScreen],
 ]);
 
@@ -27,6 +33,7 @@ const TABS = /** @type {const} */ ([
 export function shell(root, signal) {
   const main = h("main", { tabindex: -1 });
   const tabs = TABS.map(([href, name, words]) => h("a", { href }, icon(name), words));
+  tabs[0]?.append(followUnread(signal));
   const side = h(
     "nav",
     { class: "side", "aria-label": "Checkback" },
@@ -46,15 +53,24 @@ export function shell(root, signal) {
   const route = () => {
     screen.abort();
     screen = new AbortController();
-    const id = /^#\/chat\/(\w+)$/.exec(location.hash)?.[1];
-    const [, , , open] = TABS.find(([href]) => href === location.hash) ?? TABS[0];
-    fill(main, id ? chatScreen(id, screen.signal) : open(screen.signal));
+    fill(main, screenAt(currentPlace(), screen.signal));
     markCurrent(side);
     ((hasKeyboard && main.querySelector("textarea")) || main).focus();
   };
   window.addEventListener("hashchange", route, { signal });
   signal.addEventListener("abort", () => screen.abort());
   route();
+}
+
+/**
+ * @param {string} place
+ * @param {AbortSignal} signal
+ */
+function screenAt(place, signal) {
+  const [, kind, id] = /^#\/(chat|wait)\/(\w+)$/.exec(place) ?? [];
+  if (id) return kind === "chat" ? chatScreen(id, signal) : waitScreen(id, signal);
+  const [, , , open] = TABS.find(([href]) => href === place) ?? TABS[0];
+  return open(signal);
 }
 
 /**
@@ -74,6 +90,6 @@ function recent(drawn, signal) {
 /** @param {HTMLElement} side */
 function markCurrent(side) {
   for (const link of side.querySelectorAll("a")) {
-    link.ariaCurrent = link.hash === (location.hash || "#/") ? "page" : null;
+    link.ariaCurrent = link.hash === currentPlace() ? "page" : null;
   }
 }

@@ -2,6 +2,7 @@
 
 import { request, sendFile, withQuery } from "./http.js";
 
+/** @import * as S from "./story-types.js" */
 /** @import * as T from "./types.js" */
 /** @typedef {{text: string, files: T.Upload[], steer?: boolean, zone: string, key: string}} Outgoing */
 
@@ -14,7 +15,7 @@ const CHATS = "/api/chat/conversations";
 
 /** @type {(view?: string, q?: string, offset?: number) => Promise<{conversations: T.Conversation[], next_offset: number | null}>} */
 export const conversations = (view, q, offset) =>
-  request("GET", withQuery(CHATS, { view, q, offset, limit: PAGE }));
+  request("GET", withQuery(CHATS, { view, q, offset, limit: PAGE, messages: q && "true" }));
 
 /** @type {(choices: {key: string, agent?: string, model?: string}) => Promise<T.Conversation>} */
 export const startConversation = (choices) => request("POST", CHATS, choices);
@@ -28,8 +29,9 @@ export function chat(id) {
     /** @param {{title?: string, archived?: boolean}} changes */
     change: (changes) => request("PATCH", path, changes),
     remove: () => request("DELETE", path),
-    /** @type {(before?: number) => Promise<{messages: T.Message[], next_before: number | null}>} */
-    messages: (before) => request("GET", withQuery(`${path}/messages`, { before, limit: PAGE })),
+    /** @type {(before?: number, more?: number) => Promise<{messages: T.Message[], next_before: number | null}>} */
+    messages: (before, more = 0) =>
+      request("GET", withQuery(`${path}/messages`, { before, limit: Math.min(PAGE + more, 1000) })),
     /** @type {(message: Outgoing) => Promise<{message: T.Message | null}>} */
     send: (message) => request("POST", `${path}/messages`, message),
     /** @type {(ask: string, text: string) => Promise<unknown>} */
@@ -53,6 +55,14 @@ export function chat(id) {
     /** @type {(agent: string, changes: {standing?: T.Standing, model?: string | null}) => Promise<unknown>} */
     changeSeat: (agent, changes) =>
       request("PATCH", `${path}/agents/${encodeURIComponent(agent)}`, changes),
+    /** @type {() => Promise<{files: S.PostedFile[]}>} */
+    files: () => request("GET", `${path}/files`),
+    /** @param {number} message_id */
+    markRead: (message_id) => request("POST", `${path}/read`, { message_id }),
+    /** @type {(callback: {waiting_on: string}) => Promise<T.CheckIn>} */
+    expect: (callback) => request("POST", `${path}/callbacks`, callback),
+    /** @type {(action: "follow" | "unfollow" | "take", id: string) => Promise<{message: string}>} */
+    changeFollowing: (action, id) => request("POST", `${path}/following`, { action, id }),
     preferences: preferencesUnder(path),
   };
 }
@@ -69,6 +79,14 @@ function preferencesUnder(path) {
 
 export const preferences = preferencesUnder("/api");
 
+export const quietHours = {
+  /** @type {() => Promise<{start: string | null, end: string | null, everything: boolean}>} */
+  show: () => request("GET", "/api/quiet-hours"),
+  /** @param {{start: string, end: string, everything: boolean}} hours */
+  set: (hours) => request("PUT", "/api/quiet-hours", hours),
+  clear: () => request("DELETE", "/api/quiet-hours"),
+};
+
 /** @type {(action: string) => Promise<{message: string}>} */
 export const press = (action) => request("POST", "/api/chat/buttons", { action });
 
@@ -77,6 +95,60 @@ export const waits = (limit) => request("GET", withQuery("/api/waits", { limit }
 
 /** @param {string} id of a check-in, a schedule or a job */
 export const cancelWait = (id) => request("DELETE", `/api/waits/${id}`);
+
+/** @param {string} id of a check-in, a schedule or a job */
+export function wait(id) {
+  const path = `/api/waits/${id}`;
+  return {
+    /** @type {() => Promise<S.Story>} */
+    story: () => request("GET", path),
+    /** @type {() => Promise<{text: string, note: string}>} */
+    log: () => request("GET", `${path}/log`),
+  };
+}
+
+/** @type {(q: string, offset: number) => Promise<{waits: S.WaitSummary[], next_offset: number | null}>} */
+export const endedWaits = (q, offset) =>
+  request("GET", withQuery("/api/ended-waits", { q, offset, limit: PAGE }));
+
+/** @type {() => Promise<{conversations: {id: string, title: string, message_ids: number[]}[]}>} */
+export const unread = () => request("GET", "/api/unread");
+
+export const markAllRead = () => request("DELETE", "/api/unread");
+
+/** @type {() => Promise<{allowances: S.Allowance[]}>} */
+export const allowances = () => request("GET", "/api/allowances");
+
+/** @param {string} id */
+export const takeBack = (id) => request("DELETE", `/api/allowances/${id}`);
+
+/** @type {() => Promise<{hosts: S.Host[]}>} */
+export const hosts = () => request("GET", "/api/hosts");
+
+/** @type {(conversation_id: string) => Promise<S.Usage>} */
+export const usage = (conversation_id) =>
+  request("GET", withQuery("/api/usage", { conversation_id }));
+
+/** @type {(scope: string, limit: string) => Promise<unknown>} */
+export const setBudget = (scope, limit) =>
+  request("PUT", `/api/budgets/${encodeURIComponent(scope)}`, { limit });
+
+/** @param {string} scope */
+export const resetBudget = (scope) =>
+  request("DELETE", `/api/budgets/${encodeURIComponent(scope)}`);
+
+/** @type {(filters: Record<string, string | number | undefined>) => Promise<{entries: S.AuditEntry[], next_before: number | null}>} */
+export const audit = (filters) =>
+  request("GET", withQuery("/api/audit", { ...filters, limit: PAGE }));
+
+/** The owner, and whoever is let in by name. */
+export async function namedPeople() {
+  /** @type {{people: S.Named[]}} */
+  const { people } = await request("GET", "/api/people");
+  const others = people.filter(({ id }) => id !== OWNER && !id.endsWith("*"));
+  const named = others.map(({ id, name }) => ({ id, name: name ? `${name} (${id})` : id }));
+  return [{ id: OWNER, name: "You, on this page" }, ...named];
+}
 
 /** @type {() => Promise<{agents: T.Agent[]}>} */
 export const agents = () => request("GET", "/api/agents");

@@ -14,6 +14,8 @@ export interface Conversation {
   turns_left: number;
   next_schedule_at: string | null;
   waits: Timing[];
+  unread: number;
+  match: { message_id: number; author_name: string; pieces: string[] } | null;
   updated_at: string;
 }
 
@@ -51,6 +53,7 @@ export interface Message {
   state: State | null;
   card: string;
   buttons: { label: string; action: string }[];
+  pings: string[];
   files: Upload[];
   turn_id: number | null;
   subject_id: string | null;
@@ -97,6 +100,8 @@ export interface CheckIn {
   reason: string;
   status: "armed" | "queued" | "put_off" | "held" | "looking";
   paused: string | null;
+  pause_reason: string | null;
+  followers: string[];
   due_at: string;
   armed_at: string;
   created_at: string;
@@ -117,6 +122,8 @@ export interface Schedule {
   text: string;
   due_at: string;
   repeats: string | null;
+  paused: string | null;
+  pause_reason: string | null;
   status: string;
 }
 
@@ -125,7 +132,9 @@ export interface Job {
   conversation_id: string;
   command: string;
   tail: string;
+  remote: string | null;
   started_at: string;
+  ended_at: string | null;
 }
 
 export interface Waits {
@@ -158,6 +167,9 @@ export interface Preferences {
   quiet_time: number;
   message: string;
   notify: boolean;
+  escalate_after: number;
+  escalate_repeats: number;
+  escalate_to: string;
 }
 
 export interface Device {

@@ -1,6 +1,7 @@
-/** Steering and check-ins on long turns, for all conversations or for one. */
+/** Steering, check-ins on long turns and escalation, for all conversations or for one. */
 
 import { h } from "../lib/dom.js";
+import { namedPeople } from "../service/api.js";
 import { button } from "../ui/controls.js";
 import { following } from "../ui/following.js";
 import { field, form, toggle } from "../ui/forms.js";
@@ -17,7 +18,8 @@ import { toast } from "../ui/toast.js";
  * @property {(now: Preferences) => void} write
  */
 
-const YEAR = 365 * 24 * 60; // in minutes
+const DAY = 24 * 60; // in minutes
+const YEAR = 365 * DAY;
 
 /** @param {Calls} calls */
 export function openPreferences(calls) {
@@ -50,7 +52,10 @@ export function preferencesForm(calls, resetWords, signal, done) {
   };
   const reset = button(resetWords, () => save(all, () => null));
   const submit = () => save([...edited], (setting) => setting.read());
-  const fields = all.map(({ element }) => element);
+  const fields = all.flatMap(({ name, element }) => [
+    name === "escalate_after" && h("h3", "caption", "When nobody reacts"),
+    element,
+  ]);
   const { element, refresh } = following(
     {
       content: form(fields, "Save", submit, reset),
@@ -86,6 +91,14 @@ function settings() {
     ),
     question(),
     onOrOff("notify", "Notify me when it is asked"),
+    minutes(
+      "escalate_after",
+      "Minutes before pinging again",
+      "For a failure, a question or an approval. 0 turns it off.",
+      DAY,
+    ),
+    repeats(),
+    secondPerson(),
   ];
 }
 
@@ -107,19 +120,52 @@ function onOrOff(name, label, hint = "") {
 }
 
 /**
- * @param {"run_time" | "quiet_time"} name
+ * @param {"run_time" | "quiet_time" | "escalate_after"} name
  * @param {string} label
  * @param {string} hint
  * @returns {Setting}
  */
-function minutes(name, label, hint) {
-  const range = { min: 0, max: YEAR, step: "any" };
+function minutes(name, label, hint, max = YEAR) {
+  const range = { min: 0, max, step: "any" };
   const control = h("input", { type: "number", required: true, inputmode: "decimal", ...range });
   return {
     name,
     element: field(label, control, hint),
     read: () => control.valueAsNumber * 60,
     write: (now) => setValue(control, String(Number((now[name] / 60).toFixed(3)))),
+  };
+}
+
+/** @returns {Setting} */
+function repeats() {
+  const control = h("input", { type: "number", required: true, min: 0, max: 5 });
+  return {
+    name: "escalate_repeats",
+    element: field("Times to ping again", control),
+    read: () => control.valueAsNumber,
+    write: (now) => setValue(control, String(now.escalate_repeats)),
+  };
+}
+
+/** @returns {Setting} */
+function secondPerson() {
+  const control = h("select", {}, h("option", { value: "" }, "Nobody else"));
+  /** @type {(id: string) => HTMLOptionElement} */
+  const optionFor = (id) =>
+    [...control.options].find(({ value }) => value === id) ??
+    control.appendChild(h("option", { value: id }, id));
+  namedPeople()
+    .then((people) => {
+      for (const { id, name } of people) optionFor(id).textContent = name;
+    })
+    .catch(console.warn); // the form itself says if the service is out of reach
+  return {
+    name: "escalate_to",
+    element: field("Then ping", control),
+    read: () => control.value,
+    write(now) {
+      optionFor(now.escalate_to).selected = true;
+    },
   };
 }
 

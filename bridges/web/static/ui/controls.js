@@ -88,6 +88,18 @@ export function alertBar(tone, words, actions) {
   return h("div", attributes, icon("circle-alert"), h("span", "grow", words), actions);
 }
 
+/**
+ * @param {string} label
+ * @param {number} share from 0 to 1
+ */
+export function meter(label, share) {
+  const percent = 100 * Math.min(1, Math.max(0, share));
+  const bar = h("div");
+  bar.style.width = `${percent}%`;
+  const reading = { "aria-label": label, "aria-valuenow": percent.toFixed() };
+  return h("div", { class: "meter", role: "meter", ...reading }, bar);
+}
+
 /** @param {Tone} tone */
 export function dot(tone) {
   return h("span", `dot ${tone}`);

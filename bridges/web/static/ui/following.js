@@ -17,9 +17,10 @@ import { errorState, loadingState, staleBar } from "./states.js";
  * @param {() => Promise<T>} part.load
  * @param {(loaded: T) => void} part.draw
  * @param {ServiceEvent["type"][]} part.staleAfter
+ * @param {(event: ServiceEvent) => boolean} [part.concerns] if not all of those matter
  * @param {AbortSignal} signal
  */
-export function following({ content, load, draw, staleAfter }, signal) {
+export function following({ content, load, draw, staleAfter, concerns = () => true }, signal) {
   const trouble = h("div", "slot trouble");
   const element = h("div", "following", loadingState());
   /** @type {T | undefined} */
@@ -41,6 +42,8 @@ export function following({ content, load, draw, staleAfter }, signal) {
     },
     signal,
   );
-  onEvent(({ type }) => (type === "reload" || staleAfter.includes(type)) && refresh(), signal);
+  onEvent((event) => {
+    if (event.type === "reload" || (staleAfter.includes(event.type) && concerns(event))) refresh();
+  }, signal);
   return { element, refresh };
 }

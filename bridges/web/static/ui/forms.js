@@ -3,6 +3,7 @@
 import { fill, h, newId } from "../lib/dom.js";
 import { reason } from "../lib/words.js";
 import { perform } from "./controls.js";
+import { icon } from "./icon.js";
 
 /** @import {Child} from "../lib/dom.js" */
 
@@ -16,6 +17,23 @@ export function field(label, control, hint = "") {
   const note = hint && h("p", { class: "hint", id: newId() }, hint);
   if (note) control.setAttribute("aria-describedby", note.id);
   return h("div", "field", h("div", {}, h("label", { for: control.id }, label), note), control);
+}
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {() => unknown} changed
+ */
+export function searchField(label, value, changed) {
+  const words = { placeholder: label, "aria-label": label };
+  const input = h("input", {
+    type: "search",
+    maxlength: 200,
+    value,
+    ...words,
+    on: { input: changed },
+  });
+  return { element: h("div", "search", icon("search"), input), input };
 }
 
 /** @param {boolean} checked */

@@ -5,6 +5,7 @@ import { secondsUntil } from "../lib/time.js";
 import { cancelWait } from "../service/api.js";
 import { refusedWith } from "../service/http.js";
 import { button } from "../ui/controls.js";
+import { openForm } from "../ui/sheet.js";
 import { announce, toastError } from "../ui/toast.js";
 import { isPaused } from "./timing.js";
 
@@ -86,4 +87,9 @@ function tidyLater() {
   tidying = setTimeout(() => {
     for (const release of releases.splice(0)) release();
   }, ROWS_STAY);
+}
+
+/** @param {{id: string, command: string}} job */
+export function confirmStop({ id, command }) {
+  openForm("Stop this job?", h("p", {}, h("code", {}, command)), "Stop", () => cancelWait(id));
 }

@@ -1,6 +1,7 @@
 /** One check-in, as the chat, its panel and the timeline all show it. */
 
 import { h } from "../lib/dom.js";
+import { waitAddress } from "../lib/places.js";
 import { clockTime, liveText, secondsUntil, tick, until } from "../lib/time.js";
 import { output } from "../ui/controls.js";
 
@@ -14,15 +15,15 @@ const REASONS = { check_in: "Why then: ", watch: "Looks ", heartbeat: "Reports "
  * @param {string} [tail] the latest output of its job
  */
 export function checkInSummary(checkIn, tail) {
-  const { waiting_on, agent_id, kind, reason, evidence } = checkIn;
+  const { id, waiting_on, followers, agent_id, kind, reason, evidence } = checkIn;
   return h(
     "div",
     "stack check-in",
     h(
       "div",
       {},
-      h("div", "row", h("strong", { class: "subject", dir: "auto" }, waiting_on)),
-      h("p", "hint", nextLook(checkIn), ` · ${agent_id}`),
+      h("div", "row", subjectLink(id, waiting_on)),
+      h("p", "hint", nextLook(checkIn), ` · ${agent_id}`, whoFollows(followers)),
       reason && h("p", { class: "hint", dir: "auto" }, `${REASONS[kind] ?? ""}${reason}`),
     ),
     progress(checkIn),
@@ -31,9 +32,24 @@ export function checkInSummary(checkIn, tail) {
   );
 }
 
+/**
+ * The name of a wait, which opens its page.
+ * @param {string} id
+ * @param {string} words
+ */
+export function subjectLink(id, words) {
+  const name = h("strong", { class: "subject", dir: "auto" }, words);
+  return h("a", { class: "opens", href: waitAddress(id) }, name);
+}
+
+/** @param {string[]} followers */
+function whoFollows({ length }) {
+  return length !== 1 && ` · pings ${length ? `${length} people` : "nobody"}`;
+}
+
 /** @param {CheckIn} checkIn */
-function nextLook({ status, paused, kind, due_at }) {
-  if (paused) return h("span", "next", paused.charAt(0).toUpperCase() + paused.slice(1));
+export function nextLook({ status, paused, kind, due_at }) {
+  if (paused) return h("span", "next warn", paused.charAt(0).toUpperCase() + paused.slice(1));
   if (status === "queued") return h("span", "next", "Due, and waiting for its turn");
   if (status === "looking") return h("span", "next", "Looking now");
   if (kind === "watch") return h("span", "next", "Watching until ", clockTime(due_at));
@@ -49,7 +65,7 @@ function nextLook({ status, paused, kind, due_at }) {
  * How far the work is, where that is known, and else how near the next look is.
  * @param {CheckIn} checkIn
  */
-function progress({ kind, status, fraction, armed_at, due_at }) {
+export function progress({ kind, status, fraction, armed_at, due_at }) {
   if (fraction === null && (kind !== "check_in" || status !== "armed")) return null;
   const bar = h("div");
   const label = fraction === null ? "Time until the next look" : "Progress";

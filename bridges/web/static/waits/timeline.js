@@ -4,12 +4,10 @@ import { h } from "../lib/dom.js";
 import { chatAddress } from "../lib/places.js";
 import { clockTime, liveText, secondsUntil, span, until } from "../lib/time.js";
 import { platformName } from "../lib/words.js";
-import { cancelWait } from "../service/api.js";
 import { button, output } from "../ui/controls.js";
 import { icon } from "../ui/icon.js";
-import { openForm } from "../ui/sheet.js";
-import { cancelControl } from "./cancel.js";
-import { checkInSummary } from "./check-in.js";
+import { cancelControl, confirmStop } from "./cancel.js";
+import { checkInSummary, subjectLink } from "./check-in.js";
 import { isPaused } from "./timing.js";
 
 /** @import {CheckIn, Job, Schedule, Waits} from "../service/types.js" */
@@ -17,6 +15,13 @@ import { isPaused } from "./timing.js";
  * @typedef {{checkIn: CheckIn, tail?: string} | {schedule: Schedule} | {job: Job}} Subject
  * @typedef {Subject & {id: string, at: string, conversationId: string, place?: string}} Entry
  */
+
+const ICONS = /** @type {const} */ ({
+  check_in: "clock",
+  watch: "eye",
+  callback: "webhook",
+  heartbeat: "webhook",
+});
 
 /**
  * A job that a check-in looks after is shown as part of it.
@@ -58,11 +63,12 @@ export function timelineEntry(entry) {
       : cancelControl("checkIn" in entry ? entry.checkIn : entry.schedule);
   const link =
     place && h("a", { class: "hint clip place", href: chatAddress(conversationId) }, place);
+  const stands = !("job" in entry) && isPaused("checkIn" in entry ? entry.checkIn : entry.schedule);
   return h(
     "li",
-    {},
+    stands ? "warn" : {},
     h("span", "at hint", timeOf(entry)),
-    h("span", "mark", icon(name)),
+    h("span", "mark", icon(stands ? "pause" : name)),
     h("div", "stack", summary, h("div", "row", link, end)),
   );
 }
@@ -86,34 +92,34 @@ function timeOf(entry) {
  */
 function describe(subject) {
   if ("checkIn" in subject) {
-    return [subject.checkIn.watch ? "eye" : "clock", checkInSummary(subject.checkIn, subject.tail)];
+    return [ICONS[subject.checkIn.kind], checkInSummary(subject.checkIn, subject.tail)];
   }
   if ("job" in subject) {
-    const { command, started_at, tail } = subject.job;
-    const running = headed(command, () => `Running for ${span(-secondsUntil(started_at))}`);
+    const { id, command, remote, started_at, tail } = subject.job;
+    const where = remote ? ` on ${remote}` : "";
+    const running = headed(
+      id,
+      command,
+      () => `Running${where} for ${span(-secondsUntil(started_at))}`,
+    );
     return ["terminal", h("div", "stack", running, tail && output(tail))];
   }
-  const { kind, text, due_at, repeats, status } = subject.schedule;
+  const { id, kind, text, due_at, repeats, paused } = subject.schedule;
   const what = kind === "words" ? "Reminder" : "Scheduled work";
-  const when = () =>
-    `${what} ${status === "held" ? "on hold" : until(due_at)}${repeats ? `, ${repeats}` : ""}`;
-  return [kind === "words" ? "bell" : "calendar-clock", headed(text, when)];
+  const when = () => `${what} ${paused ?? until(due_at)}${repeats ? `, ${repeats}` : ""}`;
+  return [kind === "words" ? "bell" : "calendar-clock", headed(id, text, when)];
 }
 
 /**
+ * @param {string} id
  * @param {string} subject
  * @param {() => string} when
  */
-function headed(subject, when) {
+function headed(id, subject, when) {
   return h(
     "div",
     {},
-    h("strong", { class: "subject", dir: "auto" }, subject),
+    h("div", "row", subjectLink(id, subject)),
     h("p", "hint next", liveText(when)),
   );
-}
-
-/** @param {Job} job */
-function confirmStop({ id, command }) {
-  openForm("Stop this job?", h("p", {}, h("code", {}, command)), "Stop", () => cancelWait(id));
 }
