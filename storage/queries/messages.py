@@ -97,9 +97,10 @@ class Messages(Queries):
         latest = [func.max(_NUMBER).filter(each) for each in (and_(*holds), *holds)]
         owner = col(Message.conversation_id)
         query = Select[Any](owner, *latest).where(or_(*holds), _IS_SHOWN).group_by(owner)
+        rows: list[Any] = list(self._tx.session.exec(query))
         return {
-            row[0]: Found(row[1], {w: n for w, n in zip(words, row[2:], strict=True) if n})
-            for row in self._tx.session.exec(query)
+            key: Found(with_all, {w: n for w, n in zip(words, numbers, strict=True) if n})
+            for key, with_all, *numbers in rows
         }
 
     def attached_file_ids(self, conversation_id: str | None = None) -> set[str]:

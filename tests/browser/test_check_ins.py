@@ -145,7 +145,7 @@ async def test_home_shows_another_platforms_wait_and_it_can_be_continued(start, 
     await visit.sees(re.compile("^Connected$"), visit.page.get_by_role("region", name="Bridges"))
     assert not await visit.spills_sideways()
 
-    await timeline.first.get_by_role("link").click()
+    await timeline.first.get_by_role("link", name="Telegram").click()
     await expect(visit.page.get_by_role("article", name="Ada")).to_contain_text(
         "how is the deploy?"
     )

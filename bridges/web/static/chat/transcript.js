@@ -114,7 +114,8 @@ function currentStates(messages, { checkIns, conversation }, running) {
   return (message) => {
     const { state, subject_id, created_at } = message;
     /** @param {CheckIn} wait */
-    const isMeant = (wait) => (subject_id ? wait.id === subject_id : wait.created_at <= created_at);
+    const isMeant = (wait) =>
+      subject_id ? [wait.id, wait.job_id].includes(subject_id) : wait.created_at <= created_at;
     switch (state) {
       case "waiting":
         return latestAbout.get(subject_id) === message && goingOn.some(isMeant) ? state : null;

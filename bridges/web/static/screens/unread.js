@@ -22,7 +22,7 @@ export function unreadBadge(count) {
  * @returns {HTMLElement} shows the count
  */
 export function followUnread(signal) {
-  const element = h("span", { class: "slot count", "aria-hidden": "true" });
+  const element = h("span", { class: "slot tally", "aria-hidden": "true" });
   /** Those that have pinged somebody. The service knows whether that was the owner. @type {Message[]} */
   let pings = [];
 

@@ -113,7 +113,7 @@ export function logView(id, signal) {
     jump(number - AT_ONCE / 2, number);
     const line = rows.querySelector(".chosen");
     if (!(line instanceof HTMLElement)) return;
-    box.scrollTop = line.offsetTop - box.clientHeight / 2;
+    line.scrollIntoView({ block: "center" });
     line.focus({ preventScroll: true });
   }
 
