@@ -199,5 +199,5 @@ async def test_a_sent_image_is_shown_and_a_failed_job_s_log_is_a_download(start,
     await visit.api.post(f"{chat}/jobs", command="echo broken; exit 1")
     await visit.press("Full log")
     async with visit.page.expect_download() as download:
-        await visit.message("The log of").get_by_role("link").click()
+        await visit.message("The log of").get_by_role("link", name=".log").click()
     assert (await (await download.value).path()).read_text() == "broken\n"
