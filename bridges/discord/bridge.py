@@ -56,6 +56,7 @@ class DiscordBridge(ChatBridge[Part]):
         return self._hint
 
     deletion_leaves_a_mark = False
+    can_write_first = True
 
     def windows(self, place: Place) -> Sequence[Window]:
         return _WINDOWS

@@ -48,6 +48,7 @@ _LINK = re.compile(
 class GoogleChatBridge(ChatBridge[Part]):
     address_hint = "@Checkback"
     deletion_leaves_a_mark = True
+    can_write_first = True
 
     def __init__(self, settings: GoogleChatSettings, clock: Clock) -> None:
         self._clock = clock

@@ -36,6 +36,7 @@ _WINDOWS = (Window(10, 5.0), Window(60, 60.0))
 class SlackBridge(ChatBridge[Part]):
     address_hint = ""
     deletion_leaves_a_mark = False
+    can_write_first = True
 
     def __init__(self, settings: SlackSettings, clock: Clock) -> None:
         self._settings = settings

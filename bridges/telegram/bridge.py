@@ -49,6 +49,7 @@ class TelegramBridge(ChatBridge[Part]):
         return f"/checkin{me.name}" if me and not me.can_read_all_group_messages else ""
 
     deletion_leaves_a_mark = False
+    can_write_first = False
 
     def windows(self, place: Place) -> Sequence[Window]:
         return _ANY_CHAT if place.direct else (*_ANY_CHAT, _GROUP)

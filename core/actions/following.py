@@ -35,7 +35,9 @@ def find(here: Conversation, actor: Actor, subject: str) -> list[Followed]:
         return work or _requests_in_hand(here, actor) or list(scheduled)
     rows = {str(row.id): row for row in (*work, *scheduled)}
     texts = {key: _text(row) for key, row in rows.items()}
-    return [rows[key] for key in ([subject] if subject in rows else matching(subject, texts))]
+    commands = {w.id: _text(job) for w in open_waits if (job := here.find(Job, w.job_id))}
+    keys = [subject] if subject in rows else matching(subject, texts) or matching(subject, commands)
+    return [rows[key] for key in keys]
 
 
 def follow(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
@@ -46,8 +48,9 @@ def follow(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
             raise OverLimit(f"{followers.MOST} people follow {_subject(row)} already.")
     acted(here, actor)
     for row in rows:
+        if who not in followers.of(row):
+            audit.record(here, actor, "follow", _text(row), str(row.id))
         _change(here, row, lambda ids: [*ids, who])
-        audit.record(here, actor, "follow", _text(row), str(row.id))
     return f"I will ping {followers.names(here, [who])} about {subjects(rows)}."
 
 
@@ -81,7 +84,9 @@ def take(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
     for wait in taken:
         _hand_to(here, actor, wait)
     if not taken:
-        return followed
+        owned = (row for row in rows if isinstance(row, Job | Schedule))
+        is_kept = any(row.requester_id != actor.person_id for row in owned)
+        return f"{followed} A job or a schedule keeps its owner." if is_kept else followed
     still = f" I still ping {followers.names(here, earlier)} too." if earlier else ""
     return f"{followers.names(here, [actor.person_id])} has taken over {subjects(taken)}.{still}"
 

@@ -2,7 +2,8 @@
 
 from core import wording
 from core.errors import Refused
-from core.model import people, pings
+from core.model import audit, people, pings
+from core.model.actor import Actor
 from core.model.context import Context
 from core.model.pings import PingReason
 from core.model.views import Preferences
@@ -13,8 +14,9 @@ from storage.tables import Person, QuietHours
 from storage.transaction import Transaction
 
 
-def set_quiet_hours(ctx: Context, tx: Transaction, person: Person, hours: QuietRange | None) -> str:
-    """Raises `NeedsZone`."""
+def set_quiet_hours(ctx: Context, tx: Transaction, actor: Actor, hours: QuietRange | None) -> str:
+    """Those of whoever acts. Raises `NeedsZone`."""
+    person = tx.people.get_or_add(actor.person_id)
     if hours and person.zone is None:
         raise NeedsZone
     person.quiet_hours = (
@@ -22,6 +24,8 @@ def set_quiet_hours(ctx: Context, tx: Transaction, person: Person, hours: QuietR
     )
     move_digest(ctx, tx, person)
     tx.emit("preferences.changed", {}, ctx.clock.now())
+    span = f"{hours.start}-{hours.end}{' all' if hours.everything else ''}" if hours else "off"
+    audit.record_global(ctx, tx, actor, "settings", f"quiet hours {span}", person.id)
     return describe_quiet_hours(person)
 
 
@@ -52,7 +56,8 @@ def require_sound_escalation(ctx: Context, tx: Transaction, chosen: Preferences)
     if 0 < chosen.escalate_after < shortest:
         raise Refused(f"I can ping again after {say_duration(shortest)} at the soonest.")
     if chosen.escalate_to and not ctx.access.admits(tx, chosen.escalate_to):
-        raise Refused(f"{chosen.escalate_to} is not let in, and so cannot be pinged.")
+        name = people.name_of(tx, chosen.escalate_to)
+        raise Refused(f"{name} is not let in, and so cannot be pinged.")
 
 
 def describe_escalation(tx: Transaction, chosen: Preferences) -> str:

@@ -1,16 +1,19 @@
 """Changing the preferences of one conversation, or of all."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from core.actions.common import acted, require_operator
 from core.actions.ping_settings import require_sound_escalation
+from core.errors import Refused
 from core.model import audit, people, preferences
 from core.model.actor import Actor
 from core.model.context import Context
 from core.model.conversation import Conversation
 from core.parsing.ping_settings import Escalation
+from core.parsing.recipients import GROUP, ME
+from core.ports.bridge import Mentioned
 from storage.transaction import Transaction
 
 
@@ -36,15 +39,37 @@ def choose_everywhere(
 
 
 def escalation_choices(
-    ctx: Context, tx: Transaction, platform: str, asked: Escalation | None
+    ctx: Context,
+    tx: Transaction,
+    actor: Actor,
+    asked: Escalation | None,
+    mentioned: Sequence[Mentioned] = (),
 ) -> dict[str, Any]:
     """As changes for the functions above. None takes the choices back."""
-    second = people.identify(ctx.access, tx, asked.to, platform) if asked and asked.to else ""
+    second = _second_person(ctx, tx, actor, asked.to, mentioned) if asked and asked.to else ""
     return {
         "escalate_after": asked and asked.after,
         "escalate_repeats": asked and asked.repeats,
         "escalate_to": asked and second,
     }
+
+
+def _second_person(
+    ctx: Context, tx: Transaction, actor: Actor, name: str, mentioned: Sequence[Mentioned]
+) -> str:
+    """A mention is exact, so it tells two people of one name apart."""
+    platform = people.platform_of(actor.person_id)
+    mention = next((each for each in mentioned if each.typed == name), None)
+    if ME.fullmatch(name):
+        return actor.person_id
+    if GROUP.fullmatch(name) or (mention and not mention.person):
+        raise Refused(f"I escalate to one person, never to a group or a bot such as {name}.")
+    if not (mention and mention.person):
+        return people.identify(ctx.access, tx, name, platform)
+    person_id = f"{platform}:{mention.person.id}"
+    if not ctx.access.admits(tx, person_id, external=mention.person.external):
+        raise Refused(f"{name} is not let in, and so cannot be pinged.")
+    return person_id
 
 
 def _in_words(changes: Mapping[str, Any]) -> str:

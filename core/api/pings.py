@@ -61,14 +61,14 @@ def set_quiet_hours(ctx: Context, tx: Transaction, asked: QuietHoursChange) -> Q
     """Set the owner's quiet hours, in the owner's time zone."""
     if asked.start == asked.end:
         raise Refused("Quiet hours cannot end when they start.")
-    ping_settings.set_quiet_hours(ctx, tx, owner_row(tx), QuietRange(**asked.model_dump()))
+    ping_settings.set_quiet_hours(ctx, tx, owner(tx), QuietRange(**asked.model_dump()))
     return _view(owner_row(tx))
 
 
 @writes
 def clear_quiet_hours(ctx: Context, tx: Transaction) -> QuietHoursView:
     """Turn the owner's quiet hours off."""
-    ping_settings.set_quiet_hours(ctx, tx, owner_row(tx), None)
+    ping_settings.set_quiet_hours(ctx, tx, owner(tx), None)
     return QuietHoursView()
 
 

@@ -10,6 +10,7 @@ from core.api.waits import require_zone
 from core.model import people, preferences
 from core.model.context import Context
 from core.model.conversation import Conversation
+from core.parsing.ping_settings import MOST_REPEATS
 from storage.transaction import Transaction
 
 _YEAR = 365 * 86400
@@ -25,7 +26,7 @@ class ChoiceChange(Form):
     message: Words | None = None
     notify: bool | None = None
     escalate_after: float | None = Field(None, ge=0, le=86400)
-    escalate_repeats: int | None = Field(None, ge=0, le=5)
+    escalate_repeats: int | None = Field(None, ge=0, le=MOST_REPEATS)
     escalate_to: str | None = Field(None, max_length=200, description="A person's id.")
 
 

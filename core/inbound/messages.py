@@ -117,7 +117,7 @@ def _settled(
     return (
         _tell_status(caller, text)
         or answers.finish_request(caller, text)
-        or requests.meet(caller, text)
+        or requests.meet(caller, text, is_context=is_context)
         or answers.answer_approval(caller, text)
         # What was expressly sent for after the reply is no answer to a question within it.
         or (
@@ -136,7 +136,7 @@ def _tell_status(caller: Caller, text: str) -> bool:
 
 def _skip(caller: Caller, text: str, *, aside: bool) -> None:
     """The restored database does not know what was done about it. Only a stop is safe to repeat."""
-    if not (stops.obey(caller, read_stop(text)) or aside):
+    if not ((read_stop(text) and _obey(caller, text)) or aside):
         caller.tell(
             f"I skipped “{wording.escape(wording.shorten(text, 100))}”: it was written before my "
             "database was restored, and may have been done already. If it was not, send it again."

@@ -34,10 +34,13 @@ _ORDER_TO_REMIND = re.compile(r"(?i)\W*(?:(?:please|also|and) )*remind\b")
 _MOST_SEARCHED = 1000
 
 
-def meet(caller: Caller, text: str, audience: Audience | None = None) -> bool:
+def meet(
+    caller: Caller, text: str, audience: Audience | None = None, *, is_context: bool = False
+) -> bool:
     """False if it is no such request, or one that the model should read.
 
-    `audience` is that of a reminder which has waited for an answer.
+    `audience` is that of a reminder which has waited for an answer. With `is_context`, the words
+    may be meant for another person.
     """
     if (subject := read_cancel(text)) is not None:
         return cancel_schedules(caller, subject) or _no_such_reminder(caller)
@@ -67,7 +70,7 @@ def meet(caller: Caller, text: str, audience: Audience | None = None) -> bool:
     if watched := read_watch(text, caller.ctx.remotes):
         watch(caller, watched)
         return True
-    awaited = _TELL_ME_WHEN.fullmatch(text)
+    awaited = None if is_context else _TELL_ME_WHEN.fullmatch(text)
     if awaited is None or (points_to_a_link(text) and not stops.waits_named(caller, "")):
         return False  # the built-in agent looks for a link in the thread
     _promise_to_tell(caller, awaited["subject"])
@@ -83,7 +86,7 @@ def watch(caller: Caller, request: WatchRequest) -> None:
 def set_quiet_hours(caller: Caller, typed: str) -> None:
     try:
         hours = read_quiet_hours(typed)
-        said = ping_settings.set_quiet_hours(caller.ctx, caller.tx, caller.person, hours)
+        said = ping_settings.set_quiet_hours(caller.ctx, caller.tx, caller.actor, hours)
     except NeedsZone:
         ask_for_zone(caller, f"quiet hours {typed.removeprefix('hours ')}")
     else:

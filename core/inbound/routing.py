@@ -27,7 +27,8 @@ def give_turns(
 ) -> None:
     here = caller.here
     most = here.ctx.rules.max_queued_messages
-    if len(turn_queue.queued(here)) >= most:
+    chosen = [agent_id] if agent_id else agents.call_in(here, text)
+    if (chosen or not aside) and len(turn_queue.queued(here)) >= most:
         raise OverLimit(f"{most} messages are waiting here already. Send this one again later.")
     steers = preferences.in_force(here.ctx, here.tx, here.row).steer if steer is None else steer
 
@@ -47,7 +48,6 @@ def give_turns(
         pieces.mark(caller, turn)
         return turn
 
-    chosen = [agent_id] if agent_id else agents.call_in(here, text)
     if not chosen and aside:  # no turn, but the agents will know what was said
         noted = enqueue(agents.lead(here))
         noted.started_at, noted.prompt = here.now, prompts.spoken(here, noted)

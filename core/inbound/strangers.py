@@ -1,6 +1,7 @@
 """What somebody who is not let in gets: never a turn, but not silence either."""
 
 from contextlib import suppress
+from functools import partial
 
 from core import wording
 from core.actions import direct_chats, members
@@ -31,11 +32,13 @@ def asks_to_be_let_in(ctx: Context, platform: str, said: Said, tx: Transaction) 
 
 async def find_operator(ctx: Context, platform: str) -> tuple[str, str] | None:
     """An operator on this platform, and the id of their direct chat."""
-    known = await ctx.db.read(ctx.access.known_operators)
-    theirs = [who for who in known if people.platform_of(who) == platform]
+    theirs = await ctx.db.read(partial(_operators, ctx, platform))
     for operator_id in theirs[:_MOST_OPERATORS_TRIED]:
-        with suppress(DeliveryError):
-            return operator_id, await direct_chats.find_or_open(ctx, operator_id)
+        if ctx.bridges[platform].can_write_first:
+            with suppress(DeliveryError):
+                return operator_id, await direct_chats.find_or_open(ctx, operator_id)
+        elif direct_id := await ctx.db.read(partial(direct_chats.known, operator_id)):
+            return operator_id, direct_id
     return None
 
 
@@ -51,10 +54,13 @@ def ask_operator(
     who = (
         f"{wording.escape(wording.shorten(person.name, 80))} ({wording.code(person.id)}{outsider})"
     )
-    (lock(ctx, tx, operator[1]) if operator else here).notice(
+    direct = lock(ctx, tx, operator[1]) if operator else None
+    # A direct chat that refuses posts would keep the request from everybody.
+    asked_in = direct if direct and not direct.row.closed else here
+    asked_in.notice(
         f"{who} has mentioned me in a channel, and is not let in. An operator can let them in as "
         "a member, who can ask for things but cannot run or approve commands.",
-        ping=operator[:1] if operator else (),
+        ping=[operator[0]] if operator else _operators(ctx, platform, tx)[:1],
         reason=PingReason.GOOD_NEWS,  # nobody need be woken for it
         buttons=[members.admit_button(here, person.id)],
     )
@@ -67,6 +73,10 @@ def note_voice(ctx: Context, tx: Transaction, platform: str, said: Said) -> None
     """Members answer a colleague who is not let in as they answer each other."""
     if found := tx.conversations.listed_at(platform, said.place.address):
         voices.note(lock(ctx, tx, found), f"{platform}:{said.sender.id}")
+
+
+def _operators(ctx: Context, platform: str, tx: Transaction) -> list[str]:
+    return [who for who in ctx.access.known_operators(tx) if people.platform_of(who) == platform]
 
 
 def _told(person_id: str) -> str:

@@ -1,6 +1,6 @@
 """Who may do what. A person's id is `platform:id`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from core.errors import NotFound, Refused
@@ -75,23 +75,46 @@ def name_of(tx: Transaction, person_id: str) -> str:
     return person.name if person and person.name else person_id.partition(":")[2]
 
 
-def matching(tx: Transaction, words: str) -> list[str]:
-    """The ids of those who have this id or name. Failing that, of those with this first name."""
-    typed = " ".join(words.split()).removeprefix("@").casefold()
-    names = {person.id: person.name.casefold().split() for person in tx.every(Person)}
-    exact = [who for who, name in names.items() if typed in (who.casefold(), " ".join(name))]
-    return sorted(exact or (who for who, name in names.items() if name[:1] == [typed]))
+def names_of(person: Person) -> list[str]:
+    return list(filter(None, [person.name, *person.name.split()[:1], person.handle]))
+
+
+def likeliest(
+    among: Iterable[Person], words: str, *hints: Callable[[Person], bool]
+) -> list[Person]:
+    """Those with this id, name, first name or handle. Of several, each hint in turn picks some."""
+    wanted = _plain(words)
+    found = [person for person in among if wanted in map(_plain, [person.id, *names_of(person)])]
+
+    def has_handle(person: Person) -> bool:
+        return words.lstrip().startswith("@") and _plain(person.handle or "") == wanted
+
+    for hint in (has_handle, *hints):
+        found = list(filter(hint, found)) or found
+    return sorted(found, key=lambda person: person.id)
+
+
+def matching(tx: Transaction, words: str, *hints: Callable[[Person], bool]) -> list[str]:
+    """The ids of the likeliest on all platforms. A whole name comes before a first name."""
+    found = likeliest(tx.every(Person), words, *hints, lambda p: _plain(p.name) == _plain(words))
+    return [person.id for person in found]
 
 
 def identify(access: Access, tx: Transaction, words: str, platform: str = "") -> str:
     """The id of the one person that an id or a name stands for, first of all on `platform`."""
-    found, typed = matching(tx, words), words.strip()
-    found = [who for who in found if platform_of(who) == platform] or found
+    typed = words.strip()
+    found = matching(
+        tx, typed, lambda p: access.admits(tx, p.id), lambda p: platform_of(p.id) == platform
+    )
     if len(found) > 1:
         raise Refused(f"Several people are called {typed}. Say which: {', '.join(found)}.")
     if not found and (typed.endswith("*") or ":" not in typed or not access.admits(tx, typed)):
         raise NotFound(f"I know nobody called {typed}. Give a name, or an id such as slack:U1.")
     return found[0] if found else typed
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.split()).removeprefix("@").casefold()
 
 
 def zone_of(tx: Transaction, person_id: str) -> str | None:

@@ -8,7 +8,7 @@ from core.model import followers, people
 from core.model.context import Context
 from core.parsing.recipients import GROUP, ME, US
 from core.ports.bridge import Mentioned
-from storage.tables import ConversationRow, Person
+from storage.tables import ConversationRow
 from storage.transaction import Transaction
 
 
@@ -33,7 +33,7 @@ class Directory:
         return self.row.platform if self.row else people.platform_of(self.asker_id)
 
     def names(self) -> list[str]:
-        known = (name for person in self.tx.people.on(self.platform) for name in _names_of(person))
+        known = (n for person in self.tx.people.on(self.platform) for n in people.names_of(person))
         return [*(mention.typed for mention in self.mentioned), *known]
 
     def audience(self, names: Iterable[str]) -> Audience:
@@ -70,16 +70,9 @@ class Directory:
     def _known_as(self, name: str) -> str:
         if GROUP.fullmatch(name):
             raise _not_a_person(name)
-        wanted, known = name.removeprefix("@").casefold(), self.tx.people.on(self.platform)
-        fitting = [p for p in known if wanted in (n.casefold() for n in [p.id, *_names_of(p)])]
+        known = self.tx.people.on(self.platform)
         members = self.tx.people.members_of(self.row.id) if self.row else ()
-        by_handle = [
-            p for p in fitting if name[:1] == "@" and (p.handle or "").casefold() == wanted
-        ]
-        let_in = [person for person in fitting if self._admits(person.id)]
-        likely = (
-            by_handle or [person for person in let_in if person in members] or let_in or fitting
-        )
+        likely = people.likeliest(known, name, lambda p: self._admits(p.id), lambda p: p in members)
         if not likely:
             raise Refused(
                 f"I do not know who {name} is, so I set no reminder. Name a person who is let in, "
@@ -105,10 +98,6 @@ def meet_mentioned(
             known.name, known.handle = known.name or sender.name, sender.handle or known.handle
         elif ctx.access.admits(tx, person_id, external=sender.external):
             people.meet(tx, platform, sender)
-
-
-def _names_of(person: Person) -> list[str]:
-    return list(filter(None, [person.name, *person.name.split()[:1], person.handle]))
 
 
 def _not_a_person(name: str) -> Refused:

@@ -10,7 +10,10 @@ _SMALL_TALK = phrases(
 _YES_OR_NO = phrases(
     r"""(?:\W*(?:yes | yeah | yep | yup | sure | ok(?:ay)? | no | nope | nah | please | thanks
       | go(?: ahead| on| for it)? | do(?: it)? | don'?t | not yet | proceed | continue | carry on
-      | keep (?:going|waiting|checking))\b)+\W*"""
+      | keep (?:going|waiting|checking) | that | y | sounds good | lgtm | retry | try again
+      | ja | nein | s[ií] | sim | não | oui | non | да | нет | 是的? | 好的? | はい | いいえ | 네
+      | 아니요)\b)+\W*
+      | (?:yes|yeah|yep|no|nope), .+"""
 )
 _LONGEST = 100
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core.parsing.normalize import phrases, read_request
+from core.parsing.stops import read_stop
 
 Wish = Literal["follow", "unfollow", "take"]
 
@@ -15,57 +16,83 @@ class Following:
     subject: str = ""  # empty if none is named
 
 
-_ALSO = r"(?: (?:too|also|as well|instead))"
+_ALSO = r"(?: (?:too|also|as well|instead(?: of @?\w+)?))"
 _ABOUT = r"(?: (?:on|about|for|of|with|to|from|in on) (?P<subject>.{1,120}?))?"
-_WHEN_OVER = r"""(?: (?:when|once|if|how) (?P<subject>.{1,120}?)(?:'s| is| are| has| have)?[ ]
+_WHEN_OVER = r"""(?: (?:when|once|if|how)(?: (?P<subject>.{1,120}?)(?:'s| is| are| has| have)?)??[ ]
     (?:done|finish\w*|complete\w*|ready|over|end\w*|green|pass\w*|fail\w*|goes|turns out))"""
-_PING = r"(?:ping|notify|tag|alert|update|tell|message|mention)"
-_PINGING = r"(?:pinging|notifying|tagging|alerting|updating|mentioning)"
+_PING = r"(?:ping|notify|tag|alert|update|message|mention)"
+_PINGING = r"(?:pinging|notifying|tagging|alerting|updating|messaging|mentioning)"
+_TELL_ME = rf"(?:(?:{_PING}|tell) me|let me know|lmk)"
+_DO_NOT = r"(?:don'?t|do not|no need to|(?:you )?(?:don'?t|do not) (?:need|have) to)"
 _OBJECT = r"(?: (?P<subject>.{1,120}?))?"
+_THIS = r"(?:it|this|that|(?:this|that) (?:one|thread)|the (?:loop|pings|list))"
 _FORMS: dict[Wish, list[str]] = {
     "take": [
         rf"(?:i(?:'?m| am) taking|i(?:'?ll| will| can) take|let me take|taking) over{_OBJECT}",
         rf"(?:i(?:'?m| am) taking|i(?:'?ll| will| can) take|let me take|taking){_OBJECT} over",
         r"""(?:i(?:'?m| am) taking|i(?:'?ll| will| can) take|let me take)[ ]
             (?:(?:it|this|this one) from here|this(?: one)?)""",
-        rf"(?:hand|assign|give|transfer){_OBJECT}(?: over)? to me",
+        r"i(?:'?ve| have)? got (?:it|this|this one) from here | i own (?:it|this) now",
+        rf"(?:hand|assign|transfer){_OBJECT}(?: over)? to me",
         r"make (?:it|this) mine | take ?over",
     ],
     "unfollow": [
         rf"(?:unfollow|unsubscribe(?: me)?(?: from)?){_OBJECT}",
-        rf"(?:(?:stop|quit) {_PINGING}|(?:don'?t|do not|no need to) {_PING}) me{_ABOUT}"
+        rf"(?:(?:stop|quit) {_PINGING}|{_DO_NOT} {_PING}) me{_ABOUT}"
         r"(?: any ?more| again)?",
         rf"no more pings(?: for me)?{_ABOUT}",
-        r"(?:take|leave|count|keep) me (?:out|off)(?: of)?(?: (?:it|this|this one|the loop))?",
+        rf"(?:take|leave|count|keep) me (?:out|off)(?: of)?{_OBJECT}",
+        rf"(?:remove|drop) me(?: from {_THIS})? | mute (?:it|this)(?: for me)?",
         r"i(?:'?m| am) (?:not following|no longer following)(?: (?:it|this))?(?: any ?more)?",
     ],
     "follow": [
-        rf"(?:{_PING} me|let me know){_ALSO}{_ABOUT}",
-        rf"(?:{_PING} me|let me know){_ALSO}?{_WHEN_OVER}{_ALSO}?",
+        rf"{_TELL_ME}{_ALSO}{_ABOUT}",
+        rf"(?:ping|notify|tag) me | add me(?: to {_THIS})?{_ALSO}? | count me in | following",
+        rf"{_TELL_ME}{_ALSO}?{_WHEN_OVER}{_ALSO}?",
         rf"keep me (?:posted|updated|informed|in the loop){_ALSO}?{_ABOUT}{_ALSO}?",
         rf"(?:cc|subscribe|include) me{_ALSO}?{_ABOUT} | loop me in{_ALSO}?",
-        rf"i(?:'d| would)? (?:like|want) (?:a ping|to be (?:pinged|notified)|to know){_ALSO}",
+        rf"""i(?:'d| would)? (?:like|want)[ ]
+            (?:a ping|updates|to (?:be|get) (?:pinged|notified)|to know){_ALSO}""",
         r"(?:i(?:'?ll| will| want to) )?follow(?: (?:it|this|along))?(?: too)? | subscribe",
     ],
 }
 _PATTERNS = [(wish, phrases(form)) for wish, forms in _FORMS.items() for form in forms]
-_BETWEEN_CLAUSES = phrases(r"\s*[,;.!—–]+\s+(?:and |so )? | \s(?:and|since|because|as|-)\s(?=i\b)")
-_NO_SUBJECT = phrases(r"(?:it|this|that|them|they|things|(?:this|that) one)?(?: ?from @?\w+)?")
+_BETWEEN_CLAUSES = phrases(
+    r"""\s*[,;.!—–]+\s+(?:and |so )? | \s(?:and|since|because|as|-)\s(?=i\b)
+      | (?<=\btoo)\s(?=i'?m\b) | (?<=^\+1)\s"""
+)
+# What people give as their reason. It asks for nothing, so the agent need not hear it.
+_REMARK = phrases(
+    r"""same(?: here)? | \+1 | me too | good ?night | (?:i(?:'?m| am)|@?\w+(?:'s| is))[ ]
+      (?:on[ -]?call|(?:going|off|heading) (?:to (?:bed|sleep)|home|out|offline)|asleep|away|off|out
+        | (?:signing|logging) off|taking over|on it|on (?:vacation|holiday|leave))
+      (?: (?:for )?(?:now|today|tonight|the (?:day|night)|this week))?
+      | @?\w+ (?:has|has got|'s got) (?:it|this)"""
+)
+_NO_SUBJECT = phrases(rf"(?:{_THIS}|them|they|things|now)?(?: ?(?:from|for) @?\w+)?")
+_ME_TOO = phrases(r"me (?:too|as well) | me | same(?: here| for me)? | \+1 | ditto")
 
 
 def read_following(text: str) -> Following | None:
     """None unless the message says nothing else, so that the agent gets whatever more there is."""
+    if (stop := read_stop(text)) and stop.personal:  # in any language
+        return Following("unfollow", stop.subject or "")
     request = read_request(text)
-    if request.question:
+    if request.question and not re.search(r"(?i) (?:too|as well)$", request.words):
         return None
     clauses = [read_request(clause).words for clause in _BETWEEN_CLAUSES.split(request.words)]
-    read = [_read_clause(clause) for clause in clauses if clause]
-    found = [each for each in read if each]
+    read = {clause: _read_clause(clause) for clause in clauses if clause}
+    found = [each for each in read.values() if each]
     wishes = {each.wish for each in found}
-    if not found or len(found) < len(read) or ("unfollow" in wishes and len(wishes) > 1):
+    says_more = any(not (wish or _REMARK.fullmatch(clause)) for clause, wish in read.items())
+    if not found or says_more or ("unfollow" in wishes and len(wishes) > 1):
         return None
     subject = next((each.subject for each in found if each.subject), "")
     return Following("take" if "take" in wishes else found[0].wish, subject)
+
+
+def is_me_too(text: str) -> bool:
+    return bool(_ME_TOO.fullmatch(read_request(text).words))
 
 
 def _read_clause(words: str) -> Following | None:

@@ -8,6 +8,8 @@ from core.parsing.durations import read_duration
 from core.parsing.normalize import phrases, read_request, unformatted
 from core.parsing.times.clocks import read_clock, readings
 
+MOST_REPEATS = 5
+
 
 @dataclass(frozen=True, slots=True)
 class QuietRange:
@@ -25,19 +27,24 @@ class Escalation:
 
 _OFF = phrases(r"(?:hours )?(?:off|none|no|never|clear|stop)")
 _RANGE = phrases(
-    r"""(?:hours:? )?(?:(?:are|from|between|to) )?(?P<start>.{1,20}?)
-    (?: ?[-–—] ?| (?:to|until|till|and) )(?P<end>.{1,20}?)
-    (?:,? (?:for )?(?P<everything>all|everything|(?:even|including)(?: for)? failures))?"""
+    r"""(?:hours:? )?(?:(?:are|from|between|after|to) )?(?P<start>.{1,20}?)
+    (?: ?[-–—] ?| (?:(?:or|and) before|to|until|till|and) )(?P<end>.{1,20}?)
+    (?:,? (?:for )?(?P<everything>all|everything|(?:even|including)(?: for)? failures)
+      | ,? (?:except(?: for)? failures|unless (?:it|something) (?:fails|breaks)))?"""
 )
 _ASKS_FOR_QUIET = phrases(
     r"""(?:(?:set |turn )?(?:my )?quiet hours:?
-      | (?:don'?t|do not) (?:ping|notify|disturb|wake)(?: me)?(?= (?:from|between) )
-      | no pings(?= (?:from|between) ))[ ](?P<hours>.+)"""
+      | (?:(?:don'?t|do not) (?:ping|notify|disturb|wake)(?: me)?|no pings|quiet|dnd)
+        (?= (?:from |between |after |\d)))[ ](?P<hours>.+)"""
+)
+_ENDS_QUIET = phrases(
+    r"(?:(?:turn|switch) off|disable|clear|remove|cancel|end|no more)(?: my| the)? quiet hours"
 )
 _ESCALATION = phrases(
-    r"""(?:to (?P<first>.+?) (?=after|in|every))?(?:(?:after|in|every) )?(?P<after>.+?)
+    r"""(?:(?:to |(?=@))(?P<first>.+?) (?=(?:after|in|every) ))?
+    (?:(?:after|in|every) )?(?P<after>.+?)
     (?:,? (?:(?P<count>\d{1,3}) ?(?:times?|x)|(?P<word>once|twice)))?
-    (?:,? (?:(?:and )?then (?:to |ping )?|to |(?=@))(?P<last>.+))?"""
+    (?:,? (?:(?:and )?then (?:to |ping )?|to |ping |(?=@))(?P<last>.+))?"""
 )
 _AS_ON_A_CLOCK = phrases(r"(?:[01]\d|2[0-3]):\d\d")
 _DAY = timedelta(days=1)
@@ -63,6 +70,8 @@ def read_quiet_hours(words: str) -> QuietRange | None:
 def quiet_hours_asked_for(text: str) -> str | None:
     """The words for `read_quiet_hours`, if the message sets quiet hours and does nothing else."""
     request = read_request(text)
+    if _ENDS_QUIET.fullmatch(request.words) and not request.question:
+        return "off"
     found = None if request.question else _ASKS_FOR_QUIET.fullmatch(request.words)
     try:
         read_quiet_hours(found["hours"] if found else "")
@@ -80,6 +89,8 @@ def read_escalation(words: str) -> Escalation:
     if not (found and (after := read_duration(found["after"]))):
         raise Refused(f"I cannot read “{words}”. Try “after 10m”, “after 10m to @name” or “off”.")
     repeats = int(found["count"] or (2 if (found["word"] or "").lower() == "twice" else 1))
+    if repeats > MOST_REPEATS:
+        raise Refused(f"I can ping again {MOST_REPEATS} times at the most.")
     return Escalation(after, repeats, found["first"] or found["last"] or "")
 
 

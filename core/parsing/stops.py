@@ -6,7 +6,7 @@ The English wordings are here, and those of other languages in `languages/`.
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import chain
 
@@ -30,6 +30,7 @@ from core.parsing.prose import HIDDEN, outside_blocks, own_words
 class Stop:
     subject: str | None
     halt: bool = False
+    personal: bool = field(default=False, compare=False)  # about the writer's own pings alone
 
 
 class _Other(Enum):
@@ -100,6 +101,10 @@ _STOPS = [
         r"unwatch(?: (?P<subject>.+))?",
     )
 ]
+_PERSONAL = phrases(
+    r"""\b(?:(?:updating|pinging|notifying|sending|posting|keep(?:ing)?) me\b
+      | ^i .*\bupdates\b | updates for me\b)"""
+)
 _AFTERTHOUGHT = phrases(
     r"""(?: (?:for now|(?:right )?now|any ?more|any longer|any further|already|then|altogether
       | completely|entirely|immediately|for me|for good|from now on|at this point|here|though
@@ -149,20 +154,22 @@ def read_stop(text: str) -> Stop | None:
 
 def _conclude(clauses: Iterable[Stop | _Other]) -> Stop | None:
     """A message is a stop if it asks for one thing, and all the rest of it is harmless."""
-    stops: set[Stop] = set()
+    heard: list[Stop] = []
     remarks = False
     for clause in clauses:
         if isinstance(clause, Stop):
-            stops.add(clause)
+            heard.append(clause)
         elif clause is _Other.REMARK:
             remarks = True
         else:
             return None
+    stops = set(heard)
     if len(stops) > 1:  # "Stop. Stop checking on the deploy."
         stops.discard(Stop(None, halt=True))
     if len(stops) != 1:
         return None
     stop = stops.pop()
+    stop = replace(stop, personal=all(each.personal for each in heard if each == stop))
     if stop.subject and _QUOTATION_MARK.search(own_words(stop.subject)):
         return None  # its other half is outside the subject, so the stop itself is quoted
     # "Stop, that's the wrong branch" is a correction, which the agent has to hear.
@@ -178,7 +185,7 @@ def _english_clauses(text: str) -> Iterator[Stop | _Other]:
         elif request.question and not polite:
             yield _Other.DOUBT
         elif stop := _read_clause(request):
-            yield stop
+            yield replace(stop, personal=bool(_PERSONAL.search(request.words)))
         elif _REMARK.fullmatch(request.words) and not _NOT_A_REMARK.search(request.words):
             yield _Other.REMARK
         else:
@@ -211,7 +218,7 @@ def _clauses_in(language: Language, text: str) -> Iterator[Stop | _Other]:
         if is_asked or len(words) > _LONGEST_CLAUSE:
             yield _Other.DOUBT
         elif stop := _read_clause_in(language, words):
-            yield stop
+            yield replace(stop, personal=language.occurs("stop.personal", words))
         elif not words or language.covers("stop.remarks", words):
             yield _Other.REMARK
         else:

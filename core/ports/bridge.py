@@ -301,6 +301,10 @@ class Bridge(Protocol[PartT]):
     def deletion_leaves_a_mark(self) -> bool:
         """If so, a progress message is edited into the reply instead of being deleted."""
 
+    @property
+    def can_write_first(self) -> bool:
+        """If not, `locate` may find a person's direct chat in which the bot cannot yet post."""
+
     def windows(self, place: Place) -> Sequence[Window]:
         """The service's rate limits there."""
 

@@ -4,7 +4,7 @@ import asyncio
 
 from core.model.people import Access
 from core.ports.bridge import Reach
-from storage.tables import Job, Wait
+from storage.tables import AuditEntry, Job, Wait
 from tests.support.cast import Use, check_in, done, job, waiting
 from tests.support.world import ADA, BEN, CAL, EVE, OTHER_THREAD
 
@@ -122,3 +122,37 @@ async def test_whoever_is_removed_is_not_pinged_and_the_others_hear_that_it_ende
     await world.crash(down_for=60)
     assert "no longer let in" in world.last.text
     assert world.pings == ["ada"]
+
+
+async def test_a_stop_about_ones_own_pings_ends_no_wait_that_others_follow(world):
+    await world.start(check_in(600), waiting("Started."))
+    await world.say("build it")
+    for words in ("deja de avisarme", "I'm off to bed, stop sending me updates"):
+        await world.press("Ping me too", BEN)
+        await world.say(words, BEN, reach=Reach.IN_THREAD)
+        assert "I still ping Ada" in world.last.text
+    await world.say("deja de avisarme")
+    assert await world.waited_on() == []
+
+
+async def test_a_wait_can_be_left_by_the_name_of_its_command(world):
+    await world.start(
+        job("sleep 30"), waiting("Started."), check_in(600, "the nap"), "NO_REPLY", approvals="auto"
+    )
+    await world.say("run it")
+    await world.press("Ping me too", BEN)
+    await world.say("stop pinging me about sleep", BEN)
+    assert "stopped pinging Ben about the nap" in world.last.text
+    await world.say("/checkin kill")
+
+
+async def test_me_too_follows_only_after_somebody_has_asked_to(world):
+    await world.start(check_in(600), waiting("Started."))
+    await world.say("build it")
+    for who, words in [(BEN, "I hate this test"), (CAL, "me too"), (BEN, "ping me too")]:
+        await world.say(words, who, reach=Reach.IN_THREAD)
+    assert [wait.followers for wait in await world.rows(Wait)] == [["chat:ada", "chat:ben"]]
+    for _ in range(2):
+        await world.say("me too please", CAL, reach=Reach.IN_THREAD)
+    assert world.posts("pings Ada, Ben, Cal")
+    assert [entry.action for entry in await world.rows(AuditEntry)] == ["follow", "follow"]

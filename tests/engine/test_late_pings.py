@@ -7,8 +7,8 @@ import pytest
 
 from core.api.callbacks import Report, take_report
 from core.model.pings import PingReason, quiet_until
-from core.ports.bridge import Place, Reach
-from storage.tables import CallbackRow, Person
+from core.ports.bridge import Place, Reach, Sender
+from storage.tables import AuditEntry, CallbackRow, Person
 from tests.support.cast import check_in, done, job, waiting
 from tests.support.world import BEN, CAL, OTHER_THREAD
 
@@ -91,9 +91,9 @@ async def test_a_second_person_who_cannot_see_the_chat_is_told_in_their_own(worl
     ("words", "refusal"),
     [
         ("10m to @Eve", "nobody called @Eve"),
-        ("10m to @channel", "nobody called @channel"),
+        ("10m to @channel", "never to a group"),
         ("5s", "at the soonest"),
-        ("5m 99 times", "escalate_repeats"),
+        ("5m 99 times", "5 times at the most"),
         ("all 10m", "Only an operator"),
         ("soon", "cannot read"),
     ],
@@ -170,3 +170,25 @@ def test_quiet_hours_follow_the_clock_on_the_wall(now, end, until):
     person = Person(id="chat:ben", zone="Europe/Berlin", quiet_hours=hours)
     found = quiet_until(person, PingReason.GOOD_NEWS, datetime.fromisoformat(now).timestamp())
     assert found == (until and datetime.fromisoformat(until).timestamp())
+
+
+async def test_the_second_person_is_named_as_the_people_of_a_reminder_are(world):
+    await world.start()
+    await world.say("hi", Sender("other", "Ben"))
+    await world.say("/checkin list", BEN)
+    for words, answer in {
+        "to Ben": "I ping Ben 10 min later",
+        "to me": "I ping Ada 10 min later",
+        "to Zed": "I know nobody called Zed",
+    }.items():
+        await world.say(f"/checkin escalate after 10m {words}")
+        assert answer in world.last.text
+
+
+async def test_quiet_hours_are_in_the_audit_trail(world):
+    await world.start()
+    await world.say("/checkin tz UTC")
+    await world.say("do not disturb 22:00-7:00")
+    await world.say("turn off my quiet hours")
+    details = [entry.detail for entry in await world.rows(AuditEntry)]
+    assert details[-2:] == ["quiet hours 22:00-07:00", "quiet hours off"]

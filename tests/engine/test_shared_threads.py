@@ -1,10 +1,14 @@
 """People talk to each other, and not all of them are let in."""
 
+import asyncio
+
 import pytest
 
-from core.ports.bridge import BadRequest, Reach, Sender
+from core.ports.bridge import BadRequest, Place, Reach, Sender
 from tests.support.cast import Use, check_in, done, waiting
 from tests.support.world import ADA, BEN, EVE, THREAD
+
+DIRECT = Place("ada", "ada", direct=True)
 
 
 async def write(world, text, who):
@@ -45,6 +49,8 @@ async def test_stops_commands_and_reminders_are_heard_and_any_message_resets_the
         ("Which?\n\nState: needs answer", [(BEN, "I'd say staging"), (ADA, "haha")], False),
         ("Which?\n\nState: needs answer", [(BEN, "no idea"), (ADA, "staging")], True),
         ("Shall I retry?", [(BEN, "yes please")], True),
+        ("Shall I retry?", [(BEN, "yes, but only the unit tests")], True),
+        ("Soll ich?\n\nState: needs answer", [(BEN, "Ja")], True),
         ("Shall I retry?", [(ADA, "only the unit tests")], True),
         ("Shall I retry?", [(BEN, "lunch?"), (ADA, "yes")], False),
         ("It is green.", [(BEN, "yes")], False),
@@ -93,4 +99,30 @@ async def test_with_no_direct_chat_the_button_is_in_the_thread_and_a_flood_gets_
     await world.start()
     answers = [await world.say("hi", Sender(f"s{n}", "S")) for n in range(21)]
     assert (answers.count(None), len(world.posts("not let in", THREAD))) == (1, 20)
-    assert world.pings == []
+    assert set(world.pings) == {"ada"}
+
+
+async def test_where_a_bot_cannot_write_first_only_a_chat_that_exists_gets_the_button(world):
+    world.chat.can_write_first = False
+    await world.start()
+    await world.say("hello", EVE)
+    [request] = world.posts("not let in", THREAD)
+    assert (list(request.buttons), request.pinged) == (["Let in"], ["ada"])
+    await world.say("/checkin list", place=DIRECT)
+    await world.say("hello", Sender("dan", "Dan"))
+    assert world.posts("not let in", DIRECT)
+
+
+async def test_what_people_say_to_each_other_gets_no_answer_from_the_built_in_agent(world):
+    await world.start()
+    await world.say("/checkin list")
+    await write(world, "let me know when lunch is ready", BEN)
+    assert len(world.posts()) == 1
+
+
+async def test_small_talk_is_not_refused_while_the_queue_is_full(world):
+    await world.start(asyncio.Event(), max_queued_messages=1)
+    await world.say("build it")
+    await world.say("and test it", BEN)
+    await write(world, "lol same", BEN)
+    assert not world.posts("waiting here already")

@@ -33,6 +33,42 @@ WISHES = {
     "stop pinging me": Following("unfollow"),
     "don't ping me about the render anymore": Following("unfollow", "the render"),
     "take me off this": Following("unfollow"),
+    "also ping me": Following("follow"),
+    "ping me too?": Following("follow"),
+    "+1 ping me too when done": Following("follow"),
+    "add me to this": Following("follow"),
+    "I'm on call tonight, ping me too": Following("follow"),
+    "Ada is going to bed, ping me instead of Ada": Following("follow"),
+    "ping me too im taking over for Ada": Following("take"),
+    "stop tagging me, Ben has it": Following("unfollow"),
+    "take me off the deploy": Following("unfollow", "the deploy"),
+    "I'm off to bed, stop pinging me": Following("unfollow"),
+    "stop pinging me for now": Following("unfollow"),
+    "stop sending me updates on the render": Following("unfollow", "the render"),
+    "no need to keep me posted": Following("unfollow"),
+    "I don't need updates anymore": Following("unfollow"),
+    "deja de avisarme": Following("unfollow"),
+    "no me avises más del despliegue": Following("unfollow", "despliegue"),
+    "pode parar de me avisar": Following("unfollow"),
+    "ne me tiens plus au courant": Following("unfollow"),
+    "Hör auf, mich anzupingen": Following("unfollow"),
+    "benachrichtige mich nicht mehr": Following("unfollow"),
+    "перестань меня пинговать": Following("unfollow"),
+    "хватит присылать мне обновления": Following("unfollow"),
+    "別再通知我了": Following("unfollow"),
+    "もう通知しないで": Following("unfollow"),
+    "알림 그만 보내줘": Following("unfollow"),
+    "stop pinging us": None,
+    "stop pinging me. Stop checking.": None,
+    "stop checking for me": None,
+    "deja de avisarnos": None,
+    "deja de revisar": None,
+    "Hör auf zu prüfen": None,
+    "别再检查了": None,
+    "don't tell me": None,
+    "give it to me": None,
+    "add me to the PR": None,
+    "I'm on call tonight": None,
     "ping me in 5 minutes": None,
     "ping me too and restart the server": None,
     "did you ping me too?": None,
@@ -82,6 +118,9 @@ def test_quiet_hours_in_everyday_words():
     assert quiet_hours_asked_for("Please don't ping me between 10pm and 7am") is not None
     assert quiet_hours_asked_for("my quiet hours are 22-7") == "are 22-7"
     assert quiet_hours_asked_for("quiet hours are a good idea") is None
+    assert quiet_hours_asked_for("turn off my quiet hours") == "off"
+    for text in ("do not disturb 22-7", "no pings after 10pm or before 7am unless it fails"):
+        assert read_quiet_hours(quiet_hours_asked_for(text)) == QuietRange("22:00", "07:00")
 
 
 @pytest.mark.parametrize(
@@ -92,6 +131,8 @@ def test_quiet_hours_in_everyday_words():
         ("to @Ben after 1h", Escalation(3600, 1, "@Ben")),
         ("every 5m 3 times, then @Ben", Escalation(300, 3, "@Ben")),
         ("15m twice @Ben", Escalation(900, 2, "@Ben")),
+        ("@Ben after 10m", Escalation(600, 1, "@Ben")),
+        ("after 10m ping Ben", Escalation(600, 1, "Ben")),
         ("off", Escalation(0)),
     ],
 )

@@ -125,6 +125,7 @@ class RecordingChat:
     after_send: deque = field(default_factory=deque)  # errors to raise, or events to hang on
     thread: list = field(default_factory=list)  # quotes, or None, or the error of reading them
     deletion_leaves_a_mark: bool = False
+    can_write_first: bool = True
     backlog: deque = field(default_factory=deque)  # what the next `listen` catches up on
     failing: dict = field(default_factory=dict)  # address: the error for every call there
 

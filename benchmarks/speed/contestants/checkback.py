@@ -30,6 +30,7 @@ class RecordingBridge:
 
     address_hint = ""
     deletion_leaves_a_mark = False
+    can_write_first = True
 
     def __init__(self, deliver: Deliver) -> None:
         self._deliver = deliver

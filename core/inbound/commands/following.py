@@ -9,8 +9,11 @@ from core.inbound.caller import Caller
 from core.model import followers
 from core.model.conversation import Conversation, lock
 from core.model.followers import Followed
-from core.parsing.following import Following, Wish, bare_subject, read_following
+from core.parsing.following import Following, Wish, bare_subject, is_me_too, read_following
 from core.parsing.stops import read_stop
+from storage.states import MessageKind
+
+_SEARCHED_FOR_A_WISH = 6
 
 _Found = list[tuple[Conversation, list[Followed]]]
 
@@ -35,12 +38,22 @@ def command(wish: Wish) -> Callable[[Caller, str], bool]:
 
 def meet(caller: Caller, text: str) -> bool:
     """False if the words are no such wish, or are better read as a stop or by the agent."""
-    asked = read_following(text)
+    asked = _seconded(caller) if is_me_too(text) else read_following(text)
     found = _find(caller, asked) if asked else []
     rows = [row for _, there in found for row in there]
     if not (asked and rows and _changes_something(caller, asked, rows, text)):
         return False
     return command(asked.wish)(caller, asked.subject)
+
+
+def _seconded(caller: Caller) -> Following | None:
+    """A "me too" asks to follow if that is what the person before it asked for."""
+    if caller.in_channel:
+        return None
+    before = caller.tx.messages.page(caller.here.id, caller.message_number, _SEARCHED_FOR_A_WISH)
+    said = (each.text for each in before if each.kind == MessageKind.PERSON)
+    asked = read_following(next((text for text in said if not is_me_too(text)), ""))
+    return asked if asked and asked.wish == "follow" else None
 
 
 def _changes_something(

@@ -1,13 +1,11 @@
 """Commands about when people are pinged: quiet hours and escalation."""
 
-from dataclasses import replace
-
 from core.actions import ping_settings
 from core.actions.preferences import choose_everywhere, choose_here, escalation_choices
 from core.errors import Refused
 from core.inbound import requests
 from core.inbound.caller import Caller
-from core.model import people, preferences
+from core.model import preferences
 from core.parsing.ping_settings import read_escalation
 
 
@@ -27,11 +25,7 @@ def escalate(caller: Caller, words: str) -> bool:
         raise Refused("Say that in a thread, or set it for all with `/checkin escalate all …`.")
     if words:
         asked = None if words.casefold() == "default" else read_escalation(words)
-        platform = people.platform_of(caller.person.id)
-        for mention in caller.mentioned:  # it tells two people of one name apart
-            if asked and mention.person and mention.typed == asked.to:
-                asked = replace(asked, to=f"{platform}:{mention.person.id}")
-        changes = escalation_choices(caller.ctx, caller.tx, platform, asked)
+        changes = escalation_choices(caller.ctx, caller.tx, caller.actor, asked, caller.mentioned)
         if everywhere:
             choose_everywhere(caller.ctx, caller.tx, caller.actor, changes)
         else:

@@ -7,7 +7,7 @@ from pydantic import Field
 from core.actions import following, ping_settings
 from core.actions.preferences import choose_here, escalation_choices
 from core.errors import NotFound, Refused
-from core.model import people, preferences
+from core.model import preferences
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.parsing.ping_settings import read_escalation, read_quiet_hours
@@ -37,16 +37,12 @@ def _set_pings(here: Conversation, turn: Turn, asked: SetPings) -> str:
         raise Refused("Pings can be changed only in answer to the person's own message.")
     ctx, tx, actor = here.ctx, here.tx, Actor.agent(turn)
     if asked.action == "quiet_hours":
-        person = tx.people.get_or_add(turn.requester_id)
         try:
-            return ping_settings.set_quiet_hours(ctx, tx, person, read_quiet_hours(asked.value))
+            return ping_settings.set_quiet_hours(ctx, tx, actor, read_quiet_hours(asked.value))
         except NeedsZone:
             raise Refused("They must first set their zone, with `checkin tz CITY`.") from None
     if asked.action == "escalate":
-        platform = people.platform_of(turn.requester_id)
-        choose_here(
-            here, actor, escalation_choices(ctx, tx, platform, read_escalation(asked.value))
-        )
+        choose_here(here, actor, escalation_choices(ctx, tx, actor, read_escalation(asked.value)))
         return ping_settings.describe_escalation(tx, preferences.in_force(ctx, tx, here.row))
     if not (rows := following.find(here, actor, asked.value)):
         raise NotFound("There is no such wait, job or schedule. Whoever asks for one follows it.")
