@@ -1,11 +1,14 @@
 import asyncio
 import re
+from contextlib import suppress
+from functools import partial
 
-from playwright.async_api import expect
+from playwright.async_api import Error, expect
 
 from tests.browser.visiting import in_the_browsers_loop, on_a_phone, on_both_sizes
 from tests.support import telegram
 from tests.support.model import Reply, call
+from tests.support.waiting import until
 
 pytestmark = in_the_browsers_loop
 
@@ -84,11 +87,18 @@ async def test_a_silent_turn_is_counted_down_asked_twice_and_then_called_stuck(s
     await visit.say("think hard")
     await visit.sees("Let me see.")
     await expect(visit.page.get_by_role("timer")).to_contain_text("Still there?")
+
+    async def choose(choice):
+        """A countdown that began before the agent's first words is withdrawn, and another comes."""
+        button = await visit.button(choice).element_handle()
+        with suppress(Error):
+            await button.click()
+            await button.wait_for_element_state("hidden")
+            return True
+
     labelled = visit.message("Automatic check-in")
     for choice, sent in (("Don't check in", 0), ("Send now", 1), ("Send now", 2)):
-        button = await visit.button(choice).element_handle()
-        await button.click()
-        await button.wait_for_element_state("hidden")
+        await until(partial(choose, choice))
         await expect(labelled).to_have_count(sent)
 
     bar = visit.page.get_by_role("alert").filter(has_text="may be stuck")

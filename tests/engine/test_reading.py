@@ -218,7 +218,8 @@ async def test_wildcard_lets_in_nobody_of_another_organisation(world):
     await world.start()
     for name in ("unnamed", "named"):
         await world.say("run true", Sender(name, name, external=True))
-    assert [post.text[:16] for post in world.posts()] == ["Only an operator"]
+    request, refusal = world.posts()
+    assert "of another organisation" in request.text and "Only an operator" in refusal.text
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ async def test_no_schema_bounds_a_length_but_the_tool_does(world):
     await world.start(check_in(60, "x" * 2001), "Hm.")
     await world.say("build it")
     assert "Length" not in json.dumps([tool.schema for tool in world.agent.runs[0].tools])
-    assert "at most 2000 characters" in world.agent.results[0].text
+    assert "2,000 characters at the most" in world.agent.results[0].text
 
 
 class UnrulyAgent:

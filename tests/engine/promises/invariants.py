@@ -41,6 +41,7 @@ class Snapshot:
         self.callbacks = [row.key for row in self.callbacks if row]
         self.turns = {turn.id: turn for turn in rows(Turn, Turn.id)}
         self.messages = rows(Message, Message.number)
+        self.forwarded = tx.all(select(Message).where(Message.label.startswith("From ")))
         self.open_waits = [wait for wait in self.waits.values() if wait.status != "ended"]
         self.open_schedules = [
             s for s in self.schedules.values() if s.status in ("armed", "paused")
@@ -174,48 +175,36 @@ def pinged(message):
     return [who for who, _ in message.pings]
 
 
+def reached(message, now):
+    """While the place is closed, a ping moves to the person's direct chat."""
+    moved = [copy for copy in now.forwarded if copy.text == message.text]
+    return {who for each in (message, *moved) for who in pinged(each)}
+
+
 def only_those_who_follow_are_pinged(before, now):
     """By a new message that is no routine, and all of them by the same one."""
-    assert all(
-        old.pings == new.pings for old, new in zip(before.messages, now.messages, strict=False)
-    )
+    for old, new in zip(before.messages, now.messages, strict=False):
+        assert set(pinged(new)) <= set(pinged(old)), new
     rows = now.waits | now.jobs | now.schedules
     for message in (message for message in now.said_since(before) if message.pings):
-        assert (
-            message.kind not in ("status", "card") and "Stopped checking on" not in message.text
-        ) or "nothing left to check" in message.text, message
+        is_a_stop = "Stopped checking" in message.text and "the agent has" not in message.text
+        assert message.kind not in ("status", "card") and not is_a_stop, message
         assert len(set(pinged(message))) == len(message.pings), message
         about = now.turns.get(message.turn_id) or rows.get(message.subject_id)
         if about and message.kind in ("reply", "reminder") and message.state != "needs_answer":
-            assert set(pinged(message)) == following(about), message
+            assert set(pinged(message)) <= following(about) <= reached(message, now), message
         elif about and "May I run" not in message.text:
             assert set(pinged(message)) <= (following(about) or {about.requester_id}), message
 
 
-def an_ending_pings_each_follower_once(ended, before, now):
-    """For a wait that ended with its work, once no turn is left to tell of it."""
-    job = now.jobs.get(ended.job_id) if isinstance(ended, Wait) else None
-    is_exit = ended.end_reason == "job_ended" and job.end_reason == "exited"
-    if not is_exit and ended.end_reason not in ("done", "failed", "blocked"):
-        return
-    turns = [
-        t
-        for t in now.turns.values()
-        if t.id not in before.turns or t.id in {each.id for each in before.unfinished}
-    ]
-    turns = [
-        t
-        for t in turns
-        if (t.job_id == job.id and t.cause == "job" if is_exit else t.wait_id == ended.id)
-    ]
-    told = [
-        m
-        for m in now.said_since(before)
-        if m.turn_id in {t.id for t in turns} and m.state in ("done", "blocked")
-    ]
-    for message in told:
-        assert following(ended) <= set(pinged(message)) or following(turns[-1]) != following(
-            ended
-        ), message
-    assert len(told) <= 1, told
-    assert told or is_exit, ended
+def an_ending_pings_each_follower_once(ended, now):
+    """For a wait on which the agent has given its verdict, or whose job has exited."""
+    if ended.end_reason in ("done", "failed", "blocked"):
+        looks = (t for t in now.turns.values() if t.wait_id == ended.id and t.status == "done")
+        *_, look = looks
+        [reply] = [m for m in now.messages if m.turn_id == look.id and m.kind == "reply"]
+        assert set(pinged(reply)) <= following(ended) <= reached(reply, now), reply
+    elif ended.end_reason == "job_ended":
+        exits = {t.id for t in now.turns.values() if t.job_id == ended.job_id and t.cause == "job"}
+        for reply in (m for m in now.messages if m.turn_id in exits and m.state == "done"):
+            assert reached(reply, now) >= following(ended), reply

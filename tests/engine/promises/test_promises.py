@@ -157,7 +157,7 @@ class Waits(RuleBasedStateMachine):
         for ended, then in self.untold:
             assert invariants.is_told(ended, then, now), ended
             if not now.unfinished:
-                invariants.an_ending_pings_each_follower_once(ended, then, now)
+                invariants.an_ending_pings_each_follower_once(ended, now)
         self.untold = self.untold if now.unfinished else []
         if not (self.world.chat.failing or now.row.closed):
             invariants.the_chat_shows_what_is_stored(now, self.world.posts(place=THREAD))
@@ -321,7 +321,7 @@ class Waits(RuleBasedStateMachine):
     def person_stops(self, who, words):
         before = self.now
         checks = {each.id for each in before.open_schedules if "check" in each.text}
-        work = {each.id for each in before.open_schedules if each.kind == "work"}
+        work = {each.id for each in before.schedules.values() if each.kind == "work"}
         waits = {wait.id for wait in before.open_waits}
         self._say(words, who, may_end={"stopped": waits | work}, must_end=waits | checks)
         self.stopped_after = max(before.turns)
