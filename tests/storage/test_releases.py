@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from core.api import costs
+from core.api import conversations, costs
 from storage.backup import restore
 from storage.schema import revisions
 from storage.tables import Wait
@@ -36,6 +36,9 @@ async def test_database_opens_whole_and_its_waits_carry_on(dump, world, tmp_path
     await world.start(done("Deployed."))
     used = (await costs.show_usage(world.ctx, costs.Scope())).total
     assert (used.tokens_in, used.tokens_out, used.cost) == (300, 30, None)
+    search = conversations.Search(q="STRÉTCH", messages=True)
+    (found,) = (await conversations.search(world.ctx, search)).conversations
+    assert "stretch" in found.match.pieces
     assert await world.waited_on() == ["the deploy"]
     await world.skip(600)
     assert (world.last.post.text, world.last.pinged) == ("Deployed.", ["ada"])
