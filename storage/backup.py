@@ -17,9 +17,9 @@ from storage import schema
 from storage.engines import connected, open_engine, sole_user, sqlite_file, sqlite_url
 from storage.errors import StorageError, explained
 from storage.postgres import has_living_nodes, take_turns
-from storage.tables import RESTORED_AT, Node, Row, Setting
+from storage.tables import RESTORED_AT, Node, Row, Setting, UploadRow
 
-_ROWS_AT_ONCE = 1000
+_ROWS_AT_ONCE, _UPLOADS_AT_ONCE = 1000, 1
 
 
 def dated(folder: Path, occasion: str) -> Path:
@@ -141,8 +141,9 @@ def _copy_rows(source: Connection, target: Connection) -> None:
     old, new = _tables(source), _tables(target)
     for table in new.sorted_tables:
         if table.name in old.tables and table.name not in (schema.VERSION.name, Node.__tablename__):
-            everything = select(old.tables[table.name]).execution_options(yield_per=_ROWS_AT_ONCE)
-            for rows in source.execute(everything).mappings().partitions(_ROWS_AT_ONCE):
+            most = _UPLOADS_AT_ONCE if table.name == UploadRow.__tablename__ else _ROWS_AT_ONCE
+            everything = select(old.tables[table.name]).execution_options(yield_per=most)
+            for rows in source.execute(everything).mappings().partitions(most):
                 target.execute(insert(table), [dict(row) for row in rows])
 
 

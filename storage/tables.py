@@ -280,6 +280,9 @@ class Wait(Row, table=True):
     probe_memory: dict[str, Any] = json_object()
     probe_every: float | None = None
     probe_at: float | None = None
+    probe_host: str | None = None  # the only host that can look, if what it watches is there
+    probe_claimed: bool = False  # a look has begun, and its reading is not in yet
+    probe_is_last: bool = False  # the deadline has passed, and waits for that reading
     probe_broken: bool = False
     finding: str | None = prose(None)  # kept until it has been reported
     bad_news: bool = False
@@ -455,6 +458,16 @@ class CallbackRow(Row, table=True):
     overdue: bool = False  # the deadline passed, and no end has been reported since
 
 
+class UploadRow(Row, table=True):
+    """A file's content, for the nodes that do not have it in their folder of uploads."""
+
+    __tablename__ = "upload"
+
+    id: str = Field(primary_key=True)
+    created_at: float
+    content: bytes
+
+
 class HandledEvent(Row, table=True):
     """An incoming event that has been acted on."""
 
@@ -465,12 +478,16 @@ class HandledEvent(Row, table=True):
 
 
 class Event(Row, table=True):
-    __table_args__ = ({"sqlite_autoincrement": True},)
+    __table_args__ = (
+        partial_index("event_snapshot", "snapshot_of", where="snapshot_of IS NOT NULL"),
+        {"sqlite_autoincrement": True},
+    )
 
     seq: int = Field(default=None, primary_key=True, sa_type=Serial)
     type: str
     conversation_id: str | None = None
     payload: dict[str, Any] = json_object()
+    snapshot_of: str | None = None  # it is kept only until the next with the same value
     at: float
 
 

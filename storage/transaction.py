@@ -29,6 +29,7 @@ from storage.queries.schedules import Schedules
 from storage.queries.steps import Steps
 from storage.queries.transitions import Transitions
 from storage.queries.turns import Turns
+from storage.queries.uploads import Uploads
 from storage.queries.waits import Waits
 from storage.signals import Signal, Topic
 from storage.tables import ConversationRow, Event, Setting, Transition
@@ -76,6 +77,7 @@ class Transaction:
         self.steps = Steps(self)
         self.transitions = Transitions(self)
         self.turns = Turns(self)
+        self.uploads = Uploads(self)
         self.waits = Waits(self)
 
     def get(self, table: type[RowT], key: object) -> RowT | None:
@@ -152,9 +154,13 @@ class Transaction:
     def signal(self, topic: Topic, key: str = "") -> None:
         self.signals.add((topic, key))
 
-    def emit(self, kind: str, payload: Mapping[str, Any], at: float) -> None:
+    def emit(
+        self, kind: str, payload: Mapping[str, Any], at: float, snapshot_of: str | None = None
+    ) -> None:
+        """A snapshot takes the place in the log of the earlier one of the same thing."""
         about = payload.get("conversation_id")
-        self._events.append({"type": kind, "conversation_id": about, "payload": payload, "at": at})
+        event = {"type": kind, "conversation_id": about, "payload": payload, "at": at}
+        self._events.append({**event, "snapshot_of": snapshot_of})
         self.signal("events")
 
     def record(self, subject_id: str, status: str, why: str, at: float) -> None:
@@ -171,6 +177,8 @@ class Transaction:
             connection.execute(_RECORD, self._transitions)
         if self._node:
             notify(connection, self._node, self.signals)
+        if renewed := {event["snapshot_of"] for event in self._events} - {None}:
+            self.events.delete_snapshots(renewed)
         if self._events:
             # Numbered and committed under one lock, so that no `seq` shows before a lower one.
             take_turns(connection, "events")

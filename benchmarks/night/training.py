@@ -55,3 +55,6 @@ class TrainingHost:
     async def output(self, job_id: str, max_chars: int) -> Output:
         text = log_after(self._clock.now() - self._began, max_chars)
         return Output(text, self._clock.now() if text else None)
+
+    def output_stamp(self, job_id: str) -> object:
+        return self._clock.now()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -53,16 +54,10 @@ def posted(messages: Iterable[Message]) -> list[PostedFile]:
     return list(found.values())
 
 
-def path_of(ctx: Context, file_id: str) -> Path:
-    path = ctx.uploads / file_id
-    if not (file_id.isascii() and file_id.isalnum() and len(file_id) < 64 and path.is_file()):
-        raise NotFound(_GONE)
-    return path
-
-
 async def path_to_serve(ctx: Context, file_id: str) -> Path:
-    path = path_of(ctx, file_id)
-    if await ctx.db.read(lambda tx: tx.handled_events.has(_deletion_of(file_id))):
+    await ctx.db.read(partial(_require_kept, ctx, file_id))
+    await uploads.copy_here(ctx, [file_id])
+    if not (path := ctx.uploads / file_id).is_file():
         raise NotFound(_GONE)
     return path
 
@@ -74,6 +69,7 @@ async def discard_unused(ctx: Context, file_ids: set[str]) -> None:
     unused = file_ids - await ctx.db.read(lambda tx: tx.messages.attached_file_ids())
 
     def note(tx: Transaction) -> None:
+        tx.uploads.delete(unused)
         for key in map(_deletion_of, unused):
             if not tx.handled_events.has(key):
                 tx.handled_events.add(key, ctx.clock.now())
@@ -83,13 +79,13 @@ async def discard_unused(ctx: Context, file_ids: set[str]) -> None:
         await asyncio.to_thread((ctx.uploads / file_id).unlink, missing_ok=True)
 
 
-def require(ctx: Context, file: Attachment) -> StoredFile:
-    path_of(ctx, file.id)
+def require(ctx: Context, tx: Transaction, file: Attachment) -> StoredFile:
+    _require_kept(ctx, file.id, tx)
     return StoredFile(id=file.id, name=file.name, media_type=file.media_type)
 
 
 async def copy_to_send(ctx: Context, file: Attachment) -> StoredFile:
-    content = await asyncio.to_thread(path_of(ctx, file.id).read_bytes)
+    content = await asyncio.to_thread((await path_to_serve(ctx, file.id)).read_bytes)
     return await uploads.keep_to_send(ctx, file.name, content, file.media_type)
 
 
@@ -102,11 +98,18 @@ async def linked_path(ctx: Context, ticket: str, name: str) -> Path:
 async def transcribe(ctx: Context, name: str, media_type: str, content: bytes) -> Transcript:
     if not content:
         raise Refused("The recording is empty.")
-    recording = ctx.stored_file(await uploads.keep(ctx, name, media_type, content))
+    recording = ctx.stored_file(await uploads.keep_here(ctx, name, media_type, content))
     try:
         return Transcript(text=await ctx.transcribe(recording))
     finally:
         await asyncio.to_thread(recording.path.unlink)
+
+
+def _require_kept(ctx: Context, file_id: str, tx: Transaction) -> None:
+    is_an_id = file_id.isascii() and file_id.isalnum() and len(file_id) < 64
+    is_kept = is_an_id and ((ctx.uploads / file_id).is_file() or tx.uploads.has(file_id))
+    if not is_kept or tx.handled_events.has(_deletion_of(file_id)):
+        raise NotFound(_GONE)
 
 
 def _deletion_of(file_id: str) -> str:

@@ -87,7 +87,7 @@ def send(here: Conversation, asked: NewMessage) -> Sent:
         if here.tx.handled_events.has(key):
             return Sent(message=None)
         here.tx.handled_events.add(key, here.now)
-    attached = [files.require(here.ctx, file) for file in asked.files]
+    attached = [files.require(here.ctx, here.tx, file) for file in asked.files]
     author, person_id = owner_row(here.tx), program(here, asked.person_id).person_id
     caller = Caller.inside(here, here.tx.people.get_or_add(person_id))
     caller.author, caller.key = author, asked.key

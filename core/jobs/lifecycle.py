@@ -109,9 +109,11 @@ def series(job: Job) -> str:
     return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:32]
 
 
-def announce(here: Conversation, job: Job) -> None:
+def announce(here: Conversation, job: Job, *, only_output: bool = False) -> None:
+    """Each event holds the whole end of the output, so of those only the latest is kept."""
     if not job.inline:
-        here.emit("chat.job.changed", job=JobView.of(job).model_dump(mode="json"))
+        view = JobView.of(job).model_dump(mode="json")
+        here.emit("chat.job.changed", job.id if only_output else None, job=view)
 
 
 def _move(ctx: Context, tx: Transaction, job: Job, status: Status, why: str) -> None:

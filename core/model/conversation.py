@@ -186,9 +186,9 @@ class Conversation:
         found = self.tx.get(table, key) if key else None
         return found if found and found.conversation_id == self.id else None
 
-    def emit(self, kind: str, /, **payload: object) -> None:
+    def emit(self, kind: str, snapshot_of: str | None = None, /, **payload: object) -> None:
         payload = {"conversation_id": self.id, **self.ctx.secrets.redact_json(payload)}
-        self.tx.emit(kind, payload, self.now)
+        self.tx.emit(kind, payload, self.now, snapshot_of)
 
     def changed(self) -> None:
         self.emit("chat.conversation.changed")

@@ -1,8 +1,15 @@
-"""The folder of uploads, where every message's files are kept under names of our own."""
+"""The folder of uploads, where every message's files are kept under names of our own.
+
+With several nodes each file is in the database too, and a node copies it to its own folder when
+it first needs it.
+"""
 
 import asyncio
+import logging
 import mimetypes
-from pathlib import PurePath
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path, PurePath
 
 from core import wording
 from core.errors import NotAllowed, OverLimit, Refused
@@ -12,11 +19,22 @@ from core.ports.bridge import MAX_FILE_BYTES
 from core.secrets import Secrets
 from storage.columns import new_id
 from storage.tables import StoredFile
+from storage.transaction import Transaction
+
+log = logging.getLogger(__name__)
 
 MAX_FILES = 10  # of one message
 
 
 async def keep(ctx: Context, name: str, media_type: str, content: bytes) -> StoredFile:
+    file = await keep_here(ctx, name, media_type, content)
+    if ctx.db.shared:
+        await _share(ctx, file["id"], content)
+    return file
+
+
+async def keep_here(ctx: Context, name: str, media_type: str, content: bytes) -> StoredFile:
+    """For a file that no other node will ask for."""
     require_size(len(content))
     media_type = media_type_of(content, media_type)
     file = StoredFile(id=new_id("f"), name=wording.shorten(name, 200), media_type=media_type)
@@ -37,9 +55,50 @@ async def keep_to_send(ctx: Context, path: str, content: bytes, media_type: str 
         raise Refused(f"{name} cannot be copied for sending: {error.strerror}.") from None
 
 
+async def copy_here(ctx: Context, file_ids: Iterable[str]) -> None:
+    """Call this before reading files. Whoever reads one that cannot be had says so."""
+    for file_id in file_ids:
+        if (path := ctx.uploads / file_id).is_file():
+            continue
+        if (content := await ctx.db.read(partial(_content_of, file_id))) is not None:
+            try:
+                await asyncio.to_thread(_write_whole, path, content)
+            except OSError as error:
+                log.error("The upload %s cannot be copied to this node: %s", file_id, error)
+
+
+async def share_earlier(ctx: Context) -> None:
+    """Share those that came before the move to PostgreSQL, or before an upgrade."""
+
+    def unshared(tx: Transaction) -> set[str]:
+        return tx.messages.attached_file_ids().difference(tx.uploads.ids())
+
+    for file_id in await ctx.db.read(unshared):
+        if (path := ctx.uploads / file_id).is_file():
+            await _share(ctx, file_id, await asyncio.to_thread(path.read_bytes))
+
+
 def require_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise OverLimit(f"A file can be {MAX_FILE_BYTES // 2**20} MB at the most.")
+
+
+async def _share(ctx: Context, file_id: str, content: bytes) -> None:
+    await ctx.db.write(lambda tx: tx.uploads.add(file_id, content, ctx.clock.now()))
+
+
+def _content_of(file_id: str, tx: Transaction) -> bytes | None:
+    return tx.uploads.content_of(file_id)
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    """Nobody may read half of it. A draft that a crash leaves is removed as an unused upload."""
+    draft = path.with_name(new_id("f"))
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _without_secrets(secrets: Secrets, name: str, content: bytes) -> bytes:

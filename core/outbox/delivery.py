@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
+from core.model import uploads
 from core.model.context import Context
 from core.model.conversation import write_in
 from core.outbox import records
@@ -82,6 +83,8 @@ class Delivery:
             await self._record(finished=True)
 
     async def _show(self) -> None:
+        if self._message.kind != MessageKind.PERSON:  # whose files are only named
+            await uploads.copy_here(self._ctx, [file["id"] for file in self._message.files])
         parts = await self._render()
         for number, part in enumerate(parts):
             digest = hashlib.blake2s(ascii(part).encode(), digest_size=8).hexdigest()

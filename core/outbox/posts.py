@@ -51,7 +51,7 @@ def _attachments(ctx: Context, message: Message) -> tuple[tuple[Attachment, ...]
         if message.kind == MessageKind.PERSON:
             named.append(name)
         elif not file.path.is_file():
-            named.append(f"{name} could not be sent: it is not in this node's uploads")
+            named.append(f"{name} could not be sent: it is no longer in the uploads")
         else:
             size, instead = file.path.stat().st_size, _whereabouts(ctx, message, stored)
             attachments.append(Attachment(file.name, file.media_type, file.path, size, instead))

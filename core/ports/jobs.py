@@ -68,6 +68,9 @@ class JobHost(Protocol):
     async def output(self, job_id: str, max_chars: int) -> Output:
         """The last whole lines of its output. No line is cut, unless it alone is too long."""
 
+    def output_stamp(self, job_id: str) -> object:
+        """A value that changes whenever its output does, and costs next to nothing to get."""
+
     async def stop(self, job_id: str) -> None:
         """End its whole process tree, by force after a few seconds. Returns without waiting.
 

@@ -13,9 +13,6 @@ from core.turns.slots import Slot
 from core.workers import Workers
 from storage.states import Cause
 from storage.tables import Turn
-from storage.transaction import Transaction
-
-_WAIT_FOR_NODE_WITH_FILES = 3.0
 
 
 class Scope:
@@ -47,8 +44,6 @@ class Dispatcher:
     async def _drain(self, conversation_id: str) -> None:
         ctx = self._ctx
         while self._scope.has_conversation(conversation_id):
-            if ctx.db.shared and await ctx.db.read(partial(self._lacks_files, conversation_id)):
-                await ctx.clock.sleep(_WAIT_FOR_NODE_WITH_FILES)
             async with Slot(self._slots) as slot:
                 match await write_in(ctx, conversation_id, self._claim):
                     case claiming.Claimed() as claimed:
@@ -58,10 +53,6 @@ class Dispatcher:
                         await ctx.clock.sleep(seconds)
                     case _:
                         return
-
-    def _lacks_files(self, conversation_id: str, tx: Transaction) -> bool:
-        files = (file for turn in tx.turns.queued_in(conversation_id) for file in turn.files)
-        return not all(self._ctx.stored_file(file).path.exists() for file in files)
 
     def _claim(self, here: Conversation) -> claiming.Claimed | float | None:
         """A number is how long the next turn waits for the rest of its message."""

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from core.inbound.inbox import PlatformInbox
+from core.model import uploads
 from core.model.context import Context
 from core.outbox.worker import OutboxWorker
 from core.runtime import startup
@@ -93,6 +94,8 @@ class Engine:
             "catch-up": self._catch_up,
             "recovery": self._faults.await_recovery,
         }
+        if ctx.db.shared:
+            everywhere["uploads"] = self._share_uploads
         for name, duty in everywhere.items():
             yield self._keep_alive(name, duty)
         jobs = partial(self._keep_alive, "jobs", partial(monitor_jobs, ctx))
@@ -108,6 +111,10 @@ class Engine:
     async def _dispatch(self) -> None:
         await self.ctx.db.write(partial(startup.prepare, self.ctx))
         await Dispatcher(self.ctx, self._caught_up, self.scope).run()
+
+    async def _share_uploads(self) -> None:
+        await uploads.share_earlier(self.ctx)
+        await asyncio.Future()  # a duty that returns is run again
 
     async def _catch_up(self) -> None:
         """A "stop checking" that could not be stored comes before what is overdue."""

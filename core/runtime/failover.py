@@ -1,4 +1,4 @@
-"""Taking over what a node that is gone has left: its turns, and the waits on its host's jobs."""
+"""Taking over what a node that is gone has left: its turns, and its host's jobs and watches."""
 
 from functools import partial
 
@@ -7,9 +7,12 @@ from core.actions.out_of_reach import GIVE_UP_AFTER, TELL_AFTER, tell_when_due
 from core.jobs import lifecycle as jobs
 from core.model import asks, turn_queue
 from core.model.context import Context
-from core.model.conversation import lock
+from core.model.conversation import Conversation, lock
 from core.ports.jobs import Exit
+from core.ports.probe import Reading, Verdict
 from core.runtime.timers import sleep_until
+from core.waits.watch import Watch
+from storage.queries.waits import probes_away_from
 from storage.states import AskStatus, JobStatus
 from storage.tables import Job, Node
 from storage.transaction import Transaction
@@ -49,7 +52,7 @@ def _adopt_jobs(ctx: Context, tx: Transaction) -> float | None:
 def _follow_hosts(ctx: Context, tx: Transaction) -> float | None:
     """Returns when to look again."""
     hosts = {ctx.host, *(node.host for node in tx.every(Node))}
-    moments = []
+    moments = [_tell_of_watches_left(ctx, tx, hosts)]
     for job in tx.jobs.away_from(hosts):
         tx.lock(job.conversation_id)
         if job.status == JobStatus.ENDED:
@@ -59,6 +62,17 @@ def _follow_hosts(ctx: Context, tx: Transaction) -> float | None:
         elif not job.remote:  # which is back only once its own machine answers
             jobs.regain_touch(ctx, tx, job)
     return min(filter(None, moments), default=None)
+
+
+def _tell_of_watches_left(ctx: Context, tx: Transaction, hosts: set[str]) -> float | None:
+    """No other host can look in their place, so they are broken until theirs is back."""
+    left = probes_away_from(hosts)
+    for row, watch in left.lock_due(tx, ctx.clock.now() - TELL_AFTER):
+        why = f"Only {watch.probe_host} can look, and Checkback is not running there."
+        reading = Reading(Verdict.BROKEN, why, watch.probe_memory)
+        Watch(Conversation(ctx, tx, row), watch).take_reading(reading)
+    soonest = left.soonest(tx)
+    return soonest and soonest + TELL_AFTER
 
 
 def _away(ctx: Context, tx: Transaction, job: Job) -> float | None:

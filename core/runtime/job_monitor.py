@@ -2,6 +2,7 @@
 
 import asyncio
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
@@ -17,7 +18,7 @@ from core.model.context import Context
 from core.model.conversation import Conversation
 from core.model.estimates import Tracker
 from core.parsing.durations import say_duration
-from core.ports.jobs import Exit, JobHost, Outlook
+from core.ports.jobs import Exit, JobHost, Outlook, Output
 from core.runtime import job_files
 from core.runtime.remote_jobs import keep_in_touch
 from core.waits import lifecycle as waits
@@ -77,30 +78,56 @@ async def _exit_of(ctx: Context, machine: JobHost, job: Job) -> Exit:
 
 
 async def _follow(ctx: Context, machine: JobHost, job: Job) -> None:
-    earlier = await ctx.db.read(lambda tx: tx.durations.of(lifecycle.series(job)))
-    tracker = Tracker(job.started_at, earlier)
-    store_at = card_at = ctx.clock.steady()
-    stored_tail = None
+    observer = _Observer(
+        ctx, machine, job, await ctx.db.read(lambda tx: tx.durations.of(lifecycle.series(job)))
+    )
     with ctx.db.signals.watching("jobs", job.id) as changed:
         changed.set()
         while True:
-            if await ctx.clock.wait(changed, _LOOK_EVERY):
+            # All jobs look at the same moments, so that they share a wake-up and a commit.
+            if await ctx.clock.wait(changed, _LOOK_EVERY - ctx.clock.steady() % _LOOK_EVERY):
                 changed.clear()
                 now = await ctx.db.read(lambda tx: tx.get(Job, job.id))
                 if now and now.status == JobStatus.STOPPING:
                     await machine.stop(job.leftovers_of or job.id)
-                continue
-            printed = await machine.output(job.leftovers_of or job.id, output.TAIL_CHARS)
-            outlook = tracker.observe(ctx.clock.now(), printed)
-            steady = ctx.clock.steady()
-            known = outlook.fraction is not None or outlook.seconds_left is not None
-            card = known and steady >= card_at
-            if card or printed.text != stored_tail or steady >= store_at:
-                tail = await output.tail(ctx, job)
-                await ctx.db.write(partial(_observe, ctx, job, tail, outlook, card))
-                rest_until = steady + _card_interval(ctx.clock.now() - job.started_at)
-                store_at, stored_tail = rest_until, printed.text
-                card_at = rest_until if card else card_at
+            else:
+                await observer.look()
+
+
+class _Observer:
+    """Keeps one job's stored output and outlook fresh. A silent job costs no read of its log."""
+
+    def __init__(self, ctx: Context, machine: JobHost, job: Job, earlier: Sequence[float]) -> None:
+        self._ctx, self._machine, self._job = ctx, machine, job
+        self._tracker = Tracker(job.started_at, earlier)
+        self._has_run_before = bool(earlier)
+        self._stamp: object = None
+        self._printed = Output("", None)
+        self._stored: tuple[str, Outlook | None] | None = None
+        self._outlook_at = self._card_at = ctx.clock.steady()
+
+    async def look(self) -> None:
+        ctx, job, steady = self._ctx, self._job, self._ctx.clock.steady()
+        log_id = job.leftovers_of or job.id
+        if (stamp := self._machine.output_stamp(log_id)) != self._stamp:
+            self._stamp, self._printed = (
+                stamp,
+                await self._machine.output(log_id, output.TAIL_CHARS),
+            )
+        elif steady < self._outlook_at:
+            return
+        outlook = self._tracker.observe(ctx.clock.now(), self._printed)
+        known = outlook.fraction is not None or outlook.seconds_left is not None
+        card = known and steady >= self._card_at
+        rest_until = steady + _card_interval(ctx.clock.now() - job.started_at)
+        self._card_at = rest_until if card else self._card_at
+        self._outlook_at = self._card_at if known else rest_until
+        # Without any of these it tells only the time gone, which is not worth a write.
+        says_something = known or outlook.stalled_for or self._has_run_before
+        news = self._printed.text, outlook if says_something else None
+        if card or news != self._stored:
+            self._stored, tail = news, await output.tail(ctx, job)
+            await ctx.db.write(partial(_observe, ctx, job, tail, news[1], card))
 
 
 def _card_interval(elapsed: float) -> float:
@@ -115,7 +142,7 @@ def _mark_launched(known: Job, tx: Transaction) -> None:
 
 
 def _observe(
-    ctx: Context, known: Job, tail: str, outlook: Outlook, card: bool, tx: Transaction
+    ctx: Context, known: Job, tail: str, outlook: Outlook | None, card: bool, tx: Transaction
 ) -> None:
     row = tx.lock(known.conversation_id)
     job = tx.get(Job, known.id)
@@ -123,10 +150,12 @@ def _observe(
         return
     here = Conversation(ctx, tx, row)
     printed = tail != job.tail
-    job.tail, job.outlook = tail, asdict(outlook)
-    curves.note(here, job.id, lifecycle.series(job), job.started_at, outlook)
+    job.tail, job.outlook = tail, asdict(outlook) if outlook else {}
     if printed:
-        lifecycle.announce(here, job)
+        lifecycle.announce(here, job, only_output=True)
+    if outlook is None:
+        return
+    curves.note(here, job.id, lifecycle.series(job), job.started_at, outlook)
     for wait in waits.open_waits(here) if card else ():
         if wait.job_id == job.id:
             waits.show_progress(here, wait, *reports.progress(outlook, here.now - job.started_at))

@@ -95,8 +95,13 @@ async def _remove_unused_uploads(ctx: Context, cutoff: float) -> None:
     def list_old() -> list[Path]:
         return [path for path in ctx.uploads.glob("f" + "?" * 11) if path.stat().st_mtime < cutoff]
 
-    if old := await asyncio.to_thread(list_old):
-        used = await ctx.db.read(lambda tx: tx.messages.attached_file_ids())
-        for path in old:
-            if path.name not in used:
-                await asyncio.to_thread(path.unlink, missing_ok=True)
+    old_files = await asyncio.to_thread(list_old)
+    old_rows = await ctx.db.read(lambda tx: tx.uploads.ids(before=cutoff))
+    if not (old_files or old_rows):
+        return
+    used = await ctx.db.read(lambda tx: tx.messages.attached_file_ids())
+    if unused := set(old_rows) - used:
+        await ctx.db.write(lambda tx: tx.uploads.delete(unused))
+    for path in old_files:
+        if path.name not in used:
+            await asyncio.to_thread(path.unlink, missing_ok=True)

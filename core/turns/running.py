@@ -9,7 +9,7 @@ from functools import partial
 from core.actions import turn_endings
 from core.errors import NotAllowed
 from core.jobs import output, reports
-from core.model import agents, turn_queue
+from core.model import agents, turn_queue, uploads
 from core.model.context import Context
 from core.model.conversation import Conversation, place_of
 from core.ports.jobs import JobReport
@@ -114,6 +114,8 @@ async def _try_once(live: LiveTurn) -> str:
     agent = told.agent
     if live.must_reply:
         agent = replace(agent, tools=frozenset(), mcp_servers=())
+    shown = [*told.files, *(file for past in told.history for file in past.files)]
+    await uploads.copy_here(ctx, [file.path.name for file in shown])
     await folder.prepare(ctx, live.turn.conversation_id, agent)
     offer = await mcp_tools.offer(ctx, agent)
     prompt = context_block.with_lines(told.prompt, offer.notes)

@@ -71,7 +71,7 @@ def begin(
 
 def arm(here: Conversation, wait: Wait, due_at: float, why: str) -> None:
     _withdraw_turns(here, wait)
-    wait.due_at, wait.armed_at = due_at, here.now
+    wait.due_at, wait.armed_at, wait.probe_is_last = due_at, here.now, False
     here.tx.signal("timers")
     _move(here, wait, Status.ARMED, f"for {iso(due_at)}: {why}")
 

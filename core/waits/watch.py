@@ -19,6 +19,8 @@ _DEADLINE = 86400.0
 _LONGEST_DEADLINE = 30 * 86400.0
 _SHORTEST_INTERVAL = {True: 1.0, False: 10.0}  # by whether an operator asks
 _FIRST_INTERVAL, _LONGEST_INTERVAL = 5.0, 300.0
+_STEP = 0.25  # looks come due on multiples of this, so that many share their statements
+_FOR_THE_LAST_LOOK = 60.0
 _WAS_UP_ALREADY = (
     " It was up already, so nothing is being watched. To wait for what the page shows, name it, "
     "as in “watch this until it contains SUCCESS or FAILURE”."
@@ -43,8 +45,14 @@ def begin(
     deadline = here.now + (give_up_after or _DEADLINE)
     wait = lifecycle.begin(here, Watch.name, delegation, subject, pace, deadline)
     wait.probe, wait.probe_every = asdict(probe), every
+    wait.probe_host = _host_for(here, probe)
     Watch(here, wait).probe_at(here.now)
     return wait
+
+
+def _host_for(here: Conversation, probe: Probe) -> str | None:
+    """A file, a process or a command means the one on this machine, unless it names another."""
+    return None if probe.kind == "url" or probe.remote else here.ctx.host
 
 
 class Watch(Kind):
@@ -55,11 +63,12 @@ class Watch(Kind):
         wait = self.wait
         if wait.finding is not None:  # it was paused before that had been reported
             lifecycle.report(self.here, wait, wait.finding, bad_news=wait.bad_news)
-            return
-        waited = say_duration(self.here.now - wait.created_at)
-        seen = f" Last seen: {wait.evidence}" if wait.evidence else ""
-        text = f"The deadline passed after {waited} of watching for {wait.waiting_on}.{seen}"
-        lifecycle.report(self.here, wait, text, bad_news=True)
+        elif wait.probe_at is not None and (wait.probe_claimed or wait.probe_at <= self.here.now):
+            # A look is under way or overdue, as after a restart, and it may find the work done.
+            wait.probe_is_last = True
+            lifecycle.move_deadline(self.here, wait, self.here.now + _FOR_THE_LAST_LOOK)
+        else:
+            self._give_up()
 
     def check_now(self, why: str) -> None:
         if self.wait.finding is None:
@@ -76,14 +85,21 @@ class Watch(Kind):
         )
 
     def timing(self) -> str:
-        return f"until {self._due_at()}"
+        return "waiting for a last look" if self.wait.probe_is_last else f"until {self._due_at()}"
 
     def probe_at(self, moment: float) -> None:
         self.wait.probe_at = moment
         self.here.tx.signal("probes")
 
+    def claim_probe(self, until: float) -> None:
+        wait = self.wait
+        wait.probe_at, wait.probe_claimed = until, True
+        # An earlier release stored no host, and with SQLite the one host may have a new name.
+        wait.probe_host = _host_for(self.here, Probe(**wait.probe))
+
     def take_reading(self, reading: Reading) -> None:
         here, wait, summary = self.here, self.wait, reading.summary
+        wait.probe_claimed = False
         started_at = reading.started_at or wait.created_at
         elapsed = here.now - started_at
         if reading.verdict not in (Verdict.NOT_YET, Verdict.BROKEN):
@@ -92,6 +108,10 @@ class Watch(Kind):
             if reading.verdict == Verdict.MET and self._may_mean_something_else(reading):
                 summary += _WAS_UP_ALREADY
             lifecycle.report(here, wait, summary, bad_news=reading.verdict != Verdict.MET)
+            return
+        if wait.probe_is_last:
+            wait.evidence = summary
+            self._give_up()
             return
         told = self._tell_of_trouble(reading)
         earlier = here.tx.durations.of(reading.series) if reading.series else []
@@ -102,7 +122,15 @@ class Watch(Kind):
             curves.note(here, wait.id, reading.series, started_at, outlook)
         lifecycle.show_progress(here, wait, reading.fraction, summary)
         wait.probe_memory = {**reading.memory, _TOLD: told} if told else dict(reading.memory)
-        self.probe_at(max(here.now + self._interval(), reading.not_before or 0))
+        next_at = (here.now + self._interval()) // _STEP * _STEP
+        self.probe_at(max(next_at, reading.not_before or 0))
+
+    def _give_up(self) -> None:
+        wait = self.wait
+        waited = say_duration(self.here.now - wait.created_at)
+        seen = f" Last seen: {wait.evidence}" if wait.evidence else ""
+        text = f"The deadline passed after {waited} of watching for {wait.waiting_on}.{seen}"
+        lifecycle.report(self.here, wait, text, bad_news=True)
 
     def _may_mean_something_else(self, reading: Reading) -> bool:
         """A page that is up at the first look says nothing of the build that it shows."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from core.parsing.terminal import last_lines
 from core.ports.jobs import Exit, Output
 from runners.jobs import folder, supervisor
-from runners.jobs.log import read_tail
+from runners.jobs.log import read_tail, stamp_of
 
 
 class LocalJobHost:
@@ -55,6 +55,9 @@ class LocalJobHost:
         if failure := self._unstarted.get(job_id):
             return Output(last_lines(failure.text, max_chars), failure.written_at)
         return await asyncio.to_thread(read_tail, self.folder_of(job_id), max_chars)
+
+    def output_stamp(self, job_id: str) -> object:
+        return stamp_of(self.folder_of(job_id))
 
     async def stop(self, job_id: str) -> None:
         await self._launches_done()

@@ -12,6 +12,15 @@ def is_job_log(path: Path, jobs_folder: Path) -> bool:
     return path.name in (LOG, OLD_LOG) and path.parent.parent == jobs_folder
 
 
+def stamp_of(folder: Path) -> tuple[int, int] | None:
+    """The size alone could come round again, and the time alone is too coarse."""
+    try:
+        status = (folder / LOG).stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
 def read_tail(folder: Path, max_chars: int) -> Output:
     # Redrawn progress bars take many bytes for few characters, so a second read goes further back.
     for window in (4 * max_chars + 4096, 4 * max_chars + (1 << 20)):

@@ -14,7 +14,7 @@ from typing import Any
 from core.ports.jobs import Exit, Output
 from core.ports.remotes import OutOfReach
 from runners.jobs import folder, supervisor
-from runners.jobs.log import read_tail
+from runners.jobs.log import read_tail, stamp_of
 from runners.ssh.connection import Connection, RequestFailed
 from runners.ssh.disk import SshDisk
 from runners.ssh.far_side import LOG_PIECE, checksum_before
@@ -70,6 +70,9 @@ class SshRemote:
 
     async def output(self, job_id: str, max_chars: int) -> Output:
         return await asyncio.to_thread(read_tail, self._copy_of(job_id), max_chars)
+
+    def output_stamp(self, job_id: str) -> object:
+        return stamp_of(self._copy_of(job_id))
 
     async def stop(self, job_id: str) -> None:
         await self.connection.ask("stop", job_id=job_id)

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlmodel import col, delete, func, select
 
@@ -53,3 +53,6 @@ class Events(Queries):
 
     def delete(self, keys: Sequence[int]) -> None:
         self._tx.session.exec(delete(Event).where(_SEQ.in_(keys)))
+
+    def delete_snapshots(self, of: Collection[str]) -> None:
+        self._tx.session.exec(delete(Event).where(col(Event.snapshot_of).in_(of)))

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam
@@ -18,7 +18,19 @@ _OPEN_IN = _OPEN.where(Wait.conversation_id == bindparam("conversation_id"))
 ARMED = Timers(Wait, _DUE_AT, col(Wait.status) == fixed(WaitStatus.ARMED))
 _TIMED_PAUSES = [fixed(PauseReason.MODEL_OUTAGE), fixed(PauseReason.SIDE_QUESTION)]
 RETRIES = Timers(Wait, _DUE_AT, col(Wait.pause_reason).in_(_TIMED_PAUSES))
-PROBES = Timers(Wait, _PROBE_AT, _PROBE_AT.is_not(None))
+_IS_PROBED, _PROBE_HOST = _PROBE_AT.is_not(None), col(Wait.probe_host)
+_STILL_PROBED = select(ConversationRow, Wait).join(Wait).where(col(Wait.id).in_(bindparam("ids")))
+
+
+def probes_on(host: str | None) -> Timers[Wait]:
+    """Those that this host can run. With None there is only one host, which runs all."""
+    ours = _PROBE_HOST.is_(None) | (col(Wait.probe_host) == host)
+    return Timers(Wait, _PROBE_AT, _IS_PROBED & ours if host else _IS_PROBED)
+
+
+def probes_away_from(hosts: Collection[str]) -> Timers[Wait]:
+    """Those that none of these hosts can run."""
+    return Timers(Wait, _PROBE_AT, _IS_PROBED & _PROBE_HOST.not_in(hosts))
 
 
 class Soonest(NamedTuple):
@@ -79,7 +91,12 @@ class Waits(Queries):
             found.setdefault(row[0], []).append(Soonest._make(row[1:]))
         return found
 
+    def still_probed(self, ids: Sequence[str]) -> list[tuple[ConversationRow, Wait]]:
+        """Those of these watches that have not ended or found their result meanwhile."""
+        found = self._tx.session.exec(_STILL_PROBED, params={"ids": ids})
+        return [(row, watch) for row, watch in found if watch.probe_at is not None]
+
     def lock_leased(self, now: float, until: float) -> list[tuple[ConversationRow, Wait]]:
-        """The watches whose next probe is further off than their own interval."""
-        leased = Timers(Wait, _PROBE_AT, now + col(Wait.probe_every) < _PROBE_AT)
+        """A batch of the watches whose look has begun, and whose lease has not run out."""
+        leased = Timers(Wait, _PROBE_AT, col(Wait.probe_claimed) & (now < _PROBE_AT))
         return leased.lock_due(self._tx, until)

@@ -8,7 +8,7 @@ import psycopg
 from core.actions import members
 from core.api.operations import owner
 from core.outbox import records
-from core.ports.bridge import Place, Said, Upload
+from core.ports.bridge import Place, Said
 from core.runtime import failover
 from core.runtime.engine import STANDING_BY
 from storage.tables import ConversationRow, Job, Message, Turn
@@ -104,17 +104,6 @@ async def test_pairing_on_one_node_lets_the_person_in_on_all(world, join):
     await world.expect("You are in")
     await world.say("hello", who=EVE, place=direct)
     await world.expect("Hello.")
-
-
-async def test_turn_with_files_goes_to_the_node_that_has_them(world, join):
-    async def fetch():
-        return b"text"
-
-    await world.start("Read.")
-    other = await join()
-    await other.say("read this", uploads=(Upload("notes.txt", "text/plain", 4, fetch),))
-    await world.expect("Read.")
-    assert world.agent.runs[0].files[0].path.parent == other.folder
 
 
 async def test_worker_that_takes_over_looks_for_the_post_in_flight(world, join):

@@ -79,6 +79,7 @@ async def _read(call: Call, asked: ReadAttachment) -> ToolResult:
     if not found:
         names = ", ".join(repr(file["name"]) for file in attached[:_MOST_NAMED]) or "none"
         raise NotFound(f"No attached file is named {asked.name!r}. There are: {names}.")
+    await uploads.copy_here(live.ctx, [found[0]["id"]])
     file = live.ctx.stored_file(found[0])
     page = await asyncio.to_thread(_page, live.ctx.secrets, file, asked.offset or 0)
     text = page or f"That is {file.name}."

@@ -139,7 +139,7 @@ async def _bounded(ctx: Context, result: McpResult) -> ToolResult:
 
 async def _kept(ctx: Context, image: bytes) -> File | None:
     try:
-        return ctx.stored_file(await uploads.keep(ctx, "image", "", image))
+        return ctx.stored_file(await uploads.keep_here(ctx, "image", "", image))
     except (Refused, OSError):
         return None
 

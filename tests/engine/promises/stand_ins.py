@@ -30,6 +30,9 @@ class FakeJobHost:
     async def output(self, job_id, max_chars):
         return Output("", None)
 
+    def output_stamp(self, job_id):
+        return None
+
     async def stop(self, job_id):
         self.end(job_id, signal=15)
 

@@ -51,6 +51,7 @@ async def live(world):
             )
         )
         tx.add(Report(id="r1", reply="Built.", reason="wrong", version="0.1.0"))
+        tx.uploads.add("f1", b"\x89PNG\0", world.clock.now())
         tx.add(Node(id="n1", host="there", lease_until=0))  # only PostgreSQL ever has one
 
     await world.ctx.db.write(fill_the_rest)
