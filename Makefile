@@ -31,6 +31,7 @@ opencode: | $(BIN)/python
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks.night
+	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.rendering
 	$(BIN)/python -m benchmarks.speed
 

@@ -1,0 +1,1 @@
+"""What many jobs and watches cost, and whether the healthy ones stay on time."""
