@@ -106,7 +106,8 @@ def cancel_own(here: Conversation, turn: Turn, wait_id: str) -> None:
     here.notice(
         f"Stopped checking on {cards.subject(wait)}: the agent has nothing left to check.",
         ping=[] if goes_on else unaware,
-        reason=PingReason.OTHER,
+        # If a person was there to agree, nobody else need be woken for it.
+        reason=PingReason.GOOD_NEWS if turn.cause == Cause.PERSON else PingReason.OTHER,
     )
 
 

@@ -9,7 +9,7 @@ from core.api.callbacks import Report, take_report
 from core.model.pings import PingReason, quiet_until
 from core.ports.bridge import Place, Reach, Sender
 from storage.tables import AuditEntry, CallbackRow, Person
-from tests.support.cast import check_in, done, job, waiting
+from tests.support.cast import Use, check_in, done, job, waiting
 from tests.support.world import BEN, CAL, OTHER_THREAD
 
 FAILED = "The build broke.\n\nState: failed"
@@ -146,6 +146,18 @@ async def test_whoever_has_written_in_the_thread_since_needs_no_digest(world):
     await world.say("/checkin list")
     await world.skip(8 * HOUR)
     assert world.pings == []
+
+
+async def test_a_wait_that_is_ended_for_a_teammate_wakes_no_follower(world):
+    await world.start(check_in(600), waiting("On."))
+    await world.say(f"/checkin quiet {coming_hours(world, 8)}")
+    await world.say("build it")
+    [wait] = await world.open_check_ins()
+    world.agent.will(Use("cancel_check_in", {"id": wait.id}), "It was merged already.")
+    await world.say("is that still needed?", BEN)
+    assert (await world.waited_on(), world.pings) == ([], [])
+    await world.skip(8 * HOUR)
+    assert world.pings == ["ada"]
 
 
 async def test_quiet_hours_ask_for_a_zone_that_is_not_known(world):
