@@ -15,12 +15,6 @@ def pytest_addoption(parser):
     parser.addoption(
         "--all-postgres", action="store_true", help="Run every engine test on PostgreSQL too."
     )
-    parser.addoption(
-        "--browser",
-        choices=["chromium", "firefox"],
-        default="chromium",
-        help="Where the page's tests run.",
-    )
 
 
 def pytest_collection_modifyitems(config, items):

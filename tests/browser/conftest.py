@@ -2,24 +2,19 @@ from contextlib import AsyncExitStack
 
 import pytest
 import pytest_asyncio
-from playwright.async_api import async_playwright, expect
 
-from tests.browser.launching import LAUNCHERS
-from tests.browser.visiting import TIMEOUT_MS, Visit, fixture
+from tests.browser.visiting import Visit, chromium
 from tests.support.model import ScriptedModel
+from tests.support.nginx import Nginx
 from tests.support.service import serving
 
-
-@pytest_asyncio.fixture(scope="session", loop_scope="session")
-async def playwright():
-    expect.set_options(timeout=TIMEOUT_MS)
-    async with async_playwright() as playwright:
-        yield playwright
+# One browser serves all of these tests, so they share its event loop.
+fixture = pytest_asyncio.fixture(loop_scope="session")
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
-async def browser(playwright, pytestconfig):
-    async with LAUNCHERS[pytestconfig.getoption("browser")](playwright) as browser:
+async def browser():
+    async with chromium() as browser:
         yield browser
 
 
@@ -38,6 +33,11 @@ async def model():
 async def stack():
     async with AsyncExitStack() as stack:
         yield stack
+
+
+@fixture
+async def nginx(stack, tmp_path):
+    return await stack.enter_async_context(Nginx(tmp_path / "nginx"))
 
 
 @fixture

@@ -8,24 +8,19 @@ import aiohttp
 from playwright.async_api import expect
 
 from core.ports.bridge import MAX_FILE_BYTES
-from tests.browser.visiting import fixture, in_the_browsers_loop
+from tests.browser.visiting import in_the_browsers_loop
 from tests.support.model import Reply
-from tests.support.nginx import NAME, Nginx
+from tests.support.nginx import NAME
 from tests.support.service import TOKEN, serving
 from tests.support.waiting import until
 
 pytestmark = in_the_browsers_loop
 
 
-@fixture
-async def nginx(stack, tmp_path):
-    return await stack.enter_async_context(Nginx(tmp_path / "nginx"))
-
-
 async def test_a_device_signs_in_streams_uploads_20_mb_and_outlasts_a_restart(
     nginx, device, model, tmp_path
 ):
-    visit = await device(service_workers="allow", ignore_https_errors=True)
+    visit = await device(service_workers="allow")
     page = visit.page
     largest = tmp_path / "core.dump"
     largest.write_bytes(random.Random(1).randbytes(MAX_FILE_BYTES))

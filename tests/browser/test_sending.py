@@ -7,7 +7,7 @@ import signal
 
 from playwright.async_api import expect
 
-from tests.browser.visiting import Visit, in_the_browsers_loop, on_a_phone
+from tests.browser.visiting import FILES_STORED, Visit, in_the_browsers_loop, on_a_phone
 from tests.support.model import Reply
 from tests.support.service import CHATS, ServeProcess
 from tests.support.waiting import until
@@ -15,12 +15,6 @@ from tests.support.waiting import until
 pytestmark = in_the_browsers_loop
 
 NOTES = {"name": "notes.txt", "mimeType": "text/plain", "buffer": b"the port is 8080"}
-FILES_STORED = """new Promise((resolve) => {
-    indexedDB.open("checkback").onsuccess = ({ target }) => {
-        const count = target.result.transaction("files").objectStore("files").count();
-        count.onsuccess = () => resolve(count.result);
-    };
-})"""
 
 
 def unsent(visit):

@@ -1,12 +1,15 @@
-"""A real browser on the page, as a phone or as a desktop."""
+"""A real Chromium on the page, as a phone or as a desktop."""
+
+import shutil
+from contextlib import asynccontextmanager
 
 import pytest
-import pytest_asyncio
-from playwright.async_api import expect
+from playwright.async_api import async_playwright, expect
 from sqlalchemy import insert
 
 from core.model.conversation import write_in
 from storage.tables import Message
+from tests.support.programs import missing
 
 SIZES = {
     "phone": {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True},
@@ -17,13 +20,35 @@ PIXEL = (  # a PNG
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ"
     "AAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 )
-_PERMISSIONS = {"chromium": ["microphone", "clipboard-read", "clipboard-write"], "firefox": []}
+SPILLS = """[document.documentElement, ...document.querySelectorAll(".scroller")]
+    .some((element) => element.scrollWidth > element.clientWidth)"""
+FILES_STORED = """new Promise((resolve) => {
+    indexedDB.open("checkback").onsuccess = ({ target }) => {
+        const count = target.result.transaction("files").objectStore("files").count();
+        count.onsuccess = () => resolve(count.result);
+    };
+})"""
 
 in_the_browsers_loop = pytest.mark.asyncio(loop_scope="session")
 on_both_sizes = pytest.mark.parametrize("size", SIZES)
 on_a_phone = pytest.mark.parametrize("size", ["phone"])
-# One browser serves many tests, so they share its event loop.
-fixture = pytest_asyncio.fixture(loop_scope="session")
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--use-fake-device-for-media-stream"),
+    # For the tests' nginx. A context can be told the same, but then it gets no service worker.
+    "--ignore-certificate-errors",
+]
+
+
+@asynccontextmanager
+async def chromium():
+    path = next(filter(None, map(shutil.which, _NAMES)), None)
+    if path is None:
+        missing("Chromium is not on PATH")
+    expect.set_options(timeout=TIMEOUT_MS)
+    async with async_playwright() as playwright:
+        yield await playwright.chromium.launch(executable_path=path, args=_FLAGS)
 
 
 async def fill_with_notes(api, count):
@@ -66,7 +91,7 @@ class Visit:
                 "timezone_id": "Europe/Berlin",
                 "reduced_motion": "reduce",
                 "service_workers": "block",
-                "permissions": _PERMISSIONS[browser.browser_type.name],
+                "permissions": ["microphone", "clipboard-read", "clipboard-write"],
                 **options,
             },
         )
@@ -114,11 +139,8 @@ class Visit:
         await expect(found.first).to_be_visible()
 
     async def spills_sideways(self):
-        return await self.page.evaluate(
-            """[document.documentElement, ...document.querySelectorAll(".scroller")]
-                .some((element) => element.scrollWidth > element.clientWidth)"""
-        )
+        return await self.page.evaluate(SPILLS)
 
     def _note_breach(self, message):
-        if "Content Security Policy" in message.text.replace("-", " "):
+        if "Content Security Policy" in message.text:
             self.faults.append(message.text)
