@@ -19,8 +19,7 @@ _PREFERENCES = {
     # With no screen it finds no mouse. 6 stands for one that is fine and can hover.
     "ui.primaryPointerCapabilities": 6,
     "ui.allPointerCapabilities": 6,
-    # Uncaught errors and breaches of the page's policy go to the log.
-    "devtools.console.stdout.content": True,
+    "devtools.console.stdout.content": True,  # the page's errors go to the log
 }
 _REDRAWN = (
     errors.NoSuchElementException,

@@ -91,10 +91,7 @@ async def test_the_page_works_in_firefox(nginx, model, stack, tmp_path):
     await tab.press("Home")
     await tab.sees("stretch", "main")
     await tab.press("Cancel")
-    await tab.evaluate("void setTimeout(() => canary())")
-    await tab.evaluate("void Promise.reject(new Error('canary2'))")
-    await tab.evaluate("void fetch('data:,canary3').catch(()=>{})")
-    await asyncio.sleep(1)
+    await tab.sees("Cancell", ".cancel.begun")
     await tab.go("about:blank")
     [chat] = (await api.get(CHATS))["conversations"]
 

@@ -11,6 +11,8 @@ import { isPaused } from "./timing.js";
 
 const UNDO_SECONDS = 5;
 const ROWS_STAY = 10_000; // after the last cancel, so that none moves while a list is worked through
+// When the tab goes to another page, Firefox loses a request made later than "beforeunload".
+const LEAVING = ["hashchange", "beforeunload", "visibilitychange", "pagehide", "close"];
 
 /** @type {(() => void)[]} */
 const releases = [];
@@ -64,7 +66,7 @@ export function cancelControl(wait) {
     if (!isPaused(wait) && secondsUntil(wait.due_at) < 2 * UNDO_SECONDS) return void commit();
     become("Cancelling…", button("Undo", restore, "button small"));
     setTimeout(commit, UNDO_SECONDS * 1000);
-    for (const leaving of ["hashchange", "visibilitychange", "pagehide", "close"]) {
+    for (const leaving of LEAVING) {
       window.addEventListener(leaving, commit, { capture: true, signal: undoable.signal });
     }
   }
