@@ -19,7 +19,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Only this target and the next need Node.
+# Only this target and the next need Node. It also installs axe-core, for the tests of the page.
 lint-page:
 	npm install --no-package-lock --no-audit --no-fund --silent
 	npm run --silent check

@@ -113,6 +113,8 @@ export function show(parent, item, draw) {
 }
 
 const CONTROLS = "a, button, input, select, summary, textarea";
+/** The control that took each redrawn one's place. @type {WeakMap<Element, Element>} */
+const heirs = new WeakMap();
 
 /**
  * Put `element` in the place of `old`, with the same folds open and the same control focused.
@@ -125,13 +127,27 @@ function succeed(old, element) {
     fold.open = folds.get(fold.dataset.fold) ?? fold.open;
   }
   const controls = (/** @type {Element} */ root) => [root, ...root.querySelectorAll(CONTROLS)];
-  const at = controls(old).findIndex((control) => control.matches(":focus"));
-  const name = (/** @type {Element | undefined} */ e) => e?.ariaLabel ?? e?.textContent;
-  const [was, heir] = [controls(old)[at], controls(element)[at]];
+  const name = (/** @type {Element} */ e) => e.ariaLabel ?? e.textContent;
+  const [before, after] = [controls(old), controls(element)];
+  for (const [at, was] of before.entries()) {
+    const heir = after[at];
+    // Never hand the focus to a button that does something else.
+    if (heir && (heir.tagName !== "BUTTON" || name(heir) === name(was) || heir.ariaHasPopup))
+      heirs.set(was, heir);
+  }
+  const focused = before.find((control) => control.matches(":focus"));
   old.replaceWith(element);
-  // Never hand the focus to a button that does something else.
-  const same = heir?.tagName !== "BUTTON" || name(heir) === name(was) || heir.ariaHasPopup;
-  if (heir instanceof HTMLElement && same) heir.focus({ preventScroll: true });
+  refocus(focused);
+}
+
+/**
+ * Focus a control, or the one that has been drawn in its place.
+ * @param {Element | null | undefined} control
+ */
+export function refocus(control) {
+  let current = control;
+  while (current && !current.isConnected) current = heirs.get(current);
+  if (current instanceof HTMLElement) current.focus({ preventScroll: true });
 }
 
 let ids = 0;

@@ -63,6 +63,7 @@ export function conversationRow(conversation) {
   const more = iconButton("ellipsis", `Options for ${titleOf(conversation)}`, () =>
     openOptions(conversation),
   );
+  more.ariaHasPopup = "dialog";
   return h("div", "list-row", conversationLink(conversation), more);
 }
 

@@ -45,8 +45,10 @@ function deviceRow({ id, name, created_at, seen_at, pushes, here }) {
     await (here ? api.signOut() : api.revoke(id));
     if (here) session.dispatchEvent(new Event("lost"));
   };
-  const rename = () =>
-    openEditor("Rename this device", "Name", title, (to) => api.renameDevice(id, to), 1);
+  const rename = iconButton("pencil", `Rename ${title}`, () =>
+    openEditor("Rename this device", "Name", title, (to) => api.renameDevice(id, to), 1),
+  );
+  rename.ariaHasPopup = "dialog";
   const warning = `${title} will need a new link to sign in again. Unused links that it made stop working too.`;
   const confirm = () => openForm("Sign this device out?", h("p", {}, warning), "Sign out", signOut);
   return h(
@@ -66,7 +68,7 @@ function deviceRow({ id, name, created_at, seen_at, pushes, here }) {
         pushes && " · takes notifications",
       ),
     ),
-    iconButton("pencil", `Rename ${title}`, rename),
+    rename,
     button("Sign out", confirm, "button small"),
   );
 }

@@ -1,6 +1,6 @@
 /** Dialogs: centred on a desktop, and drawn up from the bottom on a phone. */
 
-import { fill, h, newId } from "../lib/dom.js";
+import { fill, h, newId, refocus } from "../lib/dom.js";
 import { button, iconButton } from "./controls.js";
 import { field, form } from "./forms.js";
 import { icon } from "./icon.js";
@@ -16,12 +16,15 @@ import { toastError } from "./toast.js";
  */
 export function openSheet(title, content) {
   const life = new AbortController();
+  const opener = document.activeElement;
   const heading = h("h2", { id: newId() }, title);
   const dialog = h("dialog", { class: "sheet", "aria-labelledby": heading.id });
   const close = () => dialog.close();
   dialog.addEventListener("close", () => {
     life.abort();
     dialog.remove();
+    // The browser gives the focus back only to a control that has not been redrawn.
+    if (document.activeElement === document.body) refocus(opener);
   });
   dialog.addEventListener("mousedown", (event) => event.target === dialog && close());
   window.addEventListener("hashchange", close, { signal: life.signal });
