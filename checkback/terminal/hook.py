@@ -7,6 +7,7 @@ import asyncio
 import http.client
 import json
 import os
+import shlex
 import signal
 import sys
 import time
@@ -24,7 +25,10 @@ _TIMEOUT = 5.0
 _LOOK_EVERY = 0.2
 _MOST_PROMPT_CHARS, _MOST_REPLY_CHARS = 4000, 100_000
 _NOT_RUNNING = "Checkback is not running"
-_FOR_ITS_USER_ALONE = ("AskUserQuestion", "ExitPlanMode", "EnterPlanMode")
+_KEPT = f"{_NOT_RUNNING}. This reply is posted in chat when it is back."
+_NOTIFICATION = "<task-notification>"  # begins a prompt that Claude Code has written itself
+_FOR_ITS_USER_ALONE = ("ExitPlanMode", "EnterPlanMode")
+_ASK_IN_CHAT = "Your user may be away from this terminal. Ask with Checkback's `ask_questions`."
 
 
 class Unavailable(Exception):
@@ -35,6 +39,8 @@ class Hook:
     def __init__(self, program: ProgramName, home: Path, event: Json) -> None:
         self._program, self._home, self._event = program, home, event
         self._mailbox = Mailbox(home, event["session_id"])
+        project = os.environ.get("CLAUDE_PROJECT_DIR") if program == "claude-code" else None
+        self._folder: str = project or event["cwd"]  # which follows the agent's `cd`
 
     def run(self) -> Json:
         handlers: dict[str, Callable[[], Json]] = {
@@ -51,6 +57,9 @@ class Hook:
         self._note_open()
         for other in Mailbox.every(self._home):
             other.discard_if_old()
+            # Claude Code has one session at a time, so after /clear the last one is closed.
+            if self._program == "claude-code" and other.folder != self._mailbox.folder:
+                other.close(os.getppid())
         if self._event.get("source") == "compact":
             return {}
         try:
@@ -61,12 +70,10 @@ class Hook:
     def _prompt(self) -> Json:
         mailbox, prompt = self._mailbox, self._event.get("prompt") or ""
         self._note_open()
-        woken = mailbox.woken()
         if key := key_in(prompt):
-            if woken and woken.key == key:
-                return {}
-            if prompt.startswith(f"[Checkback {key}]"):  # Codex kept it while it was closed
-                return {"decision": "block", "reason": "Checkback has seen to this in chat."}
+            return self._wake_up(key)
+        if prompt.startswith(_NOTIFICATION):
+            return {}
         if mailbox.in_progress():  # its user has taken over
             mailbox.write("ending", {"reply": ""})
         mailbox.remove("promise")
@@ -79,13 +86,23 @@ class Hook:
         output = {"hookEventName": "UserPromptSubmit", "additionalContext": missed}
         return {"hookSpecificOutput": output} if missed else {}
 
+    def _wake_up(self, key: str) -> Json:
+        """One can wait in the program's queue until it has been stopped, or has gone to a copy."""
+        mailbox = self._mailbox
+        if mailbox.read("following") == {"key": key}:
+            mailbox.write("seen", {"key": key})
+            return {}
+        if (woken := mailbox.woken()) and woken.key == key:
+            mailbox.remove("turn")  # a service that was only down sends it again
+        return {"decision": "block", "reason": "Checkback has withdrawn this wake-up."}
+
     def _stop(self) -> Json:
         mailbox = self._mailbox
         reply = _clean((self._event.get("last_assistant_message") or "")[-_MOST_REPLY_CHARS:])
         self._note_open()
         if mailbox.in_progress():  # the engine settles this turn as it does one in chat
             mailbox.write("ending", {"reply": reply})
-            return {} if self._address() else _for_person(f"{_NOT_RUNNING}. The reply is kept.")
+            return {} if self._address() else {"systemMessage": _KEPT}
         promise = (mailbox.read("promise") or {}).get("reply", "")
         mailbox.remove("promise")
         try:
@@ -106,10 +123,7 @@ class Hook:
         return {}
 
     def _end(self) -> Json:
-        opener = self._mailbox.opener()
-        if opener and opener.pid == os.getppid():
-            self._mailbox.remove("open")
-            self._mailbox.ring()
+        self._mailbox.close(os.getppid())
         return {}
 
     def _permission(self) -> Json:
@@ -117,6 +131,8 @@ class Hook:
         mailbox, tool, name = self._mailbox, self._event["tool_name"], uuid.uuid4().hex
         if (woken := mailbox.in_progress()) is None or tool in _FOR_ITS_USER_ALONE:
             return {}
+        if tool == "AskUserQuestion":
+            return _verdict(_ASK_IN_CHAT)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         mailbox.write(f"request-{name}", {"key": woken.key, **self._request()})
         try:
@@ -128,27 +144,26 @@ class Hook:
         finally:
             mailbox.remove(f"request-{name}")
             mailbox.remove(f"verdict-{name}")
-        why = verdict["refusal"]
-        decision = {"behavior": "allow"} if why is None else {"behavior": "deny", "message": why}
-        return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
+        return _verdict(verdict["refusal"])
 
     def _request(self) -> Json:
         tool, arguments = self._event["tool_name"], self._event.get("tool_input") or {}
         if tool == "Bash" and isinstance(command := arguments.get("command"), str):
-            return {"is_command": True, "shown": command}
+            folder = self._event["cwd"]
+            moved = "" if folder == self._folder else f"cd {shlex.quote(folder)}\n"
+            return {"is_command": True, "shown": moved + command}
         shown = json.dumps(arguments, ensure_ascii=False, indent=2)
         return {"is_command": False, "shown": f"{tool} {shown}"}
 
     def _note_open(self) -> None:
         """At each event, since the hooks may be newer than the session."""
-        event, known = self._event, self._mailbox.session()
-        folder = os.environ.get("CLAUDE_PROJECT_DIR") if self._program == "claude-code" else None
+        event = self._event
         session = Session(
             self._program,
             event["session_id"],
-            folder or event["cwd"],
+            self._folder,
             event.get("transcript_path") or "",
-            event.get("model") or (known.model if known else None),
+            event.get("model") if self._program == "codex" else None,  # Claude Code's is recorded
         )
         needed = {name: os.environ[name] for name in ("HOME", "CODEX_HOME") if name in os.environ}
         self._mailbox.open(session, Opener.of(os.getppid(), needed))
@@ -173,12 +188,13 @@ class Hook:
         return answer
 
 
+def _verdict(refusal: str | None) -> Json:
+    decision = {"behavior": "deny", "message": refusal} if refusal else {"behavior": "allow"}
+    return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
+
+
 def _for_person(text: str) -> Json:
-    return (
-        {"systemMessage": text if text.startswith("Checkback") else f"Checkback: {text}"}
-        if text
-        else {}
-    )
+    return {"systemMessage": f"Checkback: {text}"} if text else {}
 
 
 def _clean(text: str) -> str:

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import sys
+import tomllib
 from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass
 from functools import partial
@@ -117,6 +118,10 @@ def _change(path: Path, edits: list[Callable[[Settings], None]]) -> Change:
     except (AttributeError, TypeError):
         raise Refused(f"{path} has an entry of the wrong kind. Nothing was changed.") from None
     after = write(settings)
+    # After a dotted key, tomlkit puts a new table where it swallows the keys that follow.
+    if is_toml and tomllib.loads(after) != settings.unwrap():
+        how = "Write its servers as [mcp_servers.NAME] tables"
+        raise Refused(f"{path} cannot be changed safely. {how}. Nothing was changed.")
     return Change(path, before, after if after == before else after.rstrip("\n") + "\n")
 
 

@@ -31,13 +31,15 @@ def wait(mailbox: Mailbox) -> str | None:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return None
-        bell = os.open(mailbox.bell, os.O_RDWR)  # as a writer too, so that it never reads an end
+        # As a writer too, so that it never reads an end.
+        bell = os.open(mailbox.bell, os.O_RDWR | os.O_NONBLOCK)
         ringing.register(bell, selectors.EVENT_READ)
         while os.getppid() == parent:
             if (news := mailbox.read("news")) and mailbox.remove("news"):
                 return str(news["text"])
             if ringing.select(_CHECK_PARENT_EVERY):
-                os.read(bell, 1024)
+                with suppress(BlockingIOError):  # the session is open in two terminals
+                    os.read(bell, 1024)
                 if mailbox.opener() is None:
                     break
     return None

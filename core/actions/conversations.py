@@ -33,7 +33,7 @@ def start_afresh(here: Conversation, actor: Actor) -> str:
         participant.history_message = here.row.last_message
         participant.history_chars = participant.session = None
     audit.record(here, actor, "new", "the agents' history")
-    terminals.note_speaker(here, None)
+    terminals.leave(here)
     kept = cards.subjects(waits.open_waits(here))
     still = f" I am still waiting on {kept}." if kept else ""
     return confirm(here, actor, f"The agent starts afresh, without the earlier messages.{still}")

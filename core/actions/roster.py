@@ -16,7 +16,7 @@ def make_lead(here: Conversation, actor: Actor, agent_id: str) -> str:
     """The earlier lead leaves, unless it had joined in its own right."""
     earlier = agents.lead(here)
     here.row.lead = agent_id
-    terminals.note_speaker(here, None)
+    terminals.leave(here)
     agents.participant(here, agent_id).muted = False
     lost = "" if earlier in agents.present(here) else _silence(here, actor, earlier)
     return _confirm(here, actor, agent_id, f"is the lead now.{lost}")

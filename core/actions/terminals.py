@@ -6,12 +6,12 @@ from pathlib import Path
 
 from core import wording
 from core.actions.common import acted
-from core.model import people, terminals, turn_queue
+from core.model import agents, people, terminals, turn_queue
 from core.model.actor import Actor, ActorKind, Delegation
 from core.model.conversation import Conversation
 from core.model.terminals import Link
 from core.ports.terminal import PROGRAMS, Session
-from storage.states import Cause, TurnStatus
+from storage.states import Cause, MessageKind, TurnStatus
 from storage.tables import Turn
 
 _MOST_NAME_CHARS = 40
@@ -27,9 +27,11 @@ def link(here: Conversation, session: Session, person_id: str, to: str) -> str:
     terminals.keep(here, name, Link(session, here.ctx.host, person_id, to, told_until=here.now))
     if not here.row.title:
         here.set_title(f"{program.title} in {folder}")
-    here.notice(
-        f"{program.title}, in a terminal in {wording.code(session.folder, 200)}, reports here as "
-        f"{wording.code(name)}. Your replies reach it, whether the terminal is open or closed."
+    here.post(
+        MessageKind.NOTICE,
+        f"{program.title}, in a terminal in {wording.code(session.folder, 200)}, reports here. "
+        "Your replies reach it, whether the terminal is open or closed.",
+        author=agents.author(here, name),
     )
     return name
 
@@ -39,7 +41,6 @@ def typed_turn(here: Conversation, agent_id: str, link: Link, key: str, text: st
 
     Whatever the agent sets going belongs to it, as it would to a message in chat.
     """
-    terminals.note_speaker(here, agent_id)
     if link.typed_key == key and (known := here.tx.get(Turn, link.typed_turn)):
         return known
     name = people.name_of(here.tx, link.person_id)

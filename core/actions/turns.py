@@ -98,7 +98,11 @@ def answer(
         agents.require_serves(here, asked.call["agent_id"], operator=actor.operator)
     limits.require_size(here.ctx, words)
     acted(here, actor)
-    if asked.kind == AskKind.QUESTION and (turn := here.tx.get(Turn, asked.turn_id)):
+    if (
+        asked.kind == AskKind.QUESTION
+        and asked.turn_id
+        and (turn := here.tx.get(Turn, asked.turn_id))
+    ):
         agents.require_serves(here, turn.agent_id, operator=actor.operator)
         turn.operator &= actor.operator  # an answer steers the turn as much as a message does
         turn.files = [*turn.files, *files]

@@ -19,7 +19,7 @@ from core.model.context import Context
 from core.model.conversation import Conversation, lock, open_conversation
 from core.model.terminals import Link
 from core.parsing.durations import say_duration
-from core.parsing.replies import read_reply
+from core.parsing.replies import State, read_reply
 from core.ports.runner import Agent
 from core.ports.terminal import PROGRAMS, ProgramName, Session
 from core.turns import terminal, typed
@@ -79,7 +79,8 @@ async def call_tool(ctx: Context, asked: ToolCall) -> TerminalResult:
 async def end_turn(ctx: Context, asked: Ending) -> TerminalAdvice:
     """Block a typed turn that promises a follow-up with no check-in, and then arm a fallback."""
     reply = read_reply(asked.promise or asked.reply)
-    if not reply.promises or (asked.promise and typed.is_withdrawn(read_reply(asked.reply))):
+    promises = reply.promises or reply.state == State.WAITING
+    if not promises or (asked.promise and typed.is_withdrawn(read_reply(asked.reply))):
         return TerminalAdvice()
     if await _look_up(ctx, asked):
         return await _back_up(ctx, asked, None)

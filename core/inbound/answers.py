@@ -87,7 +87,7 @@ def set_zone(caller: Caller, zone: str) -> bool:
 
 
 def _was_asked(caller: Caller, question: Ask) -> bool:
-    turn = caller.tx.get(Turn, question.turn_id)
+    turn = caller.tx.get(Turn, question.turn_id) if question.turn_id else None
     asked = [question.person_id, *(followers.of(turn) if turn else ())]
     return caller.actor.operator or caller.person.id in asked
 

@@ -29,6 +29,13 @@ def present(here: Conversation) -> list[str]:
     return list(dict.fromkeys([lead(here), *sorted(a for a in joined if a in here.ctx.agents)]))
 
 
+def others(here: Conversation, agent_id: str) -> list[str]:
+    """Those that this agent can hand a turn to. A terminal's agent works alone."""
+    if agent_id in terminals.names(here):
+        return []
+    return [name for name in present(here) if name != agent_id]
+
+
 def is_muted(here: Conversation, agent_id: str) -> bool:
     found = here.tx.participants.of(here.id).get(agent_id)
     return bool(found and found.muted)

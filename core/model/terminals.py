@@ -25,7 +25,7 @@ class Link:
     typed_turn: int = 0  # stands for that prompt
     told_until: float = 0.0  # the session knows of the turns that had started by then
     copied_length: int | None = None  # the session's, when the participant's copy was made
-    spoke_at: float | None = None  # None once another agent has spoken since
+    left_at: int = 0  # the last message before a person turned to another agent
 
     @property
     def resume_command(self) -> str:
@@ -65,18 +65,19 @@ def agent(here: Conversation, agent_id: str) -> Agent | None:
     return Agent(agent_id, backend, Path(session.folder), session.model, operators_only=True)
 
 
-def note_speaker(here: Conversation, agent_id: str | None) -> None:
+def leave(here: Conversation) -> None:
+    """Messages go to the lead again, until a terminal's agent next speaks."""
     for name in names(here):
-        change(here, name, spoke_at=here.now if name == agent_id else None)
+        change(here, name, left_at=here.row.last_message)
 
 
 def last_speaker(here: Conversation) -> str | None:
     """The terminal's agent that a message which names nobody is an answer to."""
-    for name in names(here):
-        link = link_of(here, name)
-        if link and link.spoke_at is not None:
-            return None if here.row.direct and here.now - link.spoke_at > _ANSWERS_FOR else name
-    return None
+    last = here.tx.messages.latest_by_an_agent(here.id) if names(here) else None
+    link = link_of(here, last.author_id or "") if last else None
+    if not (last and link) or last.number <= link.left_at:
+        return None
+    return None if here.row.direct and here.now - last.created_at > _ANSWERS_FOR else last.author_id
 
 
 def is_for_another_node(here: Conversation, turn: Turn) -> bool:

@@ -42,7 +42,6 @@ class WakeUp:
     # These two are as in `Run`, for what the terminal would ask its own user about.
     approve: Callable[[str], Awaitable[str | None]]
     approve_command: Callable[[str], Awaitable[str | None]]
-    note_activity: Callable[[], None]
 
 
 class Terminals(Protocol):

@@ -64,8 +64,6 @@ def _is_persons(here: Conversation, turn: Turn) -> bool:
 def _start(here: Conversation, turn: Turn) -> None:
     turn.operator = turn.operator and here.is_operator(turn.requester_id)
     turn_queue.start(here, turn)
-    if turn.operator:  # a member's words do not change whom an operator is talking to
-        terminals.note_speaker(here, turn.agent_id)
     # A turn that a crash cut off may have re-armed its wait, whose next look is another turn's.
     taken = [other.wait_id for other in turn_queue.queued(here)] if turn.claims > 1 else []
     if (wait := waits.woke(here, turn, WaitStatus.QUEUED)) and wait.id not in taken:

@@ -29,7 +29,7 @@ def write(here: Conversation, turn: Turn, agent: Agent, in_history: Collection[i
         local = say_now(here.now, zone) if zone else "time zone not known"
         asker = " (who asked)" if person.id == turn.requester_id else ""
         lines.append(f"Member {person.name}{asker}: {local}")
-    if others := [name for name in agents.present(here) if name != agent.id]:
+    if others := agents.others(here, agent.id):
         lines.append(f"Other agents here, who take a turn if you write @name: {', '.join(others)}")
     if any(map(agent.has, _RUNS_COMMANDS)):
         lines += [f"Other host: {r.name}, in {r.workdir}" for r in here.ctx.remotes.values()]

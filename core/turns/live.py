@@ -32,6 +32,7 @@ class LiveTurn:
     repeating: bool = False  # an earlier try was cut off, by a crash or an error
     in_terminal: bool = False  # the terminal asks its user, and cannot wait here for anybody
     environment: Mapping[str, str] = field(default_factory=dict)  # the terminal's, for its jobs
+    handed_over: bool = False  # an open terminal is taking the turn, and no nudge can reach it
     was_allowed: bool = False  # something that needs approval has had it
     must_reply: bool = False  # it went round in circles, and gets no more tools
     repeats: Repeats = field(default_factory=Repeats)

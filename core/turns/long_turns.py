@@ -56,7 +56,8 @@ async def _until_due(live: LiveTurn) -> tuple[Preferences, bool]:
             long_at = since + (current.run_time or math.inf)
             quiet_at = max(since, live.active_at) + (current.quiet_time or math.inf)
             left = min(long_at, quiet_at) - clock.steady()
-            if live.waiting_for_people or not current.long_turns or left == math.inf:
+            is_waiting = live.waiting_for_people or live.handed_over
+            if is_waiting or not current.long_turns or left == math.inf:
                 await live.activity.wait()
             elif left > 0:
                 await clock.wait(live.activity, left)

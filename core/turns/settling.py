@@ -203,7 +203,7 @@ def _only_updates_card(here: Conversation, turn: Turn, wait: Wait, reply: Reply)
 
 
 def _hand_off(here: Conversation, turn: Turn, reply: Reply) -> None:
-    others = [name for name in agents.present(here) if name != turn.agent_id]
+    others = agents.others(here, turn.agent_id)
     for agent_id in addressed(reply.text, others) if others else ():
         if not agents.is_muted(here, agent_id):
             theirs = replace(Delegation.of(turn), agent_id=agent_id)

@@ -37,10 +37,12 @@ async def answer(live: LiveTurn, reach: Terminals) -> str | None:
         text=ctx.secrets.redact(text),
         approve=partial(approvals.refusal_of_access, live),
         approve_command=partial(approvals.refusal_of_command, live, agent),
-        note_activity=live.note_activity,
     )
+    live.handed_over = True
     reply = await reach.wake(link.session, wake_up)
     if reply is None:
+        live.handed_over, live.restarts = False, live.restarts + 1
+        live.note_activity()
         await live.write(partial(_carry_on, link, reach.length(link.session)))
         live.repeating = True  # the terminal may have begun
         return None
@@ -133,8 +135,8 @@ def _carry_on(link: Link, length: int, here: Conversation, turn: Turn) -> None:
     closed = f"{title}'s terminal is closed or does not answer, so {wording.code(turn.agent_id)}"
     if not length:
         here.notice(f"{closed} carries on here. Its history is gone, and it knows only this chat.")
-        return
-    here.notice(
-        f"{closed} carries on here, with its history. To take it back to a terminal:\n\n"
-        + wording.fenced(link.resume_command, "sh")
-    )
+    elif not missed(here, turn.agent_id, link):  # or this was said then, and still holds
+        here.notice(
+            f"{closed} carries on here, with its history. To take it back to a terminal:\n\n"
+            + wording.fenced(link.resume_command, "sh")
+        )

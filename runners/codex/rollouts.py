@@ -25,5 +25,5 @@ def history_in(rollout: Path) -> list[Json]:
 def _is_instruction(item: Json) -> bool:
     """What our hook tells a reopened session has the role of one, but is history."""
     return item.get("role") in ("developer", "system") and not any(
-        RECAP in part.get("text", "") for part in item["content"]
+        RECAP in part.get("text", "") for part in item.get("content", [])
     )

@@ -10,6 +10,7 @@ They are files, so that a terminal's state and its replies outlast a service tha
     news         its text, until Claude Code's waiting hook takes it
     bell         a FIFO on which that hook waits
     following    there while the service waits for that turn
+    seen         there once that turn has begun with a prompt of its own
     ending       how the woken turn ended
     request-ID   what that turn wants permission for, and the answer in verdict-ID
 
@@ -30,11 +31,13 @@ from typing import Any, Self
 import psutil
 
 from core.ports.terminal import Session
+from runners.terminal.transcripts import Stage, stage_of
 
 Json = dict[str, Any]
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
-_MARK = re.compile(r"\[Checkback (v[\w-]+-\d+)\]")
+# Claude Code wraps a hook's output, and a person may quote a wake-up further on in a prompt.
+_MARK = re.compile(r"(?:<task-notification>.*?)?\[Checkback (v\w+-\d+)\]", re.DOTALL)
 _KEPT_FOR = 30 * 86400
 
 
@@ -74,10 +77,13 @@ class Woken:
     def turn_id(self) -> int:
         return int(self.key.rpartition("-")[2])
 
+    def stage(self, session: Session) -> Stage:
+        return stage_of(session.transcript, self.offset, self.mark)
+
 
 def key_in(prompt: str) -> str | None:
     """Of the wake-up that this prompt is, if it is one."""
-    found = _MARK.search(prompt)
+    found = _MARK.match(prompt)
     return found[1] if found else None
 
 
@@ -126,6 +132,12 @@ class Mailbox:
         self.write("session", asdict(session))
         self.write("open", asdict(opener))
 
+    def close(self, pid: int) -> None:
+        """If that process has it open."""
+        if (self.read("open") or {}).get("pid") == pid:
+            self.remove("open")
+            self.ring()
+
     def session(self) -> Session | None:
         return Session(**found) if (found := self.read("session")) else None
 
@@ -141,7 +153,9 @@ class Mailbox:
         woken, session = self.woken(), self.session()
         if woken is None or session is None or self.read("ending") is not None:
             return None
-        return woken if after_wake_up(session, woken) is not None else None
+        if self.read("seen") == {"key": woken.key}:  # the transcript may be a little behind
+            return woken
+        return None if woken.stage(session) == Stage.UNSEEN else woken
 
     def describe(self) -> Json:
         """The session and its latest prompt, as the API takes them."""
@@ -152,17 +166,6 @@ class Mailbox:
         with suppress(OSError):
             if time.time() - self.folder.stat().st_mtime > _KEPT_FOR and not self.opener():
                 shutil.rmtree(self.folder)
-
-
-def after_wake_up(session: Session, woken: Woken) -> list[bytes] | None:
-    """The transcript's lines since the agent was shown the wake-up. None if it has not been."""
-    with suppress(OSError), Path(session.transcript).open("rb") as transcript:
-        transcript.seek(woken.offset)
-        for line in transcript:
-            # Claude Code also notes what it has only queued.
-            if woken.mark.encode() in line and b'"queue-operation"' not in line[:40]:
-                return list(transcript)
-    return None
 
 
 def _since_boot(process: psutil.Process) -> float:

@@ -1,29 +1,22 @@
 """Waking an open terminal, and following the turn that it takes."""
 
 import asyncio
-import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 from core.clock import Clock
-from core.ports.runner import RunnerError
 from core.ports.terminal import Session, WakeUp
-from core.workers import until_first
-from runners.native.process import started
-from runners.terminal.mailbox import Json, Mailbox, Opener, Woken, after_wake_up
-
-log = logging.getLogger(__name__)
+from runners.terminal import codex
+from runners.terminal.mailbox import Json, Mailbox, Woken
+from runners.terminal.transcripts import Stage, holds_its_queue
 
 _LOOK_EVERY = 0.2  # only while a woken turn is running
 _TIME_TO_TAKE = 30.0  # the next waiting hook starts only when the last turn has ended
-_GIVE_UP_AFTER = 1800.0  # with nothing new in the transcript, and no approval open
-_TIME_FOR_STOP_HOOK = 30.0
-
-# Neither program runs a hook when its user presses Esc, nor Codex when a turn fails.
-_INTERRUPTED = (b'"text":"[Request interrupted by user', b'"type":"turn_aborted"')
-_COMPLETED = b'"type":"task_complete"'
+# With nothing new in the transcript and no approval open. A command can be silent for ten minutes.
+_GIVE_UP_AFTER = 900.0
+_GIVE_UP_WHEN_IDLE = 30.0
 
 
 class LocalTerminals:
@@ -45,13 +38,14 @@ class LocalTerminals:
         session, woken = mailbox.session() or session, mailbox.woken()
         is_new = woken is None or woken.key != wake_up.key
         if woken is None or is_new:
+            if not await _is_open(mailbox):
+                return None
             woken = Woken(wake_up.key, self.length(session))
+        mailbox.write("following", {"key": woken.key})
         try:
             reply = None
             if not is_new or await self._hand_over(mailbox, session, woken, wake_up.text):
-                mailbox.write("following", {"key": woken.key})
-                turn = _WokenTurn(mailbox, session, woken, wake_up, self._clock)
-                reply = await until_first(turn.reply(), turn.relay_requests())
+                reply = await _WokenTurn(mailbox, session, woken, wake_up, self._clock).reply()
         finally:
             # Whether the turn was stopped or the service is leaving, nobody asks for it now.
             mailbox.remove("following")
@@ -69,25 +63,22 @@ class LocalTerminals:
         mailbox.write("turn", asdict(woken))
         text = f"{woken.mark} {text}"
         if session.program == "codex":
-            return await self._queue(opener, session, text)
+            is_held = holds_its_queue(session.transcript)
+            return not is_held and await codex.queue(opener, session, text, self._environment)
         mailbox.write("news", {"text": text})
-        mailbox.ring()
         return True
 
-    async def _queue(self, codex: Opener, session: Session, text: str) -> bool:
-        message = text.replace("\0", "")  # which no argument can hold
-        command = [codex.executable, "queue", "--thread", session.id, f"--message={message}"]
-        environment = {**self._environment, **codex.environment}
-        try:
-            async with (
-                asyncio.timeout(_TIME_TO_TAKE),
-                started("Codex", command, Path(session.folder), environment) as cli,
-            ):
-                said = await cli.output()
-        except (RunnerError, TimeoutError) as error:
-            log.warning("Codex's terminal could not be woken: %s", error or "it timed out")
-            return False
-        return b"Queued" in said
+
+async def _is_open(mailbox: Mailbox) -> bool:
+    session = mailbox.session()  # without one, its hooks have never run
+    may_be_resumed = session and session.program == "codex" and not mailbox.opener()
+    if (
+        session
+        and may_be_resumed
+        and (found := await asyncio.to_thread(codex.find_opener, session))
+    ):
+        mailbox.open(session, found)
+    return mailbox.opener() is not None
 
 
 class _WokenTurn:
@@ -98,55 +89,58 @@ class _WokenTurn:
         self._wake_up, self._clock = wake_up, clock
         self._active_at = clock.steady()
         self._size = -1
-        self._is_asking = False
-        self._patience = _GIVE_UP_AFTER
+        self._stage, self._is_held = Stage.UNSEEN, False
+        self._requests: dict[str, asyncio.Task[None]] = {}
 
     async def reply(self) -> str | None:
+        try:
+            while not self._is_over():
+                if self._mailbox.read("news"):  # again, in case a killed terminal's hook heard it
+                    self._mailbox.ring()
+                await asyncio.to_thread(self._read_transcript)
+                self._relay_requests()
+                await asyncio.sleep(_LOOK_EVERY)
+        finally:
+            for task in self._requests.values():
+                task.cancel()
+            await asyncio.gather(*self._requests.values(), return_exceptions=True)
+        reply: str | None = (self._mailbox.read("ending") or {}).get("reply")
+        return reply
+
+    def _is_over(self) -> bool:
         mailbox = self._mailbox
-        while True:
-            is_open = mailbox.opener() is not None  # first, since it may reply and close at once
-            if (ending := mailbox.read("ending")) is not None:
-                reply: str | None = ending["reply"]
-                return reply
-            if not is_open:
-                return None
-            if await asyncio.to_thread(self._was_interrupted):
-                mailbox.write("ending", {"reply": ""})
-                continue
-            quiet = 0 if self._is_asking else self._clock.steady() - self._active_at
-            if quiet > self._patience or (quiet > _TIME_TO_TAKE and mailbox.remove("news")):
-                return None
-            if quiet < 2 * _LOOK_EVERY:
-                self._wake_up.note_activity()
-            await asyncio.sleep(_LOOK_EVERY)
+        if mailbox.opener() is None or mailbox.read("ending") is not None:
+            return True
+        if self._stage == Stage.INTERRUPTED:
+            mailbox.write("ending", {"reply": ""})
+            return True
+        quiet = self._clock.steady() - self._active_at
+        is_idle = self._is_held or self._stage == Stage.ENDED
+        patience = _GIVE_UP_WHEN_IDLE if is_idle else _GIVE_UP_AFTER
+        return quiet > patience or (quiet > _TIME_TO_TAKE and mailbox.remove("news"))
 
-    async def relay_requests(self) -> None:
-        """What the terminal would ask its user, who may be asleep, is asked in chat."""
-        while True:
-            for path in sorted(self._mailbox.folder.glob("request-*")):
-                if (request := self._mailbox.read(path.name)) and request["key"] == self._woken.key:
-                    await until_first(self._relay(path.name, request), self._until_gone(path))
-                    self._is_asking, self._active_at = False, self._clock.steady()
-            await asyncio.sleep(_LOOK_EVERY)
-
-    async def _relay(self, name: str, request: Json) -> None:
-        self._is_asking = True
-        ask = self._wake_up.approve_command if request["is_command"] else self._wake_up.approve
-        refusal = await ask(request["shown"])
-        self._mailbox.write(name.replace("request", "verdict"), {"refusal": refusal})
-        self._mailbox.remove(name)
-
-    async def _until_gone(self, request: Path) -> None:
-        """Its hook takes it away if somebody answers in the terminal."""
-        while request.exists():
-            await asyncio.sleep(_LOOK_EVERY)
-
-    def _was_interrupted(self) -> bool:
+    def _read_transcript(self) -> None:
         with suppress(OSError):
             if (size := Path(self._session.transcript).stat().st_size) != self._size:
                 self._size, self._active_at = size, self._clock.steady()
-                lines = after_wake_up(self._session, self._woken) or []
-                if any(_COMPLETED in line for line in lines):
-                    self._patience = _TIME_FOR_STOP_HOOK
-                return any(sign in line for line in lines for sign in _INTERRUPTED)
-        return False
+                self._stage = self._woken.stage(self._session)
+                is_queued = self._session.program == "codex" and self._stage == Stage.UNSEEN
+                self._is_held = is_queued and holds_its_queue(self._session.transcript)
+
+    def _relay_requests(self) -> None:
+        """What the terminal would ask its user, who may be asleep, is asked in chat."""
+        for path in self._mailbox.folder.glob("request-*"):
+            request = self._mailbox.read(path.name)
+            if request and request["key"] == self._woken.key and path.name not in self._requests:
+                self._requests[path.name] = asyncio.create_task(self._relay(path.name, request))
+        for task in self._requests.values():
+            if task.done():
+                task.result()
+            else:
+                self._active_at = self._clock.steady()
+
+    async def _relay(self, name: str, request: Json) -> None:
+        ask = self._wake_up.approve_command if request["is_command"] else self._wake_up.approve
+        refusal = await ask(request["shown"])
+        if self._mailbox.remove(name):  # or somebody has answered in the terminal
+            self._mailbox.write(name.replace("request", "verdict"), {"refusal": refusal})

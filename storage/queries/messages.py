@@ -134,3 +134,8 @@ class Messages(Queries):
         ours = platform is None or ConversationRow.platform == platform
         is_open = col(ConversationRow.closed).is_(None)
         return self._tx.session.exec(query.where(_IS_OWED, is_open, ours)).one()
+
+    def latest_by_an_agent(self, conversation_id: str) -> Message | None:
+        by_one = col(Message.author_id).is_not(None), Message.kind != MessageKind.PERSON
+        query = select(Message).where(Message.conversation_id == conversation_id, *by_one)
+        return self._tx.first(query.order_by(col(Message.number).desc()))

@@ -5,7 +5,15 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 
 from core.ports.bridge import Place, Post, Sent
-from core.ports.runner import Replied, TextDelta, TokensUsed, ToolFinished, ToolResult, ToolStarted
+from core.ports.runner import (
+    Replied,
+    SessionOpened,
+    TextDelta,
+    TokensUsed,
+    ToolFinished,
+    ToolResult,
+    ToolStarted,
+)
 
 
 @dataclass
@@ -72,7 +80,7 @@ class ScriptedAgent:
                     yield TokensUsed(100, 10)
                     yield Replied(step)
                     return
-                case TokensUsed():
+                case TokensUsed() | SessionOpened():
                     yield step
                 case Say(text):
                     yield TextDelta(text)

@@ -116,6 +116,7 @@ class Program:
 
 class ClaudeCode(Program):
     name = "claude-code"
+    records = "projects/*/*.jsonl"
     command = (
         Path(claude_agent_sdk.__file__).parent / "_bundled/claude",
         "--permission-mode=default",
@@ -123,7 +124,7 @@ class ClaudeCode(Program):
 
     async def open(self, *arguments):
         def connections():
-            logs = Path(self.env["HOME"]).rglob("mcp-logs-checkback/*")
+            logs = Path(self.env["HOME"]).glob("*/claude-cli-nodejs/*/mcp-logs-checkback/*")
             return sum(log.read_text().count("Connection established") for log in logs)
 
         earlier = connections()
@@ -150,6 +151,7 @@ class ClaudeCode(Program):
 
 class Codex(Program):
     name = "codex"
+    records = "sessions/*/*/*/*.jsonl"
     command = (
         codex_cli_bin.bundled_codex_path(),
         "--no-daemon",

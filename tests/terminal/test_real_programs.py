@@ -39,7 +39,7 @@ async def test_open_terminal_is_woken_and_a_closed_one_goes_on_in_chat(
 
     script.will(
         "The walrus is deploying. I'll check back in a minute.",
-        call("schedule_check_in", delay_seconds=2, waiting_on="the deploy"),
+        call("schedule_check_in", delay_seconds=1, waiting_on="the deploy"),
         "It is set.",
         call("start_job", command=f"while [ ! -e {terminal.folder}/go ]; do sleep 0.1; done"),
         "The deploy is through, and the tests have begun.\nState: done",
@@ -55,6 +55,8 @@ async def test_open_terminal_is_woken_and_a_closed_one_goes_on_in_chat(
     assert not slack.shown(direct, "carries on here")
 
     await program.close()
+    [record] = program.settings.glob(program.records)
+    as_it_was_left = record.read_bytes()
     script.will("The tests passed.\nState: done", "It was a walrus.")
     terminal.let_jobs_end()
     assert (await slack.expect(direct, "The tests passed", within=60)).pinged == [ada.id]
@@ -62,6 +64,8 @@ async def test_open_terminal_is_woken_and_a_closed_one_goes_on_in_chat(
     await slack.expect(direct, "It was a walrus", within=60)
     for heard in ("deploy the walrus", "The walrus is deploying", "The tests passed"):
         assert heard in script.prompts[-1].text
+
+    assert record.read_bytes() == as_it_was_left
 
     [notice] = slack.shown(direct, "carries on here")
     script.will("Welcome back.")

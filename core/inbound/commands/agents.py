@@ -3,16 +3,18 @@
 from core import wording
 from core.actions import roster
 from core.inbound.caller import Caller
-from core.model import agents, turn_queue
+from core.model import agents, terminals, turn_queue
 from core.model.conversation import Conversation
 from core.ports.runner import Agent
 
 _CHANGES = {"add": roster.add, "remove": roster.remove, "mute": roster.mute, "unmute": roster.add}
+_MOST_TERMINALS = 10
 
 
 def agent(caller: Caller, words: str) -> bool:
     if not words:
-        caller.tell("\n".join(_line(caller, defined) for defined in caller.ctx.agents.values()))
+        lines = [_line(caller, defined) for defined in caller.ctx.agents.values()]
+        caller.tell("\n".join(lines + ([] if caller.in_channel else _terminals(caller.here))))
         return True
     verb, _, name = words.partition(" ")
     change = _CHANGES.get(verb.casefold(), roster.make_lead)
@@ -51,3 +53,12 @@ def _line(caller: Caller, defined: Agent) -> str:
             facts.append("muted" if agents.is_muted(here, defined.id) else "here")
     name, runs_on = wording.escape(defined.id), wording.code(agents.model_name(defined))
     return f"- **{name}** · {runs_on} · {', '.join(facts)}"
+
+
+def _terminals(here: Conversation) -> list[str]:
+    links = ((name, terminals.link_of(here, name)) for name in terminals.names(here))
+    return [
+        f"- **{wording.escape(name)}** · in a terminal · {wording.code(link.resume_command, 300)}"
+        for name, link in links
+        if link
+    ][-_MOST_TERMINALS:]
