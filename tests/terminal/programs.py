@@ -163,11 +163,18 @@ class Codex(Program):
     async def open(self, *arguments):
         await super().open(*arguments)
         if not self.is_trusted:
-            await self.expect("Trust all")
-            await self.press("2")
-            await self.press("Enter")
+            await self.expect("enter confirm")
+            await self._press_while("› 1. Review hooks", "2")
+            await self._press_while("› 2. Trust all", "Enter")
             self.is_trusted = True
         await self.expect("scripted")
+
+    async def _press_while(self, shown, key):
+        """Codex drops the keys that come just as a dialog opens."""
+        async with asyncio.timeout(60):
+            while shown in await self.screen():
+                await self.press(key)
+                await asyncio.sleep(0.3)
 
     def _prepare(self, model):
         (self.settings / "config.toml").write_text(f"""\
