@@ -4,7 +4,7 @@ from uuid import uuid4
 
 from core.actions import members
 from core.actions.common import acted, require_not_stopped
-from core.actions.waits import announce
+from core.actions.waits import announce, would_repeat
 from core.errors import NotFound, Refused
 from core.model import agents, audit
 from core.model.actor import Actor, ActorKind
@@ -71,12 +71,11 @@ def _standing(here: Conversation, actor: Actor, asked: Expectation) -> Wait | No
         kind = kind_of(here, wait)
         if (
             isinstance(kind, Callback)
-            and wait.finding is None
-            and wait.requester_id == actor.person_id
+            and would_repeat(actor, wait)
             and identical(wait.waiting_on, asked.subject)
             and (kind.row.every, kind.row.grace) == (asked.every, asked.grace)
         ):
-            if asked.deadline:
+            if asked.deadline and wait.finding is None:
                 lifecycle.move_deadline(here, wait, here.now + asked.deadline)
             return wait
     return None

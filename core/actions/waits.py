@@ -40,14 +40,23 @@ def start_watch(
     require_watchable(here, actor, probe)
     acted(here, actor)
     for same in lifecycle.open_waits(here) if actor.turn else ():
-        is_theirs = same.requester_id == actor.person_id and same.finding is None
-        if is_theirs and same.probe and Probe(**same.probe) == probe:
+        if would_repeat(actor, same) and same.probe and Probe(**same.probe) == probe:
             return same
     wait = watch.begin(here, actor.delegate(agents.lead(here)), probe, every, deadline)
     watched = audit.on_host(f"{probe.kind} {probe.target}", probe.remote)
     audit.record(here, actor, "watch", watched, wait.id, approval)
     announce(here, actor, wait, "I will keep an eye on it, and tell you when something happens.")
     return wait
+
+
+def would_repeat(actor: Actor, wait: Wait) -> bool:
+    """Whether asking for the same thing again means this open wait.
+
+    One that has its finding is over, except to the turn that made it, which may have been cut off
+    and has not heard.
+    """
+    is_of_this_turn = actor.turn is not None and wait.turn_id == actor.turn_id
+    return wait.requester_id == actor.person_id and (wait.finding is None or is_of_this_turn)
 
 
 def announce(here: Conversation, actor: Actor, wait: Wait, promise: str) -> None:

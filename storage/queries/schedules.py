@@ -33,8 +33,11 @@ class Schedules(Queries):
         query = select(Schedule).where(Schedule.conversation_id == conversation_id)
         return self._tx.all(query.where(Schedule.status == ScheduleStatus.PAUSED))
 
-    def made_in(self, conversation_id: str, turn_id: int) -> Sequence[Schedule]:
-        query = select(Schedule).where(Schedule.conversation_id == conversation_id, IS_OPEN)
+    def made_in(
+        self, conversation_id: str, turn_id: int, *, even_fired: bool = False
+    ) -> Sequence[Schedule]:
+        counts = col(Schedule.status).in_((*OPEN, ScheduleStatus.FIRED)) if even_fired else IS_OPEN
+        query = select(Schedule).where(Schedule.conversation_id == conversation_id, counts)
         return self._tx.all(query.where(Schedule.turn_id == turn_id))
 
     def count_open_for(self, person_id: str) -> int:

@@ -62,7 +62,7 @@ def _create(here: Conversation, turn: Turn, asked: CreateSchedule) -> str:
     whens = _resolve(here, turn, asked.when, asked.zone)
     audience = _audience(here, turn, asked)
     pinged = set(audience.person_ids if audience else followers.of(turn))
-    made = here.tx.schedules.made_in(here.id, turn.id)
+    made = here.tx.schedules.made_in(here.id, turn.id, even_fired=True)
     made = [schedule for schedule in made if set(followers.of(schedule)) == pinged]
     earlier = [s for s in made if any(_is_repeat(turn, s, asked.text, when) for when in whens)]
     new = [w for w in whens if not any(_is_repeat(turn, s, asked.text, w) for s in earlier)]
@@ -71,11 +71,16 @@ def _create(here: Conversation, turn: Turn, asked: CreateSchedule) -> str:
     if audience and (audience.is_open or pinged != {turn.requester_id}):
         for schedule, when in zip(added, new, strict=True):  # so that the others get their buttons
             schedules.confirm_reminder(here, schedule, when, audience)
-    lines = [f"Already scheduled: {_brief(here, schedule)}" for schedule in earlier]
+    lines = [_already_made(here, schedule) for schedule in earlier]
     lines += [f"Scheduled: {_brief(here, schedule)}" for schedule in added]
     assumed_nine = any(when.assumed_nine for when in new)
     nine = " No time of day was given, so it is 9:00: say so." if assumed_nine else ""
     return "\n".join(lines) + nine
+
+
+def _already_made(here: Conversation, schedule: Schedule) -> str:
+    fired = "" if lifecycle.is_open(schedule) else ", and it has come due"
+    return f"Already scheduled{fired}: {_brief(here, schedule)}"
 
 
 def _audience(here: Conversation, turn: Turn, asked: CreateSchedule) -> Audience | None:
