@@ -5,21 +5,14 @@ import itertools
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tests.crashes.audit import Post, Request
-from tests.crashes.work import (
-    REQUESTS,
-    Kind,
-    Role,
-    calls_a_second_person,
-    kind_of,
-    read_post,
-    roles_of,
-)
+from tests.crashes.audit import Post
+from tests.crashes.work import REQUESTS, Kind, Request, read_post
 from tests.support.chat import ChatService, Person, Room
 
 # A stand-in's threads share one channel and its rate limit, so the other rooms are direct chats.
 MOST_THREADS = {"slack": 6, "telegram": 2, "discord": 16, "google_chat": 4}
 MOST_OPEN_IN_A_ROOM = 3
+CLOSES_NO_THREAD = "google_chat"  # it can only close a whole space
 
 
 @dataclass(eq=False)
@@ -31,110 +24,145 @@ class Seat:
     person: Person
     label: str
     teammate: Person | None  # in a thread
+    direct_chat: Room | None = None  # beside a thread that closes
     unreported: Counter = field(default_factory=Counter)  # by name, the kills that each has met
+    is_reserved: bool = False  # for the one piece of work that is open in it
 
-    def has_room_for(self, kind):
-        """Any message would end an escalation, so a team's work has its thread to itself."""
-        if kind == Kind.TEAM:
-            return self.teammate is not None and not self.unreported
-        is_taken = any(kind_of(name) == Kind.TEAM for name in self.unreported)
-        return len(self.unreported) < MOST_OPEN_IN_A_ROOM and not is_taken
+    def has_room_for(self, kind, mishap):
+        if needs_its_own_room(kind, mishap):
+            return not self.unreported and (self.teammate is not None or kind != Kind.TEAM)
+        return len(self.unreported) < (1 if self.is_reserved else MOST_OPEN_IN_A_ROOM)
+
+
+def needs_its_own_room(kind, mishap):
+    """Any message there would end an escalation, or a pause."""
+    return kind == Kind.TEAM or mishap is not None
+
+
+class Work:
+    """A request, and what its person sees of it. A post may be an edit of an earlier one."""
+
+    def __init__(self, request, seat):
+        self.request, self.seat = request, seat
+        self._first_post = len(seat.chat.posts)
+
+    async def send(self):
+        await self.say(REQUESTS[self.request.kind].format(self.request.name))
+
+    async def say(self, text, person=None):
+        await self.seat.chat.say(self.seat.room, person or self.seat.person, text)
+
+    def find(self, role):
+        wanted = self.request.name, role
+        return next((p for p in self._posts(self.seat.room) if read_post(p.text) == wanted), None)
+
+    async def post(self, role):
+        return await self.until(lambda: self.find(role))
+
+    async def words(self, words, room=None):
+        await self.until(lambda: any(words in p.text for p in self._posts(room or self.seat.room)))
+
+    async def until(self, holds):
+        """It has no time limit, since the harness gives up on work that is never reported."""
+        while True:
+            if value := holds():
+                return value
+            await asyncio.sleep(0.05)
+
+    def _posts(self, room):
+        return [post for post in self.seat.chat.posts[self._first_post :] if post.room is room]
 
 
 class Crowd:
     def __init__(self, chats, dice):
         self.requests = []
         self.seats = []
+        self.closing_seats = []  # they get no other work than that which meets a closure
         self._chats = chats
         self._dice = dice
         self._numbers = itertools.count(1)
-        self._seat_of = {}  # by the work's name
+        self._work = {}  # by name
+        self._labels = {}  # by room
         self._read = Counter()  # how many of each platform's posts have been looked at
-        self._to_join = {}  # by the work's name, how many posts its platform had before it
         self._last_in_room = {}
         self._in_flight = set()  # a platform and the number of a post there
 
-    async def gather(self, rooms_each):
+    @property
+    def all_seats(self):
+        return [*self.seats, *self.closing_seats]
+
+    async def gather(self, rooms_each, *, some_close):
         for chat in self._chats:
             threads = min(MOST_THREADS[chat.name], rooms_each * 2 // 3)
-            for number in range(rooms_each):
-                person = chat.person(f"Person{number}")
-                kind = "thread" if number < threads else "direct chat"
-                room = await (chat.thread() if number < threads else chat.direct(person))
-                teammate = chat.person(f"Teammate{number}") if number < threads else None
-                self.seats.append(
-                    Seat(chat, room, person, f"{chat.name} {kind} {number}", teammate)
-                )
+            self.seats += [await self._seat(chat, n, n < threads) for n in range(rooms_each)]
+            if some_close:
+                self.closing_seats.append(await self._seat(chat, rooms_each, in_thread=False))
+            if some_close and chat.name != CLOSES_NO_THREAD:
+                seat = await self._seat(chat, rooms_each + 1, in_thread=True)
+                seat.direct_chat = await chat.direct(seat.person)
+                self._labels[seat.direct_chat] = f"the direct chat beside {seat.label}"
+                self.closing_seats.append(seat)
 
-    def name(self, kind):
-        return f"{kind}{next(self._numbers):04}"
+    async def _seat(self, chat, number, in_thread):
+        person = chat.person(f"Person{number}")
+        room = await (chat.thread() if in_thread else chat.direct(person))
+        teammate = chat.person(f"Teammate{number}") if in_thread else None
+        self._labels[room] = f"{chat.name} {'thread' if in_thread else 'direct chat'} {number}"
+        return Seat(chat, room, person, self._labels[room], teammate)
 
-    def free_seat(self, platform=None, kind=None):
+    def free_seat(self, kind, mishap=None, platform=None):
         self._read_posts()
         free = [
             seat
             for seat in self.seats
-            if seat.has_room_for(kind) and platform in (None, seat.chat.name)
+            if seat.has_room_for(kind, mishap) and platform in (None, seat.chat.name)
         ]
         return self._dice.choice(free) if free else None
 
-    async def ask(self, seat, kind, name):
-        seat.unreported[name] = 0
-        self._seat_of[name] = seat
-        if kind == Kind.TEAM:
-            self._to_join[name] = len(seat.chat.posts)
+    def new_work(self, seat, kind, mishap=None):
+        """The caller sends it."""
+        name = f"{kind}{next(self._numbers):04}"
+        seat.unreported[name], seat.is_reserved = 0, needs_its_own_room(kind, mishap)
         teammate = seat.teammate.id if seat.teammate else ""
-        self.requests.append(Request(name, seat.chat.name, seat.label, seat.person.id, teammate))
-        await seat.chat.say(seat.room, seat.person, REQUESTS[kind].format(name))
-
-    async def join_in(self):
-        """For ever: a teammate follows each wait of a team's, and has the agent look at it."""
-        while True:
-            await asyncio.sleep(0.05)
-            for name, first in list(self._to_join.items()):
-                seat = self._seat_of[name]
-                # The acknowledgement may be an edit of a post that has been read already.
-                posts = [read_post(post.text) for post in seat.chat.posts[first:]]
-                if (name, Role.ACKNOWLEDGEMENT) not in posts:
-                    continue
-                del self._to_join[name]
-                second = f" 0 times to Teammate{seat.label.split()[-1]}" * calls_a_second_person(
-                    name
-                )
-                for words in (f"follow {name}", f"escalate 1s{second}", f"now {name}"):
-                    await seat.chat.say(seat.room, seat.teammate, f"checkin {words}")
+        direct_chat = self._labels.get(seat.direct_chat) if mishap else None
+        self.requests.append(
+            Request(name, seat.chat.name, seat.label, seat.person.id, teammate, mishap, direct_chat)
+        )
+        self._work[name] = Work(self.requests[-1], seat)
+        return self._work[name]
 
     def unreported(self):
         self._read_posts()
-        return sum(len(seat.unreported) for seat in self.seats)
+        return sum(len(seat.unreported) for seat in self.all_seats)
 
     def most_kills_met(self):
         """By any work that is still to be reported."""
         self._read_posts()
-        return max(max(seat.unreported.values(), default=0) for seat in self.seats)
+        return max(max(seat.unreported.values(), default=0) for seat in self.all_seats)
 
     def note_lost_reply(self, chat):
         """Of the post that `chat` is about to store."""
         self._in_flight.add((chat.name, len(chat.posts)))
 
-    def note_kill(self):
+    def note_sender_died(self, platforms):
         """A room's posts go out one at a time, so only its last can have been in flight."""
         self._read_posts()
-        self._in_flight.update(self._last_in_room.values())
-        self._last_in_room.clear()
-        for seat in self.seats:
+        self._in_flight.update(last for last in self._last_in_room.values() if last[0] in platforms)
+
+    def note_kill(self):
+        for seat in self.all_seats:
             seat.unreported.update(seat.unreported.keys())
 
     def posts(self):
         """What is left to read in the end."""
-        labels = {seat.room: seat.label for seat in self.seats}
         return [
             Post(
                 chat.name,
-                labels.get(post.room),
+                self._labels.get(post.room),
                 post.text,
                 tuple(post.pinged),
                 (chat.name, number) in self._in_flight,
+                number,
             )
             for chat in self._chats
             for number, post in enumerate(chat.posts)
@@ -147,6 +175,6 @@ class Crowd:
                 post = chat.posts[number]
                 self._last_in_room[post.room] = chat.name, number
                 name, role = read_post(post.text)
-                if name and role == roles_of(name)[-1]:
-                    self._seat_of[name].unreported.pop(name, None)
+                if (work := self._work.get(name)) and role == work.request.roles[-1]:
+                    work.seat.unreported.pop(name, None)
             self._read[chat.name] = len(chat.posts)

@@ -13,18 +13,18 @@ from functools import partial
 
 import aiohttp
 
-from tests.crashes import work
+from tests.crashes import agent, mishaps
 from tests.crashes.audit import Record
+from tests.crashes.cluster import Cluster
 from tests.crashes.crowd import Crowd
-from tests.crashes.restarts import RestartableService
+from tests.crashes.follow_ups import FollowUps
 from tests.crashes.traps import Moment, Trap
-from tests.crashes.work import Kind
+from tests.crashes.work import RUNS, Kind, Mishap
 from tests.support.chat import PLATFORMS, Fault, stand_in
 from tests.support.model import Reply, ScriptedModel
 from tests.support.waiting import until
 
-MIX = (*[Kind.REMINDER] * 4, Kind.CHECK_IN, Kind.JOB)
-TEAM_SHARE = 0.1  # of the requests, as far as a thread is free for one
+MIX = (*[Kind.REMINDER] * 3, Kind.CHECK_IN, *Kind)
 MOST_OPEN = 50
 MOST_KILLS_MET = 9  # at the tenth, the engine takes a turn for their cause and gives it up
 LONGEST_RANDOM_UPTIME = 4.0
@@ -33,13 +33,14 @@ STEP_TIMEOUT = 120  # for any one step: longer than a rate limit's window
 _STRAGGLERS = 0.1  # for calls that a dead process had sent to be read
 
 # The kinds of work that are sure to bring each moment about.
+# Other work that is open may bring it about first.
 _BAIT = {
-    Moment.EVENT_STORED: MIX,
+    Moment.EVENT_STORED: (Kind.REMINDER, Kind.REMINDER, Kind.CHECK_IN, Kind.JOB),
     Moment.TIMER_CLAIMED: (Kind.REMINDER, Kind.CHECK_IN),
     Moment.TURN_RUNNING: (Kind.CHECK_IN, Kind.JOB),
-    Moment.TOOL_RAN: (Kind.CHECK_IN, Kind.JOB),
+    Moment.TOOL_RAN: (Kind.CHECK_IN, Kind.JOB, Kind.SCHEDULED),
     Moment.JOB_SPAWNED: (Kind.JOB,),
-    Moment.POST_SENT: MIX,
+    Moment.POST_SENT: (Kind.REMINDER, Kind.REMINDER, Kind.CHECK_IN, Kind.JOB),
 }
 
 
@@ -50,6 +51,9 @@ class Plan:
     rooms_each: int
     fault_rate: float
     seed: int
+    mishaps_before: range = range(0)  # the numbers of the kills that an outage and closures precede
+    database_url: str | None = None  # SQLite, if there is none
+    nodes: int = 1
 
 
 def every_kill():
@@ -70,15 +74,17 @@ class Harness:
         self._plan = plan
         self._dice = random.Random(plan.seed)
         self._trap = Trap(folder / "trap")
+        self._mishaps = mishaps.Mishaps(self.record)
+        self._next_kinds = [Kind.TEAM]  # first, while every thread is free
 
     async def run(self, within):
         """Gives the record, also of a run that got stuck or took over `within` seconds."""
         async with AsyncExitStack() as stack:
             await self._set_up(stack)
             try:
-                async with asyncio.timeout(within):
+                async with asyncio.timeout(within), asyncio.TaskGroup() as self._tasks:
                     await self._play()
-            except TimeoutError:
+            except* TimeoutError:
                 self.record.troubles.append(f"stuck: {self.progress()}")
         self._collect()
         return self.record
@@ -88,102 +94,138 @@ class Harness:
         return f"{kills} kills, {sent} requests"
 
     async def _set_up(self, stack):
-        self._trap.clear()
         logging.getLogger("aiohttp.server").addFilter(_is_news)
         stack.callback(logging.getLogger("aiohttp.server").removeFilter, _is_news)
         model = await stack.enter_async_context(ScriptedModel())
         model.otherwise, model.prompts = self._answer, deque(maxlen=0)
         self._chats = [await stack.enter_async_context(stand_in(name)) for name in PLATFORMS]
         self._crowd = Crowd(self._chats, random.Random(self._plan.seed))
-        await self._crowd.gather(self._plan.rooms_each)
+        plan = self._plan
+        await self._crowd.gather(plan.rooms_each, some_close=bool(plan.mishaps_before))
         self.record.requests = self._crowd.requests
-        seats = self._crowd.seats
+        seats = self._crowd.all_seats
         operators = ",".join(f"{seat.chat.name}:{seat.person.id}" for seat in seats)
         members = ",".join(
             f"{seat.chat.name}:{seat.teammate.id}" for seat in seats if seat.teammate
         )
-        self._service = RestartableService(
-            self._folder,
-            model,
-            self._trap,
-            CHECKBACK_OPERATORS=operators,
-            CHECKBACK_ALLOW=members,
-            CHECKBACK_APPROVALS="auto",
+        env = {"CHECKBACK_OPERATORS": operators, "CHECKBACK_ALLOW": members}
+        if plan.database_url:
+            env["CHECKBACK_DATABASE_URL"] = plan.database_url
+        self._cluster = await stack.enter_async_context(
+            Cluster(self._folder, plan.nodes, model, self._trap, CHECKBACK_APPROVALS="auto")
         )
+        self._follow_ups = FollowUps(self.record, self._cluster.work)
         for number, chat in enumerate(self._chats):
-            self._service.env |= chat.env(self._service.url)
-            chat.fail_at_random(self._plan.fault_rate, self._plan.seed + number)
+            env |= chat.env(self._cluster.url)
+            chat.fail_at_random(plan.fault_rate, plan.seed + number)
             chat.next_fault = partial(self._before_a_post, chat, chat.next_fault)
-        await stack.enter_async_context(self._service)
-        stack.callback(asyncio.create_task(self._crowd.join_in()).cancel)
+        await self._cluster.start(env)
 
     async def _play(self):
         plan, crowd = self._plan, self._crowd
-        await self._service.start()
         # Discord cannot be asked for a direct chat that the bot has never heard in.
         await until(self._is_connected, STEP_TIMEOUT)
-        for seat in crowd.seats:
-            await crowd.ask(seat, Kind.REMINDER, crowd.name(Kind.REMINDER))
+        for seat in crowd.all_seats:
+            await self._send(crowd.new_work(seat, Kind.REMINDER))
         await until(lambda: not crowd.unreported(), STEP_TIMEOUT)
-        share = (plan.pieces - len(crowd.seats)) / len(plan.kills)
+        greetings = len(crowd.requests)
+        share = (plan.pieces - greetings) / len(plan.kills)
         for number, (moment, platform) in enumerate(plan.kills, 1):
-            await self._run_until_killed(moment, platform, len(crowd.seats) + round(share * number))
-            await self._service.start()
+            pieces = greetings + round(share * number)
+            await until(lambda: crowd.most_kills_met() < MOST_KILLS_MET, STEP_TIMEOUT)
+            if number in plan.mishaps_before:
+                await self._run_into_mishaps(pieces)
+            await self._run_into_kill(moment, platform, pieces)
+            await self._restart(moment)
         await self._feed(plan.pieces)
         await until(lambda: not crowd.unreported(), STEP_TIMEOUT)
         await until(self._is_idle, STEP_TIMEOUT)
 
-    async def _run_until_killed(self, moment, platform, pieces):
+    async def _run_into_mishaps(self, pieces):
+        """It ends with waits paused and places closed, for the next kill to find."""
+        crowd = self._crowd
+        for kind in mishaps.IN_AN_OUTAGE:
+            seat = await until(partial(crowd.free_seat, kind, Mishap.OUTAGE), STEP_TIMEOUT)
+            await self._send(crowd.new_work(seat, kind, Mishap.OUTAGE))
+        await self._feed(pieces - len(crowd.closing_seats) - 1)
+        await until(lambda: not self._mishaps.outage_is_unfelt, STEP_TIMEOUT)
+        for seat in crowd.closing_seats:
+            if not seat.unreported:
+                is_thread = seat.direct_chat is not None
+                kinds = mishaps.IN_A_CLOSED_THREAD if is_thread else mishaps.IN_A_CLOSED_DIRECT_CHAT
+                await self._send(crowd.new_work(seat, self._dice.choice(kinds), Mishap.CLOSURE))
+
+    async def _run_into_kill(self, moment, platform, pieces):
         """Send work until there are that many `pieces`, the last of which brings the kill."""
-        service = self._service
-        await until(lambda: self._crowd.most_kills_met() < MOST_KILLS_MET, STEP_TIMEOUT)
         if moment == Moment.RANDOM:
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._dice.uniform(0, LONGEST_RANDOM_UPTIME)):
                     await self._feed(pieces)
                     await asyncio.Future()
-            service.kill()
+            self._dice.choice(self._cluster.nodes).kill()
         else:
             await self._feed(pieces - 1)
             await self._bait(moment, platform)
-        status = await asyncio.wait_for(asyncio.shield(service.ended), STEP_TIMEOUT)
+
+    async def _restart(self, moment):
+        node = await asyncio.wait_for(self._cluster.next_death(), STEP_TIMEOUT)
+        status = node.ended.result()
         if status == -signal.SIGKILL and not self._trap.is_set:
             self.record.kills[moment] += 1
+            self.record.kills_by_node[f"node {self._cluster.nodes.index(node) + 1}"] += 1
         else:
             self.record.troubles.append(f"died: by itself, with status {status}")
             self._trap.clear()
+        its_platforms = [name for name in PLATFORMS if node.pid in self._trap.senders(name)]
+        if self._plan.nodes > 1:  # another node may post again before the stragglers are in
+            self._crowd.note_sender_died(its_platforms)
         await asyncio.sleep(_STRAGGLERS)
+        self._crowd.note_sender_died(its_platforms)
         self._crowd.note_kill()
+        self._mishaps.note_kill()
+        await node.start()
 
     async def _feed(self, pieces):
-        crowd = self._crowd
-        while len(crowd.requests) < pieces:
-            seat = await until(
-                lambda: crowd.unreported() < MOST_OPEN and crowd.free_seat(), STEP_TIMEOUT
-            )
-            kind = self._dice.choice(MIX)
-            if self._dice.random() < TEAM_SHARE and (thread := crowd.free_seat(kind=Kind.TEAM)):
-                seat, kind = thread, Kind.TEAM
-            await crowd.ask(seat, kind, crowd.name(kind))
+        while len(self._crowd.requests) < pieces:
+            await self._send(await until(self._next_work, STEP_TIMEOUT))
             await asyncio.sleep(0.02)
+
+    def _next_work(self):
+        """The kinds come in shuffled rounds, so that even a short run has them all."""
+        crowd, kinds = self._crowd, self._next_kinds
+        if set(kinds) <= {Kind.TEAM}:  # which may have to wait long for a free thread
+            kinds[1:] = self._dice.sample(MIX, len(MIX))
+        for kind in kinds if crowd.unreported() < MOST_OPEN else ():
+            if seat := crowd.free_seat(kind):
+                kinds.remove(kind)
+                return crowd.new_work(seat, kind)
+        return None
 
     async def _bait(self, moment, platform):
         crowd, kind = self._crowd, self._dice.choice(_BAIT[moment])
-        seat = await until(lambda: crowd.free_seat(platform), STEP_TIMEOUT)
-        name = crowd.name(kind)
-        subjects = {Moment.EVENT_STORED: name, Moment.POST_SENT: platform}
+        seat = await until(lambda: crowd.free_seat(kind, platform=platform), STEP_TIMEOUT)
+        work = crowd.new_work(seat, kind)
+        subjects = {Moment.EVENT_STORED: work.request.name, Moment.POST_SENT: platform}
         self._trap.set(moment, subjects.get(moment, ""))
-        await crowd.ask(seat, kind, name)
+        await self._send(work)
+
+    async def _send(self, work):
+        self._mishaps.prepare(work)
+        self._tasks.create_task(self._follow_ups.see_through(work))
+        self._tasks.create_task(self._mishaps.see_through(work))
+        await work.send()
 
     # What the service meets outside
 
     def _answer(self, prompt):
+        if error := self._mishaps.strike(*agent.read_prompt(prompt)):
+            return error
         if self._trap.springs(Moment.TOOL_RAN if prompt.results else Moment.TURN_RUNNING):
-            self._service.kill()
+            self._cluster.caller(prompt).kill()
         elif self._dice.random() < MODEL_FAULT_RATE:
             self.record.faults["model unavailable"] += 1
             return Reply("Overloaded", status=503)
-        return work.answer(prompt)
+        return agent.answer(prompt)
 
     def _before_a_post(self, chat, next_fault):
         fault = next_fault()
@@ -191,28 +233,31 @@ class Harness:
             self.record.faults[fault.name.lower().replace("_", " ")] += 1
         if fault is Fault.LOST_REPLY:
             self._crowd.note_lost_reply(chat)
-        if fault is None and self._trap.springs(Moment.POST_SENT, chat.name):
-            self._service.kill()  # the stand-in goes on to store the post
+        sender = self._cluster.sender(chat.name)
+        if fault is None and sender and self._trap.springs(Moment.POST_SENT, chat.name):
+            sender.kill()  # the stand-in goes on to store the post
         return fault
 
     # What it says of itself
 
     async def _is_connected(self):
-        assert not self._service.ended.done(), f"it did not start:\n{self._service.log.read_text()}"
+        for node in self._cluster.nodes:
+            assert not node.ended.done(), f"it did not start:\n{node.log.read_text()}"
         with suppress(aiohttp.ClientError):
-            status = await self._service.api.get("/api/status")
-            return all(bridge["connected"] for bridge in status["bridges"])
+            statuses = [await node.api.get("/api/status") for node in self._cluster.nodes]
+            return all(bridge["connected"] for status in statuses for bridge in status["bridges"])
 
     async def _is_idle(self):
         """Nothing is left that could still repeat a post, and no wait is left open."""
         if not await self._is_connected():
             return False
-        waits = await self._service.api.get("/api/waits")
-        outbox = (await self._service.api.get("/api/status"))["outbox"]
+        api = self._cluster.nodes[0].api
+        waits = await api.get("/api/waits")
+        outbox = (await api.get("/api/status"))["outbox"]
         return not (waits["check_ins"] or waits["schedules"] or waits["jobs"] or outbox["depth"])
 
     def _collect(self):
-        record, runs = self.record, self._service.work / work.RUNS
+        record, runs = self.record, self._cluster.work / RUNS
         record.posts = self._crowd.posts()
         record.runs = runs.read_text().split() if runs.exists() else []
         for chat in self._chats:
@@ -221,5 +266,6 @@ class Harness:
                     record.faults["over a real limit"] += 1
                 else:
                     record.troubles.append(f"refused by {chat.name}: {why}")
-        for line in re.findall(r"^(.*)\nTraceback", self._service.log.read_text(), re.MULTILINE):
+        log = "".join(node.log.read_text() for node in self._cluster.nodes)
+        for line in re.findall(r"^(.*)\nTraceback", log, re.MULTILINE):
             record.troubles.append(f"logged a traceback: {line}")

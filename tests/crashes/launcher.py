@@ -17,6 +17,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))  # this tree, whichever one i
 from checkback.cli import main
 from checkback.platforms import PLATFORMS
 from core.inbound.inbox import PlatformInbox
+from core.outbox.worker import OutboxWorker
 from core.runtime import timers
 from runners.jobs.host import LocalJobHost
 from tests.crashes.traps import Moment, Trap
@@ -60,6 +61,17 @@ def lay(trap):
     LocalJobHost.launch = launch_and_die
 
 
+def note_senders(trap):
+    """A platform cannot tell which node is posting, so each says when it takes an outbox."""
+    run = OutboxWorker.run
+
+    async def note_and_run(worker):
+        trap.note_sender(worker._platform)
+        await run(worker)
+
+    OutboxWorker.run = note_and_run
+
+
 def die_with_the_harness():
     os.read(sys.stdin.fileno(), 1)  # nothing is written while it runs, so this is its end
     die()
@@ -76,6 +88,7 @@ if __name__ == "__main__":
     for module in SLOW_IMPORTS:
         importlib.import_module(module)
     lay(Trap(Path(sys.argv[1])))
+    note_senders(Trap(Path(sys.argv[1])))
     gc.freeze()  # or each fork's first collection would copy every page
     while sys.stdin.readline():
         if not (pid := os.fork()):

@@ -39,13 +39,13 @@ class RestartableService:
     async def start(self):
         """Start it, without waiting until it is up. `ended` then gives its exit status."""
         self._launcher.stdin.write(b"\n")
-        self._pid = await self._number()
+        self.pid = await self._number()
         self.ended = asyncio.create_task(self._number())
 
     def kill(self):
         if not self.ended.done():
             with suppress(ProcessLookupError):
-                os.kill(self._pid, signal.SIGKILL)
+                os.kill(self.pid, signal.SIGKILL)
 
     async def _number(self):
         line = await self._launcher.stdout.readline()

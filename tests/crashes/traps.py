@@ -1,5 +1,7 @@
 """Where a kill can land, and the file by which the harness asks for one there."""
 
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -26,15 +28,29 @@ class Trap:
         self.path.write_text(f"{moment}\n{subject}\n")
 
     def springs(self, moment, about=""):
-        match self.path.read_text().splitlines():
-            case [wanted, subject] if wanted == moment and subject in about:
-                self.clear()
-                return True
+        with suppress(FileNotFoundError):
+            match self.path.read_text().splitlines():
+                case [wanted, subject] if wanted == moment and subject in about:
+                    self.path.unlink()  # which only one of several nodes can do
+                    return True
         return False
 
     def clear(self):
-        self.path.write_text("")
+        self.path.unlink(missing_ok=True)
 
     @property
     def is_set(self):
-        return bool(self.path.read_text())
+        return self.path.exists()
+
+    def note_sender(self, platform):
+        """This process has taken the platform's outbox."""
+        with self._senders_file(platform).open("a") as file:
+            print(os.getpid(), file=file)
+
+    def senders(self, platform):
+        """The ids of the processes that have had its outbox. The last one has it now."""
+        path = self._senders_file(platform)
+        return [int(pid) for pid in path.read_text().split()] if path.exists() else []
+
+    def _senders_file(self, platform):
+        return self.path.with_name(f"senders-{platform}")
