@@ -18,7 +18,6 @@ from bridges.discord.locating import locate
 from bridges.discord.places import Address
 from bridges.discord.posting import Poster
 from bridges.discord.render import Part, render
-from bridges.discord.sessions import SessionBudget
 from bridges.discord.settings import DiscordSettings
 from bridges.platform import ChatBridge
 from core.clock import Clock
@@ -47,7 +46,6 @@ class DiscordBridge(ChatBridge[Part]):
         self._rest = Rest(settings)
         self._poster = Poster(self._rest, clock)
         self._answers = Answers(clock, keyed=True)
-        self._sessions = SessionBudget(clock)
         self._unstored: Unstored = {}
         self._hint = ""
 
@@ -70,13 +68,7 @@ class DiscordBridge(ChatBridge[Part]):
 
     async def _listen(self, inbox: Inbox) -> None:
         connect = partial(
-            Connection,
-            self._settings,
-            self._clock,
-            self._sessions,
-            inbox,
-            self._tell,
-            self._unstored,
+            Connection, self._settings, self._clock, inbox, self._tell, self._unstored
         )
         connection = connect(message_content=True)
         self._hint = ""

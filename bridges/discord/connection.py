@@ -33,7 +33,6 @@ class Connection(Client):
         self,
         settings: DiscordSettings,
         clock: Clock,
-        sessions: SessionBudget,
         inbox: Inbox,
         tell: Tell,
         unstored: Unstored,
@@ -42,7 +41,7 @@ class Connection(Client):
     ) -> None:
         super().__init__(settings, message_content=message_content)
         self._clock = clock
-        self._sessions = sessions
+        self._sessions = SessionBudget(clock, inbox)
         self._inbox = inbox
         self._tasks = asyncio.TaskGroup()
         self._queues = ChannelQueues(self._tasks, clock)
@@ -57,8 +56,8 @@ class Connection(Client):
 
     async def listen(self) -> None:
         """Raises `PrivilegedIntentsRequired` if Discord withholds the message content."""
-        if pause := self._sessions.pause:  # waited out here, where no socket is open yet
-            self._inbox.trouble("Discord keeps ending sessions; pausing to stay within its limit")
+        if pause := await self._sessions.pause():  # waited out here, where no socket is open yet
+            self._inbox.trouble("Discord counts new sessions; pausing to stay within its limit")
             await self._clock.sleep(pause)
         async with self:
             await self.sign_in()

@@ -6,7 +6,7 @@ import pytest
 
 from bridges.discord import PLATFORM, client, sessions
 from core.ports.bridge import Closed, Gone, Reach, RetryAfter
-from tests.support.bridge import Bot, settings_from
+from tests.support.bridge import Bot, RecordingInbox, settings_from
 from tests.support.discord_gateway import MESSAGE_CONTENT
 from tests.support.waiting import until
 
@@ -152,14 +152,27 @@ async def test_losing_a_channel_or_the_server_is_reported(chat, bot):
 
 
 async def test_sessions_that_end_at_once_stay_under_a_thousand_a_day(clock):
-    budget, started = sessions.SessionBudget(clock), 0
+    inbox, started = RecordingInbox(), 0
     clock.advance(7 * 86400)  # a quiet week saves nothing up
     end = clock.steady() + 86400
     while clock.steady() < end:
-        clock.advance(budget.pause)
+        budget = sessions.SessionBudget(clock, inbox)  # as after a restart
+        clock.advance(await budget.pause())
         await budget.spend()
         started += 1
-    assert 700 < started < 800
+    assert 900 < started < 950
+
+
+async def test_the_budget_of_sessions_outlasts_a_restart(chat, clock, monkeypatch):
+    monkeypatch.setattr(sessions, "BURST", 1)
+    async with Bot(chat, clock=clock) as bot:
+        await bot.stop()
+        restarting = asyncio.create_task(bot.start_again())
+        await until(lambda: any("within its limit" in why for why in bot.inbox.troubles))
+        assert (len(chat.gateway.identified), clock.next_alarm()) == (1, sessions.SECONDS_EACH)
+        clock.advance(sessions.SECONDS_EACH)
+        await restarting
+        assert len(chat.gateway.identified) == 2
 
 
 @pytest.mark.parametrize("restarted", [False, True])
