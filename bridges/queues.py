@@ -1,12 +1,10 @@
 """Work that keeps its order within a channel and holds up no other."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable, Hashable
 
 from core.clock import Clock
-
-log = logging.getLogger(__name__)
+from core.workers import log_failure
 
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 60.0
@@ -40,8 +38,8 @@ class ChannelQueues:
             try:
                 await work()
                 break
-            except Exception:
-                log.exception("Channel %s is held up; trying again in %g s", channel, pause)
+            except Exception as error:
+                log_failure(f"Storing an event from channel {channel}", error)
             await self._clock.sleep(pause)
             pause = min(pause * 2, _LONGEST_PAUSE)
         if self._last[channel] is asyncio.current_task():

@@ -10,6 +10,7 @@ from bridges.discord.inbound import interacted
 from bridges.discord.render import render
 from core.clock import Clock
 from core.ports.bridge import Commanded, DeliveryError, Inbox, Post, Pressed
+from core.workers import log_failure
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +38,9 @@ async def answer(interaction: discord.Interaction, inbox: Inbox, clock: Clock) -
 async def _receive(event: Commanded | Pressed, inbox: Inbox) -> str | None:
     try:
         return await inbox.receive(event)
-    except Exception:
+    except Exception as error:
         # Discord never repeats an interaction, so the person has to.
-        log.exception("A command or press on Discord could not be stored")
+        log_failure("Storing a command or press from Discord", error)
         return _FAILED
 
 

@@ -12,6 +12,7 @@ from bridges.google_chat.tokens import Misaddressed, Untrusted, Verifier
 from bridges.google_chat.wire import Event
 from core.clock import Clock
 from core.ports.bridge import Inbox, RetryAfter
+from core.workers import log_failure
 
 log = logging.getLogger(__name__)
 
@@ -56,8 +57,8 @@ class Webhook:
         self._proven, self._in_doubt = True, False
         try:
             await self._intake.take(event, inbox)
-        except Exception:
-            log.exception("A Google Chat event could not be stored")
+        except Exception as error:
+            log_failure("Storing an event from Google Chat", error)
             return web.Response(status=503)
         return web.json_response({})
 

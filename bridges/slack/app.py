@@ -11,6 +11,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bridges.slack.intake import Intake
 from bridges.slack.wire import Command, Identity, Invitation, Message, Press, Shortcut
 from core.ports.bridge import Closed, Gone
+from core.workers import log_failure
 
 _ANYTHING = re.compile(".*")
 SHORTCUT_ID = "keep_an_eye"
@@ -47,6 +48,11 @@ def build_app(intake: Intake, bot: Identity, client: AsyncWebClient) -> AsyncApp
         process_before_response=True,  # acknowledge only what has been stored
         request_verification_enabled=False,  # the webhook checks before anything is parsed
     )
+
+    # Bolt still answers with 500, so the event is not acknowledged.
+    @app.error
+    async def on_error(error: Exception) -> None:
+        log_failure("Storing an event from Slack", error)
 
     @app.message_shortcut(SHORTCUT_ID)
     async def on_shortcut(body: dict[str, Any], ack: AsyncAck) -> None:

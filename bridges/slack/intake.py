@@ -20,6 +20,7 @@ from bridges.slack.senders import Senders
 from bridges.slack.wire import Command, Identity, Invitation, Message, Press, Shortcut
 from bridges.slack.working import WorkingMarks
 from core.ports.bridge import Closed, DeliveryError, Gone, Inbox, Incoming, Place, Reach
+from core.workers import log_failure
 
 log = logging.getLogger(__name__)
 
@@ -151,8 +152,8 @@ class Intake:
             for message in self._backlog.unstored(place):
                 if message.moment < before:
                     await self._take(place, message)
-        except Exception:
-            log.exception("What was missed in %s could not be stored", place.address)
+        except Exception as error:
+            log_failure(f"Storing what was missed in {place.address}", error)
 
     async def _read_history(self, place: Place) -> None:
         cursor = await self._inbox.recall(_cursor_key(place))

@@ -83,10 +83,11 @@ async def test_a_repeated_delivery_has_the_same_key(chat, bot, room, ada, place)
     assert bot.inbox.texts == ["hello", "and then"]
 
 
-async def test_a_message_that_could_not_be_stored_comes_again(chat, bot, room, ada, place):
+async def test_a_message_that_could_not_be_stored_comes_again(chat, bot, room, ada, place, caplog):
     bot.inbox.failures = 2
     await chat.say(room, ada, "do not lose this")
     assert (await bot.inbox.event(2)).text == "do not lose this"
+    assert [record.message for record in caplog.records if record.exc_info] == []
 
 
 async def test_what_was_said_while_the_bot_was_down_arrives(chat, bot, room, ada, place):

@@ -11,6 +11,7 @@ from aiohttp import web
 
 from core.clock import Clock
 from core.ports.bridge import Pressed, Said
+from storage.errors import StorageError
 from tests.support.chat import serve
 from tests.support.waiting import until
 
@@ -43,7 +44,7 @@ class RecordingInbox:
         await until(lambda: getattr(event, "text", None) not in self.slow, None)
         if self.failures:
             self.failures -= 1
-            raise OSError("the event could not be stored")
+            raise StorageError("the event could not be stored")
         if getattr(event, "text", None) in self.unstorable:
             raise OSError("the event could not be stored")
         if any(event.key == earlier.key for earlier in self.events):
