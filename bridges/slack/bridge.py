@@ -26,10 +26,15 @@ from bridges.slack.wire import Identity
 from bridges.slack.working import WorkingMarks
 from bridges.tasks import Tasks
 from core.clock import Clock
-from core.ports.bridge import DeliveryError, Inbox, Place, Post, Quote, Sent, Window
+from core.ports.bridge import Call, DeliveryError, Inbox, Place, Post, Quote, Sent, Window
 
-# Slack takes about one post a second in a channel, and lets short bursts pass.
-_WINDOWS = (Window(10, 5.0), Window(60, 60.0))
+# Slack limits each method by itself. It takes about one post a second in a channel, and lets short
+# bursts pass. Its 50 edits a minute are for the whole workspace.
+_WINDOWS = (
+    Window(10, 5.0, only=Call.SEND),
+    Window(60, 60.0, only=Call.SEND),
+    Window(50, 60.0, per_channel=False, only=Call.EDIT),
+)
 
 
 @final

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from core.model import uploads
 from core.model.context import Context
@@ -15,7 +15,7 @@ from core.outbox import records
 from core.outbox.pacing import Pacer
 from core.outbox.posts import post_of
 from core.outbox.records import Owed, Progress
-from core.ports.bridge import BadRequest, Closed, OutcomeUnknown, Post, RetryAfter, Sent
+from core.ports.bridge import BadRequest, Call, Closed, OutcomeUnknown, Post, RetryAfter, Sent
 from storage.states import MessageKind
 
 log = logging.getLogger(__name__)
@@ -25,6 +25,11 @@ T = TypeVar("T")
 _CALL_TIMEOUT, _UPLOAD_TIMEOUT = 60.0, 300.0
 _STALE_AFTER = 30.0
 _RENDERED_IN_A_THREAD_FROM = 1000  # characters; a shorter post takes less time than the hand-over
+
+
+class Failure(NamedTuple):
+    since: float  # by the steady clock
+    why: str
 
 
 @dataclass(slots=True)
@@ -39,6 +44,8 @@ class Attempts:
     # Sends that did arrive but could not be recorded, with their digests, by key.
     unrecorded: dict[str, tuple[Sent, str]] = field(default_factory=dict)
     rendered: tuple[Post, Sequence[object]] | None = None  # so that another try renders nothing
+    last_edited: int = 0  # a message's number
+    failure: Failure | None = None  # until a delivery succeeds
 
 
 class Delivery:
@@ -50,7 +57,10 @@ class Delivery:
         keep: Callable[[Progress], Awaitable[object]],
         owed: Owed,
         attempts: Attempts,
+        granted: Call | None = None,
     ) -> None:
+        """`granted` is a call whose turn the pacer has already given."""
+        self._granted = granted
         self._ctx = ctx
         self._platform = platform
         self._bridge = ctx.bridges[platform]
@@ -82,6 +92,11 @@ class Delivery:
         else:
             await self._record(finished=True)
 
+    @property
+    def _is_unsure(self) -> bool:
+        """An edit that adds a part always looks first: others may have gone since its last try."""
+        return self._attempts.unsure or self._message.outbox == "edit"
+
     async def _show(self) -> None:
         if self._message.kind != MessageKind.PERSON:  # whose files are only named
             await uploads.copy_here(self._ctx, [file["id"] for file in self._message.files])
@@ -90,12 +105,12 @@ class Delivery:
             digest = hashlib.blake2s(ascii(part).encode(), digest_size=8).hexdigest()
             if number == len(self._sent_parts):
                 # What an earlier try left there may be from before an edit.
-                maybe_old = self._attempts.unsure and self._message.revision > 0
+                maybe_old = self._is_unsure and self._message.revision > 0
                 last = number + 1 == len(parts) and not maybe_old
                 await self._send(part, "" if maybe_old else digest, last=last)
             ref, shown = self._sent_parts[number]
             if shown != digest:
-                await self._call(partial(self._bridge.edit, self._place, ref, part))
+                await self._call(Call.EDIT, partial(self._bridge.edit, self._place, ref, part))
                 self._sent_parts[number] = [ref, digest]
         await self._delete_from(len(parts))
 
@@ -124,10 +139,11 @@ class Delivery:
         message, attempts = self._message, self._attempts
         key = f"{message.conversation_id}-{message.number}-{len(self._sent_parts)}"
         if key not in attempts.unrecorded:
-            since = message.created_at if attempts.unsure else None
+            since = message.created_at if self._is_unsure else None
             attempts.unsure = True
             try:
-                sent = await self._call(partial(self._bridge.send, self._place, part, key, since))
+                send = partial(self._bridge.send, self._place, part, key, since)
+                sent = await self._call(Call.SEND, send)
             except (RetryAfter, Closed):
                 attempts.unsure = since is not None
                 raise
@@ -141,7 +157,8 @@ class Delivery:
 
     async def _delete_from(self, number: int) -> None:
         while len(self._sent_parts) > number:
-            await self._call(partial(self._bridge.delete, self._place, self._sent_parts[-1][0]))
+            ref = self._sent_parts[-1][0]
+            await self._call(Call.DELETE, partial(self._bridge.delete, self._place, ref))
             self._sent_parts.pop()
 
     async def _record(self, *, finished: bool, address: str | None = None) -> None:
@@ -153,8 +170,10 @@ class Delivery:
         self._attempts.unsure = False
         self._attempts.unrecorded.clear()
 
-    async def _call(self, call: Callable[[], Awaitable[T]]) -> T:
-        await self._pacer.wait_turn(self._place.channel, self._bridge.windows(self._place))
+    async def _call(self, kind: Call, call: Callable[[], Awaitable[T]]) -> T:
+        granted, self._granted = self._granted, None
+        if kind is not granted:
+            await self._pacer.wait_turn(self._place, kind)
         await self._ctx.db.membership.confirmed()
         seconds = _UPLOAD_TIMEOUT if self._message.files else _CALL_TIMEOUT
         try:
@@ -162,5 +181,9 @@ class Delivery:
                 result = await call()
         except TimeoutError:
             raise OutcomeUnknown(f"no answer within {seconds:g} seconds") from None
+        except RetryAfter as error:
+            if error.seconds:
+                self._pacer.pause(self._place, kind, error.seconds)
+            raise
         self._accepted = True
         return result

@@ -22,6 +22,11 @@ class Owed:
     superseded: bool  # a later status of the same wait is owed too
     closed_at: float | None
 
+    @property
+    def is_edit(self) -> bool:
+        """Whether it only changes or removes an old message, which nobody is waiting for."""
+        return self.message.outbox == "edit"
+
 
 @dataclass(frozen=True, slots=True)
 class Progress:
@@ -42,6 +47,18 @@ def next_owed(conversation_ids: Sequence[str], tx: Transaction) -> list[Owed | N
         for row, message in tx.messages.next_owed(conversation_ids)
     }
     return [found.get(conversation_id) for conversation_id in conversation_ids]
+
+
+def next_edit(conversation_id: str, after: int, tx: Transaction) -> Owed | None:
+    """Edits go round, so that a card which always changes does not keep the others waiting."""
+    if found := tx.messages.next_edit(conversation_id, after):
+        row, message = found
+        return Owed(place_of(row), message, superseded=False, closed_at=row.closed_at)
+    return None
+
+
+def places_owed(platform: str, tx: Transaction) -> dict[str, Place]:
+    return {row.id: place_of(row) for row in tx.messages.conversations_owed(platform)}
 
 
 def record_all(ctx: Context, made: Sequence[Progress], tx: Transaction) -> list[bool]:

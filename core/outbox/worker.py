@@ -1,21 +1,25 @@
 """Works through one platform's outbox, each conversation in order and apart from the others."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
+from typing import Any, TypeVar
 
 from core.actions import conversations
 from core.model.context import Context
 from core.model.conversation import write_in
 from core.outbox import closed_places, records
-from core.outbox.delivery import Attempts, Delivery
-from core.outbox.pacing import Pacer
+from core.outbox.delivery import Attempts, Delivery, Failure
+from core.outbox.pacing import Pacer, SavedPace
 from core.outbox.records import Owed, Progress
-from core.ports.bridge import Closed, DeliveryError, Gone, RetryAfter, TokenRefused
-from core.workers import Workers, back_off
+from core.ports.bridge import Call, Closed, DeliveryError, Gone, Place, RetryAfter, TokenRefused
+from core.workers import Workers, back_off, until_first
 from storage.gathering import Gathered
+from storage.transaction import Transaction
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _LONGEST_PAUSE = 15.0
 _LONGEST_PAUSE_WHILE_CLOSED = 1800.0
@@ -26,48 +30,100 @@ class OutboxWorker:
         self.refusal: str | None = None  # of the token, until a call succeeds
         self._ctx = ctx
         self._platform = platform
-        self._pacer = Pacer(ctx.clock)
+        self._pacer = Pacer(ctx.clock, ctx.bridges[platform].windows)
+        self._pace_key = f"pace of {platform}"
+        self._saved_changes = 0
         self._attempts: dict[str, Attempts] = {}
         self._workers = Workers("outbox", ctx.clock, self._drain)
         self._next_owed = Gathered(self._read_owed)
         self._keep = Gathered(self._record)
 
+    @property
+    def failure(self) -> Failure | None:
+        """That of the open place where deliveries have been failing the longest."""
+        return min(filter(None, (each.failure for each in self._attempts.values())), default=None)
+
     async def run(self) -> None:
         db = self._ctx.db
-        owed = partial(db.read, lambda tx: tx.messages.conversations_owed(self._platform))
+        owed = partial(db.read, partial(records.places_owed, self._platform))
         # Whoever ran the outbox before may have been cut off between a send and its record.
-        for conversation_id in await owed():
+        in_doubt = await owed()
+        for conversation_id in in_doubt:
             self._attempts.setdefault(conversation_id, Attempts()).unsure = True
-        async with self._workers as workers:
-            await workers.follow(db.signals, "outbox", owed, prefix=f"{self._platform} ")
+        await self._resume_pace(list(in_doubt.values()))
+        try:
+            async with self._workers as workers:
+                await workers.follow(db.signals, "outbox", owed, prefix=f"{self._platform} ")
+        finally:
+            for attempts in self._attempts.values():  # another node may take over
+                attempts.failure = None
 
     async def idle(self) -> None:
         await self._workers.idle()
 
     async def _drain(self, conversation_id: str) -> None:
-        ctx = self._ctx
         attempts = self._attempts.setdefault(conversation_id, Attempts())
         while owed := await self._next_owed(conversation_id):
-            try:
-                await Delivery(ctx, self._platform, self._pacer, self._keep, owed, attempts).make()
-                attempts.failures, self.refusal = 0, None
-            except DeliveryError as error:
-                attempts.failures += 1
-                attempts.outage = True
-                await self._after_failure(owed, error, attempts.failures)
+            if owed.is_edit:
+                await self._edit_in_turn(owed, attempts)
+            else:
+                await self._deliver(owed, attempts)
         del self._attempts[conversation_id]
 
-    async def _after_failure(self, owed: Owed, error: DeliveryError, failures: int) -> None:
-        if isinstance(error, Closed):
-            await self._after_closure(owed, error, failures)
-            return
+    async def _edit_in_turn(self, owed: Owed, attempts: Attempts) -> None:
+        """The edit is read once its turn has come, so that it shows the latest."""
+        conversation_id = owed.message.conversation_id
+        call = Call.DELETE if owed.message.deleted else Call.EDIT
+        if await self._unless_a_post_comes(owed, self._pacer.wait_turn_to_edit(owed.place, call)):
+            read = partial(records.next_edit, conversation_id, attempts.last_edited)
+            if edit := await self._ctx.db.read(read):
+                await self._deliver(edit, attempts, granted=call)
+
+    async def _unless_a_post_comes(self, edit: Owed, wait: Coroutine[Any, Any, None]) -> bool:
+        """Whether the wait was sat out. It ends early if the conversation is owed a new post."""
+        conversation_id = edit.message.conversation_id
+
+        async def post_comes() -> bool:
+            signals = self._ctx.db.signals
+            with signals.watching("outbox", f"{self._platform} {conversation_id}") as changed:
+                while (owed := await self._next_owed(conversation_id)) and owed.is_edit:
+                    await changed.wait()
+                    changed.clear()
+            return True
+
+        return not await until_first(wait, post_comes())
+
+    async def _deliver(self, owed: Owed, attempts: Attempts, granted: Call | None = None) -> None:
+        ctx, platform = self._ctx, self._platform
+        try:
+            await Delivery(ctx, platform, self._pacer, self._keep, owed, attempts, granted).make()
+            attempts.failures, attempts.failure, self.refusal = 0, None, None
+            if owed.is_edit:
+                attempts.last_edited = owed.message.number
+        except DeliveryError as error:
+            attempts.failures += 1
+            attempts.outage = True
+            if self._pacer.changes != self._saved_changes:
+                await self._write_with_pace(lambda _: None)
+            if isinstance(error, Closed):
+                attempts.failure = None  # a closed place is listed by itself
+                await self._after_closure(owed, error, attempts.failures)
+            else:
+                await self._after_failure(owed, error, attempts)
+
+    async def _after_failure(self, owed: Owed, error: DeliveryError, attempts: Attempts) -> None:
+        clock = self._ctx.clock
         log.warning("A post to %s will be tried again: %s", self._platform, error)
+        since = attempts.failure.since if attempts.failure else clock.steady()
+        attempts.failure = Failure(since, str(error))
         if isinstance(error, TokenRefused):
             self.refusal = str(error)
-        if isinstance(error, RetryAfter) and error.seconds:
-            self._pacer.pause(owed.place.channel, error.seconds)
-        else:
-            await self._ctx.clock.sleep(back_off(failures, _LONGEST_PAUSE))
+        if not (isinstance(error, RetryAfter) and error.seconds):  # the pacer waits that out
+            pause = clock.sleep(back_off(attempts.failures, _LONGEST_PAUSE))
+            if not owed.is_edit:
+                await pause
+            elif not await self._unless_a_post_comes(owed, pause):
+                attempts.failures = 0  # the post's back-off starts afresh
 
     async def _after_closure(self, owed: Owed, error: Closed, failures: int) -> None:
         ctx, conversation_id = self._ctx, owed.message.conversation_id
@@ -87,4 +143,29 @@ class OutboxWorker:
         return await self._ctx.db.read(partial(records.next_owed, conversation_ids))
 
     async def _record(self, made: Sequence[Progress]) -> Sequence[bool]:
-        return await self._ctx.db.write(partial(records.record_all, self._ctx, made))
+        return await self._write_with_pace(partial(records.record_all, self._ctx, made))
+
+    async def _resume_pace(self, in_doubt: Sequence[Place]) -> None:
+        ctx = self._ctx
+        self._pacer, self._saved_changes = Pacer(ctx.clock, ctx.bridges[self._platform].windows), 0
+        saved = await ctx.db.read(lambda tx: tx.recall(self._pace_key))
+        if saved:
+            self._pacer.restore(SavedPace.model_validate_json(saved), in_doubt)
+        else:
+            self._saved_changes = -1  # the next start must know that there was one before it
+        if self._pacer.changes != self._saved_changes:
+            await self._write_with_pace(lambda _: None)
+
+    async def _write_with_pace(self, work: Callable[[Transaction], T]) -> T:
+        """The pace is saved in the commit that records a delivery, and only near a limit."""
+        changes = self._pacer.changes
+        pace = self._pacer.save().model_dump_json() if changes != self._saved_changes else None
+
+        def write(tx: Transaction) -> T:
+            if pace:
+                tx.remember(self._pace_key, pace)
+            return work(tx)
+
+        result = await self._ctx.db.write(write)
+        self._saved_changes = changes
+        return result

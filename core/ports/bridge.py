@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -243,6 +243,12 @@ class Sent:
     address: str | None = None  # the place's address from now on, if this send changed it
 
 
+class Call(StrEnum):
+    SEND = auto()
+    EDIT = auto()
+    DELETE = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Window:
     """At most `calls` sends, edits and deletions in any `seconds`."""
@@ -250,6 +256,7 @@ class Window:
     calls: int
     seconds: float
     per_channel: bool = True
+    only: Call | None = None  # the kind that it counts, where the service counts them apart
 
 
 class DeliveryError(Exception):

@@ -115,6 +115,12 @@ class Messages(Queries):
         """For each of these conversations that is owed anything, the message to deliver next."""
         return list(self._tx.session.exec(_NEXT_OWED, params={"ids": conversation_ids}))
 
+    def next_edit(self, conversation_id: str, after: int) -> tuple[ConversationRow, Message] | None:
+        """The first that is owed an edit after this number, or else from the start."""
+        ours = Message.conversation_id == conversation_id, _IS_OWED, Message.outbox == "edit"
+        query = select(ConversationRow, Message).join(Message).where(*ours)
+        return self._tx.session.exec(query.order_by(after >= _NUMBER, _NUMBER).limit(1)).first()
+
     def has_later_status_owed(self, status: Message) -> bool:
         later = _AFTER.where(_IS_OWED, Message.outbox == "send", Message.kind == MessageKind.STATUS)
         same = later.where(Message.subject_id == status.subject_id)
@@ -122,14 +128,15 @@ class Messages(Queries):
             self._tx.first(same, conversation_id=status.conversation_id, after=status.number)
         )
 
-    def conversations_owed(self, platform: str) -> Sequence[str]:
+    def conversations_owed(self, platform: str) -> Sequence[ConversationRow]:
         owed = col(ConversationRow.id).in_(select(Message.conversation_id).where(_IS_OWED))
-        query = select(ConversationRow.id).where(ConversationRow.platform == platform, owed)
+        query = select(ConversationRow).where(ConversationRow.platform == platform, owed)
         return self._tx.all(query)
 
     def measure_outbox(self, platform: str | None) -> tuple[int, float | None]:
         """How many are owed to places that are open, and when the oldest unsent one was made."""
-        oldest = func.min(Message.created_at).filter(col(Message.outbox) == "send")
+        is_unsent = (col(Message.outbox) == "send") & ~col(Message.deleted)
+        oldest = func.min(Message.created_at).filter(is_unsent)
         query = select(func.count(), oldest).select_from(Message).join(ConversationRow)
         ours = platform is None or ConversationRow.platform == platform
         is_open = col(ConversationRow.closed).is_(None)

@@ -261,11 +261,7 @@ class Harness:
         record.posts = self._crowd.posts()
         record.runs = runs.read_text().split() if runs.exists() else []
         for chat in self._chats:
-            for why in chat.violations:
-                if why.endswith("Too Many Requests"):  # a restart cannot know the last one's pace
-                    record.faults["over a real limit"] += 1
-                else:
-                    record.troubles.append(f"refused by {chat.name}: {why}")
+            record.troubles += [f"refused by {chat.name}: {why}" for why in chat.violations]
         log = "".join(node.log.read_text() for node in self._cluster.nodes)
         for line in re.findall(r"^(.*)\nTraceback", log, re.MULTILINE):
             record.troubles.append(f"logged a traceback: {line}")

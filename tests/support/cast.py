@@ -131,6 +131,8 @@ class RecordingChat:
     shown: list[Shown] = field(default_factory=list)
     before_send: deque = field(default_factory=deque)  # errors to raise with nothing stored
     after_send: deque = field(default_factory=deque)  # errors to raise, or events to hang on
+    before_edit: deque = field(default_factory=deque)  # errors to raise
+    edits: list = field(default_factory=list)  # the time and the new part of each
     thread: list = field(default_factory=list)  # quotes, or None, or the error of reading them
     deletion_leaves_a_mark: bool = False
     can_write_first: bool = True
@@ -181,7 +183,10 @@ class RecordingChat:
     async def edit(self, place, ref, part):
         if error := self.failing.get(place.address):
             raise error
+        if self.before_edit:
+            raise self.before_edit.popleft()
         self.shown[int(ref)].post = part
+        self.edits.append((self.clock.now(), part))
 
     async def delete(self, place, ref):
         self.shown[int(ref)].deleted = True

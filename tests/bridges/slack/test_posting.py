@@ -122,5 +122,7 @@ async def test_text_shows_as_written_with_times_in_the_readers_zone(chat, bot, p
 
 async def test_ten_calls_go_at_once_and_then_one_a_second(bot, place):
     assert all(window.calls >= 10 for window in bot.bridge.windows(place))
-    rates = [window.calls / window.seconds for window in bot.bridge.windows(place)]
+    rates = [
+        window.calls / window.seconds for window in bot.bridge.windows(place) if window.per_channel
+    ]
     assert min(rates) == 1
