@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, Self, TypeVar
 
 from core.clock import Clock
@@ -14,6 +16,8 @@ from storage.signals import Signals, Topic
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_BEGAN_AT: ContextVar[dict[str, float]] = ContextVar("began_at")
 
 
 def back_off(failures: int, longest: float = 30) -> float:
@@ -50,6 +54,16 @@ async def until_first(*works: Coroutine[Any, Any, T]) -> T:
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
+@contextmanager
+def timing_workers(began_at: dict[str, float]) -> Iterator[None]:
+    """`Workers` that are made inside keep in `began_at` when each key's unfinished work began."""
+    token = _BEGAN_AT.set(began_at)
+    try:
+        yield
+    finally:
+        _BEGAN_AT.reset(token)
+
+
 class Workers:
     """Runs `work(key)` after each `wake(key)`, one at a time for a key, and again if it fails."""
 
@@ -59,6 +73,7 @@ class Workers:
         self._work = work
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._woken: set[str] = set()
+        self._began_at = _BEGAN_AT.get({})
 
     async def __aenter__(self) -> Self:
         return self
@@ -104,6 +119,8 @@ class Workers:
         try:
             while key in self._woken:
                 self._woken.remove(key)
+                if not failures:
+                    self._began_at[key] = self._clock.steady()
                 try:
                     await self._work(key)
                     failures = 0
@@ -116,3 +133,4 @@ class Workers:
                     await self._clock.sleep(pause_after(error, failures))
         finally:
             self._tasks.pop(key, None)
+            self._began_at.pop(key, None)

@@ -11,6 +11,7 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from core.api.backlog import Backlog
+from core.api.queues import as_faults
 from core.api.spending import Spending
 from core.model.cost_views import Spent
 from core.runtime.engine import Engine
@@ -39,8 +40,9 @@ class _Scrape(Collector):
             yield from _budgets(self.spending)
         connected = {name: inbox.health.connected for name, inbox in self.engine.inboxes.items()}
         yield _gauge("bridge_connected", "Whether events can arrive.", "platform", connected)
-        yield GaugeMetricFamily("checkback_faults", "Faults that stand.", len(self.faults))
-        yield _gauge("fault", "A fault that stands.", "source", dict.fromkeys(self.faults, 1))
+        faults = {*self.faults, *as_faults(self.backlog.queues if self.backlog else ())}
+        yield GaugeMetricFamily("checkback_faults", "Faults that stand.", len(faults))
+        yield _gauge("fault", "A fault that stands.", "source", dict.fromkeys(faults, 1))
 
 
 def _left(backlog: Backlog) -> Iterator[Metric]:
@@ -52,6 +54,10 @@ def _left(backlog: Backlog) -> Iterator[Metric]:
     yield _gauge("open_schedules", "Reminders and scheduled work.", "status", backlog.schedules)
     yield _gauge("open_turns", "Turns that have not ended.", "status", backlog.turns)
     yield GaugeMetricFamily("checkback_running_jobs", "Jobs on all hosts.", backlog.jobs)
+    waiting = {queue.name: queue.depth for queue in backlog.queues}
+    waited = {queue.name: queue.oldest_seconds or 0 for queue in backlog.queues}
+    yield _gauge("queue_depth", "Work that is due and has to wait.", "queue", waiting)
+    yield _gauge("queue_age_seconds", "How long the oldest has waited.", "queue", waited)
 
 
 def _spent(spending: Spending) -> Iterator[Metric]:

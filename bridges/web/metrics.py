@@ -15,7 +15,7 @@ async def scrape(request: web.Request) -> web.StreamResponse:
     """Give the metrics in Prometheus's text format."""
     engine, left, spent = request.app[SITE].engine, None, None
     with suppress(StorageError):  # the rest is most wanted just then
-        left = await backlog.measure(engine.ctx)
+        left = await backlog.measure(engine.ctx, engine.delays)
         spent = await spending.measure(engine.ctx)
     faults = set(engine.faults)
     body, media_type = await asyncio.to_thread(expose, engine, faults, left, spent)

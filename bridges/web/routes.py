@@ -53,10 +53,10 @@ async def health(ctx: Context) -> Health:
 
 
 async def status(request: web.Request) -> Status:
-    """Show the health of the bridges, the background tasks and the outbox."""
+    """Show the health of the bridges, the background tasks and the queues."""
     engine = request.app[SITE].engine
     bridges = [BridgeView.of(inbox.health, platform=name) for name, inbox in engine.inboxes.items()]
-    return await overview.status(engine.ctx, bridges, dict(engine.faults))
+    return await overview.status(engine.ctx, bridges, engine.faults, engine.delays)
 
 
 async def description(_: Context) -> web.StreamResponse:

@@ -44,7 +44,6 @@ from runners.ssh.remote import SshRemote
 Findings = Mapping[str, Sequence[Finding]]  # by subject
 
 _CHECK_TIMEOUT = 60
-_STUCK_OUTBOX = 300
 _TRIAL_TOOL = "schedule_check_in"
 _MODEL_FIX = "Do that, or choose another model in CHECKBACK_MODEL or agents.toml."
 
@@ -153,12 +152,9 @@ def _service(config: Configuration, status: Status) -> list[Finding]:
         for name in config.platforms.keys() - {bridge.platform for bridge in status.bridges}
     ]
     findings += [
-        Finding(f"the {task} task has failed: {why}", "It is retried. The log has the details.")
-        for task, why in status.faults.items()
+        Finding(f"fault in the {source}: {why}", "It is retried. The log has the details.")
+        for source, why in status.faults.items()
     ]
-    if (status.outbox.oldest_seconds or 0) > _STUCK_OUTBOX:
-        stuck = f"the outbox holds {counted(status.outbox.depth, 'post')} that cannot be delivered"
-        findings.append(Finding(stuck, "The log names the platform and the cause."))
     return findings
 
 

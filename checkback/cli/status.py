@@ -15,10 +15,11 @@ from core.parsing.durations import say_duration
 from core.wording import counted, shorten
 
 NOT_RUNNING = 3  # as for init scripts and systemctl
+_SHOWN_FROM = 5.0  # seconds; a shorter wait in a queue is ordinary
 
 
 def status(as_json: Json = False) -> None:
-    """Show each bridge's health, faults, the outbox, and the conversations that are gone.
+    """Show each bridge's health, faults, the queues, and the conversations that are gone.
 
     Exits with 3 if the service is not running.
     """
@@ -73,8 +74,12 @@ def _show_service(service: Address | None, found: Status) -> None:
         say(line, GREEN if bridge.connected else RED)
     if not found.bridges:
         say("  No bridge is set up. `checkback setup` connects one.")
-    for task, why in found.faults.items():
-        say(f"  Fault in the {task} task: {why}", RED)
+    for source, why in found.faults.items():
+        say(f"  Fault in the {source}: {why}", RED)
+    for queue in found.queues:
+        if not queue.stuck and (queue.oldest_seconds or 0) >= _SHOWN_FROM:
+            oldest = say_duration(queue.oldest_seconds or 0)
+            say(f"  Behind in the {queue.name}: {queue.depth:,} waiting, up to {oldest}", YELLOW)
 
 
 def _show_deliveries(found: Status) -> None:

@@ -1,10 +1,11 @@
 """Everything that is waited on, and how the service is doing, across platforms."""
 
 import shutil
+from collections.abc import Mapping
 from functools import cache
 from importlib import metadata
 
-from core.api import conversations, jobs, waits
+from core.api import conversations, jobs, queues, waits
 from core.api.forms import Form, PageSize
 from core.api.operations import reads
 from core.api.responses import BridgeView, GoneView, OutboxView, Outcome, Overview, Status
@@ -63,16 +64,22 @@ async def cancel(ctx: Context, wait_id: str) -> Outcome:
 
 @reads
 def status(
-    ctx: Context, tx: Transaction, bridges: list[BridgeView], faults: dict[str, str]
+    ctx: Context,
+    tx: Transaction,
+    bridges: list[BridgeView],
+    faults: Mapping[str, str],
+    delays: Mapping[str, queues.Delay],
 ) -> Status:
-    """The bridges and the faults are this node's, and the database knows nothing of them."""
+    """The arguments are what this node knows, and the database does not."""
+    measured = queues.measure(ctx, tx, delays)
     unreachable = tx.conversations.closed_or_gone(_MOST_GONE)
     return Status(
         version=version(),
         host=ctx.host,
         bridges=bridges,
-        faults=faults,
+        faults={**queues.as_faults(measured), **faults},
         outbox=outbox_of(ctx, tx),
+        queues=measured,
         gone=[
             GoneView.of(row, gone=row.gone or row.closed, closed=not row.gone)
             for row in unreachable
@@ -84,9 +91,17 @@ async def can_work(ctx: Context) -> bool:
     """Not if the database fails, for writes alone even, or the home's disk is full."""
     try:
         await ctx.db.read(lambda tx: tx.events.latest_seq())
-        return not ctx.db.fault and shutil.disk_usage(ctx.uploads).free >= _LEAST_FREE_BYTES
-    except (StorageError, OSError):
+    except StorageError:
         return False
+    return not (ctx.db.fault or disk_fault(ctx))
+
+
+def disk_fault(ctx: Context) -> str | None:
+    try:
+        is_full = shutil.disk_usage(ctx.uploads).free < _LEAST_FREE_BYTES
+    except OSError as error:
+        return f"Cannot use {ctx.uploads}: {error.strerror}."
+    return f"The disk that holds {ctx.uploads} has under 1 MB free." if is_full else None
 
 
 def outbox_of(ctx: Context, tx: Transaction, platform: str | None = None) -> OutboxView:

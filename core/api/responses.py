@@ -181,6 +181,13 @@ class OutboxView(View):
     oldest_seconds: float | None
 
 
+class QueueView(View):
+    name: str = Field(description="`timers`, `turns`, `probes`, or such as `slack outbox`.")
+    depth: int
+    oldest_seconds: float | None
+    stuck: str | None = Field(description="Set once the oldest has waited for two minutes.")
+
+
 class GoneView(View):
     id: str
     platform: str
@@ -195,6 +202,7 @@ class Status(View):
     bridges: list[BridgeView]
     faults: dict[str, str]
     outbox: OutboxView
+    queues: list[QueueView] = Field(default_factory=list)
     gone: list[GoneView]
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from core.api.queues import Delay
 from core.inbound.inbox import PlatformInbox
 from core.model import uploads
 from core.model.context import Context
@@ -19,7 +20,7 @@ from core.runtime.job_monitor import monitor_jobs
 from core.runtime.probes import run_probes
 from core.runtime.retention import run_retention
 from core.runtime.timers import run_timers
-from core.workers import log_failure, pause_after, until_first
+from core.workers import log_failure, pause_after, timing_workers, until_first
 from storage.errors import StorageError
 from storage.membership import Duty
 
@@ -42,6 +43,7 @@ class Engine:
         self.inboxes = {platform: PlatformInbox(ctx, platform) for platform in ctx.bridges}
         self._outboxes = {platform: OutboxWorker(ctx, platform) for platform in ctx.bridges}
         self._faults = Faults(ctx)
+        self._looks_since: dict[str, float] = {}
         self._caught_up = asyncio.Event()
         self._missed = asyncio.Event()
         self._working: list[asyncio.Task[None]] = []
@@ -49,9 +51,20 @@ class Engine:
 
     @property
     def faults(self) -> Mapping[str, str]:
-        """What is wrong: with the database, the clock, a token, or a task that died lately."""
+        """What is wrong: with the database, disk, clock or a token, or a task that died lately."""
         refused = {f"{name} outbox": o.refusal for name, o in self._outboxes.items() if o.refusal}
         return {**self._left_out, **refused, **self._faults.current()}
+
+    @property
+    def delays(self) -> Mapping[str, Delay]:
+        """By queue. A look that waits here is claimed, so the database takes it for under way."""
+        now, looks = self.ctx.clock.steady(), self._looks_since.values()
+        delays = {"probes": Delay(now - min(looks, default=now), len(looks))}
+        for platform, outbox in self._outboxes.items():
+            if failure := outbox.failure:
+                why = f"The last try failed: {failure.why}"
+                delays[f"{platform} outbox"] = Delay(now - failure.since, why=why)
+        return delays
 
     async def run(self) -> None:
         """Cancelling it stores nothing, like a crash. `drain` ends it in good order."""
@@ -88,7 +101,7 @@ class Engine:
             "takeover": partial(take_over, ctx),
             "timers": partial(run_timers, ctx, self._caught_up, self._faults.check_clock),
             "turns": self._dispatch,
-            "probes": partial(run_probes, ctx),
+            "probes": self._probe,
             "budgets": partial(run_budgets, ctx),
             "retention": partial(run_retention, ctx),
             "catch-up": self._catch_up,
@@ -115,6 +128,10 @@ class Engine:
     async def _share_uploads(self) -> None:
         await uploads.share_earlier(self.ctx)
         await asyncio.Future()  # a duty that returns is run again
+
+    async def _probe(self) -> None:
+        with timing_workers(self._looks_since):
+            await run_probes(self.ctx)
 
     async def _catch_up(self) -> None:
         """A "stop checking" that could not be stored comes before what is overdue."""

@@ -48,6 +48,7 @@ class Timers(Generic[TimerT]):
     ) -> None:
         due = waiting & (moment <= bindparam("until"))
         self._soonest = select(func.min(moment)).where(waiting)
+        self._backlog = select(func.count(), func.min(moment)).where(due)
         owners = select(ConversationRow).join(table).where(due).order_by(moment)
         self._owners = owners.limit(_DUE_AT_ONCE).with_for_update(
             of=ConversationRow, skip_locked=True
@@ -59,6 +60,10 @@ class Timers(Generic[TimerT]):
     def soonest(self, tx: "Transaction") -> float | None:
         moment: float | None = tx.all(self._soonest)[0]
         return moment
+
+    def measure_due(self, tx: "Transaction", until: float) -> tuple[int, float | None]:
+        """How many are due, and since when the first has been."""
+        return tx.session.exec(self._backlog, params={"until": until}).one()
 
     def lock_due(self, tx: "Transaction", until: float) -> list[tuple[ConversationRow, TimerT]]:
         """The soonest of those whose conversations no other node has locked."""

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
-from sqlalchemy import Text, bindparam, cast
-from sqlmodel import col, or_, select
+from sqlalchemy import Text, bindparam, case, cast, exists
+from sqlmodel import col, func, or_, select
 
 from storage.queries.base import Queries, fixed
 from storage.states import Cause, TurnStatus
@@ -31,6 +31,22 @@ class Turns(Queries):
         owner = select(Turn.conversation_id).distinct()
         running = owner.where(IS_RUNNING, node is None or Turn.node == node)
         return sorted({*self._tx.all(owner.where(_IS_QUEUED)), *self._tx.all(running)})
+
+    def measure_waiting(self) -> tuple[int, float | None]:
+        """How many conversations could begin a turn, and since when the first could have.
+
+        A turn behind another of its own conversation, or one that a budget holds, is not counted.
+        """
+        other = Turn.metadata.tables["turn"].alias("other").c
+        same = other.conversation_id == Turn.conversation_id
+        is_busy = exists().where(same, other.status == fixed(TurnStatus.RUNNING))
+        ran = select(other.ended_at).where(same, other.claims > 0, other.ended_at.is_not(None))
+        free_at = ran.order_by(other.id.desc()).limit(1).scalar_subquery()
+        since = case((free_at > Turn.created_at, free_at), else_=Turn.created_at)
+        is_timed = col(Turn.cause).in_([Cause.CHECK_IN, Cause.SCHEDULE])
+        not_held = col(Turn.due_at).is_(None) | is_timed
+        query = select(func.count(col(Turn.conversation_id).distinct()), func.min(since))
+        return self._tx.session.exec(query.where(_IS_QUEUED, not_held, ~is_busy)).one()
 
     def orphaned(self, own_node: str) -> Sequence[Turn]:
         """Those that were running on a node that is gone."""

@@ -77,6 +77,9 @@ class Waits(Queries):
         by = col(Wait.status), col(Wait.pause_reason)
         return self._tx.session.exec(select(*by, func.count()).where(IS_OPEN).group_by(*by)).all()
 
+    def measure_due_probes(self, now: float) -> tuple[int, float | None]:
+        return Timers(Wait, _PROBE_AT, _PROBE_AT.is_not(None)).measure_due(self._tx, now)
+
     def paused_conversations(self, *reasons: PauseReason) -> list[str]:
         paused = select(Wait.conversation_id).where(col(Wait.pause_reason).in_(reasons))
         return sorted(set(self._tx.all(paused)))

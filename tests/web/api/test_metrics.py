@@ -31,7 +31,10 @@ def samples(text):
 
 
 async def exposed(world):
-    measured = await backlog.measure(world.ctx), await spending.measure(world.ctx)
+    measured = (
+        await backlog.measure(world.ctx, world.engine.delays),
+        await spending.measure(world.ctx),
+    )
     return expose(world.engine, world.engine.faults, *measured)[0].decode()
 
 
