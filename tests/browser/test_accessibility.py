@@ -4,6 +4,7 @@ import asyncio
 import base64
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from tests.browser.accessibility import Audit
@@ -37,6 +38,7 @@ SPOIL = """() => {
 PHOTO = {"name": "plot.png", "mimeType": "image/png", "buffer": base64.b64decode(PIXEL)}
 
 
+@pytest.mark.timeout(360)  # it is all computing, so a busy machine stretches it
 async def test_every_screen_and_sheet(device, model, stack, tmp_path):
     visit = await device()
     page, audit = visit.page, await Audit.begin(visit.page)

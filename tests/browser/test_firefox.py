@@ -17,6 +17,7 @@ from tests.support.waiting import until
 pytestmark = in_the_browsers_loop
 
 WIDE = f"It is **slow**.\n\n| table | rows |\n| --- | --- |\n| orders | {'9' * 200} |"
+HAS_RECORDED = "!document.querySelector('.recording').innerText.includes('0:00')"
 BACKGROUND = "getComputedStyle(document.body).backgroundColor"
 
 
@@ -61,12 +62,19 @@ async def test_the_page_works_in_firefox(nginx, model, stack, tmp_path):
     assert "migrate\nstaging" in model.prompts[0].last
     assert "40 tables" in model.prompts[1].last
     await until(lambda: tab.evaluate("document.querySelector('[alt=\"photo.png\"]').naturalWidth"))
+    await tab.sees("It is slow.", ".messages")
     await tab.sees("Next look in")
     await tab.press("Copy")
-    await tab.sees("Copied")
+
+    async def pasted():
+        await tab.type("textarea", Keys.CONTROL, "v")
+        return await tab.evaluate("document.querySelector('textarea').value")
+
+    assert "It is **slow**." in await until(pasted)
 
     await tab.press("Record a voice message")
-    await tab.sees("0:01", ".recording")
+    await tab.sees("Recording", ".recording")
+    await until(lambda: tab.evaluate(HAS_RECORDED))
     await tab.press("Send the recording")
     await tab.sees("stretch", ".messages")
     assert recordings == [(".ogg", b"OggS")]
