@@ -10,18 +10,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.history import COMMIT, ROOT, export
 from benchmarks.night.counting import VOCABULARY, Cost, cost_of
 from benchmarks.night.model import answer
 from tests.support.model import ScriptedModel
 
-_ROOT = Path(__file__).parents[2]
-_COMMIT = "4340e7e"
 _MODEL = "anthropic:claude-sonnet-5-5"
 _REQUEST = (
     "Run ./train.sh and look at it every 40 minutes. Kill it if grad_norm goes over 5. "
     "Going to bed."
 )
-_OURS, _EARLIER, _POLLING = "Checkback", f"Commit {_COMMIT}", "Every five minutes"
+_OURS, _EARLIER, _POLLING = "Checkback", f"Commit {COMMIT}", "Every five minutes"
 _TARGETS = {_EARLIER: (1 / 3, "a third"), _POLLING: (1 / 10, "a tenth")}
 
 
@@ -36,7 +35,7 @@ async def play(module: str, source: Path) -> Night:
     async with ScriptedModel() as model:
         model.otherwise = answer
         kept = {name: os.environ[name] for name in ("PATH", "TMPDIR") if name in os.environ}
-        path = {"PYTHONPATH": os.pathsep.join(map(str, [source, _ROOT]))}
+        path = {"PYTHONPATH": os.pathsep.join(map(str, [source, ROOT]))}
         done = await asyncio.to_thread(
             subprocess.run,
             [sys.executable, "-P", "-m", f"benchmarks.night.{module}", _MODEL, _REQUEST],
@@ -45,14 +44,6 @@ async def play(module: str, source: Path) -> Night:
             check=True,
         )
     return Night(cost_of(model.prompts), json.loads(done.stdout))
-
-
-def export(commit: str, folder: Path) -> None:
-    archive = subprocess.run(["git", "archive", commit], cwd=_ROOT, capture_output=True)
-    if archive.returncode:
-        cause = archive.stderr.decode().strip()
-        sys.exit(f"The night needs commit {commit}, so a clone with its whole history: {cause}")
-    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
 
 
 def figures(night: Night) -> dict[str, str]:
@@ -92,11 +83,11 @@ def verdicts(nights: Mapping[str, Night]) -> Iterator[str]:
 
 async def main() -> None:
     with TemporaryDirectory() as earlier:
-        export(_COMMIT, Path(earlier))
+        export(COMMIT, Path(earlier))
         nights = {
-            _OURS: await play("engine", _ROOT),
+            _OURS: await play("engine", ROOT),
             _EARLIER: await play("engine", Path(earlier)),
-            _POLLING: await play("polling", _ROOT),
+            _POLLING: await play("polling", ROOT),
         }
     print(*(f"| {' | '.join(line)} |" for line in table(nights)), sep="\n", end="\n\n")
     print(*verdicts(nights), f"Tokens are those of {VOCABULARY}.", sep="\n")

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from benchmarks.speed.contestants import SERVE
 from benchmarks.speed.trials import Figures
 
 _PYTHON = (sys.executable, "-I")
-_SERVE = "from checkback.cli import main; main()"
 _IMPORTS = "import aiohttp, sqlmodel, typer, signal; print('running', flush=True); signal.pause()"
 _IDLE = 2.0
 _TRIES = 3
@@ -22,7 +22,7 @@ _TRIES = 3
 
 def measure(trial: str, contestant: str) -> Figures:
     if trial == "start":
-        return _start(["-c", _IMPORTS] if contestant == "imports" else ["-c", _SERVE, "serve"])
+        return _start(["-c", _IMPORTS] if contestant == "imports" else SERVE)
     command = [*_PYTHON, "-m", "benchmarks.speed.trials", trial, contestant]
     for _ in range(_TRIES):
         done = subprocess.run(command, env=_environment(), stdout=subprocess.PIPE, check=False)

@@ -47,7 +47,7 @@ def _verdict(row: Row, target: Target, results: Results) -> str:
     ratio = _figures(row, results)["checkback"] / base
     met = ratio >= target.times if row.more_is_better else ratio <= target.times
     bound = f"{'≥' if row.more_is_better else '≤'} {target.times:g}×"
-    against = target.trial or NAMES[target.contestant]
+    against = target.trial if target.contestant == "checkback" else NAMES[target.contestant]
     return f"{bound} {against}: {'met' if met else '**missed**'} ({ratio:.2f}×)"
 
 

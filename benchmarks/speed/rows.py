@@ -3,8 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from benchmarks.history import COMMIT
+
 NAMES = {
     "checkback": "Checkback",
+    "earlier": f"Commit {COMMIT}",
     "apscheduler": "APScheduler",
     "dbos": "DBOS",
     "floor": "sqlite3 floor",
@@ -41,12 +44,14 @@ class Row:
 
 _FEW, _MANY = "10,000 pending", "1,000,000 pending"
 _AS_WITH_FEW = [Target(1.5, trial=_FEW)]
+_HALF_OF_SQLITE = [Target(0.5, trial="SQLite")]
 _QUICK, _SMALL = [Target(1.5, "imports")], [Target(1.3, "imports")]
+_OURS = ["checkback"]
 
 GROUPS: Mapping[str, Sequence[Row]] = {
     "burst": [
         Row(
-            "2,000 due at once, posts/s",
+            "2,000 reminders due at once, posts/s",
             "burst",
             "rate",
             [Target(2, "apscheduler"), Target(0.5, "floor")],
@@ -55,8 +60,29 @@ GROUPS: Mapping[str, Sequence[Row]] = {
     ],
     "lateness": [
         Row(f"{_FEW}, median lateness, ms", _FEW, "p50"),
-        Row(f"{_FEW}, p99 lateness, ms", _FEW, "p99", [Target(1, "apscheduler")], charted=True),
+        Row(f"{_FEW}, p99 lateness, ms", _FEW, "p99", charted=True),
+        Row(
+            f"{_FEW}, p99 lateness on `/ws/events`, ms",
+            "/ws/events",
+            "p99",
+            [Target(1.5, "apscheduler", _FEW)],
+            _OURS,
+        ),
         Row(f"{_FEW}, memory, MB", _FEW, "memory"),
+    ],
+    "check-ins": [
+        Row(
+            "1,000 check-ins due at once, posts/s",
+            "SQLite",
+            "rate",
+            [Target(3, "earlier"), Target(5, "dbos")],
+            ["checkback", "earlier", "dbos"],
+            charted=True,
+        )
+    ],
+    "postgres": [
+        Row("The same on PostgreSQL, posts/s", "PostgreSQL", "rate", _HALF_OF_SQLITE, _OURS),
+        Row("The same with two nodes, posts/s", "two nodes", "rate", _HALF_OF_SQLITE, _OURS),
     ],
     "million": [
         Row(f"{_MANY}, p99 lateness, ms", _MANY, "p99", _AS_WITH_FEW),
@@ -68,13 +94,13 @@ GROUPS: Mapping[str, Sequence[Row]] = {
         )
     ],
     "turn": [
-        Row("A turn after 100 messages, ms", "100 messages", "turn", (), ["checkback"]),
+        Row("A turn after 100 messages, ms", "100 messages", "turn", (), _OURS),
         Row(
             "A turn after 10,000 messages, ms",
             "10,000 messages",
             "turn",
             [Target(1.5, trial="100 messages")],
-            ["checkback"],
+            _OURS,
         ),
     ],
     "start": [

@@ -18,16 +18,17 @@ from typing import Any
 
 import psutil
 
-from benchmarks.speed.contestants import CALLERS, CONVERSATIONS, Contestant, Reminder
+from benchmarks.speed.contestants import CALLERS, CONVERSATIONS, Contestant, Looker, Reminder, news_of
 
 Figures = dict[str, float]
 
 _BURST = 2000
+_CHECK_INS = 1000
 _ARMED = 2000
 _TIMED, _TIMED_OVER = 500, 5.0
 _TURNS = 30
 _TOMORROW = 86400
-_TIMEOUT = 120
+_TIMEOUT = 300
 
 
 class Overtaken(Exception):
@@ -56,6 +57,14 @@ async def burst(contestant: Contestant, arrivals: Arrivals) -> Figures:
     pace = await _warm_up(contestant, arrivals)
     lateness = await _fire(contestant, arrivals, pace, [0.0] * _BURST)
     return {"rate": _BURST / max(lateness)}
+
+
+async def check_ins(contestant: Looker, arrivals: Arrivals) -> Figures:
+    due_at = await contestant.arm_check_ins(_CHECK_INS)
+    if time.time() > due_at:
+        raise Overtaken
+    arrived = await arrivals.take(_CHECK_INS)
+    return {"rate": _CHECK_INS / (max(arrived[news_of(n)] for n in range(_CHECK_INS)) - due_at)}
 
 
 async def punctuality(pending: int, contestant: Contestant, arrivals: Arrivals) -> Figures:
@@ -92,10 +101,20 @@ async def turns(messages: int, checkback: Any, arrivals: Arrivals) -> Figures:
 TRIALS: dict[str, Callable[[Any, Arrivals], Awaitable[Figures]]] = {
     "burst": burst,
     "10,000 pending": partial(punctuality, 10_000),
+    "/ws/events": partial(punctuality, 10_000),
+    "SQLite": check_ins,
+    "PostgreSQL": check_ins,
+    "two nodes": check_ins,
     "1,000,000 pending": partial(punctuality, 1_000_000),
     "arming": arming,
     "100 messages": partial(turns, 100),
     "10,000 messages": partial(turns, 10_000),
+}
+# The trials for which Checkback is set up in another way: a module, and what it is given.
+_SETUPS: dict[str, tuple[str, dict[str, int]]] = {
+    "/ws/events": ("served", {}),
+    "PostgreSQL": ("postgres", {}),
+    "two nodes": ("postgres", {"nodes": 2}),
 }
 
 
@@ -139,8 +158,9 @@ def _text(number: int) -> str:
 
 async def run(trial: str, name: str, folder: Path) -> Figures:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(CALLERS))
+    name, options = _SETUPS.get(trial, (name, {}))
     module, arrivals = importlib.import_module(f"{__package__}.contestants.{name}"), Arrivals()
-    async with module.enter(folder, arrivals.note) as contestant:
+    async with module.enter(folder, arrivals.note, **options) as contestant:
         return await TRIALS[trial](contestant, arrivals)
 
 

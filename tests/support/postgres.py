@@ -14,7 +14,8 @@ from storage.engines import open_engine
 from storage.schema import migrate
 
 _TEMPLATE = "migrated"
-_SETTINGS = "-c fsync=off -c full_page_writes=off -c unix_socket_directories= -h 127.0.0.1"
+_SETTINGS = "-c unix_socket_directories= -h 127.0.0.1"
+_NOT_DURABLE = "-c fsync=off -c full_page_writes=off"
 
 
 def find_programs():
@@ -25,8 +26,9 @@ def find_programs():
 
 
 class Postgres:
-    def __init__(self, programs):
+    def __init__(self, programs, durable=False):
         self._programs = programs
+        self._settings = _SETTINGS if durable else f"{_SETTINGS} {_NOT_DURABLE}"
         self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
         self._folder = tempfile.mkdtemp(prefix="checkback-postgres-")
         self._names = (f"test_{number}" for number in itertools.count())
@@ -48,7 +50,7 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        self._run("pg_ctl", "start", "-l", "log", "-o", f"{_SETTINGS} -p {self._port}")
+        self._run("pg_ctl", "start", "-l", "log", "-o", f"{self._settings} -p {self._port}")
 
     def stop(self, mode="fast"):
         self._run("pg_ctl", "stop", "-m", mode)

@@ -11,6 +11,8 @@ CONVERSATIONS = 100
 CALLERS = 50
 DURABILITY = ("PRAGMA journal_mode=WAL", "PRAGMA synchronous=FULL")
 
+SERVE = ("-c", "from checkback.cli import main; main()", "serve")  # arguments of Python
+
 Deliver = Callable[[str], None]  # takes a reminder's text, on any thread
 
 
@@ -29,9 +31,26 @@ class Contestant(Protocol):
         """Copy every pending reminder, by SQL: arming a million would take some an hour."""
 
 
+class Looker(Protocol):
+    """Runs check-ins. A model ends the even ones, and gives the odd ones another look."""
+
+    async def arm_check_ins(self, count: int) -> float:
+        """Each is in a conversation of its own. Returns the moment, still to come, of them all."""
+
+
+def news_of(number: int) -> str:
+    """What a check-in posts."""
+    return f"Deployment {number} {'is at step 31 of 40' if number % 2 else 'has finished'}."
+
+
 def make_durable(connection: sqlite3.Connection, _: object = None) -> None:
     for pragma in DURABILITY:
         connection.execute(pragma)
+
+
+def copy_schedules(database: Path, times: int) -> None:
+    changes = {"id": "copy || '-' || id", "due_at": "due_at + copy"}
+    copy_rows(database, "schedule", "status = 'armed'", times, changes)
 
 
 def copy_rows(

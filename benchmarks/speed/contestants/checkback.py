@@ -2,27 +2,34 @@
 
 import asyncio
 import os
+import re
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager, chdir
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from benchmarks.speed.contestants import CONVERSATIONS, Deliver, Reminder, copy_rows
+from sqlalchemy import text as sql
+
+from benchmarks.speed.contestants import CONVERSATIONS, Deliver, Reminder, copy_schedules, news_of
 from checkback.wiring import assemble, configure
 from core.api import waits
 from core.clock import Clock
 from core.model.conversation import Conversation, open_conversation, write_in
 from core.ports.bridge import Inbox, Place, Post, Said, Sender, Sent, Window
-from core.ports.runner import Replied, Run, RunEvent
+from core.ports.runner import Replied, Run, RunEvent, TokensUsed, ToolFinished, ToolStarted
 from core.runtime.engine import Engine
 from storage.columns import new_id
 from storage.tables import Turn
+from storage.transaction import Transaction
 
 _PLATFORM = "slack"
 _PERSON = Sender("U1", "Ada")
 _PLACES = [Place(f"thread-{number}", f"channel-{number}") for number in range(CONVERSATIONS)]
 _REPLY = "The migration is at table 31 of 40, and nothing has failed so far."
+_PROMISE = "I will look again in an hour."
+_ASKED_AT_ONCE = 100
 
 
 class RecordingBridge:
@@ -46,7 +53,8 @@ class RecordingBridge:
         return [post]
 
     async def send(self, place: Place, part: Post, key: str, unsure_since: float | None) -> Sent:
-        self._deliver(part.text.removeprefix("⏰ "))
+        if part.text != _PROMISE:
+            self._deliver(part.text.removeprefix("⏰ "))
         return Sent(key)
 
     async def edit(self, place: Place, ref: str, part: Post) -> None: ...
@@ -67,10 +75,28 @@ class InstantModel:
     """Takes no time, so that all of a turn is the engine's share."""
 
     async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
-        yield Replied(_REPLY)
+        about = re.search(r"deployment (\d+)", run.occasion.text)
+        used = TokensUsed(3000, 50)
+        yield used
+        if about is None:
+            yield Replied(_REPLY)
+            return
+        number, is_look = int(about[1]), run.occasion.cause != "person"
+        if is_look and number % 2 == 0:
+            yield Replied(f"{news_of(number)}\n\nState: done")
+            return
+        tool = next(tool for tool in run.tools if tool.name == "schedule_check_in")
+        arguments = {"delay_seconds": 3600, "waiting_on": about[0], "reason": "it has 40 steps"}
+        yield ToolStarted("1", tool.name, arguments)
+        yield ToolFinished("1", await tool.call(arguments))
+        await run.take_steering()
+        yield used
+        yield Replied(news_of(number) if is_look else _PROMISE)
 
 
 class Checkback:
+    waits_table = "wait"
+
     def __init__(self, engine: Engine, database: Path, conversations: Sequence[str]) -> None:
         self._engine = engine
         self._database = database
@@ -83,8 +109,24 @@ class Checkback:
         await waits.add_schedule(self._engine.ctx, conversation, asked)
 
     def multiply(self, times: int) -> None:
-        changes = {"id": "copy || '-' || id", "due_at": "due_at + copy"}
-        copy_rows(self._database, "schedule", "status = 'armed'", times, changes)
+        copy_schedules(self._database, times)
+
+    async def arm_check_ins(self, count: int) -> float:
+        """A person asks for each, and the agent arms it. SQL then gives them all one due time."""
+        db, inbox = self._engine.ctx.db, self._engine.inboxes[_PLATFORM]
+        for first in range(0, count, _ASKED_AT_ONCE):
+            numbers = range(first, min(count, first + _ASKED_AT_ONCE))
+            await asyncio.gather(*(inbox.receive(_request(number)) for number in numbers))
+        while await db.read(_is_busy):  # noqa: ASYNC110
+            await asyncio.sleep(0.5)
+        due_at = time.time() + 2
+
+        def bring_forward(tx: Transaction) -> None:
+            tx.session.execute(sql(f"UPDATE {self.waits_table} SET due_at = :at"), {"at": due_at})
+            tx.signal("timers")
+
+        await db.write(bring_forward)
+        return due_at
 
     async def say(self, text: str) -> None:
         await self._engine.inboxes[_PLATFORM].receive(Said(new_id("e"), _PLACES[0], _PERSON, text))
@@ -101,6 +143,17 @@ class Checkback:
                 here.tx.add(_finished_turn(here, text, began))
 
         await write_in(self._engine.ctx, self._conversations[0], fill)
+
+
+def _request(number: int) -> Said:
+    place = Place(f"alert-{number}", f"channel-{number % CONVERSATIONS}")
+    return Said(new_id("e"), place, _PERSON, f"Keep an eye on deployment {number}, please.")
+
+
+def _is_busy(tx: Transaction) -> bool:
+    turns = "SELECT 1 FROM turn WHERE status IN ('queued', 'running')"
+    posts = "SELECT 1 FROM message WHERE outbox IS NOT NULL"
+    return any(tx.session.execute(sql(query)).first() for query in (turns, posts))
 
 
 def _finished_turn(here: Conversation, text: str, at: float) -> Turn:
@@ -125,6 +178,7 @@ async def enter(folder: Path, deliver: Deliver) -> AsyncIterator[Checkback]:
     os.environ["CHECKBACK_HOME"] = str(folder)
     os.environ["CHECKBACK_ALLOW"] = f"{_PLATFORM}:{_PERSON.id}"
     os.environ["CHECKBACK_MODEL"] = "openai:instant"
+    os.environ["CHECKBACK_MAX_WAITS_PER_PERSON"] = "10000"
     with chdir(folder):  # away from any .env
         config = configure()
     async with assemble(config, Clock()) as parts:

@@ -1,4 +1,4 @@
-"""DBOS, with a workflow of one step for each reminder.
+"""DBOS, with a workflow of one step for each reminder, and one of several for each check-in.
 
 DBOS looks at delayed workflows once a second, so only those that are far off are delayed. The
 others are started at once and sleep durably, which is its most punctual way.
@@ -13,9 +13,10 @@ from pathlib import Path
 from dbos import DBOS, SetEnqueueOptions
 from sqlalchemy import Engine, event
 
-from benchmarks.speed.contestants import Deliver, Reminder, copy_rows, make_durable
+from benchmarks.speed.contestants import Deliver, Reminder, copy_rows, make_durable, news_of
 
 _NEAR = 3600
+_SECONDS_TO_ARM_ONE = 0.025
 
 
 class Peer:
@@ -34,7 +35,23 @@ class Peer:
             await DBOS.sleep_async(max(0, due_at - time.time()))
             await post(text)
 
-        self._remind = remind
+        @DBOS.step()
+        async def store(text: str) -> str:
+            """DBOS stores what a step returns, so that stands for a table of our own."""
+            return text
+
+        @DBOS.workflow()
+        async def check_in(number: int, due_at: float) -> None:
+            await DBOS.sleep_async(max(0, due_at - time.time()))
+            await store(f"Look at deployment {number}.")  # the prompt
+            await store("3000 tokens in, 50 out")  # the model's answer
+            if number % 2:
+                with SetEnqueueOptions(delay_seconds=_NEAR):
+                    await self._queue.enqueue_async(check_in, number, due_at + _NEAR)
+                await store("3000 tokens in, 50 out")
+            await post(await store(news_of(number)))
+
+        self._remind, self._check_in = remind, check_in
         DBOS.launch()
         self._queue = DBOS.register_queue("reminders")
 
@@ -45,6 +62,12 @@ class Peer:
         else:
             with SetEnqueueOptions(delay_seconds=left - _NEAR):
                 await self._queue.enqueue_async(self._remind, *arguments)
+
+    async def arm_check_ins(self, count: int) -> float:
+        due_at = time.time() + count * _SECONDS_TO_ARM_ONE
+        for number in range(count):
+            await DBOS.start_workflow_async(self._check_in, number, due_at)
+        return due_at
 
     def multiply(self, times: int) -> None:
         changes = {
