@@ -4,19 +4,24 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, TypeVar
 
-from sqlmodel import Session
+from sqlalchemy import bindparam
+from sqlalchemy.orm import class_mapper
+from sqlmodel import Session, SQLModel, select
 
 from storage.columns import new_id
 from storage.engines import open_engine, sqlite_file
 from storage.errors import StorageError as StorageError
 from storage.errors import is_outage, lost_race, unavailable
+from storage.gathering import Gathered
 from storage.membership import Membership
 from storage.signals import Signal, Signals
 from storage.transaction import Transaction
 
 T = TypeVar("T")
+RowT = TypeVar("RowT", bound=SQLModel)
 
 _MOST_TRIES = 5
 
@@ -28,6 +33,12 @@ class _Write:
     locks: str | None
     result: Any = None
     error: Exception | None = None
+
+
+@cache
+def _by_keys(table: type[SQLModel]) -> Any:
+    (key,) = class_mapper(table).primary_key
+    return select(key, table).where(key.in_(bindparam("keys")))
 
 
 class Database:
@@ -43,6 +54,7 @@ class Database:
         self._read_engine = open_engine(url, writer=False, node=self.node)
         self._writer = ThreadPoolExecutor(1, "database-writer")
         self._readers = ThreadPoolExecutor(2, "database-reader")
+        self._getters: dict[type[SQLModel], Gathered[object, Any]] = {}
         self._waiting: list[_Write] = []
         self._committing: asyncio.Task[None] | None = None
 
@@ -71,6 +83,13 @@ class Database:
             self._note_outage(error)
             raise
 
+    async def get(self, table: type[RowT], key: object) -> RowT | None:
+        """One row, to be read and not changed. Those who ask at the same time share a query."""
+        if table not in self._getters:
+            self._getters[table] = Gathered(partial(self._get_all, table))
+        row: RowT | None = await self._getters[table](key)
+        return row
+
     async def flush(self) -> None:
         """Return once no write is waiting."""
         if self._committing:
@@ -82,6 +101,10 @@ class Database:
         self._readers.shutdown()
         self.engine.dispose()
         self._read_engine.dispose()
+
+    async def _get_all(self, table: type[SQLModel], keys: Sequence[object]) -> list[Any]:
+        found = await self.read(lambda tx: dict(tx.all(_by_keys(table), keys=keys)))
+        return [found.get(key) for key in keys]
 
     def _membership(self) -> Membership:
         if not self.shared:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, bindparam, func, insert
+from sqlalchemy import ColumnElement, Integer, bindparam, func, insert
 from sqlalchemy.orm.exc import StaleDataError
 from sqlmodel import Session, SQLModel, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from storage.loaded import Loaded
 from storage.postgres import notify, take_turns
 from storage.queries.allowances import Allowances
 from storage.queries.asks import Asks
@@ -38,6 +39,9 @@ T = TypeVar("T")
 RowT = TypeVar("RowT", bound=SQLModel)
 
 _EMIT, _RECORD = insert(Event), insert(Transition)
+_SETTINGS = select(Setting).where(
+    func.substr(Setting.key, 1, bindparam("length", type_=Integer)) == bindparam("prefix")
+)
 
 
 @cache
@@ -55,6 +59,8 @@ class Transaction:
         self._batched = batched
         self.signals: set[Signal] = set()
         self._locked: dict[str, ConversationRow] = {}
+        self.loaded = Loaded(session, self._locked.keys())
+        self._settings: dict[str, dict[str, str]] = {}
         self._events: list[dict[str, Any]] = []
         self._transitions: list[dict[str, Any]] = []
         self._afterwards: list[Callable[[], object]] = []
@@ -80,6 +86,10 @@ class Transaction:
         self.uploads = Uploads(self)
         self.waits = Waits(self)
 
+    @property
+    def locked(self) -> Collection[str]:
+        return self._locked.keys()
+
     def get(self, table: type[RowT], key: object) -> RowT | None:
         return self.session.get(table, key)
 
@@ -102,6 +112,13 @@ class Transaction:
         if isinstance(row, ConversationRow):
             self.session.flush()  # so that `lock` finds it
         return row
+
+    def delete(self, row: SQLModel) -> None:
+        self.loaded.forget(row)
+        if row in self.session.new:
+            self.session.expunge(row)
+        else:
+            self.session.delete(row)
 
     def flush(self) -> None:
         self.session.flush()
@@ -130,6 +147,7 @@ class Transaction:
 
     def remove(self, conversation: ConversationRow) -> None:
         self._locked.pop(conversation.id, None)
+        self.loaded.forget_conversation(conversation.id)
         self.session.delete(conversation)
         self.session.flush()
 
@@ -138,16 +156,20 @@ class Transaction:
         return setting.value if setting else None
 
     def remember(self, key: str, value: str) -> None:
+        self._settings.clear()
         self.session.merge(Setting(key=key, value=value))
 
     def recall_all(self, prefix: str) -> dict[str, str]:
-        """By the rest of their keys."""
-        query = select(Setting).where(col(Setting.key).startswith(prefix, autoescape=True))
-        return {found.key.removeprefix(prefix): found.value for found in self.all(query)}
+        """By the rest of their keys. Every turn asks for the budgets, so they are read once."""
+        if prefix not in self._settings:
+            rows = self.all(_SETTINGS, prefix=prefix, length=len(prefix))
+            self._settings[prefix] = {row.key.removeprefix(prefix): row.value for row in rows}
+        return dict(self._settings[prefix])
 
     def forget(self, key: str) -> bool:
         """Whether it was there."""
         if setting := self.get(Setting, key):
+            self._settings.clear()
             self.session.delete(setting)
         return setting is not None
 
@@ -184,6 +206,7 @@ class Transaction:
             take_turns(connection, "events")
             connection.execute(_EMIT, self._events)
         self.session.commit()
+        self.loaded.clear()
         for note in self._afterwards:
             note()
 

@@ -18,7 +18,14 @@ from typing import Any
 
 import psutil
 
-from benchmarks.speed.contestants import CALLERS, CONVERSATIONS, Contestant, Looker, Reminder, news_of
+from benchmarks.speed.contestants import (
+    CALLERS,
+    CONVERSATIONS,
+    Contestant,
+    Looker,
+    Reminder,
+    news_of,
+)
 
 Figures = dict[str, float]
 

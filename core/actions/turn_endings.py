@@ -81,7 +81,7 @@ def is_routine(here: Conversation, turn: Turn) -> bool:
     if turn.cause not in (Cause.CHECK_IN, Cause.ESTIMATE, Cause.SCHEDULE) or turn.steered:
         return False
     return not turn.quoted and all(
-        step.failed or step.tool not in _ACTS for step in here.tx.steps.of([turn.id])
+        step.failed or step.tool not in _ACTS for step in here.tx.steps.of_turn(turn.id)
     )
 
 

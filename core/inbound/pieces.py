@@ -36,7 +36,7 @@ def turns_to_join(
         and (said.is_piece or turn.not_before is not None)
         and abs((said.sent_at or now) - (turn.sent_at or turn.created_at)) <= _SENT_WITHIN
         and turn.claims <= _MOST_RESTARTS
-        and not (turn.claims and (tx.steps.of([turn.id]) or tx.asks.of_turn(turn.id)))
+        and not (turn.claims and (tx.steps.of_turn(turn.id) or tx.asks.of_turn(turn.id)))
     ]
 
 

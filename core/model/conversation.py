@@ -302,7 +302,7 @@ def lock(ctx: Context, tx: Transaction, conversation_id: str) -> Conversation:
 
 
 async def write_in(ctx: Context, conversation_id: str, work: Callable[[Conversation], T]) -> T:
-    return await ctx.db.write(lambda tx: work(lock(ctx, tx, conversation_id)))
+    return await ctx.db.write(lambda tx: work(lock(ctx, tx, conversation_id)), conversation_id)
 
 
 def open_conversation(

@@ -123,6 +123,7 @@ def unfinished(here: Conversation) -> list[Turn]:
 def start(here: Conversation, turn: Turn) -> None:
     if turn.cause == Cause.PERSON and not turn.claims and _waited_for_a_reply(here, turn):
         here.move_to_end(turn.message_number)
+    here.tx.turns.make_way_for(turn)
     turn.claims += 1
     turn.node = here.ctx.node
     turn.started_at = turn.started_at or here.now

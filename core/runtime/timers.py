@@ -1,8 +1,9 @@
 """Sleeps until a wait, a schedule or a ping is due, and fires it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 from core.actions import late_pings, members
 from core.clock import Clock
@@ -11,11 +12,14 @@ from core.model.conversation import Conversation
 from core.schedules import firing, lifecycle
 from core.waits.kind import kind_of
 from storage.queries import pending_pings, schedules, waits
+from storage.queries.base import Soonest, Timers
+from storage.tables import ConversationRow, Wait
 from storage.transaction import Transaction
 
 # Sleeping follows the steady clock, which stands still while a laptop's lid is shut.
 _LONGEST_SLEEP = 1.0
 _WAIT_FOR_OTHER_NODE = 0.05
+SOONEST = Soonest(waits.ARMED, waits.RETRIES, schedules.ARMED, pending_pings.DUE)
 
 
 async def run_timers(ctx: Context, caught_up: asyncio.Event, on_tick: Callable[[], None]) -> None:
@@ -23,9 +27,10 @@ async def run_timers(ctx: Context, caught_up: asyncio.Event, on_tick: Callable[[
         while True:
             await caught_up.wait()
             changed.clear()
-            moment = await ctx.db.read(_next_moment)
+            moments = await ctx.db.read(SOONEST.read)
+            moment = min(moments.values(), default=None)
             is_due = await sleep_until(ctx.clock, moment, changed, on_tick) and caught_up.is_set()
-            if is_due and not await ctx.db.write(partial(fire_due, ctx)):
+            if is_due and not await ctx.db.write(partial(fire_due, ctx, moments)):
                 await give_way(ctx.clock, changed)
 
 
@@ -51,15 +56,24 @@ async def give_way(clock: Clock, changed: asyncio.Event) -> None:
     await clock.wait(changed, _WAIT_FOR_OTHER_NODE)
 
 
-def fire_due(ctx: Context, tx: Transaction) -> bool:
-    """False if it fired nothing although something is due."""
-    fired = _fire_waits(ctx, tx) + _fire_schedules(ctx, tx) + late_pings.send_due(ctx, tx)
-    return bool(fired) or (_next_moment(tx) or float("inf")) > ctx.clock.now()
+def fire_due(ctx: Context, moments: Mapping[Timers[Any], float], tx: Transaction) -> bool:
+    """False if it fired nothing although something is due.
+
+    It looks only where `moments` shows something due. What was armed since then has signalled.
+    """
+    now, fired = ctx.clock.now(), 0
+    due = [timers for timers, moment in moments.items() if moment <= now]
+    for timers in (waits.ARMED, waits.RETRIES):
+        if timers in due:
+            fired += _fire_waits(ctx, tx, timers.lock_due(tx, now))
+    if schedules.ARMED in due:
+        fired += _fire_schedules(ctx, tx)
+    if pending_pings.DUE in due:
+        fired += late_pings.send_due(ctx, tx)
+    return bool(fired) or all(moment > now for moment in SOONEST.read(tx).values())
 
 
-def _fire_waits(ctx: Context, tx: Transaction) -> int:
-    now = ctx.clock.now()
-    due = waits.ARMED.lock_due(tx, now) + waits.RETRIES.lock_due(tx, now)
+def _fire_waits(ctx: Context, tx: Transaction, due: list[tuple[ConversationRow, Wait]]) -> int:
     for row, wait in due:
         here = Conversation(ctx, tx, row)
         kind = kind_of(here, wait)
@@ -84,9 +98,3 @@ def _fire_schedules(ctx: Context, tx: Transaction) -> int:
             ctx.metrics.timer_fired(tx, ctx.clock, "schedule", schedule.due_at)
             firing.fire(here, schedule)
     return len(due)
-
-
-def _next_moment(tx: Transaction) -> float | None:
-    timers = (waits.ARMED, waits.RETRIES, schedules.ARMED, pending_pings.DUE)
-    moments = (each.soonest(tx) for each in timers)
-    return min((moment for moment in moments if moment is not None), default=None)

@@ -23,6 +23,7 @@ class Claimed(NamedTuple):
     row: ConversationRow
     has_model: bool
     of_terminal: bool
+    thread_read_to: float | None
 
 
 def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Claimed | None:
@@ -35,6 +36,8 @@ def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Claimed | None
             continue
         if terminals.is_for_another_node(here, turn):
             continue
+        if turn.wait_id:
+            here.tx.waits.prefetch(here.id)
         if turn.claims >= _MOST_CLAIMS:
             turn_endings.fail(here, turn, "The service went down during every try at this turn.")
         elif turn_queue.was_held(turn) and not turn.claims and whose in over_budget:
@@ -43,11 +46,21 @@ def claim(here: Conversation, may_run: Callable[[Turn], bool]) -> Claimed | None
             over_budget.add(whose)
         elif turn.claims or _is_persons(here, turn) or _admit(here, turn):
             _start(here, turn)
-            of_terminal = turn.agent_id in terminals.names(here)
-            return Claimed(turn, here.row, agents.has_model(here, turn.agent_id), of_terminal)
+            return _claimed(here, turn)
         elif turn.status == TurnStatus.QUEUED:
             turn_queue.close(here, turn, TurnStatus.CANCELLED)
     return None
+
+
+def _claimed(here: Conversation, turn: Turn) -> Claimed:
+    participant = here.tx.participants.of(here.id).get(turn.agent_id)
+    return Claimed(
+        turn,
+        here.row,
+        agents.has_model(here, turn.agent_id),
+        of_terminal=turn.agent_id in terminals.names(here),
+        thread_read_to=participant.thread_read_to if participant else None,
+    )
 
 
 def _is_over_budget(here: Conversation, turn: Turn) -> bool:

@@ -39,7 +39,8 @@ def gather(here: Conversation, turn: Turn, reply: Reply, *, was_allowed: bool) -
         unanswered=not turn.job_id and bool(allowances.unanswered(here, turn)),
         ran_something=was_allowed,
         read_something=any(
-            not step.failed and "check_in" not in step.tool for step in here.tx.steps.of([turn.id])
+            not step.failed and "check_in" not in step.tool
+            for step in here.tx.steps.of_turn(turn.id)
         ),
         reported=turn.reported,
         stopped=turn.stopped.everything

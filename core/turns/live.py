@@ -47,20 +47,24 @@ class LiveTurn:
     activity: asyncio.Event = field(default_factory=asyncio.Event)
 
     async def write(self, work: Callable[[Conversation, Turn], T]) -> T:
+        conversation_id = self.turn.conversation_id
+
         def fenced(tx: Transaction) -> T:
-            row, turn = tx.lock(self.turn.conversation_id), tx.get(Turn, self.turn.id)
+            row = tx.lock(conversation_id)
+            tx.turns.running_in(conversation_id)  # one query gets the turns of a whole batch
+            turn = tx.get(Turn, self.turn.id)
             if row is None or turn is None or not self._is_ours(turn):
                 raise TurnOver
             return work(Conversation(self.ctx, tx, row), turn)
 
-        return await self.ctx.db.write(fenced)
+        return await self.ctx.db.write(fenced, locks=conversation_id)
 
     async def until_taken_away(self) -> None:
         """Raise `TurnOver` as soon as the turn is no longer ours."""
         with self.ctx.db.signals.watching("turn", str(self.turn.id)) as changed:
             while True:
                 changed.clear()
-                turn = await self.ctx.db.read(lambda tx: tx.get(Turn, self.turn.id))
+                turn = await self.ctx.db.get(Turn, self.turn.id)
                 if turn is None or not self._is_ours(turn):
                     raise TurnOver
                 await changed.wait()

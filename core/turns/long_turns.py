@@ -15,8 +15,7 @@ from core.turns import progress
 from core.turns.live import LiveTurn
 from core.workers import until_first
 from storage.states import AskKind, AskStatus, Cause, MessageKind
-from storage.tables import Ask, ConversationRow, Turn
-from storage.transaction import Transaction
+from storage.tables import Ask, Turn
 
 LABEL = "Automatic check-in"
 _MOST_UNANSWERED = 2
@@ -50,7 +49,7 @@ async def _until_due(live: LiveTurn) -> tuple[Preferences, bool]:
     with live.ctx.db.signals.calling("preferences", reread):
         while True:
             live.activity.clear()
-            current = chosen = chosen or await live.ctx.db.read(partial(_preferences, live))
+            current = chosen = chosen or await preferences.read(live.ctx, live.turn.conversation_id)
             if live.restarts != restarts:
                 since, restarts = live.active_at, live.restarts
             long_at = since + (current.run_time or math.inf)
@@ -86,10 +85,6 @@ async def _count_down(live: LiveTurn, chosen: Preferences, quiet: bool) -> bool:
     answer = partial(live.answer_to, ask_id, lapse_with=asks.SEND_NOW)
     asked = await until_first(answer(), withdraw_when_needless())
     return asked.answer == asks.SEND_NOW
-
-
-def _preferences(live: LiveTurn, tx: Transaction) -> Preferences:
-    return preferences.in_force(live.ctx, tx, tx.get(ConversationRow, live.turn.conversation_id))
 
 
 def _show_countdown(chosen: Preferences, here: Conversation, turn: Turn) -> str:

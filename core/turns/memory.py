@@ -50,7 +50,9 @@ def earlier_looks(here: Conversation, turn: Turn) -> list[str]:
     lines = []
     for look in here.tx.turns.latest_routine(turn, _LOOKS_RECALLED)[::-1]:
         ago = say_duration(here.now - (look.started_at or 0))
-        seen = [step.result for step in here.tx.steps.of([look.id]) if step.tool == "run_command"]
+        seen = [
+            step.result for step in here.tx.steps.of_turn(look.id) if step.tool == "run_command"
+        ]
         newest = " ".join("".join(seen[-1:]).split())[-_MOST_LOOK_CHARS:]
         said = read_reply(look.reply).text or newest or "nothing to report"
         lines.append(f"Your look {ago} ago: {wording.shorten(said, _MOST_LOOK_CHARS)}")

@@ -75,7 +75,7 @@ async def run_turn(ctx: Context, claimed: Claimed, slot: Slot) -> None:
 
 
 async def _answer(live: LiveTurn, claimed: Claimed) -> str:
-    await thread.catch_up(live, claimed.row)
+    await thread.catch_up(live, claimed.row, claimed.thread_read_to)
     reach = live.ctx.terminals if claimed.of_terminal else None
     if reach and (reply := await terminal.answer(live, reach)) is not None:
         return reply
@@ -108,7 +108,7 @@ async def _prepare_retry(live: LiveTurn, error: RunnerError, delays: Iterator[in
 
 async def _try_once(live: LiveTurn) -> str:
     ctx, job_id = live.ctx, live.turn.job_id
-    job = await ctx.db.read(lambda tx: tx.get(Job, job_id)) if job_id else None
+    job = await ctx.db.get(Job, job_id) if job_id else None
     tail = await output.tail(ctx, job) if job else None
     told = await live.write(partial(briefing.brief, job_tail=tail))
     agent = told.agent

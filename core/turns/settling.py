@@ -29,6 +29,7 @@ _END_REASONS = {
 
 
 def settle(here: Conversation, turn: Turn, last_step: str, *, was_allowed: bool) -> None:
+    here.tx.waits.prefetch(here.id)
     reply = join_steps(turn.said, last_step)
     turn.reply, turn.said = "\n\n".join([*turn.said, last_step]).strip(), []
     turn_endings.close(here, turn, TurnStatus.DONE)
@@ -49,7 +50,7 @@ def _true_to_its_news(here: Conversation, turn: Turn, reply: Reply) -> Reply:
     """A model says `done` of a failure too, and only a success may look like one."""
     if reply.state != State.DONE or not news.is_bad(here, turn):
         return reply
-    may_have_mended_it = any(step.tool not in _READS for step in here.tx.steps.of([turn.id]))
+    may_have_mended_it = any(step.tool not in _READS for step in here.tx.steps.of_turn(turn.id))
     return reply if may_have_mended_it else replace(reply, state=State.FAILED)
 
 

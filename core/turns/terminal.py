@@ -65,7 +65,7 @@ def missed(here: Conversation, agent_id: str, link: Link) -> list[Turn]:
 
 
 def exchange(here: Conversation, turn: Turn) -> Exchange:
-    steps = here.tx.steps.of([turn.id])
+    steps = here.tx.steps.of_turn(turn.id)
     tools = (ToolUse(s.tool, s.arguments, wording.clip(s.result, _MOST_CHARS_EACH)) for s in steps)
     return Exchange(turn.prompt, tuple(tools), turn.reply)
 
@@ -108,7 +108,7 @@ def _news(
     parts = [
         _WOKEN,
         recap(here, missed(here, turn.agent_id, link)),
-        prompts.resumption(here.tx.steps.of([turn.id])),
+        prompts.resumption(here.tx.steps.of_turn(turn.id)),
         "\n".join([turn.prompt, *attached]),
     ]
     return link, told.agent, "\n\n".join(filter(None, parts))

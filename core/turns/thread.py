@@ -11,7 +11,7 @@ from core.parsing.links import points_to_a_link
 from core.ports.bridge import DeliveryError, Quote
 from core.turns.live import LiveTurn
 from storage.states import Cause
-from storage.tables import ConversationRow, Participant, Turn
+from storage.tables import ConversationRow, Turn
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ _NOT_GIVEN = (
 _NOT_READ = "[The thread could not be read just now, so you may not have seen all that was said.]"
 
 
-async def catch_up(live: LiveTurn, row: ConversationRow) -> None:
+async def catch_up(live: LiveTurn, row: ConversationRow, read_to: float | None) -> None:
     """Add it to the turn's quoted text."""
     ctx, turn = live.ctx, live.turn
     bridge = ctx.bridges.get(row.platform)
@@ -31,8 +31,7 @@ async def catch_up(live: LiveTurn, row: ConversationRow) -> None:
         return
     if not (live.has_model or points_to_a_link(turn.text)):
         return
-    participant = await ctx.db.read(lambda tx: tx.get(Participant, (row.id, turn.agent_id)))
-    after = participant.thread_read_to if participant and live.has_model else None
+    after = read_to if live.has_model else None
     try:
         async with asyncio.timeout(_TIMEOUT):
             found = await bridge.history(place_of(row), after, quoting.MOST_OF_A_THREAD)

@@ -2,16 +2,20 @@ from collections.abc import Sequence
 
 from sqlmodel import col, or_, select
 
+from storage.loaded import CONVERSATION_IDS, subset
 from storage.queries import waits
 from storage.queries.base import Queries
 from storage.tables import Allowance, Turn, Wait
 
 _IN_ORDER = select(Allowance).order_by(col(Allowance.created_at), col(Allowance.id))
+_ALL_IN = subset(Allowance, col(Allowance.conversation_id).in_(CONVERSATION_IDS))
 
 
 class Allowances(Queries):
     def for_turn(self, turn: Turn) -> Sequence[Allowance]:
         """Its own, and those of the wait that woke it, by its time or by its job's exit."""
+        if not self._tx.loaded.of_conversation(_ALL_IN, turn.conversation_id):
+            return []
         ours = select(Wait.id).where(Wait.conversation_id == turn.conversation_id)
         woke = [Wait.id == turn.wait_id] if turn.wait_id else []
         woke += [Wait.job_id == turn.job_id] if turn.job_id else []
@@ -36,4 +40,4 @@ class Allowances(Queries):
     def delete(self, conversation_id: str, request: str) -> None:
         query = select(Allowance).where(Allowance.conversation_id == conversation_id)
         for row in self._tx.all(query.where(Allowance.request == request)):
-            self._tx.session.delete(row)
+            self._tx.delete(row)

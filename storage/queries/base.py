@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from sqlalchemy import ColumnElement, String, Text, bindparam, cast, literal_column
 from sqlalchemy.orm import Mapped
 from sqlmodel import col, func, select
+from sqlmodel.sql.expression import Select
 
 from storage.columns import to_json
 from storage.tables import ConversationRow, PendingPing, Schedule, Wait
@@ -47,8 +48,8 @@ class Timers(Generic[TimerT]):
         self, table: type[TimerT], moment: Mapped[Any], waiting: ColumnElement[bool]
     ) -> None:
         due = waiting & (moment <= bindparam("until"))
-        self._soonest = select(func.min(moment)).where(waiting)
         self._backlog = select(func.count(), func.min(moment)).where(due)
+        self.soonest_query = select(func.min(moment)).where(waiting)
         owners = select(ConversationRow).join(table).where(due).order_by(moment)
         self._owners = owners.limit(_DUE_AT_ONCE).with_for_update(
             of=ConversationRow, skip_locked=True
@@ -58,7 +59,7 @@ class Timers(Generic[TimerT]):
         self._rows: Any = select(table).where(due, ours).order_by(moment).limit(_DUE_AT_ONCE)
 
     def soonest(self, tx: "Transaction") -> float | None:
-        moment: float | None = tx.all(self._soonest)[0]
+        moment: float | None = tx.all(self.soonest_query)[0]
         return moment
 
     def measure_due(self, tx: "Transaction", until: float) -> tuple[int, float | None]:
@@ -70,3 +71,16 @@ class Timers(Generic[TimerT]):
         locked = tx.take(self._owners, until=until)
         rows = tx.all(self._rows, until=until, locked=list(locked)) if locked else ()
         return [(locked[row.conversation_id], row) for row in rows]
+
+
+class Soonest:
+    """The soonest moment of each of several `Timers`, in one query."""
+
+    def __init__(self, *timers: Timers[Any]) -> None:
+        self._timers = timers
+        self._query = Select[Any](*(each.soonest_query.scalar_subquery() for each in timers))
+
+    def read(self, tx: "Transaction") -> dict[Timers[Any], float]:
+        """Those with nothing waiting are left out."""
+        moments = zip(self._timers, tx.session.connection().execute(self._query).one(), strict=True)
+        return {each: moment for each, moment in moments if moment is not None}

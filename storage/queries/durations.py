@@ -22,7 +22,7 @@ class Durations(Queries):
     ) -> None:
         self._tx.add(Duration(series=series, seconds=seconds, subject_id=subject_id, ended_at=at))
         for old in self._runs(series)[_REMEMBERED_RUNS:]:
-            self._tx.session.delete(old)
+            self._tx.delete(old)
 
     def _runs(self, series: str) -> Sequence[Duration]:
         query = select(Duration).where(Duration.series == series)

@@ -1,23 +1,38 @@
 from collections.abc import Collection, Sequence
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
+from storage.loaded import CONVERSATION_IDS, TURN_IDS, subset
 from storage.queries.base import Queries
 from storage.tables import ConversationRow, Job
 
 IS_RUNNING = col(Job.ended_at).is_(None)
 
 _RUNNING = select(Job).where(IS_RUNNING, ~col(Job.inline)).order_by(col(Job.started_at))
+_BESIDE = _RUNNING.where(
+    Job.host == bindparam("host"),
+    col(Job.remote).is_(None),
+    Job.conversation_id != bindparam("conversation_id"),
+)
+_THEIRS = col(Job.conversation_id).in_(CONVERSATION_IDS)
+_RUNNING_IN = subset(
+    Job,
+    _THEIRS,
+    IS_RUNNING,
+    ~col(Job.inline),
+    includes=lambda job: job.ended_at is None and not job.inline,
+)
+_OF_TURNS = subset(Job, _THEIRS, col(Job.turn_id).in_(TURN_IDS))
 
 
 class Jobs(Queries):
     def running_in(self, conversation_id: str) -> Sequence[Job]:
-        return self._tx.all(_RUNNING.where(Job.conversation_id == conversation_id))
+        return _in_order(self._tx.loaded.of_conversation(_RUNNING_IN, conversation_id))
 
     def running_beside(self, conversation_id: str, host: str) -> Sequence[Job]:
         """Those of other conversations, on this very machine."""
-        here = Job.host == host, col(Job.remote).is_(None)
-        return self._tx.all(_RUNNING.where(*here, Job.conversation_id != conversation_id))
+        return self._tx.all(_BESIDE, conversation_id=conversation_id, host=host)
 
     def running_anywhere(self, most: int) -> Sequence[Job]:
         return self._tx.all(_RUNNING.limit(most))
@@ -50,10 +65,14 @@ class Jobs(Queries):
         return self._tx.all(query.order_by(~IS_RUNNING, col(Job.started_at).desc()).limit(most))
 
     def started_in(self, conversation_id: str, turn_id: int) -> Sequence[Job]:
-        query = select(Job).where(Job.conversation_id == conversation_id, Job.turn_id == turn_id)
-        return self._tx.all(query.order_by(col(Job.started_at)))
+        found = self._tx.loaded.of_turn(_OF_TURNS, turn_id)
+        return _in_order([job for job in found if job.conversation_id == conversation_id])
 
     def ended_between(self, host: str, after: float, before: float, most: int) -> Sequence[Job]:
         ended = col(Job.ended_at)
         query = select(Job).where(Job.host == host, ended > after, ended < before)
         return self._tx.all(query.order_by(ended).limit(most))
+
+
+def _in_order(jobs: list[Job]) -> list[Job]:
+    return sorted(jobs, key=lambda job: job.started_at)

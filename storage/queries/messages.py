@@ -15,6 +15,16 @@ _IS_SHOWN = (col(Message.kind) != MessageKind.PROGRESS) & ~col(Message.deleted)
 _IN = select(Message).where(Message.conversation_id == bindparam("conversation_id"))
 _AFTER = _IN.where(bindparam("after") < _NUMBER).order_by(_NUMBER)
 _WITH_BUTTONS = _AFTER.where(cast(Message.buttons, Text) != "[]")
+_WITH_NO_TURN = _AFTER.where(
+    col(Message.kind).in_([MessageKind.REMINDER, MessageKind.REPLY, MessageKind.NOTICE]),
+    col(Message.turn_id).is_(None),
+)
+_LATER_STATUS = _AFTER.where(
+    _IS_OWED,
+    Message.outbox == "send",
+    Message.kind == MessageKind.STATUS,
+    col(Message.subject_id).is_not_distinct_from(bindparam("subject_id")),
+).limit(1)
 
 
 def _next_owed() -> Any:
@@ -50,9 +60,7 @@ class Messages(Queries):
         return self._tx.all(query.limit(most), conversation_id=conversation_id)
 
     def posted_with_no_turn(self, conversation_id: str, after: int) -> Sequence[Message]:
-        kinds = (MessageKind.REMINDER, MessageKind.REPLY, MessageKind.NOTICE)
-        query = _AFTER.where(col(Message.kind).in_(kinds), col(Message.turn_id).is_(None))
-        return self._tx.all(query, conversation_id=conversation_id, after=after)
+        return self._tx.all(_WITH_NO_TURN, conversation_id=conversation_id, after=after)
 
     def has_any_from_a_turn(self, conversation_id: str, after: int) -> bool:
         query = _AFTER.where(col(Message.turn_id).is_not(None))
@@ -122,11 +130,8 @@ class Messages(Queries):
         return self._tx.session.exec(query.order_by(after >= _NUMBER, _NUMBER).limit(1)).first()
 
     def has_later_status_owed(self, status: Message) -> bool:
-        later = _AFTER.where(_IS_OWED, Message.outbox == "send", Message.kind == MessageKind.STATUS)
-        same = later.where(Message.subject_id == status.subject_id)
-        return bool(
-            self._tx.first(same, conversation_id=status.conversation_id, after=status.number)
-        )
+        same = {"conversation_id": status.conversation_id, "subject_id": status.subject_id}
+        return bool(self._tx.all(_LATER_STATUS, after=status.number, **same))
 
     def conversations_owed(self, platform: str) -> Sequence[ConversationRow]:
         owed = col(ConversationRow.id).in_(select(Message.conversation_id).where(_IS_OWED))

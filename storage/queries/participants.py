@@ -25,7 +25,8 @@ class Participants(Queries):
 
     def of(self, conversation_id: str) -> dict[str, Participant]:
         """By agent."""
-        self.prefetch([conversation_id])
+        if conversation_id not in self._read:
+            self.prefetch({conversation_id, *self._tx.locked})
         return self._read[conversation_id]
 
     def get_or_add(self, conversation_id: str, agent_id: str) -> Participant:

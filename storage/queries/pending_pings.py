@@ -1,8 +1,10 @@
+import math
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, true
+from sqlalchemy import true
 from sqlmodel import col, select
 
+from storage.loaded import CONVERSATION_IDS, subset
 from storage.queries.base import Queries, Timers
 from storage.states import PingKind
 from storage.tables import PendingPing
@@ -10,12 +12,13 @@ from storage.tables import PendingPing
 DUE = Timers(PendingPing, col(PendingPing.due_at), true())
 
 _IN_ORDER = select(PendingPing).order_by(col(PendingPing.id))
-_IN = _IN_ORDER.where(PendingPing.conversation_id == bindparam("conversation_id"))
+_IN = subset(PendingPing, col(PendingPing.conversation_id).in_(CONVERSATION_IDS))
 
 
 class PendingPings(Queries):
     def of(self, conversation_id: str) -> Sequence[PendingPing]:
-        return self._tx.all(_IN, conversation_id=conversation_id)
+        found = self._tx.loaded.of_conversation(_IN, conversation_id)
+        return sorted(found, key=lambda ping: ping.id or math.inf)
 
     def held_for(self, person_id: str) -> Sequence[PendingPing]:
         theirs = PendingPing.person_id == person_id, PendingPing.kind == PingKind.HELD
@@ -23,4 +26,4 @@ class PendingPings(Queries):
 
     def delete(self, pings: Sequence[PendingPing]) -> None:
         for ping in pings:
-            self._tx.session.delete(ping)
+            self._tx.delete(ping)

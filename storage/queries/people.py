@@ -9,6 +9,9 @@ from storage.tables import Member, Person
 
 _BY_IDS = select(Person).where(col(Person.id).in_(bindparam("ids")))
 _IN_ORDER = select(Person).order_by(col(Person.id))
+_MEMBERS = _IN_ORDER.where(
+    col(Person.id).in_(select(Member.person_id).where(Member.conversation_id == bindparam("id")))
+)
 
 
 class People(Queries):
@@ -32,8 +35,7 @@ class People(Queries):
         return person
 
     def members_of(self, conversation_id: str) -> Sequence[Person]:
-        members = select(Member.person_id).where(Member.conversation_id == conversation_id)
-        return self._tx.all(_IN_ORDER.where(col(Person.id).in_(members)))
+        return self._tx.all(_MEMBERS, id=conversation_id)
 
     def on(self, platform: str) -> Sequence[Person]:
         theirs = col(Person.id).startswith(f"{platform}:", autoescape=True)

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from sqlmodel import col, func, select, update
 
+from storage.loaded import CONVERSATION_IDS, TURN_IDS, subset
 from storage.queries.base import Queries, Timers, fixed, is_followed_by
 from storage.states import EndReason, ScheduleStatus
 from storage.tables import Schedule
@@ -9,6 +10,12 @@ from storage.tables import Schedule
 OPEN = (ScheduleStatus.ARMED, ScheduleStatus.PAUSED)
 IS_OPEN = col(Schedule.status).in_(OPEN)
 ARMED = Timers(Schedule, col(Schedule.due_at), col(Schedule.status) == fixed(ScheduleStatus.ARMED))
+
+_OF_TURNS = subset(
+    Schedule,
+    col(Schedule.conversation_id).in_(CONVERSATION_IDS),
+    col(Schedule.turn_id).in_(TURN_IDS),
+)
 
 
 class Schedules(Queries):
@@ -36,9 +43,9 @@ class Schedules(Queries):
     def made_in(
         self, conversation_id: str, turn_id: int, *, even_fired: bool = False
     ) -> Sequence[Schedule]:
-        counts = col(Schedule.status).in_((*OPEN, ScheduleStatus.FIRED)) if even_fired else IS_OPEN
-        query = select(Schedule).where(Schedule.conversation_id == conversation_id, counts)
-        return self._tx.all(query.where(Schedule.turn_id == turn_id))
+        counted = (*OPEN, ScheduleStatus.FIRED) if even_fired else OPEN
+        found = self._tx.loaded.of_turn(_OF_TURNS, turn_id)
+        return [s for s in found if s.conversation_id == conversation_id and s.status in counted]
 
     def count_open_for(self, person_id: str) -> int:
         return self._tx.count(Schedule, Schedule.requester_id == person_id, IS_OPEN)

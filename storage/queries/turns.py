@@ -1,8 +1,10 @@
 from collections.abc import Sequence
 
 from sqlalchemy import Text, bindparam, case, cast, exists
+from sqlalchemy.orm.attributes import instance_state
 from sqlmodel import col, func, or_, select
 
+from storage.loaded import CONVERSATION_IDS, subset
 from storage.queries.base import Queries, fixed
 from storage.states import Cause, TurnStatus
 from storage.tables import Node, Turn
@@ -11,17 +13,34 @@ IS_RUNNING = col(Turn.status) == fixed(TurnStatus.RUNNING)
 _IS_QUEUED = col(Turn.status) == fixed(TurnStatus.QUEUED)
 
 _IN = select(Turn).where(Turn.conversation_id == bindparam("conversation_id"))
-_QUEUED_IN, _RUNNING_IN = _IN.where(_IS_QUEUED), _IN.where(IS_RUNNING)
+_THEIRS = col(Turn.conversation_id).in_(CONVERSATION_IDS)
+_QUEUED = subset(Turn, _THEIRS, _IS_QUEUED, includes=lambda t: t.status == TurnStatus.QUEUED)
+_RUNNING = subset(Turn, _THEIRS, IS_RUNNING, includes=lambda t: t.status == TurnStatus.RUNNING)
 _LATEST_IN = _IN.where(col(Turn.started_at).is_not(None)).order_by(col(Turn.id).desc())
-_SEARCHED = 20
+_NOTABLE = _LATEST_IN.where(Turn.id > bindparam("after"), ~col(Turn.routine)).limit(
+    bindparam("most")
+)
+_RECENT = _LATEST_IN.limit(20)
+_SAID = (
+    _IN.where(Turn.id > bindparam("after"), Turn.cause == Cause.PERSON)
+    .where(Turn.status != TurnStatus.QUEUED, Turn.prompt != "")
+    .order_by(col(Turn.id).desc())
+    .limit(bindparam("most"))
+)
 
 
 class Turns(Queries):
     def queued_in(self, conversation_id: str) -> Sequence[Turn]:
-        return self._tx.all(_QUEUED_IN, conversation_id=conversation_id)
+        return self._tx.loaded.of_conversation(_QUEUED, conversation_id)
 
     def running_in(self, conversation_id: str) -> Turn | None:
-        return next(iter(self._tx.all(_RUNNING_IN, conversation_id=conversation_id)), None)
+        return next(iter(self._tx.loaded.of_conversation(_RUNNING, conversation_id)), None)
+
+    def make_way_for(self, turn: Turn) -> None:
+        """Only one turn may be running, so the end of the one before has to be written first."""
+        others = self._tx.loaded.seen(Turn, turn.conversation_id)
+        if any(other is not turn and instance_state(other).modified for other in others):
+            self._tx.flush()
 
     def running_anywhere(self) -> Sequence[Turn]:
         return self._tx.all(select(Turn).where(IS_RUNNING))
@@ -55,8 +74,7 @@ class Turns(Queries):
 
     def notable_after(self, conversation_id: str, after: int, most: int) -> Sequence[Turn]:
         """The latest first, without the routine ones."""
-        query = _LATEST_IN.where(Turn.id > after, ~col(Turn.routine))
-        return self._tx.all(query.limit(most), conversation_id=conversation_id)
+        return self._tx.all(_NOTABLE, conversation_id=conversation_id, after=after, most=most)
 
     def ended_for(
         self, conversation_id: str, agent_id: str, started_after: float, most: int
@@ -77,7 +95,7 @@ class Turns(Queries):
 
     def latest_routine(self, turn: Turn, most: int) -> list[Turn]:
         """Among the latest turns, the routine ones of the same wait or schedule, if it has one."""
-        latest = self._tx.all(_LATEST_IN.limit(_SEARCHED), conversation_id=turn.conversation_id)
+        latest = self._tx.all(_RECENT, conversation_id=turn.conversation_id)
         looks = (
             t
             for t in latest
@@ -93,10 +111,7 @@ class Turns(Queries):
 
     def said_since(self, conversation_id: str, turn_id: int, most: int) -> Sequence[Turn]:
         """People's messages that have reached an agent, the latest first."""
-        heard = Turn.status != TurnStatus.QUEUED, Turn.prompt != ""
-        query = _IN.where(Turn.id > turn_id, Turn.cause == Cause.PERSON, *heard)
-        latest = query.order_by(col(Turn.id).desc()).limit(most)
-        return self._tx.all(latest, conversation_id=conversation_id)
+        return self._tx.all(_SAID, conversation_id=conversation_id, after=turn_id, most=most)
 
     def latest_failed(self, conversation_id: str) -> Turn | None:
         """Of those whose failure the thread is told of."""

@@ -5,6 +5,7 @@ from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 from sqlmodel.sql.expression import Select
 
+from storage.loaded import CONVERSATION_IDS, subset
 from storage.queries.base import Queries, Timers, fixed, is_followed_by
 from storage.states import PauseReason, WaitStatus
 from storage.tables import ConversationRow, Job, Wait
@@ -13,7 +14,12 @@ IS_OPEN = col(Wait.status).in_([status for status in WaitStatus if status != Wai
 
 _DUE_AT, _PROBE_AT = col(Wait.due_at), col(Wait.probe_at)
 _OPEN = select(Wait).where(IS_OPEN).order_by(_DUE_AT, col(Wait.created_at))
-_OPEN_IN = _OPEN.where(Wait.conversation_id == bindparam("conversation_id"))
+_OPEN_IN = subset(
+    Wait,
+    col(Wait.conversation_id).in_(CONVERSATION_IDS),
+    IS_OPEN,
+    includes=lambda wait: wait.status != WaitStatus.ENDED,
+)
 
 ARMED = Timers(Wait, _DUE_AT, col(Wait.status) == fixed(WaitStatus.ARMED))
 _TIMED_PAUSES = [fixed(PauseReason.MODEL_OUTAGE), fixed(PauseReason.SIDE_QUESTION)]
@@ -43,7 +49,12 @@ class Soonest(NamedTuple):
 class Waits(Queries):
     def open_in(self, conversation_id: str) -> Sequence[Wait]:
         """Soonest first."""
-        return self._tx.all(_OPEN_IN, conversation_id=conversation_id)
+        found = self._tx.loaded.of_conversation(_OPEN_IN, conversation_id)
+        return sorted(found, key=lambda wait: (wait.due_at, wait.created_at))
+
+    def prefetch(self, conversation_id: str) -> None:
+        """Getting an open one by its id then needs no query."""
+        self._tx.loaded.of_conversation(_OPEN_IN, conversation_id)
 
     def open_anywhere(self, most: int) -> Sequence[Wait]:
         return self._tx.all(_OPEN.limit(most))

@@ -117,7 +117,7 @@ class Checkback:
         for first in range(0, count, _ASKED_AT_ONCE):
             numbers = range(first, min(count, first + _ASKED_AT_ONCE))
             await asyncio.gather(*(inbox.receive(_request(number)) for number in numbers))
-        while await db.read(_is_busy):  # noqa: ASYNC110
+        while await db.read(_is_busy):
             await asyncio.sleep(0.5)
         due_at = time.time() + 2
 

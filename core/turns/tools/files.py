@@ -51,7 +51,7 @@ async def _send(call: Call, asked: SendFile) -> str:
 
     def post(here: Conversation, turn: Turn) -> str:
         # After a crash or an error the agent may ask again for what it has already sent.
-        if any(step.result == sent for step in here.tx.steps.of([turn.id])):
+        if any(step.result == sent for step in here.tx.steps.of_turn(turn.id)):
             return f"{file['name']} was already sent in this turn, and was not sent again."
         files.send(here, turn.agent_id, asked.text or "", [file])
         return sent

@@ -151,7 +151,7 @@ def _note_call(shown: str, approval: Approval, here: Conversation, turn: Turn) -
 
 
 def _note_result(call: Call, outcome: ToolResult, here: Conversation, turn: Turn) -> None:
-    for step in here.tx.steps.of([turn.id]):
+    for step in here.tx.steps.of_turn(turn.id):
         is_this_call = (step.tool, step.arguments) == (call.tool, call.arguments)
         if is_this_call and step.result == _NO_RESULT_YET:
             step.result, step.failed = wording.clip(outcome.text, _MOST_CHARS_KEPT), outcome.failed

@@ -64,7 +64,7 @@ async def test_timer_whose_transaction_is_undone_is_not_counted(world):
     world.clock.jump(60)
 
     def fire_and_fail(tx):
-        assert timers.fire_due(world.ctx, tx)
+        assert timers.fire_due(world.ctx, timers.SOONEST.read(tx), tx)
         raise LookupError
 
     with pytest.raises(LookupError):
