@@ -49,6 +49,9 @@ from storage.opening import opened
 
 ModelRunner = ApiRunner | ClaudeRunner | CodexRunner | AcpRunner
 
+# With the default of 700, a batch's rows are walked again and again while they are in use.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+
 
 @dataclass(frozen=True, slots=True)
 class Configuration:
@@ -171,6 +174,8 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
         )
         gc.freeze()  # or each full collection would stop everything to walk all that was imported
         stack.callback(gc.unfreeze)
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         yield Parts(ctx, bridges, runners, mcp)
 
 

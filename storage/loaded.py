@@ -25,7 +25,7 @@ TURN_IDS: BindParameter[list[int]] = bindparam("turn_ids", expanding=True)
 _ROWS = "rows"  # the key in `Session.info`
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True)
 class Subset(Generic[RowT]):
     """Some of a table's rows. `query` and `includes` have to say the same, in SQL and in Python."""
 
@@ -46,36 +46,45 @@ class Loaded:
         """`locked` grows as the transaction takes its locks."""
         self._session = session
         self._locked = locked
-        self._read: defaultdict[Subset[Any], set[str | int]] = defaultdict(set)
+        self._read: defaultdict[object, set[str | int]] = defaultdict(set)
         self._rows: defaultdict[tuple[type, str], list[Any]] = defaultdict(list)
         session.info[_ROWS] = self._rows
 
     def of_conversation(self, wanted: Subset[RowT], conversation_id: str) -> list[RowT]:
         """In no order."""
         if conversation_id not in self._locked:
-            return self._query(wanted, [conversation_id])
-        if conversation_id not in (read := self._read[wanted]):
+            return self._query(wanted.query, [conversation_id])
+        if conversation_id not in (read := self._read[wanted.query]):
             unread = [key for key in self._locked if key not in read]
             with self._session.no_autoflush:
-                self._query(wanted, unread)
+                self._query(wanted.query, unread)
             read.update(unread)
         return [row for row in self._rows[wanted.table, conversation_id] if wanted.includes(row)]
 
     def of_turn(self, wanted: Subset[RowT], turn_id: int) -> list[RowT]:
-        """In no order. Those of the other running turns are read with them."""
+        """In no order."""
         if (turn := self._session.get(Turn, turn_id)) is None:
             return []
         if turn.conversation_id not in self._locked:
-            return self._query(wanted, [turn.conversation_id], [turn_id])
-        if turn_id not in (read := self._read[wanted]):
+            return self._query(wanted.query, [turn.conversation_id], [turn_id])
+        self.read_for_turn(wanted.query, turn)
+        rows = self._rows[wanted.table, turn.conversation_id]
+        return [row for row in rows if row.turn_id == turn_id and wanted.includes(row)]
+
+    def read_for_turn(self, query: Any, turn: Turn) -> None:
+        """Once for each turn. The other running turns are read for at the same time."""
+        if turn.id not in (read := self._read[query]):
             others = (other for key in self._locked for other in self._rows[Turn, key])
             running = (other for other in others if other.status == TurnStatus.RUNNING)
             unread = {t.id: t.conversation_id for t in (turn, *running) if t.id not in read}
             with self._session.no_autoflush:
-                self._query(wanted, list(unread.values()), list(unread))
+                self._query(query, list(unread.values()), list(unread))
             read.update(unread)
-        rows = self._rows[wanted.table, turn.conversation_id]
-        return [row for row in rows if row.turn_id == turn_id and wanted.includes(row)]
+
+    def flush_changes(self, table: type[SQLModel], conversation_id: str) -> None:
+        """Flush only if rows of this table have changed in this conversation."""
+        if any(is_changed(row) for row in self._rows[table, conversation_id]):
+            self._session.flush()
 
     def seen(self, table: type[RowT], conversation_id: str) -> list[RowT]:
         """Whatever has been read or added so far."""
@@ -97,10 +106,16 @@ class Loaded:
         self._read.clear()
 
     def _query(
-        self, wanted: Subset[RowT], conversation_ids: list[str], turn_ids: Collection[int] = ()
-    ) -> list[RowT]:
+        self, query: Any, conversation_ids: list[str], turn_ids: Collection[int] = ()
+    ) -> list[Any]:
         owners = {CONVERSATION_IDS.key: conversation_ids, TURN_IDS.key: turn_ids}
-        return list(self._session.exec(wanted.query, params=owners).all())
+        return list(self._session.exec(query, params=owners).all())
+
+
+def is_changed(row: SQLModel) -> bool:
+    """Whether it is new or different, and has not been flushed since."""
+    state = instance_state(row)
+    return state.modified or state.pending
 
 
 @event.listens_for(Session, "loaded_as_persistent")

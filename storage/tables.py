@@ -4,7 +4,7 @@ Whatever belongs to a conversation is changed only while its `ConversationRow` i
 `followers` are the people to ping, and None stands for the requester alone.
 """
 
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from sqlalchemy import Index, Text
 from sqlmodel import Field, SQLModel
@@ -59,6 +59,10 @@ class QuietHours(TypedDict):
 
 class Row(SQLModel):
     model_config = SQLModel.model_config | {"defer_build": True}  # a table is never validated
+
+    if not TYPE_CHECKING:  # which would take this to mean that a row has any attribute
+        # SQLModel sets each value twice, the second time for pydantic, which has no use for it.
+        __setattr__ = object.__setattr__
 
 
 class Person(Row, table=True):

@@ -101,6 +101,21 @@ class Transaction:
         """`values` are those of the query's `bindparam`s."""
         return self.session.exec(query, params=values).all()
 
+    def all_in(
+        self,
+        conversation_id: str,
+        table: type[SQLModel],
+        query: SelectOfScalar[T],
+        **values: object,
+    ) -> Sequence[T]:
+        """For a query that depends on one conversation's rows of `table` alone.
+
+        Other changes stay unflushed, so that those of a whole batch are written together.
+        """
+        self.loaded.flush_changes(table, conversation_id)
+        with self.session.no_autoflush:
+            return self.all(query, conversation_id=conversation_id, **values)
+
     def first(self, query: SelectOfScalar[T], **values: object) -> T | None:
         return self.session.exec(query.limit(1), params=values).first()
 

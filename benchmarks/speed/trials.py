@@ -70,6 +70,7 @@ async def check_ins(contestant: Looker, arrivals: Arrivals) -> Figures:
     due_at = await contestant.arm_check_ins(_CHECK_INS)
     if time.time() > due_at:
         raise Overtaken
+    arrivals.seen.clear()  # what was posted while they were being armed
     arrived = await arrivals.take(_CHECK_INS)
     return {"rate": _CHECK_INS / (max(arrived[news_of(n)] for n in range(_CHECK_INS)) - due_at)}
 

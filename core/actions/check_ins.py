@@ -31,7 +31,7 @@ def schedule(
     here: Conversation, turn: Turn, delay: float, waiting_on: str, reason: str, job: Job | None
 ) -> Wait:
     _require_in_range(here, turn.agent_id, delay)
-    here.tx.waits.prefetch(here.id)
+    here.tx.turns.prefetch_wait(turn)
     job = job or _ended_meanwhile(here, turn, waiting_on)
     wait = _continued(here, turn, waiting_on, job)
     require_not_stopped(Actor.agent(turn), waiting_on, *(row.id for row in (job, wait) if row))

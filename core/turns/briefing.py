@@ -31,11 +31,12 @@ def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
     here.tx.waits.prefetch(here.id)
     row = here.find(Job, turn.job_id)
     job = replace(reports.report(row, here.now), tail=job_tail or row.tail) if row else None
-    turn.prompt = turn.prompt or prompts.wake_up(here, turn, agent, job)
+    prompt = turn.prompt or prompts.wake_up(here, turn, agent, job)
     steps = here.tx.steps.of_turn(turn.id)
     past = history.recall(here, turn)
     context = context_block.write(here, turn, agent, {entry.turn_id for entry in past})
-    parts = [context, prompts.resumption(steps), turn.prompt]
+    turn.prompt = prompt  # after the queries, each of which would have to flush it
+    parts = [context, prompts.resumption(steps), prompt]
 
     wait = here.find(Wait, turn.wait_id)
     occasion = Occasion(

@@ -70,7 +70,8 @@ def _turns(here: Conversation, current: Turn, cut: int) -> list[Past]:
     latest = here.tx.turns.notable_after(here.id, cut, _MOST_ENTRIES + 2)
     turns = sorted((turn for turn in latest if turn.id != current.id), key=lambda turn: turn.id)
     tools: defaultdict[int, list[ToolUse]] = defaultdict(list)
-    for step in here.tx.steps.of([turn.id for turn in turns if turn.agent_id == current.agent_id]):
+    own = [turn.id for turn in turns if turn.agent_id == current.agent_id]
+    for step in here.tx.steps.of_turns_in(here.id, own):
         result = wording.clip(step.result, _MOST_RESULT_CHARS)
         tools[step.turn_id].append(ToolUse(step.tool, step.arguments, result))
     return [Past(t.started_at or 0, _exchange(here, t, current, tools[t.id]), t.id) for t in turns]

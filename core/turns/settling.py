@@ -29,7 +29,7 @@ _END_REASONS = {
 
 
 def settle(here: Conversation, turn: Turn, last_step: str, *, was_allowed: bool) -> None:
-    here.tx.waits.prefetch(here.id)
+    here.tx.turns.prefetch_wait(turn)
     reply = join_steps(turn.said, last_step)
     turn.reply, turn.said = "\n\n".join([*turn.said, last_step]).strip(), []
     turn_endings.close(here, turn, TurnStatus.DONE)

@@ -1,4 +1,5 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, cached_property
 
 from sqlalchemy import bindparam
 from sqlmodel import col, select
@@ -10,11 +11,7 @@ from storage.tables import ConversationRow, Job
 IS_RUNNING = col(Job.ended_at).is_(None)
 
 _RUNNING = select(Job).where(IS_RUNNING, ~col(Job.inline)).order_by(col(Job.started_at))
-_BESIDE = _RUNNING.where(
-    Job.host == bindparam("host"),
-    col(Job.remote).is_(None),
-    Job.conversation_id != bindparam("conversation_id"),
-)
+_RUNNING_HERE = _RUNNING.where(Job.host == bindparam("host"), col(Job.remote).is_(None))
 _THEIRS = col(Job.conversation_id).in_(CONVERSATION_IDS)
 _RUNNING_IN = subset(
     Job,
@@ -27,12 +24,16 @@ _OF_TURNS = subset(Job, _THEIRS, col(Job.turn_id).in_(TURN_IDS))
 
 
 class Jobs(Queries):
+    @cached_property
+    def _running_here(self) -> Callable[[str], Sequence[Job]]:
+        return cache(lambda host: self._tx.all(_RUNNING_HERE, host=host))
+
     def running_in(self, conversation_id: str) -> Sequence[Job]:
         return _in_order(self._tx.loaded.of_conversation(_RUNNING_IN, conversation_id))
 
     def running_beside(self, conversation_id: str, host: str) -> Sequence[Job]:
-        """Those of other conversations, on this very machine."""
-        return self._tx.all(_BESIDE, conversation_id=conversation_id, host=host)
+        """Those of other conversations, on this very machine, when the transaction first asked."""
+        return [job for job in self._running_here(host) if job.conversation_id != conversation_id]
 
     def running_anywhere(self, most: int) -> Sequence[Job]:
         return self._tx.all(_RUNNING.limit(most))

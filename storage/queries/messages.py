@@ -5,9 +5,10 @@ from sqlalchemy import Text, bindparam, cast
 from sqlmodel import and_, col, func, or_, select
 from sqlmodel.sql.expression import Select
 
+from storage.loaded import TURN_IDS
 from storage.queries.base import Queries, fixed
 from storage.states import MessageKind
-from storage.tables import Ask, ConversationRow, Message
+from storage.tables import Ask, ConversationRow, Message, Turn, Wait
 
 _NUMBER = col(Message.number)
 _IS_OWED = col(Message.outbox).is_not(None)
@@ -25,6 +26,16 @@ _LATER_STATUS = _AFTER.where(
     Message.kind == MessageKind.STATUS,
     col(Message.subject_id).is_not_distinct_from(bindparam("subject_id")),
 ).limit(1)
+
+
+_CARDS = (
+    select(Message)
+    .join(
+        Wait, (col(Wait.conversation_id) == Message.conversation_id) & (Wait.card_number == _NUMBER)
+    )
+    .join(Turn, col(Turn.wait_id) == Wait.id)
+    .where(col(Turn.id).in_(TURN_IDS))
+)
 
 
 def _next_owed() -> Any:
@@ -54,20 +65,28 @@ class Found(NamedTuple):
 
 
 class Messages(Queries):
+    def prefetch_card(self, turn: Turn) -> None:
+        """Getting the card of the wait that woke this turn then needs no query."""
+        self._tx.loaded.read_for_turn(_CARDS, turn)
+
     def page(self, conversation_id: str, before: int | None, most: int) -> Sequence[Message]:
         """The latest first."""
         query = _IN.where(_IS_SHOWN, before is None or before > _NUMBER).order_by(_NUMBER.desc())
         return self._tx.all(query.limit(most), conversation_id=conversation_id)
 
     def posted_with_no_turn(self, conversation_id: str, after: int) -> Sequence[Message]:
-        return self._tx.all(_WITH_NO_TURN, conversation_id=conversation_id, after=after)
+        return self._tx.all_in(conversation_id, Message, _WITH_NO_TURN, after=after)
 
     def has_any_from_a_turn(self, conversation_id: str, after: int) -> bool:
         query = _AFTER.where(col(Message.turn_id).is_not(None))
         return bool(self._tx.first(query, conversation_id=conversation_id, after=after))
 
     def with_buttons(self, conversation_id: str, after: int) -> Sequence[Message]:
-        return self._tx.all(_WITH_BUTTONS, conversation_id=conversation_id, after=after)
+        """A card has just been edited when this is asked, so it goes by the rows in memory."""
+        with self._tx.session.no_autoflush:
+            self._tx.all(_WITH_BUTTONS, conversation_id=conversation_id, after=after)
+        seen = self._tx.loaded.seen(Message, conversation_id)
+        return sorted((m for m in seen if m.number > after and m.buttons), key=lambda m: m.number)
 
     def about(
         self, conversation_id: str, subject_id: str, turn_ids: Collection[int]

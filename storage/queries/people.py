@@ -4,14 +4,13 @@ from functools import cached_property
 from sqlalchemy import bindparam
 from sqlmodel import col, select
 
+from storage.loaded import CONVERSATION_IDS, subset
 from storage.queries.base import Queries
 from storage.tables import Member, Person
 
 _BY_IDS = select(Person).where(col(Person.id).in_(bindparam("ids")))
 _IN_ORDER = select(Person).order_by(col(Person.id))
-_MEMBERS = _IN_ORDER.where(
-    col(Person.id).in_(select(Member.person_id).where(Member.conversation_id == bindparam("id")))
-)
+_MEMBERS = subset(Member, col(Member.conversation_id).in_(CONVERSATION_IDS))
 
 
 class People(Queries):
@@ -35,7 +34,10 @@ class People(Queries):
         return person
 
     def members_of(self, conversation_id: str) -> Sequence[Person]:
-        return self._tx.all(_MEMBERS, id=conversation_id)
+        members = self._tx.loaded.of_conversation(_MEMBERS, conversation_id)
+        ids = sorted(member.person_id for member in members)
+        self.prefetch(ids)
+        return [person for key in ids if (person := self._read[key])]
 
     def on(self, platform: str) -> Sequence[Person]:
         theirs = col(Person.id).startswith(f"{platform}:", autoescape=True)

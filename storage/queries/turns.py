@@ -1,10 +1,9 @@
 from collections.abc import Sequence
 
 from sqlalchemy import Text, bindparam, case, cast, exists
-from sqlalchemy.orm.attributes import instance_state
 from sqlmodel import col, func, or_, select
 
-from storage.loaded import CONVERSATION_IDS, subset
+from storage.loaded import CONVERSATION_IDS, is_changed, subset
 from storage.queries.base import Queries, fixed
 from storage.states import Cause, TurnStatus
 from storage.tables import Node, Turn
@@ -36,10 +35,16 @@ class Turns(Queries):
     def running_in(self, conversation_id: str) -> Turn | None:
         return next(iter(self._tx.loaded.of_conversation(_RUNNING, conversation_id)), None)
 
+    def prefetch_wait(self, turn: Turn) -> None:
+        """What a look goes on to change: the open waits, and the card of its own."""
+        self._tx.waits.prefetch(turn.conversation_id)
+        if turn.wait_id:
+            self._tx.messages.prefetch_card(turn)
+
     def make_way_for(self, turn: Turn) -> None:
         """Only one turn may be running, so the end of the one before has to be written first."""
         others = self._tx.loaded.seen(Turn, turn.conversation_id)
-        if any(other is not turn and instance_state(other).modified for other in others):
+        if any(other is not turn and is_changed(other) for other in others):
             self._tx.flush()
 
     def running_anywhere(self) -> Sequence[Turn]:
@@ -74,7 +79,7 @@ class Turns(Queries):
 
     def notable_after(self, conversation_id: str, after: int, most: int) -> Sequence[Turn]:
         """The latest first, without the routine ones."""
-        return self._tx.all(_NOTABLE, conversation_id=conversation_id, after=after, most=most)
+        return self._tx.all_in(conversation_id, Turn, _NOTABLE, after=after, most=most)
 
     def ended_for(
         self, conversation_id: str, agent_id: str, started_after: float, most: int
@@ -95,7 +100,7 @@ class Turns(Queries):
 
     def latest_routine(self, turn: Turn, most: int) -> list[Turn]:
         """Among the latest turns, the routine ones of the same wait or schedule, if it has one."""
-        latest = self._tx.all(_RECENT, conversation_id=turn.conversation_id)
+        latest = self._tx.all_in(turn.conversation_id, Turn, _RECENT)
         looks = (
             t
             for t in latest
@@ -111,7 +116,7 @@ class Turns(Queries):
 
     def said_since(self, conversation_id: str, turn_id: int, most: int) -> Sequence[Turn]:
         """People's messages that have reached an agent, the latest first."""
-        return self._tx.all(_SAID, conversation_id=conversation_id, after=turn_id, most=most)
+        return self._tx.all_in(conversation_id, Turn, _SAID, after=turn_id, most=most)
 
     def latest_failed(self, conversation_id: str) -> Turn | None:
         """Of those whose failure the thread is told of."""

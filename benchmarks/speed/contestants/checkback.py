@@ -53,8 +53,7 @@ class RecordingBridge:
         return [post]
 
     async def send(self, place: Place, part: Post, key: str, unsure_since: float | None) -> Sent:
-        if part.text != _PROMISE:
-            self._deliver(part.text.removeprefix("⏰ "))
+        self._deliver(part.text.removeprefix("⏰ "))
         return Sent(key)
 
     async def edit(self, place: Place, ref: str, part: Post) -> None: ...
