@@ -13,32 +13,37 @@ from pathlib import Path
 
 from benchmarks.speed import report
 from benchmarks.speed.processes import measure
-from benchmarks.speed.rows import GROUPS, NAMES, Results, Row, needed_for
+from benchmarks.speed.rows import GROUPS, NAMES, Results, Row, needed_for, without
+from tests.support.postgres import find_programs
 
 
 def run(rows: Sequence[Row], rounds: int) -> Results:
     results = defaultdict(list)
-    for round_number in range(rounds):
+    for _ in range(rounds):
         for trial, contestant in needed_for(rows):
-            if round_number and contestant == "dbos":
-                continue  # its one round takes as long as everybody else's, and no target names it
-            figures = measure(trial, contestant)
+            began, figures = time.monotonic(), measure(trial, contestant)
             for name, figure in figures.items():
                 results[trial, contestant, name].append(figure)
             said = ", ".join(f"{name} {report.number(figure)}" for name, figure in figures.items())
-            print(f"{trial}, {NAMES[contestant]}: {said}", file=sys.stderr)
+            took = time.monotonic() - began
+            print(f"{trial}, {NAMES[contestant]}: {said} ({took:.0f} s)", file=sys.stderr)
     return results
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed")
     parser.add_argument("--only", action="append", choices=GROUPS, help="may be repeated")
-    parser.add_argument("--rounds", type=int, choices=range(1, 10), default=3)
+    parser.add_argument("--rounds", type=int, choices=range(1, 10), default=1)
+    parser.add_argument("--dbos", action="store_true", help="give DBOS the reminders too")
     parser.add_argument("--chart", type=Path, help="the SVG file to draw")
     asked = parser.parse_args()
     rows = [
         row for name, group in GROUPS.items() if name in (asked.only or GROUPS) for row in group
     ]
+    rows = rows if asked.dbos else [without("dbos", row) for row in rows]
+    if not find_programs():
+        print("PostgreSQL is not installed, so its rows are left out.", file=sys.stderr)
+        rows = [row for row in rows if row not in GROUPS["postgres"]]
     began, load = time.monotonic(), os.getloadavg()[0]
     results = run(rows, asked.rounds)
     print(report.table(rows, results))

@@ -17,8 +17,10 @@ def table(rows: Sequence[Row], results: Results) -> str:
     for row in rows:
         figures = _figures(row, results)
         cells = [number(figures[name]) if name in figures else "" for name in names]
-        verdicts = "; ".join(_verdict(row, target, results) for target in row.targets)
-        lines.append([row.title, *cells, verdicts])
+        verdicts = [_verdict(row, target, results) for target in row.targets]
+        if row.most is not None:
+            verdicts.append(f"≤ {row.most:g}: {_say(figures['checkback'] <= row.most)}")
+        lines.append([row.title, *cells, "; ".join(verdicts)])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -48,7 +50,11 @@ def _verdict(row: Row, target: Target, results: Results) -> str:
     met = ratio >= target.times if row.more_is_better else ratio <= target.times
     bound = f"{'≥' if row.more_is_better else '≤'} {target.times:g}×"
     against = target.trial if target.contestant == "checkback" else NAMES[target.contestant]
-    return f"{bound} {against}: {'met' if met else '**missed**'} ({ratio:.2f}×)"
+    return f"{bound} {against}: {_say(met)} ({ratio:.2f}×)"
+
+
+def _say(met: bool) -> str:
+    return "met" if met else "**missed**"
 
 
 def _panel(row: Row, results: Results) -> Iterator[str]:

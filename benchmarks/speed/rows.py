@@ -1,7 +1,7 @@
 """What is compared, and the targets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchmarks.history import COMMIT
 
@@ -36,6 +36,7 @@ class Row:
     targets: Sequence[Target] = ()
     contestants: Sequence[str] = _SCHEDULERS
     charted: bool = False
+    most: float | None = None  # a target that needs no other contestant
 
     @property
     def more_is_better(self) -> bool:
@@ -85,8 +86,8 @@ GROUPS: Mapping[str, Sequence[Row]] = {
         Row("The same with two nodes, posts/s", "two nodes", "rate", _HALF_OF_SQLITE, _OURS),
     ],
     "million": [
-        Row(f"{_MANY}, p99 lateness, ms", _MANY, "p99", _AS_WITH_FEW),
-        Row(f"{_MANY}, memory, MB", _MANY, "memory", _AS_WITH_FEW),
+        Row(f"{_MANY}, p99 lateness, ms", _MANY, "p99", _AS_WITH_FEW, _OURS),
+        Row(f"{_MANY}, memory, MB", _MANY, "memory", _AS_WITH_FEW, _OURS),
     ],
     "arming": [
         Row(
@@ -107,9 +108,16 @@ GROUPS: Mapping[str, Sequence[Row]] = {
         Row("First start, ms", "start", "first ready", _QUICK, _STARTERS),
         Row("Later starts, ms", "start", "ready", _QUICK, _STARTERS),
         Row("Idle memory after the first start, MB", "start", "first memory", _SMALL, _STARTERS),
-        Row("Idle memory after later starts, MB", "start", "memory", _SMALL, _STARTERS),
+        Row("Idle memory after later starts, MB", "start", "memory", _SMALL, _STARTERS, most=85),
     ],
 }
+
+
+def without(contestant: str, row: Row) -> Row:
+    """It stays where a target names it."""
+    if any(target.contestant == contestant for target in row.targets):
+        return row
+    return replace(row, contestants=[name for name in row.contestants if name != contestant])
 
 
 def needed_for(rows: Sequence[Row]) -> list[tuple[str, str]]:
