@@ -10,7 +10,9 @@ from core.model.conversation import open_conversation
 from core.parsing.times import When
 from core.ports.bridge import Place
 from core.schedules import lifecycle
+from core.waits import lifecycle as waits
 from storage.tables import Message
+from tests.support.cast import done
 from tests.support.waiting import until
 
 
@@ -80,3 +82,21 @@ async def test_burst_keeps_each_conversations_order_and_takes_fewer_queries_than
         assert [text.split(f"{place} ")[1][0] for text in texts] == ["0", "1", "2"]
         assert all(("lead" in text) == (place == "place7") for text in texts)
     assert sum(sql.startswith("SELECT") for sql in run) < len(places)
+
+
+async def test_burst_of_check_ins_shares_its_queries(world):
+    await world.start(*[done("Green.")] * 40)
+
+    def arm_check_ins(tx):
+        for place in map(str, range(40)):
+            here = open_conversation(world.ctx, tx, "chat", Place(place, place))
+            asked = Delegation(world.ctx.default_agent.id, "chat:ada", operator=False)
+            waits.begin(here, "check_in", asked, "the build", "", here.now + 60)
+
+    await world.ctx.db.write(arm_check_ins)
+    await world.settle()
+    with statements() as run:
+        await world.skip(60)
+        await until(lambda: len(world.posts("Green.")) == 40)
+    # A look that shares nothing takes about 70.
+    assert sum(sql.startswith("SELECT") for sql in run) < 40 * 25
