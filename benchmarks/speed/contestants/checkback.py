@@ -8,7 +8,9 @@ from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager, chdir
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import text as sql
 
@@ -17,9 +19,11 @@ from checkback.wiring import assemble, configure
 from core.api import waits
 from core.clock import Clock
 from core.model.conversation import Conversation, open_conversation, write_in
+from core.model.people import meet
 from core.ports.bridge import Inbox, Place, Post, Said, Sender, Sent, Window
 from core.ports.runner import Replied, Run, RunEvent, TokensUsed, ToolFinished, ToolStarted
 from core.runtime.engine import Engine
+from core.waits import cards
 from storage.columns import new_id
 from storage.tables import Turn
 from storage.transaction import Transaction
@@ -80,8 +84,8 @@ class InstantModel:
         if about is None:
             yield Replied(_REPLY)
             return
-        number, is_look = int(about[1]), run.occasion.cause != "person"
-        if is_look and number % 2 == 0:
+        number = int(about[1])
+        if number % 2 == 0:
             yield Replied(f"{news_of(number)}\n\nState: done")
             return
         tool = next(tool for tool in run.tools if tool.name == "schedule_check_in")
@@ -90,7 +94,7 @@ class InstantModel:
         yield ToolFinished("1", await tool.call(arguments))
         await run.take_steering()
         yield used
-        yield Replied(news_of(number) if is_look else _PROMISE)
+        yield Replied(news_of(number))
 
 
 class Checkback:
@@ -111,14 +115,26 @@ class Checkback:
         copy_schedules(self._database, times)
 
     async def arm_check_ins(self, count: int) -> float:
-        """A person asks for each, and the agent arms it. SQL then gives them all one due time."""
-        db, inbox = self._engine.ctx.db, self._engine.inboxes[_PLATFORM]
-        for first in range(0, count, _ASKED_AT_ONCE):
-            numbers = range(first, min(count, first + _ASKED_AT_ONCE))
-            await asyncio.gather(*(inbox.receive(_request(number)) for number in numbers))
-        while await db.read(_is_busy):
-            await asyncio.sleep(0.5)
-        due_at = time.time() + 2
+        """Each has its request and its card. Once those are posted, SQL brings them forward."""
+        ctx, db = self._engine.ctx, self._engine.ctx.db
+
+        def ask_for(number: int, tx: Transaction) -> None:
+            place = Place(f"alert-{number}", f"channel-{number % CONVERSATIONS}")
+            here = open_conversation(ctx, tx, _PLATFORM, place)
+            here.join(meet(tx, _PLATFORM, _PERSON).id)
+            text = f"Keep an eye on deployment {number}, please."
+            here.post("person", text, deliver=False)
+            request = tx.add(_finished_turn(here, text, here.now))
+            tx.session.flush()
+            wait = self.begin_check_in(here, request, f"deployment {number}")
+            cards.post(here, wait, _PROMISE)
+
+        for number in range(0, count, _ASKED_AT_ONCE):
+            numbers = range(number, min(count, number + _ASKED_AT_ONCE))
+            await asyncio.gather(*(db.write(partial(ask_for, each)) for each in numbers))
+        while await db.read(_has_unposted):
+            await asyncio.sleep(0.2)
+        due_at = time.time() + 1
 
         def bring_forward(tx: Transaction) -> None:
             tx.session.execute(sql(f"UPDATE {self.waits_table} SET due_at = :at"), {"at": due_at})
@@ -126,6 +142,14 @@ class Checkback:
 
         await db.write(bring_forward)
         return due_at
+
+    def begin_check_in(self, here: Conversation, request: Turn, waiting_on: str) -> Any:
+        # The earlier commit has neither of these, and replaces this method.
+        from core.model.actor import Delegation
+        from core.waits.lifecycle import begin
+
+        asked = Delegation(request.agent_id, request.requester_id, False, request.id)
+        return begin(here, "check_in", asked, waiting_on, "", here.now + 3600)
 
     async def say(self, text: str) -> None:
         await self._engine.inboxes[_PLATFORM].receive(Said(new_id("e"), _PLACES[0], _PERSON, text))
@@ -144,15 +168,8 @@ class Checkback:
         await write_in(self._engine.ctx, self._conversations[0], fill)
 
 
-def _request(number: int) -> Said:
-    place = Place(f"alert-{number}", f"channel-{number % CONVERSATIONS}")
-    return Said(new_id("e"), place, _PERSON, f"Keep an eye on deployment {number}, please.")
-
-
-def _is_busy(tx: Transaction) -> bool:
-    turns = "SELECT 1 FROM turn WHERE status IN ('queued', 'running')"
-    posts = "SELECT 1 FROM message WHERE outbox IS NOT NULL"
-    return any(tx.session.execute(sql(query)).first() for query in (turns, posts))
+def _has_unposted(tx: Transaction) -> bool:
+    return bool(tx.session.execute(sql("SELECT 1 FROM message WHERE outbox IS NOT NULL")).first())
 
 
 def _finished_turn(here: Conversation, text: str, at: float) -> Turn:

@@ -16,7 +16,7 @@ from sqlalchemy import Engine, event
 from benchmarks.speed.contestants import Deliver, Reminder, copy_rows, make_durable, news_of
 
 _NEAR = 3600
-_SECONDS_TO_ARM_ONE = 0.025
+_SECONDS_TO_ARM_ONE = 0.02
 
 
 class Peer:

@@ -14,11 +14,18 @@ from benchmarks.speed.contestants import Deliver
 # Today's names, and what each was called then.
 _MODULES = {
     "core.api": "core.desk",
+    "core.model.people": "core.people",
     "core.ports.bridge": "core.seams.bridge",
     "core.ports.runner": "core.seams.runner",
     "core.runtime.engine": "core.engine",
 }
 _IN_ROOM = {"Conversation": "Room", "open_conversation": "open_room", "write_in": "in_room"}
+
+
+def _begin_check_in(room: Any, request: Any, waiting_on: str) -> Any:
+    mandate = importlib.import_module("core.turns.queue").Mandate.of(request)
+    check_ins = importlib.import_module("core.waits.check_ins")
+    return check_ins.begin(room, mandate, room.now + 3600, waiting_on=waiting_on)
 
 
 @asynccontextmanager
@@ -35,5 +42,5 @@ async def enter(folder: Path, deliver: Deliver) -> AsyncIterator[Any]:
         setattr(renamed, today, getattr(room, then))
     driver = importlib.import_module("benchmarks.speed.contestants.checkback")
     async with driver.enter(folder, deliver) as checkback:
-        checkback.waits_table = "check_in"
+        checkback.waits_table, checkback.begin_check_in = "check_in", _begin_check_in
         yield checkback
