@@ -15,6 +15,8 @@ _OF_TURNS = subset(
     Schedule,
     col(Schedule.conversation_id).in_(CONVERSATION_IDS),
     col(Schedule.turn_id).in_(TURN_IDS),
+    IS_OPEN,
+    includes=lambda schedule: schedule.status in OPEN,
 )
 
 
@@ -43,9 +45,12 @@ class Schedules(Queries):
     def made_in(
         self, conversation_id: str, turn_id: int, *, even_fired: bool = False
     ) -> Sequence[Schedule]:
-        counted = (*OPEN, ScheduleStatus.FIRED) if even_fired else OPEN
+        if even_fired:
+            theirs = Schedule.conversation_id == conversation_id, Schedule.turn_id == turn_id
+            counts = col(Schedule.status).in_((*OPEN, ScheduleStatus.FIRED))
+            return self._tx.all(select(Schedule).where(*theirs, counts))
         found = self._tx.loaded.of_turn(_OF_TURNS, turn_id)
-        return [s for s in found if s.conversation_id == conversation_id and s.status in counted]
+        return [schedule for schedule in found if schedule.conversation_id == conversation_id]
 
     def count_open_for(self, person_id: str) -> int:
         return self._tx.count(Schedule, Schedule.requester_id == person_id, IS_OPEN)
