@@ -78,7 +78,7 @@ async def test_database_fault_during_a_countdown_does_not_fail_the_turn(world, m
     await world.skip(300)
     assert world.posts("In 30 s I will ask the agent")
 
-    async def away_once(*_):
+    async def away_once(work, locks=None):
         monkeypatch.undo()
         raise StorageError("The database is unavailable.")
 

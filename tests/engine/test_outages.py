@@ -140,7 +140,7 @@ async def test_stop_that_the_database_could_not_take_is_caught_up_on_first(world
     await world.say("build it")
     stop = Said("lost", THREAD, ADA, "stop checking")
 
-    async def away(*_):
+    async def away(work, locks=None):
         raise StorageError("The database is unavailable.")
 
     with monkeypatch.context() as patch, pytest.raises(StorageError):
