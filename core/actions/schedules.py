@@ -14,7 +14,7 @@ from core.model.recipients import Audience
 from core.model.views import iso
 from core.parsing.durations import say_duration
 from core.parsing.times import When
-from core.schedules import lifecycle, words
+from core.schedules import lifecycle, snoozes, words
 from storage.states import EndReason, ScheduleStatus
 from storage.tables import Schedule, ScheduleKind
 
@@ -86,6 +86,8 @@ def change(
     acted(here, actor)
     schedule.text = text or schedule.text
     schedule.operator &= actor.operator
+    if when:
+        snoozes.take_back(here, schedule, "moved")
     lifecycle.arm(here, schedule, when, f"changed by {actor.name}")
     audit.record(here, actor, "change", f"{schedule.text}, for {iso(schedule.due_at)}", schedule.id)
 
@@ -122,8 +124,7 @@ def snooze_reminder(here: Conversation, actor: Actor, schedule: Schedule, number
     if _is_pinged_with_others(here, actor, schedule):
         _snooze_alone(here, actor, schedule, number, when)
         return f"Snoozed for {say_duration(SNOOZE)}, for you alone."
-    label = f"Snoozed until {here.moment(when.due_at, schedule.requester_id)}"
-    dismiss_reminder(here, actor, schedule, number, label)
+    dismiss_reminder(here, actor, schedule, number, snoozes.label(here, schedule, when.due_at))
     if schedule.status == ScheduleStatus.FIRED:  # so that its Cancel button works again
         lifecycle.arm(here, schedule, when, f"snoozed by {actor.name}")
     else:

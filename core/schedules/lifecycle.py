@@ -10,6 +10,7 @@ from core.model.lifecycle import Lifecycle
 from core.parsing.durations import say_duration
 from core.parsing.recurrence import after_a_run, next_run_within, shortest_gap
 from core.parsing.times import When
+from core.schedules import snoozes
 from storage.columns import new_id
 from storage.states import EndReason, PauseReason
 from storage.states import ScheduleStatus as Status
@@ -118,6 +119,7 @@ def cancel(here: Conversation, schedule: Schedule, reason: EndReason, why: str) 
     """The caller tells the thread."""
     turn_queue.withdraw(here, lambda turn: turn.schedule_id == schedule.id and not turn.claims)
     _move(here, schedule, Status.CANCELLED, why, end_reason=reason)
+    snoozes.take_back(here, schedule, "cancelled")
     dead = (f"unschedule:{schedule.id}", f"follow_schedule:{schedule.id}")
     here.remove_buttons(lambda _, button: button.action in dead)
 
@@ -130,6 +132,7 @@ def cancel_all(here: Conversation, reason: EndReason, why: str) -> int:
     here.remove_buttons(
         lambda _, button: button.action.startswith(("unschedule:", "follow_schedule:"))
     )
+    snoozes.take_back_all(here)
     return len(cancelled)
 
 

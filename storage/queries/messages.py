@@ -88,6 +88,10 @@ class Messages(Queries):
         seen = self._tx.loaded.seen(Message, conversation_id)
         return sorted((m for m in seen if m.number > after and m.buttons), key=lambda m: m.number)
 
+    def labelled(self, conversation_id: str, beginning: str) -> Sequence[Message]:
+        query = _IN.where(col(Message.label).startswith(beginning))
+        return self._tx.all(query, conversation_id=conversation_id)
+
     def about(
         self, conversation_id: str, subject_id: str, turn_ids: Collection[int]
     ) -> Sequence[Message]:

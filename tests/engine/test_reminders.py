@@ -4,9 +4,9 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
-from sqlmodel import update
+from sqlmodel import select, update
 
-from storage.tables import Schedule
+from storage.tables import Message, Schedule
 from tests.support.cast import check_in, waiting
 from tests.support.world import ADA, BEN, CAL, archive, delete
 
@@ -130,6 +130,26 @@ async def test_fired_reminder_is_snoozed_once_by_its_asker_or_done(world):
     await world.skip(600)
     await world.press("Done", BEN)
     assert (world.pings, world.last.buttons, await armed(world)) == (["ben", "ben"], {}, [])
+
+
+@pytest.mark.parametrize("when", ["in 1 minute", "every 15 minutes"])
+@pytest.mark.parametrize("archived", [False, True])
+async def test_only_the_snooze_that_is_cancelled_loses_its_time(world, when, archived):
+    await world.start()
+    await world.say(f"remind me {when} to stretch")
+    await world.skip(900)
+    await world.press("Snooze")
+    await world.skip(600)
+    await world.press("Snooze")
+    if archived:
+        await world.write_in(archive)
+    else:
+        await world.press("Cancel")
+    labels = await world.ctx.db.read(
+        lambda tx: [m.label for m in tx.all(select(Message).order_by(Message.number))]
+    )
+    kept, cancelled = (label for label in labels if "Snoozed" in label)
+    assert (kept[:13], cancelled) == ("Snoozed until", "Snoozed, then cancelled")
 
 
 async def test_reminders_are_listed_and_cancelled_by_words_but_not_by_stop_checking(world):
