@@ -6,7 +6,6 @@ from core.api.responses import JobStory
 from core.jobs import reports
 from core.model import to_view
 from core.model.context import Context
-from core.model.views import JobView
 from storage.states import TurnStatus
 from storage.tables import ConversationRow
 from storage.transaction import Transaction
@@ -23,7 +22,7 @@ def of_job(ctx: Context, tx: Transaction, job_id: str) -> JobStory:
     gone = (row.gone or row.closed) if row else None
     return JobStory(
         seq=seq,
-        job=JobView.of(job),
+        job=jobs.view(tx, job),
         summary=reports.brief(reports.report(job, ctx.clock.now()), with_output=False),
         messages=[to_view.message(message) for message in said],
         told=job.ended_at is not None and not speaking,

@@ -15,7 +15,7 @@ from core.model.context import Context
 from core.model.conversation import Conversation, lock
 from core.model.uploads import MAX_FILES
 from core.model.views import JobView
-from storage.tables import Job
+from storage.tables import ConversationRow, Job
 from storage.transaction import Transaction
 
 # A job's output goes to a pipe, where Python would hold it back until the end.
@@ -69,12 +69,13 @@ def list_latest(here: Conversation) -> Jobs:
 @reads
 def show(ctx: Context, tx: Transaction, job_id: str) -> JobView:
     """Show a job."""
-    return JobView.of(find(tx, job_id))
+    return view(tx, find(tx, job_id))
 
 
 async def output(ctx: Context, job_id: str, asked: OutputRange) -> JobOutput:
     """Read a job's output, as a terminal would have left it."""
-    job = await ctx.db.read(lambda tx: find(tx, job_id))  # first, so `ended` covers all the output
+    # It is read first, so that `ended` covers all the output.
+    job = await ctx.db.read(lambda tx: _find_with_output(tx, job_id))
     ended, text = job.ended_at is not None, ""
     if job.host == ctx.host:
         most = asked.tail if asked.offset is None else 2 * _MOST_FOLLOWED
@@ -96,6 +97,20 @@ def stop(ctx: Context, tx: Transaction, job_id: str) -> Outcome:
 def find(tx: Transaction, job_id: str) -> Job:
     if (job := tx.get(Job, job_id)) is None:
         raise NotFound(f"There is no job {job_id}.")
+    return job
+
+
+def view(tx: Transaction, job: Job) -> JobView:
+    """A job outlives its conversation, so that whoever follows it learns how it ended."""
+    shown = JobView.of(job)
+    is_deleted = tx.get(ConversationRow, job.conversation_id) is None
+    return shown.model_copy(update={"tail": ""}) if is_deleted else shown
+
+
+def _find_with_output(tx: Transaction, job_id: str) -> Job:
+    job = find(tx, job_id)
+    if tx.get(ConversationRow, job.conversation_id) is None:
+        raise NotFound("That job's conversation has been deleted.")
     return job
 
 

@@ -47,14 +47,14 @@ def report(
 ) -> Usage:
     """`most` bounds each list of shares. With a person, only their budgets are shown."""
     by_people, automatic, total = (
-        _ever(tx, replace(selection, automatic=automatic)) for automatic in (False, True, None)
+        _total(tx, replace(selection, automatic=automatic)) for automatic in (False, True, None)
     )
     return Usage(
         by_people=by_people,
         automatic=automatic,
         total=total,
-        today=period(tx, selection, calendar.today(ctx), most),
-        month=period(tx, selection, calendar.this_month(ctx), most),
+        today=_with_free_turns(tx, selection, calendar.today(ctx), most),
+        month=_with_free_turns(tx, selection, calendar.this_month(ctx), most),
         zone=ctx.rules.usage_zone,
         budgets=budgets.views(ctx, tx, budgets_of or selection.person_id),
     )
@@ -78,7 +78,15 @@ def period(tx: Transaction, selection: Selection, span: calendar.Span, most: int
     )
 
 
-def _ever(tx: Transaction, selection: Selection) -> Spent:
+def _with_free_turns(
+    tx: Transaction, selection: Selection, span: calendar.Span, most: int | None
+) -> Period:
+    """Its total counts turns as that of all time does. Metrics do without, as it is slower."""
+    total = _total(tx, replace(selection, since=span.since, until=span.until))
+    return period(tx, selection, span, most).model_copy(update={"total": total})
+
+
+def _total(tx: Transaction, selection: Selection) -> Spent:
     spent = tx.charges.total(selection)
     return Spent.of(spent, turns=spent.turns + tx.charges.count_free_turns(selection))
 

@@ -69,6 +69,8 @@ class Charges(Queries):
             Turn,
             Turn.claims > 0,
             ~exists().where(col(Charge.turn_id) == Turn.id),
+            selection.since is None or col(Turn.started_at) >= selection.since,
+            selection.until is None or col(Turn.started_at) < selection.until,
             ids is None or col(Turn.conversation_id).in_(ids),
             selection.person_id is None or Turn.requester_id == selection.person_id,
             selection.agent_id is None or Turn.agent_id == selection.agent_id,

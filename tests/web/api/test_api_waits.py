@@ -95,6 +95,14 @@ async def test_a_job_runs_where_and_how_the_caller_is_and_its_output_is_followed
     assert (await api.get(path))["exit_code"] == 3
     assert (await api.message(chat, "exit 3"))["pings"] == ["web:owner"]
     assert (await api.request("DELETE", path))[0] == 400
+    usage = await api.get("/api/usage")  # of the built-in agent
+    assert usage["total"]["turns"] > 0
+    assert usage["month"]["total"] == usage["total"]
+
+    await api.delete(chat)
+    assert (await api.request("GET", f"{path}/output"))[0] == 404
+    assert (await api.get(path))["exit_code"] == 3
+    assert "héllo" not in str([await api.get(path), await api.get(f"{path}/story")])
 
 
 async def test_a_job_is_killed_by_its_id_and_needs_a_real_folder(api, chat):

@@ -83,7 +83,7 @@ function tile([name, spent]) {
 
 /** @param {Period} period */
 function breakdown(period) {
-  if (!period.total.turns) {
+  if (!period.by_agent.length) {
     const advice = "No model has been called in this time. Waiting is free.";
     return h("div", "card", emptyState("chart-column", "Nothing has been used", advice));
   }
