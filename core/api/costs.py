@@ -72,7 +72,7 @@ def list_budgets(ctx: Context, tx: Transaction) -> Budgets:
 def set_budget(ctx: Context, tx: Transaction, scope: str, asked: BudgetChange) -> Budgets:
     """Set the daily budget of the `service`, of `each` person, or of one person."""
     if (budget := read_budget(asked.limit)) is None:
-        raise Refused(f"limit: {HOW_TO_WRITE}.")
+        raise Refused(f"limit: it is not an amount; {HOW_TO_WRITE}.")
     actions.change(ctx, tx, owner(tx), scope, budget)
     return _budgets(ctx, tx)
 

@@ -50,7 +50,7 @@ class CommandWatch:
         return f"{whose} “{one_line(self.command)}”"
 
     def describe(self) -> str:
-        shown = f"`{self.command}`"
+        shown = f"“{one_line(self.command)}”"
         match self.until:
             case State.SUCCEEDED | State.UP | State.ENDED:
                 return f"{shown} to succeed"

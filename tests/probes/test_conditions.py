@@ -127,7 +127,7 @@ def test_everyday_wordings_are_read(meaning):
         (Probe("url", "https://example.com", "n > 3"), "n in https://example.com to be > 3"),
         (Probe("url", "github.com/a/b/pull/3/checks"), "the checks of a/b#3 to finish"),
         (Probe("url", "https://github.com/a/b/actions/runs/9?pr=3"), "run 9 of a/b to finish"),
-        (Probe("command", "pg_isready"), "`pg_isready` to succeed"),
+        (Probe("command", "pg_isready"), "“pg_isready” to succeed"),
         (Probe("file", "'my log'", "contains done"), "my log to contain “done”"),
         (Probe("file", "a", "has x or y from now on"), "a to contain “x” or “y” from now on"),
         (Probe("file", "a", "no longer matches x+"), "a to no longer match /x+/"),

@@ -130,8 +130,12 @@ function queuedRow({ turn_id, text, steer, requester_id, agent_ids, heard_by, le
     "li",
     "row",
     chip(steer ? "Into reply" : "Queued"),
-    h("span", { class: "grow clip", dir: "auto" }, text || "Attachments"),
-    toOthers && h("span", "hint clip to", `for ${agent_ids.join(", ")}`),
+    h(
+      "div",
+      "grow",
+      h("p", { class: "clip", dir: "auto" }, text || "Attachments"),
+      toOthers && h("p", "hint clip", `for ${agent_ids.join(", ")}`),
+    ),
     requester_id === OWNER && !heard_by.length && iconButton("pencil", "Edit queued message", edit),
     iconButton("x", "Cancel queued message", () => calls.cancelQueued(turn_id)),
   );
