@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import partial
 from pathlib import Path
 
 from benchmarks.load.common import Row
@@ -21,20 +22,22 @@ async def _stored_bytes(world: World) -> int:
     )
 
 
-async def _print_for(world: World, log: Path, steps: range) -> int:
-    """Returns how many of its looks a client of the event stream got the latest line from."""
-    seen = 0
+async def _was_sent(world: World, line: str) -> bool:
+    sent = await world.rows(Event, Event.type == "chat.job.changed")
+    return any(event.payload["job"]["tail"].endswith(line) for event in sent)
+
+
+async def _print_for(world: World, log: Path, steps: range) -> None:
+    """Fails unless the event stream has the latest line every two seconds."""
     for step in steps:
+        line = f"step {step}/{_DAY} | loss {2 + 40 / step:.4f} | lr 3.00e-04 | 42000 tokens/s"
         with log.open("a") as file:
-            line = f"step {step}/{_DAY} | loss {2 + 40 / step:.4f} | lr 3.00e-04 | 42000 tokens/s"
             print(line, file=file)
         os.utime(log, (world.clock.now(), world.clock.now()))
         if step % 2 == 0:
-            after = await world.ctx.db.read(lambda tx: tx.events.latest_seq())
             await world.skip(2)
-            sent = await world.rows(Event, Event.seq > after, Event.type == "chat.job.changed")
-            seen += any(event.payload["job"]["tail"].endswith(line) for event in sent)
-    return seen
+            await until(partial(_was_sent, world, line))
+            await world.settle()
 
 
 async def measure(folder: Path) -> list[Row]:
@@ -45,9 +48,9 @@ async def measure(folder: Path) -> list[Row]:
     log = world.ctx.jobs.folder_of(job.id) / LOG
     try:
         await world.settle()
-        seen = await _print_for(world, log, range(1, _HALF + 1))
+        await _print_for(world, log, range(1, _HALF + 1))
         first = await _stored_bytes(world)
-        seen += await _print_for(world, log, range(_HALF + 1, 2 * _HALF + 1))
+        await _print_for(world, log, range(_HALF + 1, 2 * _HALF + 1))
         second = await _stored_bytes(world) - first
     finally:
         await world.ctx.jobs.stop(job.id)
@@ -55,7 +58,4 @@ async def measure(folder: Path) -> list[Row]:
         await world.go_down()
     megabytes = (first + second * (_DAY / _HALF - 1)) / 1e6
     work = "A job that prints a line a second: stored events a day"
-    return [
-        Row(work, f"{megabytes:.1f} MB", "under 5 MB", megabytes < 5),
-        Row("… looks that sent its latest line", f"{seen:,} of {_HALF:,}", "all", seen == _HALF),
-    ]
+    return [Row(work, f"{megabytes:.1f} MB", "under 5 MB", megabytes < 5)]

@@ -28,6 +28,7 @@ class Tracker:
         self._earlier = earlier
         self._pace = _Pace(started_at)
         self._progress: Progress | None = None
+        self._text = ""
         self._written_at: float | None = None
         self._pauses = 0
         self._longest_pause = 0.0
@@ -36,7 +37,8 @@ class Tracker:
         """Take in the end of the log. The first call may come at any point of the run."""
         if output.written_at is not None and output.written_at != self._written_at:
             self._note_write(output.written_at)
-        if progress := read_progress(output.text):
+        is_new, self._text = output.text != self._text, output.text
+        if is_new and (progress := read_progress(output.text)):
             self._progress = progress
             self._pace.note(min(output.written_at or now, now), progress.fraction)
         elapsed = max(now - self._started_at, 0.0)

@@ -26,7 +26,7 @@ from storage.transaction import Transaction
 _LEASE = LOOK_TIMEOUT + 10
 # Only so many looks begin together, or a crowd of them would overrun the site that they watch.
 # One that has not ended after a moment is waiting for somebody else, and lets the next begin.
-_BEGIN_AT_ONCE, _MOMENT = 50, 0.1
+_BEGIN_AT_ONCE, _MOMENT = 50, 0.05
 # A look at a URL holds only a socket, and the others hold a thread or several processes.
 _URLS_AT_ONCE, _OTHERS_AT_ONCE = 5000, 50
 _URLS = "url"
