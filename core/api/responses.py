@@ -20,6 +20,8 @@ Standing = Literal["lead", "here", "muted", "absent"]
 
 
 class Outcome(View):
+    """What to tell the person, as Markdown. It may be empty."""
+
     message: str = ""
 
 
@@ -46,6 +48,12 @@ class Unread(View):
 
 
 class ConversationView(View):
+    """A thread, a topic or a direct chat. `platform` is `web` if it was started by the API.
+
+    `gone` says why the platform takes no posts there, for now or for good. `unread` counts the
+    unread messages.
+    """
+
     id: str
     platform: str
     title: str
@@ -72,6 +80,8 @@ class Conversations(View):
 
 
 class MessageWithTools(MessageView):
+    """A `MessageView` with the tool calls of its turn, which a stream gives as events instead."""
+
     tools: list[ToolView]
 
 
@@ -86,6 +96,12 @@ class Sent(View):
 
 
 class AskView(View):
+    """Something that waits for a person.
+
+    Its `kind` is `approval`, `question`, `countdown`, `zone` or `when`. The options of an approval
+    are Approve, Reject and Keep allowing.
+    """
+
     id: str
     kind: str
     text: str
@@ -128,6 +144,8 @@ class Snapshot(Queue):
 
 
 class CallbackView(CheckInView):
+    """A `CheckInView` with its URL. `warning` says why other machines cannot reach that."""
+
     url: str
     warning: str | None  # why other machines cannot reach it
 
@@ -301,6 +319,8 @@ class Reports(View):
 
 
 class Link(View):
+    """A sign-in link. If it was asked for, `qr` is its QR code, as a PNG in a `data:` URL."""
+
     url: str
     expires_at: Moment
     qr: str | None = None  # a data: URL, if it was asked for

@@ -53,6 +53,8 @@ class GlanceView(View):
 
 
 class ToolView(View):
+    """One call of a tool. Its `output` is null while it runs."""
+
     call_id: str
     name: str
     input: dict[str, Any]
@@ -61,6 +63,21 @@ class ToolView(View):
 
 
 class MessageView(View):
+    """A message. Its `id` counts from 1 in each conversation, with gaps.
+
+    - `kind` is `person`, `reply`, `status` (a routine reply), `reminder`, `notice`, `card` or
+      `ask`.
+    - `author_id` is a person, such as `slack:U1`, or an agent. An agent has an `author_name` only
+      where several speak.
+    - `text`, `card` and `label` are Markdown. `glance` is set if a reply has an At a glance
+      heading.
+    - `state` is null, `waiting`, `done`, `needs_answer`, `blocked`, `continuing` or `failed`.
+    - `pings` holds people's ids.
+    - `subject_id` is the check-in, job, schedule or ask that the message is about.
+    - `key` is the one that it was sent with, if any.
+    - `heard_after` is set if it waited in the queue, to the id of the message that it stands below.
+    """
+
     id: int  # counts from 1 in each conversation
     conversation_id: str
     kind: str
@@ -84,6 +101,16 @@ class MessageView(View):
 
 
 class CheckInView(View):
+    """An open wait. Its `kind` is `check_in`, `watch`, `callback` or `heartbeat`.
+
+    - `due_at` is the next look of a check-in, and the deadline of the other kinds.
+    - `backup` marks a fallback, which Checkback armed for an agent that named no time.
+    - A paused wait has the `status` `put_off` if it waits for an answer, and otherwise `held`.
+    - `paused` says why in words. `pause_reason` is one of `question`, `side_question`,
+      `turn_limit`, `check_in_limit`, `budget`, `approval`, `model_outage`, `model_error` and
+      `place_closed`.
+    """
+
     id: str
     conversation_id: str
     agent_id: str
@@ -106,6 +133,11 @@ class CheckInView(View):
 
 
 class ScheduleView(View):
+    """A reminder, or scheduled work. `repeats` is its `rule` in words.
+
+    `status`, `paused` and `pause_reason` show a pause as they do for a check-in.
+    """
+
     id: str
     conversation_id: str
     agent_id: str
@@ -123,6 +155,11 @@ class ScheduleView(View):
 
 
 class JobView(View):
+    """A job. If it has ended with neither an `exit_code` nor an `exit_signal`, it was lost.
+
+    `remote` names the host of agents.toml that it runs on, if any.
+    """
+
     id: str
     conversation_id: str
     command: str
