@@ -11,7 +11,7 @@ from core.inbound.commands.table import COMMANDS
 from core.turns.tools.toolbox import TOOLS
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def test_example_env_has_every_setting_with_its_default():
