@@ -137,7 +137,7 @@ def _replace(rows: Connection, target: Connection) -> None:
 
 
 def _copy_rows(source: Connection, target: Connection) -> None:
-    """By reflection, since the schema may be an older one."""
+    """Copy the rows. The tables are read from the databases, whose schema may be an older one."""
     old, new = _tables(source), _tables(target)
     for table in new.sorted_tables:
         if table.name in old.tables and table.name not in (schema.VERSION.name, Node.__tablename__):

@@ -118,7 +118,11 @@ def partial_index(name: str, *columns: str, where: str, unique: bool = False) ->
 
 
 def declare_for_postgresql(metadata: MetaData) -> None:
-    """Partial indexes are the same there. Saying so imports its dialect, which SQLite is spared."""
+    """Give each partial index the same condition on PostgreSQL as on SQLite.
+
+    This is a step of its own because it imports PostgreSQL's dialect, which a service on SQLite
+    does not need to load.
+    """
     for table in metadata.tables.values():
         for index in table.indexes:
             if (where := index.dialect_kwargs.get("sqlite_where")) is not None:

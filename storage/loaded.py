@@ -72,7 +72,7 @@ class Loaded:
         return [row for row in rows if row.turn_id == turn_id and wanted.includes(row)]
 
     def read_for_turn(self, query: Any, turn: Turn) -> None:
-        """Once for each turn. The other running turns are read for at the same time."""
+        """Run the query once for this turn, and for the other running turns along with it."""
         if turn.id not in (read := self._read[query]):
             others = (other for key in self._locked for other in self._rows[Turn, key])
             running = (other for other in others if other.status == TurnStatus.RUNNING)
@@ -101,7 +101,7 @@ class Loaded:
             del self._rows[key]
 
     def clear(self) -> None:
-        """The rows are then freed at once, and not by the garbage collector."""
+        """Drop the rows now, so that they need not wait for the garbage collector."""
         self._rows.clear()
         self._read.clear()
 
@@ -121,7 +121,7 @@ def is_changed(row: SQLModel) -> bool:
 @event.listens_for(Session, "loaded_as_persistent")
 @event.listens_for(Session, "after_attach")
 def _note(session: Session, row: SQLModel) -> None:
-    """Every row passes here, by whichever query it came, and if it is new."""
+    """Remember a row under its conversation. It is called for every row that is read or added."""
     owner = row.__dict__.get("conversation_id")
     if owner is not None and (rows := session.info.get(_ROWS)) is not None:
         rows[type(row), owner].append(row)

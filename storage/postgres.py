@@ -19,7 +19,7 @@ def lock_key(name: str) -> str:
 
 
 def take_turns(connection: Connection, name: str) -> None:
-    """Wait until no other transaction is past this point. In SQLite, none ever is."""
+    """Take the named lock until the transaction ends. SQLite has one writer, and needs none."""
     if connection.dialect.name == "postgresql":
         lock = f"SELECT pg_advisory_xact_lock({lock_key('CAST(:name AS text)')})"
         connection.execute(text(lock), {"name": name})
@@ -34,7 +34,7 @@ def notify(connection: Connection, node: str, signals: Collection[Signal]) -> No
 
 
 def signals_for(node: str, payload: str) -> list[Signal]:
-    """A node has had its own signals already."""
+    """The signals in a notification, or none if this node sent it and so has had them already."""
     sender, signals = json.loads(payload)
     return [] if sender == node else [(topic, key) for topic, key in signals]
 

@@ -41,7 +41,10 @@ class Signals:
 
     @contextmanager
     def calling(self, topic: Topic, listener: Callable[[str], None]) -> Iterator[None]:
-        """A listener that goes by the key has to watch for "missed" too."""
+        """Call `listener` with the key of each signal on this topic, while the block runs.
+
+        Signals can be lost, so a listener that relies on their keys must also listen for "missed".
+        """
         self._listeners[topic].append(listener)
         try:
             yield

@@ -94,7 +94,7 @@ class Transaction:
         return self.session.get(table, key)
 
     def every(self, table: type[RowT]) -> Sequence[RowT]:
-        """For the tables that stay small."""
+        """All rows of a table. Use it only for tables that stay small."""
         return self.all(select(table))
 
     def all(self, query: SelectOfScalar[T], **values: object) -> Sequence[T]:
@@ -175,7 +175,10 @@ class Transaction:
         self.session.merge(Setting(key=key, value=value))
 
     def recall_all(self, prefix: str) -> dict[str, str]:
-        """By the rest of their keys. Every turn asks for the budgets, so they are read once."""
+        """The stored values whose keys begin with `prefix`, by the rest of their keys.
+
+        A transaction reads them only once, because every turn in it asks for the budgets.
+        """
         if prefix not in self._settings:
             rows = self.all(_SETTINGS, prefix=prefix, length=len(prefix))
             self._settings[prefix] = {row.key.removeprefix(prefix): row.value for row in rows}
@@ -194,7 +197,7 @@ class Transaction:
     def emit(
         self, kind: str, payload: Mapping[str, Any], at: float, snapshot_of: str | None = None
     ) -> None:
-        """A snapshot takes the place in the log of the earlier one of the same thing."""
+        """Add an event. It replaces any earlier event that has the same `snapshot_of`."""
         about = payload.get("conversation_id")
         event = {"type": kind, "conversation_id": about, "payload": payload, "at": at}
         self._events.append({**event, "snapshot_of": snapshot_of})

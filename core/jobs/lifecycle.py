@@ -102,7 +102,7 @@ def end(ctx: Context, tx: Transaction, job: Job, exit: Exit, tail: str) -> None:
 
 
 def series(job: Job) -> str:
-    """Shared by the runs whose durations are comparable."""
+    """A key for the same command in the same place, under which durations can be compared."""
     folder = worktrees.in_repository(job.workdir, job.conversation_id)
     place = f"{job.remote}:{folder}" if job.remote else folder
     words = f"{place}\0{' '.join(job.command.split())}"
@@ -110,7 +110,7 @@ def series(job: Job) -> str:
 
 
 def announce(here: Conversation, job: Job, *, only_output: bool = False) -> None:
-    """Each event holds the whole end of the output, so of those only the latest is kept."""
+    """Send an event for the job. One that only has new output replaces the last such event."""
     if not job.inline:
         view = JobView.of(job).model_dump(mode="json")
         here.emit("chat.job.changed", job.id if only_output else None, job=view)

@@ -58,7 +58,7 @@ class Actor:
         return self.turn.id if self.turn else None
 
     def delegate(self, agent_id: str) -> Delegation:
-        """An agent keeps its work to itself. Anyone else hands it to this one."""
+        """Who is to do this actor's work: an agent does its own, and `agent_id` does the rest."""
         if self.turn:
             return Delegation.of(self.turn)
         return Delegation(agent_id, self.person_id, self.operator)

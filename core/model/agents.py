@@ -62,7 +62,10 @@ def can_speak(here: Conversation, agent_id: str) -> bool:
 
 
 def agent(here: Conversation, agent_id: str) -> Agent:
-    """With its model and folder here. The lead stands in for one that is no longer defined."""
+    """The agent, with the model and the folder that it has in this conversation.
+
+    If it is no longer defined, the lead is returned instead.
+    """
     if in_terminal := terminals.agent(here, agent_id):
         return in_terminal
     defined = here.ctx.agents.get(agent_id) or here.ctx.agents[lead(here)]

@@ -62,7 +62,10 @@ def on_host(command: str, remote: str | None) -> str:
 
 
 def without_credentials(text: str) -> str:
-    """Only plain characters go, so that this cannot hide what a shell would run."""
+    """Hide what looks like a credential.
+
+    Only characters that mean nothing to a shell are replaced, so this cannot hide a command.
+    """
     return _CREDENTIAL.sub(r"\1[secret]", text)
 
 

@@ -51,7 +51,7 @@ def in_force(ctx: Context, tx: Transaction, scope: str) -> Budget:
 
 
 def standings(ctx: Context, tx: Transaction, person_id: str) -> list[Standing]:
-    """Of the budgets that this person's turns count toward."""
+    """How much is used of each budget that this person's turns count toward."""
     chosen, found = _chosen(tx), []
     for scope in (SERVICE, person_id):
         budget = _in_force(ctx, chosen, scope)
@@ -71,7 +71,7 @@ def name_of(tx: Transaction, scope: str) -> str:
 
 
 def views(ctx: Context, tx: Transaction, person_id: str | None = None) -> list[BudgetView]:
-    """Those that bind one person. With none, every one that is set or has been drawn on today."""
+    """The budgets that bind a person, or with no person, all that are set or were used today."""
     chosen, day = _chosen(tx), calendar.today(ctx)
     if person_id:
         scopes = [SERVICE, person_id]

@@ -31,7 +31,7 @@ class Author(NamedTuple):
 
 
 class Trouble(StrEnum):
-    """Each pings a person once, until it is over or a person acts."""
+    """Kinds of trouble. Each pings a person only once, until it is over or a person acts."""
 
     LIMIT = auto()
     MODEL = auto()
@@ -160,14 +160,14 @@ class Conversation:
         self._announce("chat.message.updated", message)
 
     def move_to_end(self, number: int | None) -> None:
-        """For the page alone, since no platform can move a message."""
+        """Show a message below the latest one. Only the page does, as no platform can move one."""
         if message := self.message(number):
             message.heard_after = self.row.last_message
             message.revision += 1
             self._announce("chat.message.updated", message)
 
     def put_in_place_of(self, number: int | None, message: Message) -> None:
-        """Show a new message by editing one that was just deleted, where deleting would show."""
+        """Reuse a deleted post for the next message, on a platform where deleting leaves a mark."""
         old, bridge = self.message(number), self.ctx.bridges.get(self.row.platform)
         is_next = old and old.deleted and old.number + 1 == message.number and not message.pings
         if old and is_next and old.sent_parts and bridge and bridge.deletion_leaves_a_mark:
@@ -208,12 +208,16 @@ class Conversation:
         return self.ctx.access.role(self.tx, person_id) == "operator"
 
     def was_removed(self, person_id: str) -> bool:
-        """A service with no bridge for their platform may lack the settings that let them in."""
+        """Whether the person is no longer let in.
+
+        It is False if this service has no bridge for their platform, because it may then also lack
+        the settings that let them in.
+        """
         is_set_up = people.platform_of(person_id) in self.ctx.bridges
         return is_set_up and not self.ctx.access.admits(self.tx, person_id)
 
     def is_blocked(self) -> bool:
-        """Whether posts are piling up for a closed place. The first one finds out if it opens."""
+        """Whether the place is closed and has a post waiting, whose retries show when it opens."""
         return bool(self.row.closed and self.tx.messages.owed_in(self.id))
 
     def was_told(self, trouble: Trouble, person_id: str) -> bool:
@@ -269,7 +273,10 @@ class Conversation:
             message.buttons = [*message.buttons, *self._stored([self.got_it_button])]
 
     def _note_unread(self, message: Message, pinged: Sequence[str]) -> None:
-        """Whoever writes has read what came before. On a platform only operators count."""
+        """Update the unread messages. An operator's own message marks all before it as read.
+
+        On a chat platform, a message counts as unread only if it pings an operator.
+        """
         if message.kind == MessageKind.PERSON:
             if self.row.unread and self.is_operator(message.author_id or ""):
                 self.row.unread = None

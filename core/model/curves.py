@@ -28,7 +28,7 @@ def note(
 
 
 def extended(points: list[list[float]], elapsed: float, fraction: float) -> list[list[float]]:
-    """With one more point. However long the run, they stay few and evenly spread."""
+    """The points with one more added. Past the limit, the most crowded point is dropped."""
     if len(points) > 1 and points[-2][1] == points[-1][1] == fraction:
         points = points[:-1]  # a standstill needs only its two ends
     points = [*points, [elapsed, fraction]]

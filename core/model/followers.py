@@ -23,7 +23,7 @@ def replace(row: Followed, person_ids: Iterable[str]) -> None:
 
 
 def pass_on(source: Followed, heir: Followed) -> None:
-    """The heir carries on what the source was about, so the same people want to hear of it."""
+    """Add the followers of `source` to `heir`, which carries on the same work."""
     replace(heir, [*of(heir), *of(source)])
 
 
@@ -33,7 +33,7 @@ def to_ping(here: Conversation, row: Followed) -> list[str]:
 
 
 def to_ask(here: Conversation, turn: Turn) -> list[str]:
-    """A turn that cannot go on without an answer must reach somebody."""
+    """Whom a question pings: the followers, or the requester if nobody follows any more."""
     return to_ping(here, turn) or [turn.requester_id]
 
 
@@ -42,11 +42,11 @@ def names(here: Conversation, person_ids: Iterable[str]) -> str:
 
 
 def describe(here: Conversation, row: Followed) -> str:
-    """Nothing while only whoever asked is pinged."""
+    """The card's words for who is pinged. They are empty if that is only whoever asked."""
     return "" if row.followers is None else f"pings {names(here, row.followers) or 'nobody'}"
 
 
 def buttons(here: Conversation, row: Wait | Schedule) -> list[Button]:
-    """A direct chat has nobody else to press it."""
+    """The Ping me too button, except in a direct chat, where nobody else could press it."""
     verb = "follow" if isinstance(row, Wait) else "follow_schedule"
     return [] if here.row.direct else [Button("Ping me too", f"{verb}:{row.id}")]

@@ -33,7 +33,7 @@ class Metrics:
         self._cost = self._counter("cost_dollars", "What models cost.", "agent", "model")
 
     def timer_fired(self, tx: Transaction, clock: Clock, kind: TimerKind, due_at: float) -> None:
-        """It is as late as its commit."""
+        """Record how late a timer was, counting up to the commit that fired it."""
         tx.after_commit(lambda: self._lateness[kind].observe(max(0.0, clock.now() - due_at)))
 
     def turn_ended(self, tx: Transaction, turn: Turn) -> None:

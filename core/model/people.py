@@ -35,7 +35,7 @@ class Access:
         return self.role(tx, person_id, external=external) is not None
 
     def without_handle(self, tx: Transaction, platform: str) -> list[str]:
-        """Those who are let in, and of whom the platform has not told whether they have one."""
+        """The people who are let in, and whose handle the platform has not yet told us about."""
         handles = {person.id: person.handle for person in tx.people.on(platform)}
         listed = [who for who in (*self.operators, *self.allowed) if not who.endswith(":*")]
         return [
@@ -45,7 +45,7 @@ class Access:
         ]
 
     def known_operators(self, tx: Transaction) -> list[str]:
-        """Those that can be named: configured ones first, then paired ones."""
+        """The operators' ids, without wildcards. Those in the settings come before paired ones."""
         paired = [person.id for person in tx.people.paired() if person.role == "operator"]
         return [who for who in dict.fromkeys([*self.operators, *paired]) if not who.endswith(":*")]
 
@@ -82,7 +82,10 @@ def names_of(person: Person) -> list[str]:
 def likeliest(
     among: Iterable[Person], words: str, *hints: Callable[[Person], bool]
 ) -> list[Person]:
-    """Those with this id, name, first name or handle. Of several, each hint in turn picks some."""
+    """The people with this id, name, first name or handle.
+
+    If several match, each hint in turn narrows them down, unless it would leave nobody.
+    """
     wanted = _plain(words)
     found = [person for person in among if wanted in map(_plain, [person.id, *names_of(person)])]
 
@@ -123,6 +126,9 @@ def zone_of(tx: Transaction, person_id: str) -> str | None:
 
 
 def zone_during(person: Person, turn: Turn) -> str | None:
-    """A request is read where it was written, even if they have since used a device elsewhere."""
+    """The zone in which to read a request: that of the device on which it was written.
+
+    A zone that the person has chosen comes first. A device that they have used since is ignored.
+    """
     is_theirs = person.id == turn.requester_id and not person.zone_chosen
     return turn.zone if is_theirs and turn.zone else person.zone

@@ -52,7 +52,7 @@ def hold_back(
 def escalate(
     ctx: Context, tx: Transaction, row: ConversationRow, message: Message, person_ids: list[str]
 ) -> bool:
-    """Store every further ping at once, which bounds them. False if escalation is off."""
+    """Store all the later pings now, so that their number is fixed. False if escalation is off."""
     chosen = preferences.in_force(ctx, tx, row)
     if not chosen.escalate_after:
         return False

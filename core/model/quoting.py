@@ -34,7 +34,7 @@ def holds(quoted: str, quote: Quote) -> bool:
 
 
 def _within_size(heading: str, quotes: Sequence[Quote], *, keep_first: bool) -> str:
-    """The oldest go first, but for the one that a thread hangs on."""
+    """Write the quotes, dropping the oldest until they fit. `keep_first` spares the first."""
     written = [_write(quote) for quote in quotes if quote.text.strip()]
     first, left_out = int(keep_first), 0
     while sum(map(len, written)) > _MOST_CHARS and len(written) > first + 1:

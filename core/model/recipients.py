@@ -90,7 +90,7 @@ class Directory:
 def meet_mentioned(
     ctx: Context, tx: Transaction, platform: str, mentioned: Iterable[Mentioned]
 ) -> None:
-    """So that somebody who is let in can be named before they have ever written."""
+    """Store the mentioned people who are let in, so they can be named before they ever write."""
     for sender in filter(None, (mention.person for mention in mentioned)):
         person_id = f"{platform}:{sender.id}"
         if known := tx.people.get(person_id):

@@ -57,7 +57,7 @@ def change(here: Conversation, agent_id: str, **changes: Any) -> None:
 
 
 def agent(here: Conversation, agent_id: str) -> Agent | None:
-    """As it runs while its terminal is closed."""
+    """The agent that carries on a terminal's session while the terminal is closed."""
     if (link := link_of(here, agent_id)) is None:
         return None
     session = link.session

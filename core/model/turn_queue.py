@@ -104,7 +104,7 @@ def heard_by(here: Conversation, turn: Turn) -> list[str]:
 
 
 def hold(turn: Turn) -> None:
-    """It stays queued for a budget. Its due time will show how late it is."""
+    """Mark a queued turn as held by a budget. Its due time will later show how late it is."""
     turn.due_at = turn.created_at
 
 

@@ -56,7 +56,10 @@ async def keep_to_send(ctx: Context, path: str, content: bytes, media_type: str 
 
 
 async def copy_here(ctx: Context, file_ids: Iterable[str]) -> None:
-    """Call this before reading files. Whoever reads one that cannot be had says so."""
+    """Copy these files from the database to this node. Call it before reading them.
+
+    A file that cannot be copied raises nothing here. The code that reads it reports that.
+    """
     for file_id in file_ids:
         if (path := ctx.uploads / file_id).is_file():
             continue
@@ -68,7 +71,7 @@ async def copy_here(ctx: Context, file_ids: Iterable[str]) -> None:
 
 
 async def share_earlier(ctx: Context) -> None:
-    """Share those that came before the move to PostgreSQL, or before an upgrade."""
+    """Put in the database the files from before the move to PostgreSQL, or before an upgrade."""
 
     def unshared(tx: Transaction) -> set[str]:
         return tx.messages.attached_file_ids().difference(tx.uploads.ids())

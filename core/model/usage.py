@@ -81,7 +81,10 @@ def period(tx: Transaction, selection: Selection, span: calendar.Span, most: int
 def _with_free_turns(
     tx: Transaction, selection: Selection, span: calendar.Span, most: int | None
 ) -> Period:
-    """Its total counts turns as that of all time does. Metrics do without, as it is slower."""
+    """A period whose total also counts turns that used no tokens, as the all-time total does.
+
+    This is slower, so the metrics do not use it.
+    """
     total = _total(tx, replace(selection, since=span.since, until=span.until))
     return period(tx, selection, span, most).model_copy(update={"total": total})
 
@@ -92,7 +95,7 @@ def _total(tx: Transaction, selection: Selection) -> Spent:
 
 
 def _about_job(here: Conversation, job_id: str | None) -> str | None:
-    """The report of an exit is the last turn of the wait on that job."""
+    """The id to charge a job's exit report to: the latest wait on that job, or else the job."""
     return job_id and (here.tx.waits.latest_on_job(here.id, job_id) or job_id)
 
 

@@ -34,7 +34,7 @@ async def prepare(ctx: Context, conversation_id: str, workdir: Path) -> None:
 
 
 def made(ctx: Context, tx: Transaction) -> list[Worktree]:
-    """Only these may be removed: another installation can have worktrees beside them."""
+    """The worktrees that this installation made. It may remove no others."""
     found = map(json.loads, tx.recall_all(_prefix(ctx)))
     return [Worktree(Path(repository), conversation_id) for repository, conversation_id in found]
 

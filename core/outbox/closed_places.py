@@ -39,7 +39,10 @@ async def tell_elsewhere(ctx: Context, conversation_id: str) -> None:
 
 
 def _who_is_owed_word(here: Conversation) -> list[str]:
-    """Those with something open who have not been told, and those whom an unsent post pings."""
+    """The people to tell in their direct chats that this place is closed.
+
+    They follow something open here and have not been told yet, or an unsent post pings them.
+    """
     tx = here.tx
     scheduled = tx.schedules.open_in(here.id, _MOST_SEARCHED)
     open_rows = (tx.waits.open_in(here.id), scheduled, tx.jobs.running_in(here.id))

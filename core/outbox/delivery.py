@@ -94,7 +94,11 @@ class Delivery:
 
     @property
     def _is_unsure(self) -> bool:
-        """An edit that adds a part always looks first: others may have gone since its last try."""
+        """Whether a part may be on the platform already, so that it must be looked for first.
+
+        That is always so when an edit adds a part, since other messages may have been sent after
+        its last try.
+        """
         return self._attempts.unsure or self._message.outbox == "edit"
 
     async def _show(self) -> None:

@@ -119,7 +119,7 @@ class Pacer:
         return "" if is_shared else place.channel
 
     def _line(self, place: Place, call: Call) -> asyncio.Lock:
-        """Calls that share a limit in a channel stand in one line."""
+        """The lock that orders such calls. Calls that share a limit in a channel share one."""
         is_shared = any(window.only is None for window in self._windows(place))
         return self._lines[None if is_shared else call, place.channel]
 

@@ -30,7 +30,7 @@ class Owed:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """What the platform now holds of `was`."""
+    """How much of a message the platform now holds. `was` is the message as it was sent."""
 
     was: Message
     sent_parts: list[list[str]]
@@ -50,7 +50,7 @@ def next_owed(conversation_ids: Sequence[str], tx: Transaction) -> list[Owed | N
 
 
 def next_edit(conversation_id: str, after: int, tx: Transaction) -> Owed | None:
-    """Edits go round, so that a card which always changes does not keep the others waiting."""
+    """The next message to edit. Each takes its turn, so a busy card cannot starve the others."""
     if found := tx.messages.next_edit(conversation_id, after):
         row, message = found
         return Owed(place_of(row), message, superseded=False, closed_at=row.closed_at)
@@ -93,7 +93,7 @@ def record(here: Conversation, progress: Progress) -> bool:
 
 
 def give_up(here: Conversation, progress: Progress) -> None:
-    """The platform refuses this message. Say so there, unless that is what it refused."""
+    """Give up on a refused message, and post a notice, unless it was such a notice itself."""
     was = progress.was
     is_ours = was.kind not in (MessageKind.PROGRESS, MessageKind.PERSON)
     if record(here, progress) and was.outbox == "send" and is_ours and was.state != _LOST:

@@ -24,7 +24,10 @@ class Usage:
 
     @property
     def is_worth_saving(self) -> bool:
-        """The first quarter of a window is not, so that an ordinary post costs no write."""
+        """Whether to store these calls for a restart.
+
+        Nothing is stored until a quarter of the window is used, so an ordinary post costs no write.
+        """
         return self.is_lasting and len(self.times) > self._most_unsaved
 
     def assume_unsaved_calls(self, restarted_at: float) -> None:
@@ -40,10 +43,11 @@ class Usage:
         return self.times[-calls] + seconds - now if len(self.times) >= calls else 0.0
 
     def edit_delay(self, now: float) -> float:
-        """How long to wait before asking again, since the answer changes as calls expire.
+        """How long an edit must wait before it asks again. The answer changes as calls expire.
 
-        Once half of the window is used, the fewer calls are left, the further apart edits are,
-        and the last call is never theirs. A window that no new post needs is spread evenly.
+        Edits are free until half of the window is used. After that, they are spaced further apart
+        as fewer calls are left, and the last call is kept for a new post. In a window that does not
+        limit new posts, they are spaced evenly.
         """
         self.expire(now)
         window, used = self.window, len(self.times)

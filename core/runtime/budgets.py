@@ -23,7 +23,7 @@ async def run_budgets(ctx: Context) -> None:
 
 
 def _find_held(ctx: Context, tx: Transaction) -> tuple[bool, list[tuple[str, str]]]:
-    """Whether anything stays held, and the conversations and people that need be no longer."""
+    """Whether a budget still holds anything, and each conversation and person it now frees."""
     held = tx.conversations.held_by_budget()
     over = {who for who in {who for _, who in held} if budgets.reached(ctx, tx, who)}
     return bool(over), [(where, who) for where, who in held if who not in over]

@@ -56,7 +56,7 @@ class Dispatcher:
                         return
 
     def _claim(self, here: Conversation) -> claiming.Claimed | float | None:
-        """A number is how long the next turn waits for the rest of its message."""
+        """The next turn, or else the seconds to wait for the rest of its message, or None."""
         # Only this worker runs this node's turns here, so one that is still marked as running was
         # dropped when the database failed.
         dropped = turn_queue.running(here)
@@ -72,6 +72,9 @@ class Dispatcher:
         return claiming.claim(here, self._may_run)
 
     def _may_run(self, turn: Turn) -> bool:
-        """A budget may hold the first turn back, so any other can be the next."""
+        """Whether this service may run the turn now.
+
+        It is asked of every queued turn, since any can be next if a budget holds the first back.
+        """
         is_safe = turn.cause == Cause.PERSON or self._caught_up.is_set()
         return is_safe and self._scope.has_agent(turn.agent_id)

@@ -57,7 +57,10 @@ class Engine:
 
     @property
     def delays(self) -> Mapping[str, Delay]:
-        """By queue. A look that waits here is claimed, so the database takes it for under way."""
+        """How far behind the probes and the outboxes are, by the name of the queue.
+
+        The database cannot tell: a look that waits here has been claimed, and so seems under way.
+        """
         now, looks = self.ctx.clock.steady(), self._looks_since.values()
         delays = {"probes": Delay(now - min(looks, default=now), len(looks))}
         for platform, outbox in self._outboxes.items():
@@ -134,7 +137,7 @@ class Engine:
             await run_probes(self.ctx)
 
     async def _catch_up(self) -> None:
-        """A "stop checking" that could not be stored comes before what is overdue."""
+        """Hold overdue work back until the bridges have caught up, as they may bring a stop."""
         clock, db = self.ctx.clock, self.ctx.db
         while True:
             self._missed.clear()
@@ -148,7 +151,7 @@ class Engine:
                 await self._missed.wait()
 
     async def _listen(self, platform: str) -> None:
-        """Listening begins anew, and so catches up, after an event could not be stored."""
+        """Run a bridge. If an event could not be stored, restart it, so that it catches up."""
         inbox = self.inboxes[platform]
         if inbox.health.detail == STANDING_BY:
             inbox.trouble("taking over from another node")

@@ -65,7 +65,7 @@ def _follow_hosts(ctx: Context, tx: Transaction) -> float | None:
 
 
 def _tell_of_watches_left(ctx: Context, tx: Transaction, hosts: set[str]) -> float | None:
-    """No other host can look in their place, so they are broken until theirs is back."""
+    """Mark as broken the watches whose host has no node. Returns when to look again."""
     left = probes_away_from(hosts)
     for row, watch in left.lock_due(tx, ctx.clock.now() - TELL_AFTER):
         why = f"Only {watch.probe_host} can look, and Checkback is not running there."

@@ -18,7 +18,7 @@ _MOST_LOG_CHARS = MAX_FILE_BYTES // 4  # a character takes up to four bytes
 
 
 async def send_attached(ctx: Context, job: Job) -> None:
-    """Before its exit is recorded, so that the files are there when that pings."""
+    """Post a job's files. Call it before the exit is recorded, so they precede the ping."""
     if not (patterns := await ctx.db.read(partial(files.patterns_to_attach, job))):
         return
     workdir, kept, faults = Path(job.workdir), [], []

@@ -131,7 +131,7 @@ class _Observer:
 
 
 def _card_interval(elapsed: float) -> float:
-    """Ever rarer, since edits share the platform's rate limit with the posts that matter."""
+    """The seconds between a card's edits. They grow, as edits use up the rate limit of posts."""
     return min(max(elapsed / 3, 8), 60)
 
 

@@ -50,7 +50,7 @@ def _ours_to_try(ctx: Context, job_id: str, tx: Transaction) -> Job | None:
 
 
 def _is_called_off(job: Job) -> bool:
-    """Its machine has never heard of it, so there is nothing to kill."""
+    """Whether the job was stopped before it was sent, so that there is nothing to kill."""
     return job.status == JobStatus.STOPPING and not job.sent
 
 

@@ -87,7 +87,7 @@ async def _discard_logs(ctx: Context, cutoff: float) -> None:
 
 
 def _is_followed(job: Job, tx: Transaction) -> bool:
-    """What it left running can be stopped only while its folder is there."""
+    """Whether another job follows what this one left running. Stopping that needs its folder."""
     return any(other.leftovers_of == job.id for other in tx.jobs.running_in(job.conversation_id))
 
 

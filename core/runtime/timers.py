@@ -52,14 +52,15 @@ async def sleep_until(
 
 
 async def give_way(clock: Clock, changed: asyncio.Event) -> None:
-    """What is due is locked by another node, which may be there for something else."""
+    """Wait a moment, because another node has locked what is due and may not fire it itself."""
     await clock.wait(changed, _WAIT_FOR_OTHER_NODE)
 
 
 def fire_due(ctx: Context, moments: Mapping[Timers[Any], float], tx: Transaction) -> bool:
-    """False if it fired nothing although something is due.
+    """Fire what is due. Returns False if something is due, but nothing could be fired.
 
-    It looks only where `moments` shows something due. What was armed since then has signalled.
+    It looks only at the timers that `moments` shows as due. Anything that was armed after `moments`
+    was read has sent a signal, which brings another round.
     """
     now, fired = ctx.clock.now(), 0
     due = [timers for timers, moment in moments.items() if moment <= now]

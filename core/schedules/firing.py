@@ -12,7 +12,7 @@ from storage.tables import Schedule
 
 
 def fire(here: Conversation, schedule: Schedule) -> None:
-    """However many runs were missed, this is the one that stands for them."""
+    """Post the reminder or queue the work. It fires once, however many runs were missed."""
     if here.is_blocked():
         lifecycle.pause(here, schedule, PauseReason.PLACE_CLOSED)
         return

@@ -88,7 +88,7 @@ def is_last_run(here: Conversation, schedule: Schedule) -> bool:
 
 
 def advance(here: Conversation, schedule: Schedule) -> str | None:
-    """It has come due. Returns why a rule with no end has no next run, if it has none."""
+    """Move a due schedule on to its next run. Returns the reason if its rule fails to give one."""
     fault = due_at = None
     try:
         due_at = _next_run(here, schedule)
@@ -106,7 +106,11 @@ def pause(here: Conversation, schedule: Schedule, reason: PauseReason) -> None:
 
 
 def resume(here: Conversation, why: str, *reasons: PauseReason) -> None:
-    """Recurring work skips the runs that a limit cost it. Whatever else is overdue fires once."""
+    """Arm the schedules that were paused for one of these reasons.
+
+    Recurring work skips the runs that it missed at the turn limit. Anything else that is overdue
+    fires once.
+    """
     for schedule in here.tx.schedules.paused_in(here.id):
         if schedule.pause_reason in reasons:
             skips = schedule.pause_reason == PauseReason.TURN_LIMIT and schedule.due_at <= here.now

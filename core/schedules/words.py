@@ -33,7 +33,7 @@ def describe(here: Conversation, schedule: Schedule) -> str:
 
 
 def asked_by(here: Conversation, schedule: Schedule) -> str:
-    """Nothing while it pings nobody but whoever asked."""
+    """The words "asked by NAME", or nothing if the schedule pings only whoever asked."""
     is_shared = any(who != schedule.requester_id for who in followers.of(schedule))
     return f"asked by {followers.names(here, [schedule.requester_id])}" if is_shared else ""
 

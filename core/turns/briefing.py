@@ -64,7 +64,7 @@ def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
 
 
 def _quoted_just_before(here: Conversation, turn: Turn) -> str:
-    """People forward something, and then say what to do with it."""
+    """The previous message, for an agent with no model. People forward first, and then ask."""
     if turn.cause != Cause.PERSON or agents.has_model(here, turn.agent_id):
         return ""
     said = [one for one in here.tx.turns.said_since(here.id, 0, 2) if one.id < turn.id]

@@ -64,12 +64,12 @@ def _claimed(here: Conversation, turn: Turn) -> Claimed:
 
 
 def _is_over_budget(here: Conversation, turn: Turn) -> bool:
-    """The work of somebody who is no longer let in is ended instead."""
+    """Whether a budget holds the turn back. A removed person's turn is ended, and not held."""
     return not here.was_removed(turn.requester_id) and budgets.holds_back(here, turn)
 
 
 def _is_persons(here: Conversation, turn: Turn) -> bool:
-    """A budget can hold a message for a day, and its writer may be removed meanwhile."""
+    """Whether a person started the turn, and was not removed while a budget held it back."""
     is_void = turn_queue.was_held(turn) and here.was_removed(turn.requester_id)
     return turn.cause == Cause.PERSON and not is_void
 

@@ -63,7 +63,7 @@ def describe(here: Conversation, turn: Turn, agent: Agent) -> Iterator[str]:
 
 
 def _is_shared(ours: Path, theirs: Path) -> bool:
-    """One holds the other, and no worktree begins in between."""
+    """Whether one folder contains the other, with no worktree beginning in between."""
     outer, inner = sorted((ours, theirs), key=lambda path: len(path.parts))
     return inner.is_relative_to(outer) and WORKTREES not in inner.relative_to(outer).parts
 

@@ -47,7 +47,7 @@ def recall(here: Conversation, turn: Turn) -> list[Past]:
 
 
 def shorten(here: Conversation, turn: Turn) -> bool:
-    """The model's context is full. False if there is nothing left to leave out."""
+    """Shorten the history for a model whose context is full. False if it is empty already."""
     participant, shown = agents.participant(here, turn.agent_id), size(recall(here, turn))
     had_session, participant.session = bool(participant.session), None
     if shown:

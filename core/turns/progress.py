@@ -71,7 +71,7 @@ def _text(live: LiveTurn) -> str:
 
 
 def _label(live: LiveTurn, elapsed: float) -> str:
-    """The time moves in steps, since each change is an edit."""
+    """The progress line. Its time advances in coarse steps, since each change costs an edit."""
     step = _EDIT_EVERY if elapsed < 15 else 15 if elapsed < 60 else 60
     return (
         f"Working… {say_duration(max(elapsed // step * step, _SHOWN_AFTER))} so far · {live.doing}"

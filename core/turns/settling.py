@@ -47,7 +47,10 @@ def settle(here: Conversation, turn: Turn, last_step: str, *, was_allowed: bool)
 
 
 def _true_to_its_news(here: Conversation, turn: Turn, reply: Reply) -> Reply:
-    """A model says `done` of a failure too, and only a success may look like one."""
+    """Turn `done` into `failed` after bad news, unless the agent may have mended the fault.
+
+    Models also say `done` when they have only finished reporting a failure.
+    """
     if reply.state != State.DONE or not news.is_bad(here, turn):
         return reply
     may_have_mended_it = any(step.tool not in _READS for step in here.tx.steps.of_turn(turn.id))
@@ -153,7 +156,7 @@ def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label:
 
 
 def _ping_reason(here: Conversation, turn: Turn, reply: Reply) -> PingReason:
-    """News that is not plainly good does not wait for the morning."""
+    """Why the reply pings. By default, quiet hours hold back only news that is plainly good."""
     if reply.state in NEEDS_A_PERSON or news.is_bad(here, turn):
         return PingReason.TROUBLE
     is_good = reply.state == State.DONE or news.is_news(turn)

@@ -24,7 +24,7 @@ _NOT_READ = "[The thread could not be read just now, so you may not have seen al
 
 
 async def catch_up(live: LiveTurn, row: ConversationRow, read_to: float | None) -> None:
-    """Add it to the turn's quoted text."""
+    """Read what is new in the thread, and add it to the turn's quoted text."""
     ctx, turn = live.ctx, live.turn
     bridge = ctx.bridges.get(row.platform)
     if bridge is None or row.direct or turn.prompt or turn.cause == Cause.ESTIMATE:

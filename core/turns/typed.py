@@ -50,7 +50,10 @@ async def call_tool(
 
 
 def leaves_a_promise(here: Conversation, turn: Turn, reply: Reply) -> bool:
-    """By the rules for a reply in chat. An open question brings the agent back too."""
+    """Whether the reply promises a follow-up that nothing will bring the agent back for.
+
+    The rules are those for a reply in chat. An open question also brings the agent back.
+    """
     known = facts.gather(here, turn, reply, was_allowed=False)
     known = replace(known, check_ins_left=True, stopped=False)  # its user is there
     return decide(known).next == Next.FALL_BACK and not questions.open_for(here, turn.agent_id)

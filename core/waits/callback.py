@@ -84,7 +84,7 @@ class Callback(Kind):
             lifecycle.move_deadline(here, self.wait, here.now + row.grace)
 
     def take_late(self, report: Report) -> None:
-        """That the deadline passed must not stay the last word."""
+        """Take a report that came after the deadline, so that the thread learns the real result."""
         self._add_output(report)
         if not report.is_end:
             return

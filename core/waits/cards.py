@@ -25,7 +25,7 @@ def subjects(waits: Iterable[Wait]) -> str:
 
 
 def describe(here: Conversation, wait: Wait) -> str:
-    """What, the next look, why then, and the evidence so far."""
+    """The card's text: the subject, the next look, the reason for its time, and the progress."""
     name = wording.escape(agents.author(here, wait.agent_id).name)
     facts = [f"{kind_of(here, wait).headline} {subject(wait)}", _next_look(here, wait), name]
     line = " · ".join(filter(None, facts))

@@ -30,7 +30,7 @@ def open_waits(here: Conversation) -> Sequence[Wait]:
 
 
 def upcoming(here: Conversation, agent_id: str) -> list[Wait]:
-    """The agent's open waits, but for the one that it is looking at."""
+    """The agent's open waits, except the one that it is looking at now."""
     return [w for w in open_waits(here) if w.agent_id == agent_id and w.status != Status.LOOKING]
 
 
@@ -77,7 +77,7 @@ def arm(here: Conversation, wait: Wait, due_at: float, why: str) -> None:
 
 
 def move_deadline(here: Conversation, wait: Wait, due_at: float) -> None:
-    """It stays armed. This is too routine for the log of transitions."""
+    """Change an armed wait's due time. This is too routine to be logged as a transition."""
     wait.due_at, wait.armed_at = due_at, here.now
     here.tx.signal("timers")
     show_change(here, wait)
@@ -99,13 +99,13 @@ def wake(here: Conversation, wait: Wait, cause: Cause, why: str) -> Turn:
 
 
 def report(here: Conversation, wait: Wait, finding: str, *, bad_news: bool) -> None:
-    """It has found out without the agent, who is woken to tell of it."""
+    """Store what a watch or a callback has found, and wake the agent to report it."""
     wait.finding, wait.bad_news, wait.due_at = finding, bad_news, here.now
     wake(here, wait, Cause.WATCH, finding.partition("\n")[0])
 
 
 def queue(here: Conversation, wait: Wait, why: str) -> None:
-    """The caller queues the turn."""
+    """Mark the wait as queued. The caller has to queue its turn."""
     _withdraw_turns(here, wait)
     wait.probe_at = None
     _move(here, wait, Status.QUEUED, why)
@@ -140,7 +140,7 @@ def resume(here: Conversation, why: str, *reasons: PauseReason) -> None:
 
 
 def end(here: Conversation, wait: Wait, reason: EndReason, why: str) -> None:
-    """The caller tells the thread."""
+    """End the wait. The caller has to tell the thread."""
     _withdraw_turns(here, wait, even_begun=True)
     wait.probe_at, wait.ended_at, wait.ended_why = None, here.now, why
     _move(here, wait, Status.ENDED, why, end_reason=reason)
@@ -181,7 +181,11 @@ def _announce(here: Conversation, wait: Wait) -> None:
 
 
 def _withdraw_turns(here: Conversation, wait: Wait, *, even_begun: bool = False) -> None:
-    """One that a crash cut off is back in the queue, but still owes its reply."""
+    """Take the wait's turns out of the queue.
+
+    A turn that a crash cut off is in the queue again, and still owes its reply. It stays unless
+    `even_begun` is set.
+    """
     turn_queue.withdraw(
         here, lambda t: t.wait_id == wait.id and not t.reported and (even_begun or not t.claims)
     )

@@ -133,7 +133,10 @@ class Watch(Kind):
         lifecycle.report(self.here, wait, text, bad_news=True)
 
     def _may_mean_something_else(self, reading: Reading) -> bool:
-        """A page that is up at the first look says nothing of the build that it shows."""
+        """Whether a URL with no condition was up at the first look.
+
+        The person then probably meant something that the page shows, such as a build.
+        """
         probe, is_first_look = self.wait.probe, not self.wait.evidence
         is_finished_work = reading.fraction is not None  # such as a run on GitHub
         return is_first_look and probe["kind"] == "url" and not (probe["until"] or is_finished_work)
@@ -161,7 +164,10 @@ class Watch(Kind):
         return told
 
     def _interval(self) -> float:
-        """A tenth of the time gone, so that news is never late by more than that share."""
+        """The seconds until the next look.
+
+        By default it is a tenth of the watch's age, so news is never late by more than that share.
+        """
         shortest = max(_FIRST_INTERVAL, _SHORTEST_INTERVAL[self.wait.operator])
         tenth = (self.here.now - self.wait.created_at) / 10
         return self.wait.probe_every or min(max(tenth, shortest), _LONGEST_INTERVAL)

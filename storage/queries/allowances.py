@@ -13,7 +13,7 @@ _ALL_IN = subset(Allowance, col(Allowance.conversation_id).in_(CONVERSATION_IDS)
 
 class Allowances(Queries):
     def for_turn(self, turn: Turn) -> Sequence[Allowance]:
-        """Its own, and those of the wait that woke it, by its time or by its job's exit."""
+        """The turn's own allowances, and those of the wait whose time or job's exit woke it."""
         if not self._tx.loaded.of_conversation(_ALL_IN, turn.conversation_id):
             return []
         ours = select(Wait.id).where(Wait.conversation_id == turn.conversation_id)

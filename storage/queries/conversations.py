@@ -71,7 +71,7 @@ class Conversations(Queries):
         return self._tx.all(select(_ID).where(_has_work_for(person_id)).order_by(_ID))
 
     def of_person(self, person_id: str, platform: str, channel: str) -> list[str]:
-        """In a channel, those with work for the person, and the latest that they spoke in."""
+        """A channel's conversations that have work for the person, or that they spoke in lately."""
         there = ConversationRow.platform == platform, ConversationRow.channel == channel
         live = select(_ID).where(*there, _EXISTS, ~col(ConversationRow.archived))
         spoke_in = _ID.in_(select(Member.conversation_id).where(Member.person_id == person_id))

@@ -13,7 +13,11 @@ _SEQ = col(Event.seq)
 
 class Events(Queries):
     def latest_seq(self) -> int:
-        """Read it before the rows that go with it: an event can be applied twice, not missed."""
+        """The number of the latest event.
+
+        Read it before the rows that go with it. A client may then see a change twice, which does no
+        harm, but it cannot miss one.
+        """
         return self._tx.first(select(func.max(_SEQ))) or 0
 
     def earliest_seq(self) -> int:

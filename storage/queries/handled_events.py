@@ -13,7 +13,7 @@ class HandledEvents(Queries):
         return self._tx.get(HandledEvent, key) is not None
 
     def add(self, key: str, at: float) -> None:
-        """Of two nodes that were given the same event, one fails here and looks again."""
+        """Note an event as handled. If two nodes both do, one fails and then finds it handled."""
         self._tx.add(HandledEvent(key=key, at=at))
 
     def expired(self, before: float, after: str | None) -> Sequence[str]:

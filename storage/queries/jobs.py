@@ -32,14 +32,14 @@ class Jobs(Queries):
         return _in_order(self._tx.loaded.of_conversation(_RUNNING_IN, conversation_id))
 
     def running_beside(self, conversation_id: str, host: str) -> Sequence[Job]:
-        """Those of other conversations, on this very machine, when the transaction first asked."""
+        """Other conversations' jobs on this machine, as of the transaction's first such call."""
         return [job for job in self._running_here(host) if job.conversation_id != conversation_id]
 
     def running_anywhere(self, most: int) -> Sequence[Job]:
         return self._tx.all(_RUNNING.limit(most))
 
     def running_on(self, host: str) -> Sequence[str]:
-        """With those on other machines, which any node may have to take over."""
+        """The ids of this host's jobs, and of all jobs over SSH, which any node may take over."""
         ours = (col(Job.host) == host) | col(Job.remote).is_not(None)
         return self._tx.all(select(Job.id).where(ours, IS_RUNNING))
 
@@ -47,7 +47,7 @@ class Jobs(Queries):
         return self._tx.all(_RUNNING.where(Job.remote == remote))
 
     def latest_ended(self, most: int) -> Sequence[Job]:
-        """Of conversations that are still there."""
+        """The jobs that ended last, leaving out those of deleted conversations."""
         kept = col(Job.conversation_id).in_(select(ConversationRow.id))
         query = select(Job).where(~IS_RUNNING, ~col(Job.inline), kept)
         return self._tx.all(query.order_by(col(Job.ended_at).desc()).limit(most))

@@ -40,7 +40,10 @@ class Participants(Queries):
         return self._tx.all(select(Participant).where(chosen))
 
     def in_terminal(self, session_id: str, copy: str) -> Participant | None:
-        """The one that is this session, or whose own session is `copy`, in a chat that exists."""
+        """The agent that is linked to this terminal session, or that runs the session `copy`.
+
+        Conversations that are gone from their platform are left out.
+        """
         linked = (
             select(Participant).join(ConversationRow).where(col(ConversationRow.gone).is_(None))
         )

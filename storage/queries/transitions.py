@@ -15,7 +15,12 @@ class Transitions(Queries):
         return self._tx.all(select(Transition).where(subject_id == _SUBJECT).order_by(_ID))
 
     def expired(self, before: float, after: int | None) -> Sequence[int]:
-        """All of a subject's are kept until it is long over, unless it is a recurring schedule."""
+        """The next batch of transitions to delete.
+
+        A wait, a job or a one-off schedule keeps all of its transitions until it ended before
+        `before`. A recurring schedule may never end, so each of its transitions expires by its own
+        time.
+        """
         wait, job = (
             exists().where(
                 col(table.id) == _SUBJECT, func.coalesce(table.ended_at, before) >= before

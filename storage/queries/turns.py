@@ -36,7 +36,7 @@ class Turns(Queries):
         return next(iter(self._tx.loaded.of_conversation(_RUNNING, conversation_id)), None)
 
     def prefetch_wait(self, turn: Turn) -> None:
-        """What a look goes on to change: the open waits, and the card of its own."""
+        """Read ahead what a look will change: the open waits, and the card of the turn's wait."""
         self._tx.waits.prefetch(turn.conversation_id)
         if turn.wait_id:
             self._tx.messages.prefetch_card(turn)
@@ -84,14 +84,14 @@ class Turns(Queries):
     def ended_for(
         self, conversation_id: str, agent_id: str, started_after: float, most: int
     ) -> list[Turn]:
-        """The latest to start first, of those that the agent has run."""
+        """The turns that this agent has run and ended, with the latest to start first."""
         ran = Turn.agent_id == agent_id, Turn.claims > 0, col(Turn.ended_at).is_not(None)
         query = _LATEST_IN.where(*ran, col(Turn.started_at) > started_after).limit(most)
         found = self._tx.all(query, conversation_id=conversation_id)
         return sorted(found, key=lambda turn: -(turn.started_at or 0))
 
     def with_files(self, conversation_id: str, most: int) -> Sequence[Turn]:
-        """The latest first, of those that have started."""
+        """The started turns that came with files, the latest first."""
         query = _LATEST_IN.where(cast(Turn.files, Text) != "[]")
         return self._tx.all(query.limit(most), conversation_id=conversation_id)
 
@@ -119,7 +119,7 @@ class Turns(Queries):
         return self._tx.all_in(conversation_id, Turn, _SAID, after=turn_id, most=most)
 
     def latest_failed(self, conversation_id: str) -> Turn | None:
-        """Of those whose failure the thread is told of."""
+        """The latest failed turn, leaving out those whose failure the thread is not told of."""
         told = col(Turn.cause).not_in([Cause.ESTIMATE, Cause.NUDGE])
         query = _IN.where(Turn.status == TurnStatus.FAILED, told).order_by(col(Turn.id).desc())
         return self._tx.first(query, conversation_id=conversation_id)
