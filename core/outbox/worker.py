@@ -36,6 +36,7 @@ class OutboxWorker:
         self._attempts: dict[str, Attempts] = {}
         self._workers = Workers("outbox", ctx.clock, self._drain)
         self._next_owed = Gathered(self._read_owed)
+        self._next_edit = Gathered(self._read_edits)
         self._keep = Gathered(self._record)
 
     @property
@@ -74,10 +75,11 @@ class OutboxWorker:
         """The edit is read once its turn has come, so that it shows the latest."""
         conversation_id = owed.message.conversation_id
         call = Call.DELETE if owed.message.deleted else Call.EDIT
-        if await self._unless_a_post_comes(owed, self._pacer.wait_turn_to_edit(owed.place, call)):
-            read = partial(records.next_edit, conversation_id, attempts.last_edited)
-            if edit := await self._ctx.db.read(read):
-                await self._deliver(edit, attempts, granted=call)
+        its_turn = self._pacer.wait_turn_to_edit(owed.place, call)
+        if not await self._unless_a_post_comes(owed, its_turn):
+            return
+        if edit := await self._next_edit((conversation_id, attempts.last_edited)):
+            await self._deliver(edit, attempts, granted=call)
 
     async def _unless_a_post_comes(self, edit: Owed, wait: Coroutine[Any, Any, None]) -> bool:
         """Whether the wait was sat out. It ends early if the conversation is owed a new post."""
@@ -141,6 +143,9 @@ class OutboxWorker:
 
     async def _read_owed(self, conversation_ids: Sequence[str]) -> Sequence[Owed | None]:
         return await self._ctx.db.read(partial(records.next_owed, conversation_ids))
+
+    async def _read_edits(self, asked: Sequence[tuple[str, int]]) -> Sequence[Owed | None]:
+        return await self._ctx.db.read(lambda tx: [records.next_edit(*each, tx) for each in asked])
 
     async def _record(self, made: Sequence[Progress]) -> Sequence[bool]:
         return await self._write_with_pace(partial(records.record_all, self._ctx, made))

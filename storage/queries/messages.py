@@ -55,6 +55,14 @@ def _next_owed() -> Any:
 
 
 _NEXT_OWED = _next_owed()
+_NEXT_EDIT = (
+    select(ConversationRow, Message)
+    .join(Message)
+    .where(Message.conversation_id == bindparam("conversation_id"))
+    .where(_IS_OWED, Message.outbox == "edit")
+    .order_by(bindparam("after") >= _NUMBER, _NUMBER)
+    .limit(1)
+)
 
 
 class Found(NamedTuple):
@@ -148,9 +156,8 @@ class Messages(Queries):
 
     def next_edit(self, conversation_id: str, after: int) -> tuple[ConversationRow, Message] | None:
         """The first that is owed an edit after this number, or else from the start."""
-        ours = Message.conversation_id == conversation_id, _IS_OWED, Message.outbox == "edit"
-        query = select(ConversationRow, Message).join(Message).where(*ours)
-        return self._tx.session.exec(query.order_by(after >= _NUMBER, _NUMBER).limit(1)).first()
+        asked = {"conversation_id": conversation_id, "after": after}
+        return self._tx.session.exec(_NEXT_EDIT, params=asked).first()
 
     def has_later_status_owed(self, status: Message) -> bool:
         same = {"conversation_id": status.conversation_id, "subject_id": status.subject_id}
