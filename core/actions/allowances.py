@@ -18,7 +18,7 @@ _COMMAND, _OTHER = "run", "do"  # so that the text of an edit can never pass for
 
 
 def request_for(shown: str, *, is_command: bool, remote: str | None = None) -> str:
-    """A host's name has no space in it."""
+    """The stored form of a request. A space can end its prefix, as no host's name has one."""
     kind = _COMMAND if is_command else _OTHER
     return f"{kind}@{remote} {shown.strip()}" if remote else f"{kind} {shown.strip()}"
 
@@ -33,7 +33,7 @@ def in_words(request: str) -> str:
 
 
 def named(allowance: Allowance, limit: int = 80) -> str:
-    """As code, with its host."""
+    """What was allowed, formatted as code, with the host that it runs on."""
     kind = allowance.request.partition(" ")[0]
     return wording.command(shown(allowance), kind.partition("@")[2], limit)
 
@@ -43,7 +43,7 @@ def in_force(here: Conversation, turn: Turn) -> list[Allowance]:
 
 
 def keep_allowing(here: Conversation, actor: Actor, asked: Ask) -> None:
-    """Also for an approval that has timed out, whose waits then carry on."""
+    """Allow the request from now on. If the approval has timed out, its waits carry on."""
     require_operator(actor, "approve or reject a command")
     turn = here.tx.get(Turn, asked.turn_id)
     theirs = _waits_of(here, turn) if turn else []
@@ -63,7 +63,7 @@ def keep_allowing(here: Conversation, actor: Actor, asked: Ask) -> None:
 
 
 def take_back(here: Conversation, actor: Actor, allowances: Sequence[Allowance]) -> str:
-    """Whoever is let in may, as with a stop."""
+    """Remove these allowances. Anybody who is let in may do so, as with a stop."""
     names = ", ".join(dict.fromkeys(named(row) for row in allowances))
     ids = {f"disallow:{row.id}" for row in allowances}
     for request in {row.request for row in allowances}:
@@ -83,7 +83,7 @@ def pass_on(here: Conversation, allowances: Iterable[Allowance], to: Turn | Wait
 
 
 def turn_ended(here: Conversation, turn: Turn) -> None:
-    """Its allowances go to the waits that it armed, and so do its unanswered approvals."""
+    """Pass the turn's allowances and unanswered approvals on to the waits that it armed."""
     theirs = _waits_of(here, turn)
     own = [row for row in here.tx.allowances.for_turn(turn) if row.turn_id] if theirs else []
     for wait in theirs:

@@ -60,9 +60,10 @@ def warn(here: Conversation, turn: Turn) -> None:
 
 
 def holds_back(here: Conversation, turn: Turn) -> bool:
-    """Whether a budget keeps this queued turn from starting. If so, its cause is dealt with here.
+    """Whether a budget keeps this queued turn from starting.
 
-    What has a lifecycle of its own is paused there. A message stays in the queue.
+    If so, this also deals with what caused the turn. A wait or a schedule is paused, news is posted
+    without the model, and a person's message stays in the queue.
     """
     standing = _in_the_way(here, turn.agent_id, turn.requester_id)
     if standing is None:
@@ -163,7 +164,7 @@ def _is_first(here: Conversation, standing: Standing, what: str) -> bool:
 
 
 def _operators_chat(here: Conversation, standing: Standing) -> Conversation | None:
-    """Where somebody who can raise the service's budget hears of it, if none is in this thread."""
+    """An operator's direct chat, to warn of the service's budget if no operator is here."""
     ctx, tx = here.ctx, here.tx
     if standing.scope != SERVICE or any(here.is_operator(one.id) for one in here.members()):
         return None

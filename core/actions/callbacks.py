@@ -66,7 +66,10 @@ def _require_possible(actor: Actor, asked: Expectation) -> None:
 
 
 def _standing(here: Conversation, actor: Actor, asked: Expectation) -> Wait | None:
-    """A program may be one of many runs at once, so each gets a URL of its own."""
+    """The open wait that this request repeats, if any.
+
+    A program never gets one. It may be one of many runs at once, and each needs its own URL.
+    """
     for wait in lifecycle.open_waits(here) if actor.kind != ActorKind.PROGRAM else ():
         kind = kind_of(here, wait)
         if (

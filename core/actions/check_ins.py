@@ -20,7 +20,11 @@ _FREE_LOOK = 15.0
 
 
 def delay_range(here: Conversation, agent_id: str) -> tuple[float, float]:
-    """On the page and in the terminal, a look that needs no model costs nobody anything."""
+    """The shortest and the longest delay of a check-in.
+
+    The shortest is lower for an agent with no model on the page or in the terminal, where a look
+    costs nothing and disturbs nobody.
+    """
     rules = here.ctx.rules
     free = not (here.bridged or agents.has_model(here, agent_id))
     shortest = min(rules.check_in_min_delay, _FREE_LOOK) if free else rules.check_in_min_delay
@@ -51,7 +55,7 @@ def schedule(
 def arm_for(
     here: Conversation, actor: Actor, agent_id: str, delay: float, waiting_on: str, reason: str
 ) -> Wait:
-    """For an agent that is not in a turn. The look counts against the limit of turns."""
+    """Arm a check-in for an agent, outside any turn. Its look counts toward the turn limit."""
     if not agents.can_speak(here, agent_id):
         raise Refused(f"{agent_id} is muted, or is not in this conversation.")
     agents.require_serves(here, agent_id, operator=here.is_operator(actor.person_id))
@@ -70,7 +74,10 @@ def arm_for(
 
 
 def may_fall_back(turn: Turn, reply: str) -> bool:
-    """A fallback has no subject, so after a stop that ended a wait it could be that very wait."""
+    """Whether a fallback may be armed despite what was stopped during the turn.
+
+    A fallback has no subject, so it could bring back the very wait that a person has stopped.
+    """
     if turn.wait_id:
         return not turn.stopped.everything
     named = is_stopped(turn.stopped, turn.text) or is_stopped(turn.stopped, reply)
@@ -90,20 +97,20 @@ def fall_back(here: Conversation, turn: Turn, own: Wait | None) -> None:
 
 
 def fall_back_unasked(here: Conversation, turn: Turn) -> None:
-    """For an agent that has been asked for an estimate already."""
+    """Arm a fallback without asking for an estimate, as the agent has been asked already."""
     limits.spend_check_in(here, turn)
     _arm_fallback(here, turn, None)
 
 
 def pause(here: Conversation, turn: Turn, own: Wait | None, reason: PauseReason) -> None:
-    """Keep the wait that the turn could not arm."""
+    """Keep, as a paused wait, the check-in that the turn was not able to arm."""
     wait = own if own and own.finding is None else _arm_fallback(here, turn, own)
     wait.turn_id, wait.due_at = turn.id, here.now
     lifecycle.pause(here, wait, reason)
 
 
 def pause_for_approval(here: Conversation, turn: Turn, own: Wait | None) -> None:
-    """The looks that the turn has set would only be refused again."""
+    """Pause the turn's check-ins, whose looks would only need the same approval again."""
     armed = [wait for wait in lifecycle.upcoming(here, turn.agent_id) if wait.turn_id == turn.id]
     for wait in armed:
         if wait.kind == CheckIn.name and wait.status != WaitStatus.PAUSED and not wait.job_id:
@@ -113,7 +120,7 @@ def pause_for_approval(here: Conversation, turn: Turn, own: Wait | None) -> None
 
 
 def hand_over(here: Conversation, own: Wait, heir: Wait) -> None:
-    """The agent waits on under another name, and the card in the thread goes with it."""
+    """Replace `own` with `heir`, the same wait under a new name, which takes over its card."""
     if heir.card_number is None:
         heir.card_number, own.card_number = own.card_number, None
     if heir.kind == own.kind:
@@ -129,9 +136,10 @@ def hand_over(here: Conversation, own: Wait, heir: Wait) -> None:
 
 
 def tie_to_jobs(here: Conversation, turn: Turn) -> None:
-    """Tie the turn's check-ins to its jobs where their words leave no doubt.
+    """Tie the turn's check-ins to its jobs, where their words leave no doubt.
 
-    A job that is over already was only a look at the thing, however alike their names are.
+    A job that has ended already is not tied, however alike the names are. It was only a quick look
+    at what the agent is waiting for.
     """
     jobs = jobs_of(here, turn)
     for wait in lifecycle.upcoming(here, turn.agent_id) if jobs else ():
@@ -201,7 +209,7 @@ def _arm_fallback(here: Conversation, turn: Turn, own: Wait | None) -> Wait:
 
 
 def _subject(here: Conversation, turn: Turn, job: Job | None) -> str:
-    """A fallback has no words from the agent, so it goes by the job or the request."""
+    """A name for a fallback. The agent gave none, so it is the job's command or the request."""
     request = here.tx.get(Turn, turn.request_id) if turn.request_id else None
     words = job.command if job else (request or turn).text
     return f"“{wording.shorten(words, 120)}”" if words else "the rest of the work"

@@ -56,7 +56,7 @@ def acted(here: Conversation, actor: Actor) -> None:
 
 
 def confirm(here: Conversation, actor: Actor, text: str, buttons: Sequence[Button] = ()) -> str:
-    """The thread is told wherever the actor is, since its people were waiting too."""
+    """Post a confirmation in the thread, even if the actor is elsewhere, and return its text."""
     acted(here, actor)
     return here.notice(text, buttons=buttons).text
 
@@ -67,7 +67,7 @@ def resume(here: Conversation, why: str, *reasons: PauseReason) -> None:
 
 
 def revive(here: Conversation) -> None:
-    """Somebody has a use for it, so it is neither deleted nor put away."""
+    """List the conversation again if it was archived or gone, since somebody is using it."""
     row = here.row
     if row.archived or row.gone or not row.listed:
         row.archived, row.gone, row.listed = False, None, True
@@ -75,7 +75,7 @@ def revive(here: Conversation) -> None:
 
 
 def _has_seen_it(here: Conversation, person_id: str) -> None:
-    """Somebody has reacted, and needs no digest of what stands here."""
+    """End any escalation here, and drop the pings that quiet hours held for this person."""
     if pending := here.tx.pending_pings.of(here.id):
         held = [p for p in pending if p.kind == PingKind.HELD and p.person_id == person_id]
         here.tx.pending_pings.delete(held)

@@ -40,7 +40,7 @@ def start_afresh(here: Conversation, actor: Actor) -> str:
 
 
 def delete(here: Conversation, actor: Actor) -> None:
-    """With all that it holds. Its jobs are stopped, as nothing could reach them afterwards."""
+    """Delete the conversation and its content. Stop its jobs, as nothing could reach them."""
     _end_everything(here, EndReason.DELETED, "the conversation was deleted")
     for job in here.tx.jobs.running_in(here.id):
         jobs.stop(here, job, "the conversation was deleted")
@@ -51,7 +51,7 @@ def delete(here: Conversation, actor: Actor) -> None:
 
 
 def close(here: Conversation, cause: Closed) -> None:
-    """The platform takes no posts here. Only a certain deletion ends anything."""
+    """Note that the platform takes no posts here. Waits end only if the place is `Gone`."""
     row = here.row
     if isinstance(cause, Gone):
         row.gone, row.closed, row.closed_at = str(cause), None, None
@@ -71,7 +71,11 @@ def reopen(here: Conversation) -> None:
 
 
 def readdress(here: Conversation, address: str, channel: str | None = None) -> None:
-    """If a message from the new address came first and began a conversation, this one wins."""
+    """Move the conversation to a new address.
+
+    A message from that address may have come first and begun another conversation. That one is
+    closed.
+    """
     found = here.tx.conversations.at(here.row.platform, address)
     if found and found != here.id:
         other = lock(here.ctx, here.tx, found)

@@ -15,7 +15,7 @@ from storage.tables import Schedule, Wait
 
 
 def keep_waiting(here: Conversation, actor: Actor) -> str:
-    """As with anything that a person does, the counts begin again."""
+    """Let the waits go on. As with anything that a person does, this resets the limits."""
     _carry_on(here, actor)
     return confirm(here, actor, "I will keep waiting.")
 

@@ -49,7 +49,7 @@ def patterns_to_attach(job: Job, tx: Transaction) -> list[str]:
 
 
 def mark_attached(job: Job, tx: Transaction) -> bool:
-    """False if that was done before."""
+    """Note that the job's files have been posted. False if that was noted before."""
     return tx.forget(_TO_ATTACH + job.id)
 
 
@@ -68,12 +68,12 @@ def ask_for_log(here: Conversation, actor: Actor, job: Job) -> str:
 
 
 def logs_asked_of(host: str, tx: Transaction) -> list[str]:
-    """The ids of their jobs."""
+    """The ids of this host's jobs whose full logs somebody has asked for."""
     return [job_id for job_id, where in tx.recall_all(_LOG_ASKED).items() if where == host]
 
 
 def mark_log_sent(job: Job, tx: Transaction) -> bool:
-    """False if that was done before."""
+    """Note that the job's log has been posted. False if that was noted before."""
     return tx.forget(_LOG_ASKED + job.id)
 
 

@@ -27,7 +27,7 @@ def start_approved(
     workdir: Path,
     remote: Remote | None,
 ) -> Job:
-    """For an agent."""
+    """Start a job for an agent, whose command has been approved."""
     workdir = Path(remote.workdir) if remote else workdir
     job = lifecycle.begin(here, Delegation.of(turn), command, workdir, {}, remote)
     job.turn_id, job.unwatched = turn.id, turn.stopped.everything
@@ -43,7 +43,7 @@ def bring_out(here: Conversation, job: Job) -> None:
 
 
 def leave_inline(here: Conversation, turn: Turn, *, kill: bool) -> None:
-    """The turn has ended without the result of a command."""
+    """Kill the quick commands that an ended turn left running, or make ordinary jobs of them."""
     for job in here.tx.jobs.started_in(here.id, turn.id):
         if job.inline and job.status != JobStatus.ENDED:
             if kill:
@@ -60,7 +60,7 @@ def start(
     environment: Mapping[str, str],
     remote: Remote | None = None,
 ) -> Job:
-    """From outside a turn. The built-in agent follows it, with a fresh count of check-ins."""
+    """Start a job outside any turn. The built-in agent follows it, with its check-ins reset."""
     require_operator(actor, "run commands")
     acted(here, actor)
     delegation = actor.delegate(here.ctx.built_in.id)

@@ -59,7 +59,11 @@ def _escalate(here: Conversation, due: Sequence[PendingPing]) -> None:
 
 
 def _wants_it(here: Conversation, pending: PendingPing) -> bool:
-    """Whoever sleeps through everything has the first ping waiting in their digest."""
+    """Whether to send this later ping.
+
+    A repeat is not sent to somebody whose quiet hours hold everything, because the first ping is
+    still waiting in their digest.
+    """
     asleep = pings.quiet_until(here.tx.people.get(pending.person_id), PingReason.OTHER, here.now)
     return not (here.was_removed(pending.person_id) or (asleep and pending.kind == PingKind.AGAIN))
 
@@ -107,14 +111,14 @@ def _post_digest(to: Conversation, person_id: str, held: Sequence[_Held]) -> Non
 
 
 def _can_read(here: Conversation, person_id: str) -> bool:
-    """The page shows every conversation."""
+    """Whether the person can see this conversation. The owner sees all of them on the page."""
     is_there = people.platform_of(person_id) == here.row.platform and not here.row.direct
     is_member = any(person.id == person_id for person in here.members())
     return is_there or is_member or person_id == people.OWNER_ID
 
 
 def _direct_chat(here: Conversation, person_id: str) -> Conversation | None:
-    """Only one that the person has opened, since not every service lets a bot begin one."""
+    """The person's direct chat, if they have opened one. Some services let no bot begin one."""
     person = here.tx.people.get(person_id)
     row = here.tx.lock((person and person.direct_conversation_id) or "")
     return Conversation(here.ctx, here.tx, row) if row and not (row.gone or row.closed) else None

@@ -45,7 +45,7 @@ def escalation_choices(
     asked: Escalation | None,
     mentioned: Sequence[Mentioned] = (),
 ) -> dict[str, Any]:
-    """As changes for the functions above. None takes the choices back."""
+    """An escalation as a change of preferences. With None, the choices are taken back."""
     second = _second_person(ctx, tx, actor, asked.to, mentioned) if asked and asked.to else ""
     return {
         "escalate_after": asked and asked.after,
@@ -57,7 +57,7 @@ def escalation_choices(
 def _second_person(
     ctx: Context, tx: Transaction, actor: Actor, name: str, mentioned: Sequence[Mentioned]
 ) -> str:
-    """A mention is exact, so it tells two people of one name apart."""
+    """The id of the person to escalate to. A mention tells two people of one name apart."""
     platform = people.platform_of(actor.person_id)
     mention = next((each for each in mentioned if each.typed == name), None)
     if ME.fullmatch(name):

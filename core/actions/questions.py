@@ -13,7 +13,7 @@ _OPEN_FOR = 7 * 86400
 
 
 def leave_open(here: Conversation, agent_id: str, posted: Sequence[Ask]) -> None:
-    """They take the place of any that the agent has asked before."""
+    """Keep these questions open after the turn, in place of any that the agent asked before."""
     for earlier in open_for(here, agent_id):
         asks.lapse(here, earlier, "This has lapsed: the agent has asked again.")
     for asked in posted:

@@ -53,7 +53,7 @@ def add_all(
     timed: Sequence[tuple[str, When]],
     audience: Audience | None = None,
 ) -> list[Schedule]:
-    """Each text at its time. If one is refused, none is made."""
+    """Make a schedule for each text and time. If one is refused, none is made."""
     if timed:
         lifecycle.require_possible(here, actor.person_id, [when for _, when in timed])
     return [add(here, actor, kind, text, when, audience) for text, when in timed]
@@ -176,7 +176,7 @@ def _stopped(here: Conversation, actor: Actor, schedules: Sequence[Schedule]) ->
 
 
 def _is_recipient(actor: Actor, schedule: Schedule) -> bool:
-    """Following scheduled work gives no say over it."""
+    """Whether this is a reminder for the actor. Following scheduled work does not count."""
     return schedule.kind == "words" and actor.person_id in followers.of(schedule)
 
 

@@ -65,7 +65,7 @@ def stop_reply(here: Conversation, actor: Actor) -> str:
 
 
 def _drop_held(here: Conversation, actor: Actor) -> str:
-    """Whoever says stop does not want their request carried out by itself at midnight."""
+    """Cancel the actor's requests that a budget holds, or they would run at midnight anyway."""
     theirs = (turn for turn in turn_queue.queued(here) if turn.requester_id == actor.person_id)
     held = [turn for turn in theirs if budgets.is_holding(here, turn) and not turn.wait_id]
     for turn in held:
@@ -137,7 +137,7 @@ def _end_check(here: Conversation, actor: Actor, check: Schedule) -> None:
 
 
 def _end_look(here: Conversation, stopped: Sequence[Wait]) -> None:
-    """A turn that only a stopped wait woke has nothing left to do."""
+    """Cancel the running turn if a stopped wait woke it and nobody has steered it since."""
     turn = turn_queue.running(here)
     if turn and not turn.steered and turn.wait_id in [wait.id for wait in stopped]:
         turn_endings.cancel(here, turn)

@@ -39,7 +39,7 @@ def clear_stuck(here: Conversation, turn: Turn) -> None:
 
 
 def cancel(here: Conversation, turn: Turn) -> None:
-    """The caller ends the wait that woke it, and tells the thread."""
+    """End the turn as stopped. The caller has to end its wait and tell the thread."""
     step = _step_in_progress(here, turn) if turn.status == TurnStatus.RUNNING else ""
     close(here, turn, TurnStatus.CANCELLED)
     _post_partial_reply(here, turn, step, "Stopped before it was finished")
@@ -52,7 +52,7 @@ def cancel(here: Conversation, turn: Turn) -> None:
 
 
 def fail(here: Conversation, turn: Turn, why: str, *, outage: bool = False) -> None:
-    """With `outage`, the same turn may well succeed later."""
+    """End the turn as failed. `outage` means that the same turn may well succeed later."""
     why = wording.shorten(why, 500)
     close(here, turn, TurnStatus.FAILED)
     turn_queue.withdraw(here, lambda waiting: waiting.cause == Cause.NUDGE)

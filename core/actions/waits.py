@@ -50,17 +50,17 @@ def start_watch(
 
 
 def would_repeat(actor: Actor, wait: Wait) -> bool:
-    """Whether asking for the same thing again means this open wait.
+    """Whether a request for the same thing should get this open wait, and not a new one.
 
-    One that has its finding is over, except to the turn that made it, which may have been cut off
-    and has not heard.
+    A wait that has its finding is as good as over, so it counts only for the turn that made it.
+    That turn may have been cut off, and be asking again without knowing of the finding.
     """
     is_of_this_turn = actor.turn is not None and wait.turn_id == actor.turn_id
     return wait.requester_id == actor.person_id and (wait.finding is None or is_of_this_turn)
 
 
 def announce(here: Conversation, actor: Actor, wait: Wait, promise: str) -> None:
-    """For a new wait that finds out without the agent."""
+    """Show the card of a new watch, callback or heartbeat, or leave that to the turn's reply."""
     wait.turn_id = actor.turn_id
     if actor.turn:  # whose reply will carry the card
         _replace_fallbacks(here, actor.turn, wait)
@@ -131,7 +131,7 @@ def _has_sibling(wait: Wait, others: Sequence[Wait]) -> bool:
 
 
 def _replace_fallbacks(here: Conversation, turn: Turn, new: Wait) -> None:
-    """A watch or a callback is as real an estimate as a check-in is."""
+    """End the fallbacks that a new watch or callback has made unnecessary."""
     for old in lifecycle.upcoming(here, turn.agent_id):
         if old.fallback and (old.id == turn.wait_id or related(old.waiting_on, new.waiting_on)):
             followers.pass_on(old, new)

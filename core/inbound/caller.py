@@ -81,7 +81,7 @@ class Caller:
         return not self.in_channel or requester_id == self.person.id
 
     def lists(self, row: Wait | Schedule) -> bool:
-        """From a channel, what the caller follows is shown as well."""
+        """Whether to list the row. From a channel, that is what the caller owns or follows."""
         return self.reaches(row.requester_id) or self.person.id in followers.of(row)
 
     def tell(self, text: str, buttons: Sequence[Button] = ()) -> None:
@@ -97,7 +97,7 @@ class Caller:
             self.here.notice(text)
 
     def relay(self, confirmation: str) -> None:
-        """An action has told its thread. A caller who is elsewhere hears it too."""
+        """Repeat a confirmation privately to a caller who is not in the thread that got it."""
         if self.in_channel:
             self.private.append(confirmation)
 

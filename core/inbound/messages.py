@@ -107,7 +107,10 @@ def record(
 
 
 def _obey(caller: Caller, text: str) -> bool:
-    """Following comes first, since "stop pinging me" must not end a wait that others follow."""
+    """Act on a wish to follow, to unfollow or to stop. False if the text is none of those.
+
+    Following is tried first, since "stop pinging me" must not end a wait that others follow.
+    """
     return following.meet(caller, text) or stops.obey(caller, read_stop(text))
 
 
@@ -128,14 +131,14 @@ def _settled(
 
 
 def _tell_status(caller: Caller, text: str) -> bool:
-    """The agent could answer only when its turn is over, and then nobody wants to know."""
+    """Answer "status?" during a turn at once, since the agent could only answer afterwards."""
     if is_asked := asks_for_status(text) and turn_queue.running(caller.here) is not None:
         caller.tell(turns.doing(caller.here))
     return is_asked
 
 
 def _skip(caller: Caller, text: str, *, aside: bool) -> None:
-    """The restored database does not know what was done about it. Only a stop is safe to repeat."""
+    """Skip a message from before a restore, which may have been acted on. Obey only a stop."""
     if not ((read_stop(text) and _obey(caller, text)) or aside):
         caller.tell(
             f"I skipped “{wording.escape(wording.shorten(text, 100))}”: it was written before my "

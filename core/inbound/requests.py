@@ -170,7 +170,7 @@ def _keep_checking(caller: Caller, text: str) -> bool:
 
 
 def _promise_to_tell(caller: Caller, subject: str) -> None:
-    """With no model, only what is already followed here can be meant."""
+    """Answer "tell me when…" with no model, by naming the open waits or asking what to watch."""
     here = caller.here
     found = [w for _, w in stops.waits_named(caller, subject) or stops.waits_named(caller, "")]
     if found:

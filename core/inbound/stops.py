@@ -87,7 +87,10 @@ def _stop_work(caller: Caller, here: Conversation, subject: str) -> bool:
 
 
 def _waits_elsewhere(caller: Caller) -> str:
-    """A mention in a channel begins a thread of its own, which is rarely the one meant."""
+    """A sentence on the caller's waits in the channel's other threads, if there are any.
+
+    A stop that is written in the channel begins a new thread, which is rarely the one meant.
+    """
     row, tx, person_id = caller.here.row, caller.tx, caller.person.id
     nearby = set(tx.conversations.of_person(person_id, row.platform, row.channel))
     theirs = [wait for wait in tx.waits.open_for(person_id) if wait.conversation_id in nearby]

@@ -70,7 +70,7 @@ def ask_operator(
 
 
 def note_voice(ctx: Context, tx: Transaction, platform: str, said: Said) -> None:
-    """Members answer a colleague who is not let in as they answer each other."""
+    """Note that a stranger wrote in the thread, since members may now be talking to them."""
     if found := tx.conversations.listed_at(platform, said.place.address):
         voices.note(lock(ctx, tx, found), f"{platform}:{said.sender.id}")
 

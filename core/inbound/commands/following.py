@@ -68,7 +68,7 @@ def _changes_something(
 
 
 def _find(caller: Caller, asked: Following) -> _Found:
-    """From a channel, this reaches other people's threads too."""
+    """The work that the words name. From a channel, other people's threads are searched too."""
     places = caller.conversations
     if caller.channel and asked.wish != "unfollow":
         ids = caller.tx.conversations.with_work_in(*caller.channel)
