@@ -18,6 +18,7 @@ _TYPES: dict[str, Literal["stdio", "http", "sse"]] = {
     "streamable-http": "http",
     "sse": "sse",
 }
+_OPERATORS = {"&&", "||", "|", ";", ">", ">>", "2>", "2>&1", "2>/dev/null"}
 _BARE_VARIABLE = re.compile(r"(?<!\S)\$([A-Z_][A-Z\d_]*)$")
 
 
@@ -121,6 +122,10 @@ def command_of(table: ProgramTable, folder: Path) -> tuple[str, ...]:
             words = shlex.split(table.command)
         except ValueError:
             raise ValueError("command: leaves a quote open") from None
+        if words and re.match(r"\w+=", words[0]):
+            raise ValueError("command: no shell reads it, so set its variables in `env`")
+        if _OPERATORS.intersection(words):
+            raise ValueError("command: no shell reads it, so it cannot chain or redirect")
     program, *arguments = words + table.args or [""]
     if not program:
         raise ValueError("command: is missing")

@@ -8,9 +8,11 @@ from pydantic import Field, model_validator
 from core.actions import check_ins
 from core.api.forms import ForPerson, Instant, Name, Words
 from core.api.operations import program, writes_in
+from core.errors import Refused
 from core.model import agents, to_view
 from core.model.conversation import Conversation
 from core.model.views import CheckInView
+from core.parsing.durations import say_duration
 
 
 class NewCheckIn(ForPerson):
@@ -37,5 +39,9 @@ def add(here: Conversation, asked: NewCheckIn) -> CheckInView:
     delay = asked.delay_seconds or 0
     if asked.due_at:
         delay = datetime.fromisoformat(asked.due_at).timestamp() - here.now
+        shortest, longest = check_ins.delay_range(here, agent.id)
+        if not shortest <= delay <= longest:
+            span = f"from {say_duration(shortest)} to {say_duration(longest)} ahead"
+            raise Refused(f"due_at must be {span}. For a later time, use a schedule.")
     subject, reason = asked.waiting_on.strip(), asked.reason.strip()
     return to_view.check_in(check_ins.arm_for(here, actor, agent.id, delay, subject, reason))

@@ -52,6 +52,8 @@ def test_the_entry_can_choose_a_model_and_serve_everyone(tmp_path):
     [
         (ACP, "command: is missing"),
         (ACP + 'command = "run \'acp"', "command: leaves a quote open"),
+        (ACP + 'command = "KEY=1 run acp"', "command: no shell reads it, so set its variables"),
+        (ACP + 'command = "cd site && run"', "command: no shell reads it, so it cannot chain"),
         (ACP + "command = 7", "command: must be"),
         (ACP + 'command = "x"\nargs = "acp"', "args: must be a list"),
         (ACP + 'command = "x"\nenv = { A = "${" }', "env.A: write a variable as"),
