@@ -35,10 +35,10 @@ def find_caller(home: Path, meta: Mapping[str, Any]) -> Caller | None:
 
 def _opened_by_our_parent(home: Path) -> Mailbox | None:
     """After /clear or /resume, the id in our environment is that of the session before."""
-    opened = [(opener.pid, box) for box in Mailbox.every(home) if (opener := box.opener())]
+    opened = [box for box in Mailbox.every(home) if box.opener()]
     for parent in psutil.Process().parents():
-        if theirs := [box for pid, box in opened if pid == parent.pid]:
-            return max(theirs, key=lambda box: (box.folder / "open").stat().st_mtime)
+        if theirs := {box: at for box in opened if (at := box.used_at(parent.pid))}:
+            return max(theirs, key=theirs.__getitem__)
     return None
 
 

@@ -26,8 +26,9 @@ _INSTRUCTIONS = (
     "these tools: schedule_check_in wakes you after a delay, and start_job runs anything slow. "
     "Never sleep or poll within a turn. If the tool fails, do not make the promise."
 )
-# Claude Code keeps other tools out of sight until its model searches for them.
-_ALWAYS_SHOWN = ("schedule_check_in", "start_job")
+# Claude Code keeps other tools out of sight until its model searches for them. These are the ones
+# that our own words tell it to call.
+_ALWAYS_SHOWN = ("schedule_check_in", "cancel_check_in", "start_job", "ask_questions")
 
 
 async def serve_stdio() -> None:

@@ -19,16 +19,18 @@ from urllib.parse import urlsplit
 
 from checkback.discovery import Address, Discovery
 from core.ports.terminal import ProgramName, Session
-from runners.terminal.mailbox import Json, Mailbox, Opener, key_in
+from runners.terminal.mailbox import Json, Mailbox, Opener, Woken, key_in
 
 _TIMEOUT = 5.0
 _LOOK_EVERY = 0.2
+_TIME_TO_RESTART = 60.0
 _MOST_PROMPT_CHARS, _MOST_REPLY_CHARS = 4000, 100_000
 _NOT_RUNNING = "Checkback is not running"
 _KEPT = f"{_NOT_RUNNING}. This reply is posted in chat when it is back."
 _NOTIFICATION = "<task-notification>"  # begins a prompt that Claude Code has written itself
 _FOR_ITS_USER_ALONE = ("ExitPlanMode", "EnterPlanMode")
 _ASK_IN_CHAT = "Your user may be away from this terminal. Ask with Checkback's `ask_questions`."
+_WITHDRAWN = "Checkback has withdrawn this wake-up. Do nothing more, and promise no follow-up."
 
 
 class Unavailable(Exception):
@@ -133,17 +135,31 @@ class Hook:
             return {}
         if tool == "AskUserQuestion":
             return _verdict(_ASK_IN_CHAT)
+        if not self._address():
+            return {}
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         mailbox.write(f"request-{name}", {"key": woken.key, **self._request()})
         try:
-            while (verdict := mailbox.read(f"verdict-{name}")) is None:
-                is_over = mailbox.woken() != woken or mailbox.read("ending") is not None
-                if is_over or not mailbox.read("following") or not self._address():
-                    return {}
-                time.sleep(_LOOK_EVERY)
+            return self._await_verdict(name, woken)
         finally:
             mailbox.remove(f"request-{name}")
             mailbox.remove(f"verdict-{name}")
+
+    def _await_verdict(self, name: str, woken: Woken) -> Json:
+        """A service that restarts asks again. A turn that was stopped must not hang on a dialog."""
+        mailbox, followed_at, was_down = self._mailbox, time.monotonic(), False
+        while (verdict := mailbox.read(f"verdict-{name}")) is None:
+            if mailbox.read("ending") is not None:
+                return {}
+            if mailbox.woken() != woken:
+                return _verdict(_WITHDRAWN)
+            if not self._address():
+                was_down = True
+            elif mailbox.read("following"):
+                followed_at, was_down = time.monotonic(), False
+            if time.monotonic() - followed_at > (_TIME_TO_RESTART if was_down else _TIMEOUT):
+                return {} if was_down else _verdict(_WITHDRAWN)
+            time.sleep(_LOOK_EVERY)
         return _verdict(verdict["refusal"])
 
     def _request(self) -> Json:

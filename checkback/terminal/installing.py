@@ -26,6 +26,8 @@ _HARMLESS = (
     *("schedule_check_in", "list_check_ins", "cancel_check_in", "ask_questions"),
     *("job_status", "job_output", "list_schedules"),
 )
+# Without these, the person sees "Stop hook feedback" and the model "Stop hook blocking error".
+_WAKE_UP_LABELS = {"rewakeSummary": "Checkback has news", "rewakeMessage": "News:"}
 
 Settings = MutableMapping[str, Any]
 
@@ -98,7 +100,7 @@ def _hooks(program: ProgramName, home: Path) -> dict[str, list[dict[str, object]
     hooks["SessionEnd"] = [quick | {"timeout": 3}]
     if program == "claude-code":
         hooks["StopFailure"] = [quick]
-        waiter = hook("waiter", str(home), asyncRewake=True, timeout=_LONGEST)
+        waiter = hook("waiter", str(home), asyncRewake=True, timeout=_LONGEST) | _WAKE_UP_LABELS
         for event in ("SessionStart", "UserPromptSubmit", "Stop"):
             hooks[event].append(waiter)
     return hooks

@@ -35,7 +35,9 @@ def wait(mailbox: Mailbox) -> str | None:
         bell = os.open(mailbox.bell, os.O_RDWR | os.O_NONBLOCK)
         ringing.register(bell, selectors.EVENT_READ)
         while os.getppid() == parent:
-            if (news := mailbox.read("news")) and mailbox.remove("news"):
+            opener = mailbox.opener()
+            is_ours = opener is not None and opener.pid == parent  # and not another terminal's
+            if is_ours and (news := mailbox.read("news")) and mailbox.remove("news"):
                 return str(news["text"])
             if ringing.select(_CHECK_PARENT_EVERY):
                 with suppress(BlockingIOError):  # the session is open in two terminals

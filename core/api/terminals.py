@@ -104,7 +104,8 @@ def _catch_up(ctx: Context, tx: Transaction, asked: Return) -> TerminalAdvice:
         said = f"This session went on in chat for {wording.counted(len(turns), 'turn')}."
         return TerminalAdvice(for_person=f"{said} Its last reply: {last}" if last else said)
     terminal.mark_told(here, agent_id, turns[-1].started_at)
-    return TerminalAdvice(for_agent=terminal.recap(here, turns))
+    told = terminal.recap(here, turns), terminal.open_waits(here, agent_id)
+    return TerminalAdvice(for_agent="\n".join(told))
 
 
 @writes

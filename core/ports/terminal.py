@@ -8,8 +8,8 @@ ProgramName = Literal["claude-code", "codex"]
 
 # Begins what a session is told when it is opened again.
 RECAP = (
-    "While this terminal was closed, you went on in your user's chat through Checkback. This is "
-    "what happened, as JSON lines. It is over: do not act on it again."
+    "Meanwhile, you went on in your user's chat through Checkback. This is what happened, as JSON "
+    "lines. It is over: do not act on it again."
 )
 
 

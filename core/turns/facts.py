@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from core.actions import allowances, check_ins, news
+from core.actions import allowances, check_ins, news, questions
 from core.model import agents, limits, turn_queue
 from core.model.conversation import Conversation
 from core.parsing.promises import mentions_reminder, promises_follow_up
@@ -27,6 +27,8 @@ def gather(here: Conversation, turn: Turn, reply: Reply, *, was_allowed: bool) -
     else:
         followed_up = _is_followed_up(here, turn, made, woken=woken)
     continuing = reply.state == State.CONTINUING
+    steps = here.tx.steps.of_turn(turn.id)
+    has_asked = any(step.tool == "ask_questions" for step in steps)
     return Facts(
         state=reply.state,
         promises=_promises(reply, made),
@@ -34,14 +36,12 @@ def gather(here: Conversation, turn: Turn, reply: Reply, *, was_allowed: bool) -
         bad_news=news.is_bad(here, turn),
         own=_become_of(own),
         followed_up=followed_up,
+        asked=has_asked and bool(questions.open_for(here, turn.agent_id)),
         steered=turn.steered,
         armed=any(wait.turn_id == turn.id for wait in waits.upcoming(here, turn.agent_id)),
         unanswered=not turn.job_id and bool(allowances.unanswered(here, turn)),
         ran_something=was_allowed,
-        read_something=any(
-            not step.failed and "check_in" not in step.tool
-            for step in here.tx.steps.of_turn(turn.id)
-        ),
+        read_something=any(not step.failed and "check_in" not in step.tool for step in steps),
         reported=turn.reported,
         stopped=turn.stopped.everything
         if continuing

@@ -39,6 +39,7 @@ class Facts:
     own: Own = Own.NONE
     armed: bool = False  # it has set a check-in
     followed_up: bool = False  # something else will bring the agent back to the same thing
+    asked: bool = False  # it has left a question open in chat, whose answer will wake it
     steered: bool = False  # a person spoke into the turn, so `done` may be about their words
     reported: bool = False  # the news that woke it has pinged already
     stopped: bool = False  # a person has forbidden a fallback
@@ -93,7 +94,7 @@ def _goes_on_unseen(facts: Facts) -> bool:
 def _after_a_request(facts: Facts) -> Outcome:
     """No wait ends here: `done` is said of the request."""
     ping = facts.state in NEEDS_A_PERSON
-    if not facts.promises or facts.state == State.NEEDS_ANSWER or facts.followed_up:
+    if not facts.promises or facts.state == State.NEEDS_ANSWER or facts.followed_up or facts.asked:
         return Outcome(ping=ping)
     if facts.stopped or not facts.can_arm:
         return Outcome(ping=ping, promise_void=facts.stopped)
@@ -113,6 +114,9 @@ def _with_no_verdict(facts: Facts) -> Outcome:
         return Outcome()
     if facts.followed_up:
         return Outcome(Next.NOTHING if facts.own == Own.NONE else Next.HAND_OVER)
+    if facts.asked and facts.check_ins_left and not facts.stopped:  # the question has pinged
+        steps = {Own.UNSETTLED: Next.PAUSE_FOR_ANSWER, Own.FOUND: Next.END}
+        return Outcome(steps.get(facts.own, Next.NOTHING))
     # After an exit or a finding the work is over, unless the agent says that it is not.
     is_over = facts.own != Own.UNSETTLED and not (facts.promises and facts.can_arm)
     if is_over or facts.stopped:

@@ -12,16 +12,19 @@ from core.model.terminals import Link
 from core.ports.runner import Agent, Exchange, Original, ToolUse
 from core.ports.terminal import PROGRAMS, RECAP, Terminals, WakeUp
 from core.turns import briefing, prompts
+from core.turns.context_block import describe_wait
 from core.turns.live import LiveTurn
 from core.turns.tools import approvals
-from storage.states import Cause
+from core.waits import lifecycle as waits
+from storage.states import Cause, TurnStatus
 from storage.tables import Job, Turn
 
 _WOKEN = (
     "Checkback woke you for your user, who may be away from this terminal. What they write in "
-    "chat comes to you this way, after their name. Your final reply is posted in that chat."
+    "chat comes to you this way, after their name. Your final reply is posted in that chat. If you "
+    "need them, ask with `ask_questions` or end with `State: blocked`, or they may not be pinged."
 )
-_MOST_TURNS_MISSED = 60
+_MOST_TURNS_MISSED, _MOST_WAITS = 60, 10
 # Claude Code passes on no more than 10,000 characters of a hook's output.
 _MOST_CHARS_MISSED, _MOST_CHARS_EACH = 6000, 1200
 
@@ -75,7 +78,7 @@ def recap(here: Conversation, turns: list[Turn]) -> str:
     lines: list[str] = []
     left = _MOST_CHARS_MISSED
     for number, turn in enumerate(reversed(turns)):
-        line = _line(exchange(here, turn))
+        line = _line(exchange(here, turn), was_stopped=turn.status == TurnStatus.CANCELLED)
         if lines and len(line) > left:
             lines.append(f"({wording.counted(len(turns) - number, 'earlier turn')} left out)")
             break
@@ -88,12 +91,20 @@ def mark_told(here: Conversation, agent_id: str, until: float | None) -> None:
     terminals.change(here, agent_id, told_until=until or 0.0)
 
 
-def _line(past: Exchange) -> str:
+def open_waits(here: Conversation, agent_id: str) -> str:
+    """A session does not see the chat, where somebody may have stopped or moved what it set."""
+    theirs = [wait for wait in waits.open_waits(here) if wait.agent_id == agent_id]
+    listed = [f"Open check-in {describe_wait(here, wait)}" for wait in theirs[:_MOST_WAITS]]
+    return "\n".join(listed) or "You have no open check-in or watch."
+
+
+def _line(past: Exchange, *, was_stopped: bool) -> str:
     calls = (f"{use.name} {json.dumps(use.arguments, ensure_ascii=False)}" for use in past.tools)
     parts = {
         "prompt": past.prompt,
         "you_called": "\n".join(wording.shorten(call, 300) for call in calls),
         "you_replied": past.reply,
+        "then": "This turn was stopped in chat." if was_stopped else "",
     }
     said = {name: wording.clip(text, _MOST_CHARS_EACH) for name, text in parts.items() if text}
     return json.dumps(said, ensure_ascii=False)
@@ -108,6 +119,7 @@ def _news(
     parts = [
         _WOKEN,
         recap(here, missed(here, turn.agent_id, link)),
+        open_waits(here, turn.agent_id) if turn.cause == Cause.PERSON else "",
         prompts.resumption(here.tx.steps.of_turn(turn.id)),
         "\n".join([turn.prompt, *attached]),
     ]

@@ -3,7 +3,7 @@
 They are files, so that a terminal's state and its replies outlast a service that is down.
 
     session      what the session is; it stays when the terminal closes
-    open         the process that has it open
+    open-PID     a process that has it open; Claude Code lets two do so
     prompt       the latest prompt that was typed
     promise      a reply that was blocked for want of a check-in
     turn         the wake-up that the terminal was last given
@@ -130,19 +130,30 @@ class Mailbox:
 
     def open(self, session: Session, opener: Opener) -> None:
         self.write("session", asdict(session))
-        self.write("open", asdict(opener))
+        self.write(f"open-{opener.pid}", asdict(opener))
 
     def close(self, pid: int) -> None:
         """If that process has it open."""
-        if (self.read("open") or {}).get("pid") == pid:
-            self.remove("open")
+        if self.remove(f"open-{pid}"):
             self.ring()
 
     def session(self) -> Session | None:
         return Session(**found) if (found := self.read("session")) else None
 
     def opener(self) -> Opener | None:
-        opener = Opener(**found) if (found := self.read("open")) else None
+        """Of those that have it open, the one that was used last."""
+        pids = (int(path.name.removeprefix("open-")) for path in self.folder.glob("open-*"))
+        used = [(at, pid) for pid in pids if (at := self.used_at(pid))]
+        return self._opener(max(used)[1]) if used else None
+
+    def used_at(self, pid: int) -> float | None:
+        """When that process last ran a hook. None if it does not have the session open."""
+        with suppress(FileNotFoundError):
+            return (self.folder / f"open-{pid}").stat().st_mtime if self._opener(pid) else None
+        return None
+
+    def _opener(self, pid: int) -> Opener | None:
+        opener = Opener(**found) if (found := self.read(f"open-{pid}")) else None
         return opener if opener and opener.is_alive() else None
 
     def woken(self) -> Woken | None:

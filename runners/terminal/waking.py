@@ -89,6 +89,7 @@ class _WokenTurn:
         self._wake_up, self._clock = wake_up, clock
         self._active_at = clock.steady()
         self._size = -1
+        self._taker = mailbox.opener()
         self._stage, self._is_held = Stage.UNSEEN, False
         self._requests: dict[str, asyncio.Task[None]] = {}
 
@@ -109,7 +110,9 @@ class _WokenTurn:
 
     def _is_over(self) -> bool:
         mailbox = self._mailbox
-        if mailbox.opener() is None or mailbox.read("ending") is not None:
+        if mailbox.read("news"):  # any terminal that has the session open may yet take it
+            self._taker = mailbox.opener()
+        if not (self._taker and mailbox.used_at(self._taker.pid)) or mailbox.read("ending"):
             return True
         if self._stage == Stage.INTERRUPTED:
             mailbox.write("ending", {"reply": ""})

@@ -5,12 +5,14 @@ import json
 import os
 import sys
 from asyncio.subprocess import PIPE
+from types import SimpleNamespace
 
 import pytest
 
 from checkback.terminal.hook import Hook
 from core.ports.terminal import RECAP
 from runners.codex.rollouts import history_in
+from runners.terminal.mailbox import Mailbox, Opener
 from runners.terminal.transcripts import Stage, holds_its_queue, stage_of
 from tests.cli.test_mcp import agent_in
 from tests.support.service import CHATS, TOKEN, Api
@@ -94,6 +96,23 @@ async def test_woken_turn_outlasts_a_restart_and_clear_leaves_the_old_session(te
         assert (await api.message(f"{CHATS}/{chat['id']}", "It failed."))["pings"] == ["web:owner"]
 
 
+async def test_of_two_terminals_on_a_session_the_one_used_last_gets_the_news(terminal):
+    session, mailbox = Session(terminal, "one"), Mailbox(terminal.home, "one")
+    await session.hook("SessionStart")
+    other = Opener.of(os.getppid(), {})
+    mailbox.open(mailbox.session(), other)
+    mailbox.write("news", {"text": "Look."})
+    first = asyncio.create_task(run("waiter", terminal.home, event=json.dumps(session.event)))
+    await until(lambda: list(mailbox.folder.glob("waiting-*")))
+    await asyncio.sleep(0.1)
+    assert (mailbox.opener(), mailbox.read("news")) == (other, {"text": "Look."})
+
+    mailbox.close(other.pid)
+    assert mailbox.opener().pid == os.getpid()
+    await until(lambda: mailbox.ring() or first.done())
+    assert await first == (2, "", "Look.")
+
+
 @pytest.mark.parametrize(
     ("prompt", "is_blocked"),
     [("[Checkback v1-2] Look.", True), ("what was [Checkback v1-2] about?", False)],
@@ -101,6 +120,40 @@ async def test_woken_turn_outlasts_a_restart_and_clear_leaves_the_old_session(te
 def test_wake_up_that_nobody_waits_for_any_more_is_dropped(prompt, is_blocked, tmp_path):
     event = {"session_id": "s", "cwd": "/", "hook_event_name": "UserPromptSubmit", "prompt": prompt}
     assert (Hook("codex", tmp_path, event).run().get("decision") == "block") == is_blocked
+
+
+@pytest.mark.parametrize(
+    ("states", "behavior"),
+    [
+        (["following", "leaving", *["down"] * 30, "following", "approved"], "allow"),
+        (["following", *["down"] * 70], None),
+        (["following", *["stopped"] * 10], "deny"),
+    ],
+)
+def test_approval_outlasts_a_restart_but_not_a_stop(states, behavior, tmp_path, monkeypatch):
+    """Each state lasts a second."""
+    event = {"session_id": "s", "cwd": "/", "hook_event_name": "SessionStart", "tool_name": "Edit"}
+    Hook("codex", tmp_path, event).run()
+    mailbox, now = Mailbox(tmp_path, "s"), [0]
+    mailbox.write("turn", {"key": "v1-2", "offset": 0})
+    for name in ("seen", "following"):
+        mailbox.write(name, {"key": "v1-2"})
+
+    def sleep(_):
+        now[0] += 1
+        [request] = mailbox.folder.glob("request-*")
+        if states[now[0]] == "approved":
+            mailbox.write(request.name.replace("request", "verdict"), {"refusal": None})
+        elif states[now[0]] == "following":
+            mailbox.write("following", {"key": "v1-2"})
+        else:
+            mailbox.remove("following")
+
+    clock = SimpleNamespace(monotonic=lambda: now[0], sleep=sleep)
+    monkeypatch.setattr("checkback.terminal.hook.time", clock)
+    monkeypatch.setattr(Hook, "_address", lambda _: states[now[0]] != "down")
+    said = Hook("codex", tmp_path, event | {"hook_event_name": "PermissionRequest"}).run()
+    assert (said["hookSpecificOutput"]["decision"]["behavior"] if said else None) == behavior
 
 
 def user(text):

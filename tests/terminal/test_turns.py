@@ -138,6 +138,8 @@ async def test_stop_beats_a_re_arm_in_the_terminal_and_ends_the_turn_of_a_copy(w
     await world.say("stop checking")
     await world.skip(60)
     assert (await world.waited_on(), world.posts("Still going")) == ([], [])
+    told = (await desk.come_back()).for_agent
+    assert told.endswith('stopped in chat."}\nYou have no open check-in or watch.')
 
 
 async def test_limits_count_woken_turns_until_a_person_types(world, desk):
@@ -168,6 +170,20 @@ async def test_answers_wake_the_session_that_asked_and_members_never_reach_it(wo
     assert "operators only" in world.last.text
     await world.say("hello", who=BEN)
     assert (len(desk.woken), world.agent.runs[0].agent.id) == (1, "assistant")
+
+
+async def test_question_in_a_woken_turn_pauses_the_wait_and_pings_once(world, desk):
+    await desk.use(check_in(600, "the deploy"))
+    await world.skip(600)
+    asked = [{"question": "Roll back?", "options": ["yes", "no"]}]
+    await desk.use(Use("ask_questions", {"questions": asked}), woken=True)
+    await desk.reply("I have asked in chat, and will get back to you.")
+    await world.skip(3600)
+    assert (len(desk.woken), world.pings) == (1, ["ada"])
+
+    await world.press("yes")
+    assert "Answer: yes" in desk.woken[1].text
+    assert "Open check-in" in desk.woken[1].text
 
 
 async def test_message_in_a_direct_chat_goes_to_whoever_spoke_last_for_a_day(world, desk):
