@@ -2,9 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from typing import Any, Self, TypeVar
 
 from core.clock import Clock
@@ -16,8 +14,6 @@ from storage.signals import Signals, Topic
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-_BEGAN_AT: ContextVar[dict[str, float]] = ContextVar("began_at")
 
 
 def back_off(failures: int, longest: float = 30) -> float:
@@ -54,26 +50,23 @@ async def until_first(*works: Coroutine[Any, Any, T]) -> T:
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-@contextmanager
-def timing_workers(began_at: dict[str, float]) -> Iterator[None]:
-    """`Workers` that are made inside keep in `began_at` when each key's unfinished work began."""
-    token = _BEGAN_AT.set(began_at)
-    try:
-        yield
-    finally:
-        _BEGAN_AT.reset(token)
-
-
 class Workers:
     """Runs `work(key)` after each `wake(key)`, one at a time for a key, and again if it fails."""
 
-    def __init__(self, name: str, clock: Clock, work: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(
+        self,
+        name: str,
+        clock: Clock,
+        work: Callable[[str], Awaitable[None]],
+        began_at: dict[str, float] | None = None,
+    ) -> None:
+        """`began_at` is kept filled with the moment at which each key's unfinished work began."""
         self._name = name
         self._clock = clock
         self._work = work
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._woken: set[str] = set()
-        self._began_at = _BEGAN_AT.get({})
+        self._began_at = {} if began_at is None else began_at
 
     async def __aenter__(self) -> Self:
         return self

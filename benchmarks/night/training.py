@@ -4,9 +4,8 @@ import random
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from runners.jobs.terminal import last_lines
-
 from core.clock import Clock
+from core.parsing.terminal import last_lines
 
 # The older commit keeps these two in another module, and its host imports them as this one does.
 from runners.jobs.host import Exit, Output

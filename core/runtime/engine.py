@@ -20,7 +20,7 @@ from core.runtime.job_monitor import monitor_jobs
 from core.runtime.probes import run_probes
 from core.runtime.retention import run_retention
 from core.runtime.timers import run_timers
-from core.workers import log_failure, pause_after, timing_workers, until_first
+from core.workers import log_failure, pause_after, until_first
 from storage.errors import StorageError
 from storage.membership import Duty
 
@@ -104,7 +104,7 @@ class Engine:
             "takeover": partial(take_over, ctx),
             "timers": partial(run_timers, ctx, self._caught_up, self._faults.check_clock),
             "turns": self._dispatch,
-            "probes": self._probe,
+            "probes": partial(run_probes, self.ctx, self._looks_since),
             "budgets": partial(run_budgets, ctx),
             "retention": partial(run_retention, ctx),
             "catch-up": self._catch_up,
@@ -131,10 +131,6 @@ class Engine:
     async def _share_uploads(self) -> None:
         await uploads.share_earlier(self.ctx)
         await asyncio.Future()  # a duty that returns is run again
-
-    async def _probe(self) -> None:
-        with timing_workers(self._looks_since):
-            await run_probes(self.ctx)
 
     async def _catch_up(self) -> None:
         """Hold overdue work back until the bridges have caught up, as they may bring a stop."""

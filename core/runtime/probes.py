@@ -42,7 +42,7 @@ class _Look:
     workdir: Path
 
 
-async def run_probes(ctx: Context) -> None:
+async def run_probes(ctx: Context, looks_since: dict[str, float]) -> None:
     due = probes_on(ctx.host if ctx.db.shared else None)
 
     def claim(tx: Transaction) -> list[str]:
@@ -52,7 +52,7 @@ async def run_probes(ctx: Context) -> None:
         return [f"{_group_of(watch)} {watch.id}" for _, watch in claimed]
 
     await ctx.db.write(partial(_cut_leases_short, ctx))
-    async with Workers("watch", ctx.clock, _Looker(ctx).look) as workers:
+    async with Workers("watch", ctx.clock, _Looker(ctx).look, looks_since) as workers:
         with ctx.db.signals.watching("probes") as changed:
             while True:
                 changed.clear()
