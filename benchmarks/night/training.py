@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from core.clock import Clock
-from core.parsing.terminal import last_lines
 
-# The older commit keeps these two in another module, and its host imports them as this one does.
-from runners.jobs.host import Exit, Output
+# The older commit keeps these in other modules, and its host imports them as this one does.
+from runners.jobs.host import Exit, Output, last_lines
 
 NIGHT = 8 * 3600
 

@@ -21,6 +21,11 @@ _MOST_HITS = 1000
 _ORDERINGS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _GOOD_ENDS = {"done", "complete", "completed", "finished", "success", "succeeded", "passed"}
 _BAD_ENDS = {"failed", "failure", "error", "errored", "cancelled", "canceled", "aborted"}
+_TROUBLE = re.compile(
+    r"(?i)traceback|error|exception|fail|fatal|panic|crash|abort|killed|segfault|segmentation fault"
+    r"|out of memory|timed out|(?<![a-z])(?:oom|nan)(?![a-z])"
+)
+_NONE = re.compile(r"(?i)\b(?:no|0|zero|without|false|null|none)\b")
 
 
 def met_if(holds: bool, summary: str) -> Reading:
@@ -34,8 +39,10 @@ def judge(condition: ContentCondition, text: str, memory: Mapping[str, Any], now
             return _judge_new_lines(condition, text, memory)
         case Contains():
             hits = search(text, condition)
+            if hits and condition.wanted:
+                return _finding(condition, hits[0])
             summary = _found(condition, hits[0]) if hits else _not_found(condition)
-            return met_if(bool(hits) == condition.wanted, summary)
+            return met_if(not (hits or condition.wanted), summary)
         case Compares():
             return _compare(condition, _pick(text, condition.field))
         case _ if condition.field:
@@ -81,12 +88,18 @@ def _judge_new_lines(condition: Contains, text: str, memory: Mapping[str, Any]) 
     for hit, line in zip(hits, lines, strict=True):
         earlier[line] -= 1
         if earlier[line] < 0:
-            return Reading(Verdict.MET, _found(condition, hit))
+            return _finding(condition, hit)
     return Reading(Verdict.NOT_YET, nothing_new(condition), {"lines": lines})
 
 
 def nothing_new(condition: Contains) -> str:
     return f"It has no new line with {condition}."
+
+
+def _finding(condition: Contains, hit: Hit) -> Reading:
+    """Whoever watches for an error must not be shown a success when it comes."""
+    is_trouble = all(map(_TROUBLE.search, (hit.text, hit.line))) and not _NONE.search(hit.text)
+    return Reading(Verdict.FAILED if is_trouble else Verdict.MET, _found(condition, hit))
 
 
 def _found(condition: Contains, hit: Hit) -> str:

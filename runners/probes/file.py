@@ -121,7 +121,7 @@ class FileWatch:
             offset = _start_of_new(file, status.st_size, memory)
             text = _read(file, offset, status.st_size)
             reading = judge(replace(until, only_new=False), text, memory, now)
-            if text and reading.verdict is Verdict.MET:
+            if text and reading.verdict is not Verdict.NOT_YET:
                 return reading
             place = {"offset": offset, "before": _fingerprint(file, offset)}
             return Reading(Verdict.NOT_YET, nothing_new(until), place)

@@ -73,7 +73,9 @@ async def test_an_error_can_be_the_answer(watch, script, first, then, until):
     assert (await look()).verdict == "not_yet"
     script(then)
     reading = await look()
-    assert (reading.verdict, "“sh check.sh”" in reading.summary) == ("met", True)
+    is_bad_news = until in ("says failed", "contains Traceback")
+    assert reading.verdict == ("failed" if is_bad_news else "met")
+    assert "“sh check.sh”" in reading.summary
 
 
 async def test_a_failing_test_run_is_no_crash(watch):

@@ -31,7 +31,10 @@ def append(path, text):
 async def test_a_finding_names_the_file_and_quotes_the_line(watch, log, text, until, finding):
     log.write_text(text)
     reading = await watch("file", "train.log", until)()
-    assert (reading.verdict, reading.summary) == ("met", f"train.log {finding}.")
+    assert (reading.verdict, reading.summary) == (
+        "failed" if "oom" in until.lower() else "met",
+        f"train.log {finding}.",
+    )
 
 
 @pytest.mark.parametrize(
@@ -77,7 +80,7 @@ async def test_all_of_a_new_or_rewritten_file_is_new(watch, log, before):
     look = watch("file", log, "contains error from now on")
     assert (await look()).verdict == "not_yet"
     log.write_text("error 2\n")
-    assert (await look()).verdict == "met"
+    assert (await look()).verdict == "failed"
 
 
 async def test_a_file_stops_changing_only_after_it_has_appeared(watch, log, clock):
@@ -89,3 +92,18 @@ async def test_a_file_stops_changing_only_after_it_has_appeared(watch, log, cloc
         clock.advance(seconds)
     said = "train.log has not changed for 10 min. Its last line is “step 2”."
     assert (await look()).summary == said
+
+
+@pytest.mark.parametrize(
+    ("line", "until", "verdict"),
+    [
+        ("CUDA out of memory", 'contains Saved or "out of memory"', "failed"),
+        ("Saved the model", 'contains Saved or "out of memory"', "met"),
+        ("all done", "matches /error|done/", "met"),
+        ("12 passed, 0 failed", 'contains "0 failed"', "met"),
+        ("the room is ready", "contains room", "met"),
+    ],
+)
+async def test_finding_an_error_is_bad_news(watch, tmp_path, line, until, verdict):
+    (tmp_path / "train.log").write_text(f"{line}\n")
+    assert (await watch("file", "train.log", until)()).verdict == verdict
