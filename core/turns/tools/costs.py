@@ -7,6 +7,7 @@ from core.model import audit, usage, usage_words
 from core.model.conversation import Conversation
 from core.model.cost_views import AuditEntryView
 from core.model.views import iso
+from core.turns.live import LiveTurn
 from core.turns.tools.calls import Arguments, ToolSpec, in_one_step
 from storage.queries.charges import Selection
 from storage.tables import Turn
@@ -43,7 +44,12 @@ def say_trail(latest_first: Sequence[AuditEntryView]) -> str:
     return "\n".join(lines) or "The audit trail is empty."
 
 
+async def _is_no_look(live: LiveTurn) -> bool:
+    """A night has many looks, and each would pay for schemas that it has no use for."""
+    return live.turn.wait_id is None and live.turn.job_id is None
+
+
 TOOLS = (
-    ToolSpec("read_usage", ReadUsage, in_one_step(_usage)),
-    ToolSpec("read_audit", ReadAudit, in_one_step(_audit)),
+    ToolSpec("read_usage", ReadUsage, in_one_step(_usage), _is_no_look),
+    ToolSpec("read_audit", ReadAudit, in_one_step(_audit), _is_no_look),
 )

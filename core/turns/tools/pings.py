@@ -50,7 +50,7 @@ def _set_pings(here: Conversation, turn: Turn, asked: SetPings) -> str:
 
 
 async def _is_with_a_person(live: LiveTurn) -> bool:
-    return await live.write(lambda _, turn: turn.cause == Cause.PERSON)
+    return live.turn.cause == Cause.PERSON
 
 
 TOOLS = (ToolSpec("set_pings", SetPings, in_one_step(_set_pings), _is_with_a_person),)
