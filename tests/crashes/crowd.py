@@ -27,8 +27,11 @@ class Seat:
     direct_chat: Room | None = None  # beside a thread that closes
     unreported: Counter = field(default_factory=Counter)  # by name, the kills that each has met
     is_reserved: bool = False  # for the one piece of work that is open in it
+    escalates: bool = False  # a teammate has set that, so any other trouble would ping again
 
     def has_room_for(self, kind, mishap):
+        if self.escalates and (kind == Kind.HEARTBEAT or mishap):
+            return False
         if needs_its_own_room(kind, mishap):
             return not self.unreported and (self.teammate is not None or kind != Kind.TEAM)
         return len(self.unreported) < (1 if self.is_reserved else MOST_OPEN_IN_A_ROOM)
@@ -123,6 +126,7 @@ class Crowd:
         """The caller sends it."""
         name = f"{kind}{next(self._numbers):04}"
         seat.unreported[name], seat.is_reserved = 0, needs_its_own_room(kind, mishap)
+        seat.escalates |= kind == Kind.TEAM
         teammate = seat.teammate.id if seat.teammate else ""
         direct_chat = self._labels.get(seat.direct_chat) if mishap else None
         self.requests.append(
