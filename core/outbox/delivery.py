@@ -70,6 +70,7 @@ class Delivery:
         self._place = owed.place
         self._message = owed.message
         self._sent_parts = list(owed.message.sent_parts)
+        self._only_deletes = owed.message.deleted and bool(self._sent_parts)
         self._accepted = False
         age = ctx.clock.now() - owed.message.created_at
         stale = owed.superseded and (attempts.outage or age > _STALE_AFTER)
@@ -171,8 +172,9 @@ class Delivery:
             Progress(self._message, sent_parts, finished, address, accepted=self._accepted)
         )
         self._message.sent_parts = sent_parts
-        self._attempts.unsure = False
-        self._attempts.unrecorded.clear()
+        if not self._only_deletes:  # a deletion can go ahead of the send that is in doubt
+            self._attempts.unsure = False
+            self._attempts.unrecorded.clear()
 
     async def _call(self, kind: Call, call: Callable[[], Awaitable[T]]) -> T:
         granted, self._granted = self._granted, None

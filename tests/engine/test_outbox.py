@@ -3,6 +3,7 @@
 import asyncio
 
 from core.ports.bridge import BadRequest, Gone, OutcomeUnknown, RetryAfter, Window
+from storage.states import MessageKind
 from storage.tables import ConversationRow, Message
 from tests.support.cast import check_in, done, waiting
 from tests.support.world import OTHER_THREAD, THREAD
@@ -39,6 +40,17 @@ async def test_post_sent_but_not_recorded_is_not_repeated_after_a_crash(world):
     await world.crash()
     assert texts(world) == ["Started.", "Stopped checking on the build."]
     assert world.posts()[0].buttons == {}
+
+
+async def test_a_deletion_that_goes_first_leaves_the_next_post_in_doubt(world):
+    await world.start("Hello.")
+    await world.say("hello")
+    progress = await world.write_in(lambda here: here.post(MessageKind.PROGRESS, "Working").number)
+    world.chat.after_send.append(asyncio.Event())
+    await world.write_in(lambda here: here.notice("A card."))
+    await world.write_in(lambda here: here.edit(progress, delete=True))
+    await world.crash()
+    assert texts(world) == ["Hello.", "A card."]
 
 
 async def test_burst_goes_at_once_and_the_rest_by_the_sliding_window(world):
