@@ -83,10 +83,22 @@ async def test_watch_on_a_file_stays_on_its_host_and_tells_when_that_is_away(wor
     async def looked():
         return await world.rows(Wait, Wait.evidence != "", ~Wait.probe_claimed)
 
+    async def soon(found):
+        """A node that finds a row locked by the other tries again only when the clock moves."""
+
+        async def after_a_moment():
+            await world.skip(0.05)
+            return await found()
+
+        return await until(after_a_moment)
+
+    async def post(words):
+        return next(iter(world.posts(words)), None)
+
     await world.start()
     other, marker = await join(), world.folder / "done"
     await other.say(f"watch {marker} until it exists every 10s for 1h")
-    [before] = await until(looked)
+    [before] = await soon(looked)
     await other.go_down()
     await until(lambda: len(world.ctx.db.membership.living) == 1)
     marker.touch()
@@ -94,8 +106,8 @@ async def test_watch_on_a_file_stays_on_its_host_and_tells_when_that_is_away(wor
     [after] = await looked()
     assert (after.probe_host, after.probe_at, world.pings) == ("there", before.probe_at, [])
     await world.skip(10)
-    told = await world.expect("I cannot watch")
+    told = await soon(lambda: post("I cannot watch"))
     assert ("Only there can look" in told.text, told.pinged) == (True, ["ada"])
     await other.come_back()
     await other.skip(10)
-    assert (await world.expect("done exists")).pinged == ["ada"]
+    assert (await soon(lambda: post("done exists"))).pinged == ["ada"]

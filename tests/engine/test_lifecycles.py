@@ -52,7 +52,7 @@ def test_no_reply_leaves_its_wait_without_a_next_step_or_ends_it_without_a_ping(
         if facts.own in (Own.UNSETTLED, Own.FOUND) and not facts.reported:
             assert outcome.next != Next.NOTHING, facts
         if outcome.next == Next.END:
-            assert facts.woken and outcome.ping, facts
+            assert facts.woken and (outcome.ping or facts.asked), facts  # a question has pinged
 
 
 def test_no_reply_arms_anything_after_a_stop():
