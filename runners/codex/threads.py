@@ -13,7 +13,12 @@ from runners.codex.rollouts import history_in
 from runners.codex.server import AppServer, Declined
 from runners.native.base import SessionLost, digest
 
-_NOTE = "A shell command that is still running when you reply is ended."
+# Codex gives each call of a step a task, and those race for one lock. Its raw events would show the
+# model's order, but a resumed thread has none.
+_NOTE = (
+    "A shell command that is still running when you reply is ended. Tools that you call at once "
+    "run in no fixed order: where order matters, wait for one's result before you call the next."
+)
 
 
 async def open_thread(

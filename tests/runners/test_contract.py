@@ -19,7 +19,7 @@ from core.ports.runner import (
     ToolStarted,
     ToolUse,
 )
-from tests.runners.bench import ACP, APIS, CLAUDE, INSTRUCTIONS, NATIVES, stop
+from tests.runners.bench import ACP, APIS, CLAUDE, CODEX, INSTRUCTIONS, NATIVES, stop
 from tests.support.model import Reply, call
 from tests.support.model_wire import TOKENS_CACHED, TOKENS_IN, TOKENS_OUT
 from tests.support.waiting import until
@@ -93,28 +93,37 @@ async def test_text_streams_and_what_is_said_during_the_last_step_is_left_for_la
     assert bench.steering == ["One more thing."]
 
 
-async def test_tools_run_in_order_and_steering_and_failures_reach_the_next_step(bench):
-    order = []
+async def test_tools_run_one_at_a_time_and_steering_and_failures_reach_the_next_step(bench):
+    happened = []
 
     async def slowly(arguments):
-        order.append(arguments["delay_seconds"])
-        bench.steering.append(f"Use staging {len(order)}.")
-        await asyncio.sleep(0.05)
-        order.append("end")
-        if arguments["delay_seconds"] == 3:
+        delay = arguments["delay_seconds"]
+        happened.append(delay)
+        bench.steering.append(f"Use staging {delay}.")
+        await asyncio.sleep(0.05)  # time for another call to begin, if one could
+        happened.append("end")
+        if delay == 3:
             raise RuntimeError("a bug in the tool")
-        return ToolResult("Too soon.", failed=True) if len(order) == 2 else ToolResult("Set.")
+        return ToolResult("Too soon.", failed=True) if delay == 1 else ToolResult("It is set.")
 
     bench.on_call = slowly
     bench.model.queue(check_ins(1, 200, 3), "Staging it is.")
 
     assert await bench.play() == "Staging it is."
-    assert order == [1, "end", 200, "end", 3, "end"]
-    assert [event.result.failed for event in bench.seen(ToolFinished)] == [True, False, True]
-    _, second = bench.model.prompts
-    assert "Too soon." in second.results[0]
-    assert "failed inside Checkback" in second.results[2]
-    assert all(f"Use staging {number}." in second.last for number in (1, 3, 5))
+    order = happened[::2]
+    assert (sorted(order), happened[1::2]) == ([1, 3, 200], ["end"] * 3)
+    first, second = bench.model.prompts
+    if bench.backend == CODEX:  # it keeps no order within a step, so its model is told to make one
+        assert first.body["parallel_tool_calls"] is False
+        assert "run in no fixed order" in first.system
+    else:
+        assert order == [1, 200, 3]
+    delays = {event.call_id: event.arguments["delay_seconds"] for event in bench.seen(ToolStarted)}
+    failed = {delays[event.call_id]: event.result.failed for event in bench.seen(ToolFinished)}
+    assert failed == {1: True, 200: False, 3: True}
+    words = ("Too soon.", "It is set.", "failed inside Checkback")
+    assert all(each in result for each, result in zip(words, second.results, strict=True))
+    assert all(f"Use staging {delay}." in second.last for delay in order)
 
 
 async def test_an_unknown_tool_is_the_model_s_to_put_right(bench):
