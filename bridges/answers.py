@@ -17,7 +17,7 @@ Call = Callable[[], Awaitable[object]]
 
 class Answers:
     def __init__(self, clock: Clock, *, keyed: bool = False) -> None:
-        """`keyed` says that the service drops a repeat, so that any call can be made again.
+        """`keyed` means that the service drops duplicates, so any call can safely be repeated.
 
         Without that, a call gets one more try, and only if it surely stored nothing.
         """
@@ -27,7 +27,7 @@ class Answers:
         self._tasks = Tasks()
 
     def give(self, calls: Sequence[Call]) -> None:
-        """Make the calls in order, in the background: they hold up nobody's "stop checking"."""
+        """Make the calls in order, in the background, so that they delay no incoming message."""
         self._tasks.start(self._give(calls))
 
     def show(
@@ -36,7 +36,7 @@ class Answers:
         render: Callable[[Post], Sequence[PartT]],
         call: Callable[[int, PartT], Call],
     ) -> None:
-        """Render the text off the event loop, and give the call for each numbered part."""
+        """Render the text in a thread, then make the call that `call` builds for each part."""
 
         async def answer() -> None:
             parts = await asyncio.to_thread(render, Post(text))

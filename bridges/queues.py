@@ -13,7 +13,7 @@ Work = Callable[[], Awaitable[None]]
 
 
 class ChannelQueues:
-    """Work that fails is repeated here, and what is behind it in its channel waits."""
+    """Work that fails is retried until it succeeds, and later work in its channel waits for it."""
 
     def __init__(self, tasks: asyncio.TaskGroup, clock: Clock) -> None:
         self._tasks = tasks

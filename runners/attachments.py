@@ -38,30 +38,38 @@ class Content:
         return b64encode(self.data).decode()
 
 
-Shown = tuple[str, list[Content]]  # words that name or quote each file, and what goes with them
+# This is the text that names or quotes each file, and the content that is sent with it.
+Shown = tuple[str, list[Content]]
 
 
 class Attachments:
-    """The files of one try at a turn. `earlier` and `new` read them, and need a thread."""
+    """The files of one try at a turn. `earlier` and `new` block, so call them in a thread."""
 
     def __init__(self, secrets: Secrets, takes: Callable[[str], bool], refused: set[Path]) -> None:
-        """`refused` are the images that this model has refused, and is added to."""
+        """`refused` holds the images that this model has refused. `after` adds to it."""
         self._secrets = secrets
         self._takes = takes
         self._refused = refused
         self._images: set[Path] = set()  # shown in this try
-        self._room = MAX_CONTENT_BYTES
+        self._bytes_left = MAX_CONTENT_BYTES
 
     def earlier(self, exchange: Exchange) -> Shown:
-        """Within its share of the history's budget, and the same in every turn."""
+        """An earlier exchange's files, cut to their share of the history in a repeatable way."""
         chars = exchange.chars_for_each_file
         shown = [self._show(f, chars, chars * _IMAGE_BYTES_A_CHAR, 0) for f in exchange.files]
         return _joined(shown, exchange.prompt)
 
     def new(self, text: str, files: Sequence[File]) -> Shown:
-        """Call it after `earlier`, since these get the room that is left."""
-        share = min(max(self._room // max(len(files), 1), _LEAST_IMAGE_BYTES), MAX_IMAGE_BYTES)
-        return _joined([self._show(f, MAX_TEXT_CHARS, share, self._room) for f in files], text)
+        """The files of a new message.
+
+        Call this after `earlier`, since they get the room that is left.
+        """
+        share = min(
+            max(self._bytes_left // max(len(files), 1), _LEAST_IMAGE_BYTES), MAX_IMAGE_BYTES
+        )
+        return _joined(
+            [self._show(f, MAX_TEXT_CHARS, share, self._bytes_left) for f in files], text
+        )
 
     async def of_result(self, result: ToolResult) -> Shown:
         if not result.files:
@@ -69,7 +77,7 @@ class Attachments:
         return await asyncio.to_thread(self.new, result.text, result.files)
 
     def after(self, error: RunnerError) -> RunnerError:
-        """If its images were the cause, the next try has a note in place of each."""
+        """The error to raise. If the model refused the images, the next try leaves them out."""
         if not (isinstance(error, ImageRefused) and self._images):
             return error
         self._refused |= self._images
@@ -81,7 +89,7 @@ class Attachments:
             note, content = self._read(file, chars, image_bytes, other_bytes)
         except OSError as error:
             return f"{label}. It cannot be read: {error.strerror}.", []
-        self._room -= len(content.data) if content else 0
+        self._bytes_left -= len(content.data) if content else 0
         return f"{label}. {note}", [content] if content else []
 
     def _read(
@@ -106,7 +114,8 @@ class Attachments:
         return f"Its {size} are not shown here.", None
 
     def _quoted(self, text: str, chars: int) -> str:
-        text = self._secrets.redact(text)  # first, since half of a secret cannot be recognised
+        # Redact before cutting, since half of a secret cannot be recognised.
+        text = self._secrets.redact(text)
         if len(text) <= chars:
             return f"Its text:\n{wording.fenced(text)}"
         excerpt = wording.fenced(wording.clip(text, min(chars, _EXCERPT_CHARS)))

@@ -33,8 +33,8 @@ No model is set, so I am the built-in agent. I can:
 
 
 @dataclass(slots=True)
-class _Hands:
-    """Calls tools, and keeps the events that say so."""
+class _ToolCaller:
+    """Calls tools, and records the events of those calls."""
 
     run: Run
     events: list[RunEvent] = field(default_factory=list)
@@ -60,35 +60,37 @@ class BuiltInRunner:
         """It needs nothing."""
 
     async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
-        hands = _Hands(run)
-        reply = await _respond(hands, run.occasion)
-        for event in (*hands.events, Replied(reply)):
+        caller = _ToolCaller(run)
+        reply = await _respond(caller, run.occasion)
+        for event in (*caller.events, Replied(reply)):
             yield event
 
 
-async def _respond(hands: _Hands, occasion: Occasion) -> str:
+async def _respond(caller: _ToolCaller, occasion: Occasion) -> str:
     job = occasion.job
     if occasion.cause == "watch":
         mark, state = ("❌", "failed") if occasion.failed else ("✅", "done")
         return f"{mark} {wording.finding(occasion.text)}\n\nState: {state}"
-    if occasion.cause == "person" and job:  # started from outside, and only to be followed
-        return await _announce(hands, job)
+    # The job was started outside chat, and is only to be followed.
+    if occasion.cause == "person" and job:
+        return await _announce(caller, job)
     if job and job.exit:
         if occasion.cause != "job":
-            return "NO_REPLY"  # its exit is next in the queue
+            return "NO_REPLY"  # The turn that reports its exit is next in the queue.
         state = {True: "done", False: "failed", None: ""}[reports.succeeded(job)]
         return f"{reports.describe_exit(job)}\n\nState: {state}" if state else "NO_REPLY"
     if job:
-        return await _check_in(hands, job)
-    if occasion.cause == "person":  # any other text may be a model's, and is never run
-        return await _answer(hands, occasion)
+        return await _check_in(caller, job)
+    # Text from any other source may be a model's, so it is never run.
+    if occasion.cause == "person":
+        return await _answer(caller, occasion)
     unchecked = wording.escape(occasion.text)
     return f"It is time for {unchecked}, but with no model I cannot see to it.\n\nState: blocked"
 
 
-async def _answer(hands: _Hands, occasion: Occasion) -> str:
+async def _answer(caller: _ToolCaller, occasion: Occasion) -> str:
     try:
-        typed = read_run(occasion.text, hands.hosts)
+        typed = read_run(occasion.text, caller.hosts)
     except Refused as refusal:
         return wording.escape(str(refusal))
     if typed:
@@ -96,7 +98,7 @@ async def _answer(hands: _Hands, occasion: Occasion) -> str:
             return "Say what to run, such as `run on gpu make test`."
         is_doubtful = typed.in_ascii and occasion.operator
         return await (
-            _confirm(hands, typed) if is_doubtful else _start(hands, typed.command, typed.host)
+            _confirm(caller, typed) if is_doubtful else _start(caller, typed.command, typed.host)
         )
     if not points_to_a_link(occasion.text):
         return _HELP
@@ -104,53 +106,56 @@ async def _answer(hands: _Hands, occasion: Occasion) -> str:
         return "I see no link here. Reply to the message that has it, or say `watch LINK`."
     pace = {"every_seconds": request.every, "deadline_seconds": request.give_up_after}
     probe = asdict(request.probe)
-    del probe["remote"]  # a link has none
-    watching = await hands.use("watch", probe | pace)
+    del probe["remote"]  # A link is never watched from another host.
+    watching = await caller.use("watch", probe | pace)
     if watching.failed:
         return wording.escape(watching.text.removeprefix("Error: "))
     return "I will keep an eye on it, and tell you when something happens."
 
 
-async def _confirm(hands: _Hands, typed: TypedCommand) -> str:
-    """A replaced character can change what a command does and still leave it a success."""
+async def _confirm(caller: _ToolCaller, typed: TypedCommand) -> str:
+    """Ask which form to run.
+
+    A command with a replaced character may do the wrong thing and still succeed.
+    """
     question = (
         "Your keyboard may have replaced some characters. In plain ASCII, the command is:\n\n"
         + wording.fenced(typed.in_ascii or "", "sh")
     )
     options = [_RUN_THIS, _AS_SENT, "Cancel"]
-    asked = await hands.use(
+    asked = await caller.use(
         "ask_questions", {"questions": [{"question": question, "options": options}]}
     )
     answer = "" if asked.failed else asked.text.rpartition("\nAnswer: ")[2]
     if command := {_RUN_THIS: typed.in_ascii, _AS_SENT: typed.command}.get(answer):
-        return await _start(hands, command, typed.host)
+        return await _start(caller, command, typed.host)
     return "I did not run it. In code marks, a command is taken exactly as it is."
 
 
-async def _start(hands: _Hands, command: str, host: str | None) -> str:
-    started = await hands.use("start_job", {"command": command} | ({"host": host} if host else {}))
+async def _start(caller: _ToolCaller, command: str, host: str | None) -> str:
+    started = await caller.use("start_job", {"command": command} | ({"host": host} if host else {}))
     if started.failed:
         return wording.escape(started.text.removeprefix("Error: "))
-    return await _announce(hands, (await hands.run.started_jobs())[-1])
+    return await _announce(caller, (await caller.run.started_jobs())[-1])
 
 
-async def _announce(hands: _Hands, job: JobReport) -> str:
-    await _schedule_look(hands, job)
+async def _announce(caller: _ToolCaller, job: JobReport) -> str:
+    await _schedule_look(caller, job)
     return f"{'Starting' if job.remote else 'Started'} {reports.named(job)}.\n\nState: waiting"
 
 
-async def _check_in(hands: _Hands, job: JobReport) -> str:
-    await _schedule_look(hands, job)
+async def _check_in(caller: _ToolCaller, job: JobReport) -> str:
+    await _schedule_look(caller, job)
     state = wording.escape(reports.describe_state(job))
     output = reports.quote_tail(job, 5)
     return f"{reports.named(job)} has been {state}.{output}\n\nState: waiting"
 
 
-async def _schedule_look(hands: _Hands, job: JobReport) -> None:
+async def _schedule_look(caller: _ToolCaller, job: JobReport) -> None:
     arguments = {
-        "delay_seconds": next_look(job.elapsed, job.outlook, hands.run.occasion.delay_range),
+        "delay_seconds": next_look(job.elapsed, job.outlook, caller.run.occasion.delay_range),
         "waiting_on": wording.shorten(job.command, 120),
         "reason": job.outlook.reasoning if job.outlook else "no estimate yet",
         "job_id": job.id,
     }
-    await hands.use("schedule_check_in", arguments)
+    await caller.use("schedule_check_in", arguments)

@@ -20,7 +20,7 @@ _CONTEXT_FULL = re.compile(
     ),
     re.IGNORECASE,
 )
-# Nor is there a code for a model that takes no images, and llama.cpp says so with a 500.
+# No server has a code for a model that takes no images, and llama.cpp reports it as a 500.
 _ABOUT_IMAGES = re.compile(r"\bimage|multi-?modal|support vision", re.IGNORECASE)
 
 

@@ -1,4 +1,4 @@
-"""Tools for reading files, for API agents and Codex. A command for that would need approval."""
+"""Tools that let API agents and Codex read files without an approved shell command."""
 
 import asyncio
 import itertools
@@ -70,7 +70,7 @@ def _search(guard: Guard, secrets: Secrets, root: Path, text: str) -> Iterator[s
         raise ValueError("Give the `text` to search for.")
 
     def holds(line: str) -> bool:
-        """A hit within a secret would give it away, a character at a time."""
+        """A match inside a secret does not count, since it would reveal the secret bit by bit."""
         return wanted in line.casefold() and wanted in secrets.redact(line).casefold()
 
     wanted = text.casefold()
@@ -88,11 +88,13 @@ def _files(guard: Guard, root: Path) -> Iterator[Path]:
     if not root.is_dir():
         yield root
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(n for n in set(folders) - _UNSEARCHED if _open_to(guard, folder, n))
-        yield from (Path(folder, name) for name in sorted(names) if _open_to(guard, folder, name))
+        folders[:] = sorted(n for n in set(folders) - _UNSEARCHED if _may_search(guard, folder, n))
+        yield from (
+            Path(folder, name) for name in sorted(names) if _may_search(guard, folder, name)
+        )
 
 
-def _open_to(guard: Guard, folder: str, name: str) -> bool:
+def _may_search(guard: Guard, folder: str, name: str) -> bool:
     path = Path(folder, name)
     return not path.is_symlink() and not guard.paths.is_secret(path)
 

@@ -8,7 +8,7 @@ from runners.path_guard import PathGuard, destinations, locate, off_limits, real
 
 
 class Guard:
-    """Each question is answered with None, or with why not, in words for the model."""
+    """Each check returns None to allow, or the reason for refusing, worded for the model."""
 
     def __init__(self, run: Run, protected: Sequence[Path]) -> None:
         self._run = run
@@ -50,7 +50,7 @@ class Guard:
             self._lacks("edit", "edit files")
             or self._off_limits(paths)
             or await self._ask(shown + "".join(links))
-            or self._off_limits(paths)  # a link may have moved while the person thought
+            or self._off_limits(paths)  # A symlink may have changed during the approval.
         )
 
     async def _ask(self, shown: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Making an image one that every vendor takes."""
+"""Converting an image to a format and size that every vendor accepts."""
 
 from functools import lru_cache
 from io import BytesIO
@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 MAX_SIDE = 2000  # pixels; Anthropic takes no more in a request with many images
 
-_TAKEN = ("PNG", "JPEG", "WEBP")  # and not GIF, which Gemini lacks
+_TAKEN = ("PNG", "JPEG", "WEBP")  # Gemini does not take GIF.
 _READ = (*_TAKEN, "GIF", "BMP", "TIFF", "AVIF")
 _ORIENTATION = 0x0112  # the EXIF tag, which models do not heed
 
@@ -33,7 +33,7 @@ def _encoded(image: Image.Image, max_bytes: int, is_drawn: bool) -> tuple[str, b
     flat = Image.new("RGBA", image.size, "white")
     flat.alpha_composite(image.convert("RGBA"))
     flat = flat.convert("RGB")
-    if is_drawn and len(data := _saved(flat, "PNG")) <= max_bytes:  # which keeps small text sharp
+    if is_drawn and len(data := _saved(flat, "PNG")) <= max_bytes:  # PNG keeps small text sharp.
         return "image/png", data
     while len(data := _saved(flat, "JPEG")) > max_bytes and max(flat.size) > 100:
         flat.thumbnail((max(flat.size) * 3 // 4,) * 2)

@@ -31,12 +31,12 @@ class PathGuard:
         self._identities = {_identity(path) for path in self.protected} - {None}
 
     def is_secret(self, path: Path) -> bool:
-        """By its name, and by wherever it may lead."""
+        """Whether the path is off limits, by its own name or by where its links lead."""
         for form in (Path(os.path.normpath(path)), *destinations(path)):
             if has_secret_name(form):
                 return True
             for each in (form, *form.parents):
-                # Identity sees through hard links, and through letter case on macOS.
+                # Comparing inodes also catches hard links, and another letter case on macOS.
                 if each in self.protected or _identity(each) in self._identities:
                     return True
         return False
@@ -57,7 +57,11 @@ def locate(written: str, workdir: Path) -> Path:
 
 
 def destinations(path: Path) -> list[Path]:
-    """Where a path may lead. The kernel takes `..` after a symlink, and Claude Code before it."""
+    """Where a path may lead.
+
+    The kernel resolves `..` after following a symlink and Claude Code before, so there can be two
+    answers.
+    """
     return sorted({real(path), real(Path(os.path.normpath(path)))})
 
 

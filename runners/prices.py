@@ -7,14 +7,14 @@ from core.ports.runner import TokensUsed
 
 
 async def priced(used: TokensUsed, provider: str | None = None) -> TokensUsed:
-    """With its cost, if the model is known. With no `provider`, the model's name decides."""
+    """Add the cost, if the model is known. With no `provider`, the model's name decides."""
     if used.cost is not None or not used.model:
         return used
     return replace(used, cost=await asyncio.to_thread(_cost, used, provider))
 
 
 def _cost(used: TokensUsed, provider: str | None) -> float | None:
-    from genai_prices import Usage, calc_price  # 30 MB, so only once a model has answered
+    from genai_prices import Usage, calc_price  # It takes 30 MB, so it is imported late.
 
     try:
         usage = Usage(

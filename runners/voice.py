@@ -86,7 +86,8 @@ class LocalWhisper:
         try:
             # Without the filter for speech, Whisper finds words in silence.
             segments, _ = self._model.transcribe(str(file.path), vad_filter=True)
-        except (ValueError, EOFError, OSError, IndexError):  # the last, for no sound track
+        # IndexError means that there is no sound track.
+        except (ValueError, EOFError, OSError, IndexError):
             raise Refused("That is not a recording in a format that I can read.") from None
         return "".join(segment.text for segment in segments)
 

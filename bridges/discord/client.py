@@ -18,7 +18,8 @@ from core.ports.bridge import OutcomeUnknown, RetryAfter
 
 # A socket that carries nothing for this long is replaced. Heartbeats are answered every 41 s.
 SILENCE_SECONDS = 60.0
-# The SDK waits this long for one more server before it is ready. A later one is caught up alone.
+# The SDK waits this long for one more server before it is ready. A server that arrives later starts
+# another round of catching up.
 _SERVERS_SECONDS = 0.2
 _AUTHENTICATION_FAILED = 4004
 
@@ -31,7 +32,7 @@ PERMISSIONS = discord.Permissions(
     attach_files=True,
 )
 
-# Voice notes are plain attachments, so the libraries for voice calls are not missing.
+# The SDK warns that the libraries for voice calls are missing. Voice notes do not need them.
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 
@@ -70,7 +71,7 @@ class Client(discord.Client):
         )
 
     async def sign_in(self) -> None:
-        # The SDK has no option for either address; both are the whole process's.
+        # The SDK has no option for either address, so they are set for the whole process.
         Route.BASE = self._settings.api_url
         DiscordWebSocket.DEFAULT_GATEWAY = URL(self._settings.gateway_url)
         async with calling():
@@ -90,7 +91,7 @@ class Client(discord.Client):
                 raise token_refused() from None
             raise RetryAfter(f"Discord closed the gateway with code {error.code}") from None
         except AttributeError:
-            # When its very first connection fails, the SDK trips over the socket it never had.
+            # If its very first connection fails, the SDK raises this because it has no socket yet.
             if self.ws:
                 raise
             where = URL(self._settings.gateway_url).host

@@ -46,8 +46,8 @@ class Connection(Client):
         self._tasks = asyncio.TaskGroup()
         self._queues = ChannelQueues(self._tasks, clock)
         self._intake = Intake(self, inbox, self._queues, tell, clock, unstored)
-        # A message heard live must not move a cursor past those that history has yet to give, so
-        # messages, edits and the calls to catch up (None) pass through one queue.
+        # Messages, edits and requests to catch up (None) share one queue. Otherwise a live message
+        # could move a channel's cursor past older messages that have not been read from history.
         self._arrivals: asyncio.Queue[Callable[[], None] | None] = asyncio.Queue()
         self._servers_known = asyncio.Event()
         self._online = asyncio.Event()
@@ -148,7 +148,8 @@ class Connection(Client):
                 hear()
             else:
                 await self._servers_known.wait()
-                # In a queue of the bot's own, so that a failure is retried without a new session.
+                # This runs in a queue under the bot's id, so a failure is retried with no new
+                # session.
                 await self._queues.add(self.me.id, self._start_catching_up)
 
     async def _start_catching_up(self) -> None:

@@ -62,7 +62,10 @@ async def _latest(
 
 
 async def _root(client: Client, thread: int, parent: int) -> discord.Message | None:
-    """It has the thread's id. A forum keeps it in the thread, and a channel keeps it outside."""
+    """The thread's first message, which has the thread's id.
+
+    A forum keeps it inside the thread, and a text channel keeps it in the channel.
+    """
     for channel in (thread, parent):
         with suppress(BadRequest, Closed), translated():
             return await client.get_partial_messageable(channel).fetch_message(thread)

@@ -130,7 +130,7 @@ def _commanded(
 
 
 def _mentioned(text: str, names: Names, users: dict[int, Sender | None]) -> tuple[Mentioned, ...]:
-    """Only those in the text: Discord also lists the author of a message that is replied to."""
+    """The mentions in the text itself. Discord also lists the author of a message replied to."""
     return tuple(
         Mentioned(as_typed(found[0], names), None if found[1] == "&" else users[int(found[2])])
         for found in re.finditer(r"<@([!&]?)([0-9]{1,20})>", text)

@@ -48,7 +48,7 @@ class Intake:
         self._client = client
         self._inbox = inbox
         self._queues = queues
-        self._tell = tell
+        self._post_answer = tell
         self._clock = clock
         self._unstored = unstored
         self._readers = asyncio.Semaphore(_READERS)
@@ -58,7 +58,7 @@ class Intake:
         self._forwards: dict[int, Said] = {}  # by channel, while it is the last message there
 
     def expect(self, message: discord.Message) -> None:
-        """Should the connection end before this is stored, the next one reads it from history."""
+        """Note an unstored message, so that a later connection can read it from history."""
         if inbound.by_a_person(message):
             self._unstored[message.id] = message.channel.id
 
@@ -150,7 +150,7 @@ class Intake:
         if not said.place.direct and not await self._inbox.admits(said.sender.id):
             # A stranger gets no thread, and at most a word of why.
             if said.reach is not Reach.OVERHEARD and (answer := await self._inbox.receive(said)):
-                self._tell(said.place, answer, said.key)
+                self._post_answer(said.place, answer, said.key)
             return
         readable = said.text or said.uploads or said.is_piece or said.unreadable
         if not (readable or said.reach is Reach.ADDRESSED):
@@ -161,7 +161,7 @@ class Intake:
             place = self._known_place(message, said) or await self._new_thread(message, said)
             said = replace(said, place=place)
         if answer := await self._inbox.receive(said):
-            self._tell(said.place, answer, said.key)
+            self._post_answer(said.place, answer, said.key)
         self._forwards.pop(channel.id, None)
         if said.is_piece and said.reach is Reach.OVERHEARD:
             self._forwards[channel.id] = said
@@ -191,7 +191,7 @@ class Intake:
         if self._client.intents.message_content or await self._inbox.recall(key):
             return
         if any(place.address == said.place.address for place in await self._inbox.places()):
-            self._tell(said.place, _MENTION_ME.format(name=self._client.me.name), key)
+            self._post_answer(said.place, _MENTION_ME.format(name=self._client.me.name), key)
             await self._inbox.remember(key, said.key)
 
     async def _channel_of(self, message: discord.Message) -> Channel:
@@ -216,7 +216,10 @@ class Intake:
 
 
 def _with_forward(comment: Said, forward: Said | None) -> Said:
-    """A comment that opens a thread would leave its forward behind in the channel."""
+    """Join a forward to the comment on it.
+
+    The comment opens a thread, and the forward would otherwise stay behind in the channel.
+    """
     if forward is None or forward.sender != comment.sender:
         return comment
     if (comment.sent_at or 0) - (forward.sent_at or 0) > _COMMENT_SECONDS:
@@ -228,7 +231,10 @@ def _with_forward(comment: Said, forward: Said | None) -> Said:
 def _readable(
     guild: discord.Guild,
 ) -> list[discord.TextChannel | discord.VoiceChannel | discord.Thread]:
-    """Discord lists hidden channels too, and refused calls count towards a ban."""
+    """The channels whose history the bot may read.
+
+    Discord lists hidden channels too, and refused calls count towards a ban.
+    """
     channels: list[discord.TextChannel | discord.VoiceChannel] = [
         *guild.text_channels,
         *guild.voice_channels,

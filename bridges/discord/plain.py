@@ -1,4 +1,4 @@
-"""A part without what Discord can refuse. It shows bad markup as text."""
+"""Simpler forms of a part, for when Discord refuses it. Discord never refuses bad markup."""
 
 from dataclasses import replace
 

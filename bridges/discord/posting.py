@@ -104,7 +104,10 @@ class Poster:
     async def _open_for_command(
         self, client: Client, channel: int, command: int, place: Place
     ) -> int:
-        """A command leaves no message to hang a thread on, so the bot posts one, once."""
+        """Open a thread for a command.
+
+        A command leaves no message to start one from, so the bot posts one.
+        """
         name = thread_name(place.title)
         asked_at = discord.utils.snowflake_time(command).timestamp()
         starter = await self._post_once(

@@ -10,7 +10,7 @@ _KEY = "sessions_full_at"
 
 
 class SessionBudget:
-    """It is kept in the database: the SDK, the engine and each restart all start new sessions."""
+    """A limit on new sessions. It is kept in the database, so that it counts across restarts."""
 
     def __init__(self, clock: Clock, inbox: Inbox) -> None:
         self._clock = clock

@@ -71,7 +71,8 @@ class GoogleChatBridge(ChatBridge[Part]):
         return _WINDOWS
 
     async def listen(self, inbox: Inbox) -> None:
-        # It stays open if this raises: taking events needs no key, and they may not come again.
+        # The webhook stays open if this raises. Taking events needs no key, and Google may not send
+        # them again.
         self._webhook.open(inbox)
         try:
             if self._subscription:

@@ -128,7 +128,11 @@ class Client:
 
 
 def _default_credentials(scope: str) -> Any:
-    """Looked for only when asked for, since the search ends at the machine's metadata server."""
+    """Find Application Default Credentials.
+
+    This runs only if they are configured, since the search ends with a request to the machine's
+    metadata server.
+    """
     try:
         credentials, _ = google.auth.default(scopes=[scope])
     except DefaultCredentialsError as error:

@@ -46,7 +46,7 @@ class Subscription:
         return str(found["topic"])
 
     async def can_pull(self) -> bool:
-        """Asked without pulling, which would keep events from the running service."""
+        """Whether the account may pull. A real pull would take events from the running service."""
         try:
             granted = await self._client.call(
                 "projects.subscriptions.testIamPermissions",
@@ -61,12 +61,12 @@ class Subscription:
         try:
             async with asyncio.TaskGroup() as tasks:
                 queues = ChannelQueues(tasks, self._clock)
-                pulled = _Pulled(queues, partial(intake.take, inbox=inbox), self._acknowledge)
+                pulled = _PulledEvents(queues, partial(intake.take, inbox=inbox), self._acknowledge)
                 await self._keep_pulling(pulled, inbox)
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
 
-    async def _keep_pulling(self, pulled: "_Pulled", inbox: Inbox) -> NoReturn:
+    async def _keep_pulling(self, pulled: "_PulledEvents", inbox: Inbox) -> NoReturn:
         readiness = None
         try:
             while backlog := await self._pull(wait=False):
@@ -78,7 +78,7 @@ class Subscription:
                 else:
                     await self._clock.sleep(_IDLE_SECONDS)
         except DeliveryError:
-            # An event that is let go comes again only later, and newer ones would overtake it.
+            # Finish storing first. An abandoned event is delivered again later, after newer ones.
             if unfinished := pulled.unfinished:
                 await asyncio.wait(unfinished, timeout=_FINISHING_SECONDS)
             raise
@@ -118,7 +118,7 @@ class Subscription:
             log.warning("A stored event was not acknowledged, and will come again: %s", error)
 
 
-class _Pulled:
+class _PulledEvents:
     """Events to store. Each chat's keep their order, and a slow one holds up no other chat."""
 
     def __init__(

@@ -16,7 +16,7 @@ _TAGS = {Style.BOLD: "b", Style.ITALIC: "i", Style.STRIKE: "s"}
 
 
 def _defused(text: str) -> str:
-    """Google does not promise that escapes or code stop a mention, so its tag is broken unseen."""
+    """Break a mention's tag with an invisible character, since escapes and code may not stop it."""
     return _MENTION_TAG.sub("<\N{WORD JOINER}", text)
 
 

@@ -19,7 +19,8 @@ log = logging.getLogger(__name__)
 HISTORY_SCOPE = "https://www.googleapis.com/auth/chat.app.messages.readonly"
 _PAGE_SIZE = 100
 _MAX_PAGES = 5
-# Chat does not tell an app its own user id, but the ids that it gives its posts are its mark.
+# Chat does not tell an app its own user id, so its posts are recognised by the ids that it gave
+# them.
 _OWN_ID = re.compile(r"client-[0-9a-f]{8}-[0-9a-f]{4}-5[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
 
 

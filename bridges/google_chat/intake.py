@@ -31,7 +31,10 @@ class Intake:
                 self._show(answer, incoming, place)
 
     def _show(self, answer: str, incoming: Incoming, place: Place) -> None:
-        """Posted, not put in the HTTP reply: Pub/Sub has none, and a reply has no request id."""
+        """Post the answer privately.
+
+        It cannot go in the HTTP reply, because Pub/Sub has none and a reply cannot be deduplicated.
+        """
         send = partial(self._poster.send, place, viewer=incoming.sender.id)
         self._answers.show(
             answer, render, lambda n, part: partial(send, part, f"answer {n} to {incoming.key}")

@@ -10,7 +10,7 @@ _NEW_THREAD = "/new-thread"
 
 def place_in(space: Space, thread: str = "") -> Place:
     """Where a thread is needed and none is given, the first post opens one."""
-    # Every message in a direct chat has a thread of its own, yet together they are one talk.
+    # Each message in a direct chat has a thread of its own, but together they are one conversation.
     address = (thread or space.name + _NEW_THREAD) if space.threaded else space.name
     return Place(address, space.name, space.direct, space.display_name)
 

@@ -13,7 +13,7 @@ _TAG = re.compile(r"<[^>]*>")
 
 
 def without_sections(part: Part) -> Part:
-    """What the card said follows the text."""
+    """Move the card's text to the end of the message's text."""
     markups = (markup for each in part.sections for markup in (each.folded_under, each.html))
     paragraphs = [part.text, *(_as_text(markup) for markup in markups if markup)]
     return replace(part, text="\n\n".join(filter(None, paragraphs)), sections=())

@@ -94,7 +94,8 @@ class Poster:
         except AlreadyExists:
             raise
         except (BadRequest, Closed) as refusal:
-            # It is not known where else Google refuses silence, and no post may hang on it.
+            # Google may refuse a silent post in places that it does not document, so the post is
+            # sent again with a notification.
             created = await create()
             log.info("Some posts in %s cannot be silent: %s", place.channel, refusal)
             self._never_silent.add(kind)

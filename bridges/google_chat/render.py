@@ -48,7 +48,7 @@ class Part:
 
 
 def render(post: Post) -> list[Part]:
-    """Only a person's credentials can upload a file, so each is told of in words."""
+    """The post's parts. An app cannot upload files, so each file's `instead` text is sent."""
     files = [part for file in post.files for part in _words(Post(file.instead))]
     first, *rest = [*_words(post), *files] if has_words(post) else files
     return [replace(first, notifies=first.notifies or post.notify), *rest]

@@ -38,7 +38,7 @@ def spelled_out(plain: str, formatted: str, annotations: Sequence[Annotation]) -
     """
     pieces, copied, cursor, read = [], 0, 0, 0
     for match in _KEPT.finditer(formatted):
-        # The words before it are passed first, since they may be the same as its own.
+        # Skip past the words before the match, since the same words may occur inside it.
         for word in re.findall(r"\w+", _NOT_IN_PLAIN_TEXT.sub("", formatted[read : match.start()])):
             if (at := plain.find(word, cursor)) >= 0:
                 cursor = at + len(word)
@@ -67,7 +67,7 @@ def listed(files: Sequence[Attachment]) -> list[str]:
 
 
 def _both_forms(match: re.Match[str]) -> tuple[str, str]:
-    """As the plain text has it, and as the agent should get it."""
+    """The match as it stands in the plain text, and as the agent should get it."""
     if match["code"]:
         return match["code"].strip() or match["code"], match[0]
     label, url = match["label"] or match["markdown_label"], match["url"] or match["markdown_url"]

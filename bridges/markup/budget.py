@@ -31,7 +31,7 @@ class Budget:
 
 def count_steps(parser: MarkdownIt) -> None:
     """A plugin. Each parse then spends from the `Budget` that it is given as `env["budget"]`."""
-    # These chains are asked at each line whether a block ends there, also at each row of a table.
+    # These rule chains run at each line and table row to see whether a block ends there.
     chains = ["paragraph", "blockquote", "list"]
     block, inline = parser.block.ruler, parser.inline.ruler
     block.before(block.get_all_rules()[0], "count_steps", _block_step, {"alt": chains})

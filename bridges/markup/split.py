@@ -1,6 +1,7 @@
 """Dividing blocks between messages, by whatever measure a platform has.
 
-Measuring means writing, so each message is measured only a few times, and at about its own size.
+Measuring a message means rendering it, so the search starts near the likely size and tries only a
+few lengths.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -18,7 +19,7 @@ _LINE = regex.compile(r"\n", regex.REVERSE)
 _WORD = regex.compile(r"[^\S\xa0]+", regex.REVERSE)
 _GRAPHEME = regex.compile(r"\X")
 
-_PRECISION = 128  # a message may be one part in this many short of full
+_PRECISION = 128  # The search may stop when a message is within 1/128 of full.
 
 
 def split(blocks: Sequence[Block], fits: Fits) -> list[list[Block]]:
@@ -35,26 +36,28 @@ class _Splitter:
     def runs(self) -> Iterator[list[Block]]:
         slicer, start = self._slicer, 0
         while start < len(slicer.text):
-            reach = self._reach(start, len(slicer.text))
+            reach = self._furthest_fit(start, len(slicer.text))
             self._guess = max(1, reach - start)
             ends = self._ends(start, slicer.breakable(start, reach))
-            end = next((end for end in ends if end == reach or self._holds(start, end)), start)
+            end = next(
+                (end for end in ends if end == reach or self._fits_between(start, end)), start
+            )
             if end == start:
                 slicer.make_plain(start)
             elif run := slicer.between(start, end):
                 yield run
             start = end
 
-    def _holds(self, start: int, end: int) -> bool:
+    def _fits_between(self, start: int, end: int) -> bool:
         run = self._slicer.between(start, end)
         return not run or self._fits(run)
 
-    def _reach(self, start: int, limit: int) -> int:
+    def _furthest_fit(self, start: int, limit: int) -> int:
         """About how far a message from `start` can go. It is `limit` if all up to there fits."""
         low, high = start, limit + 1  # the first fits, and the second does not
         end, step = min(start + self._guess, limit), self._guess // _PRECISION or 1
         while high - low > 1 and (high > limit or high - low > (low - start) // _PRECISION):
-            if self._holds(start, end):
+            if self._fits_between(start, end):
                 low, end = end, min(end + step, limit)
             else:
                 high, end = end, end - step
@@ -73,13 +76,13 @@ class _Splitter:
         first, last = slicer.starts[number : number + 2]
         if first <= start:
             yield from self._cuts(start, start, reach)
-            yield from self._last_resorts(start, reach)
+            yield from self._cuts_anywhere(start, reach)
             return
-        if self._reach(first, last) < last:
+        if self._furthest_fit(first, last) < last:
             yield from self._cuts(start, first, reach)
         elif isinstance(above := slicer.blocks[number - 1], Prose) and above.heading:
             heading = slicer.starts[number - 1]
-            if heading > start and self._holds(heading, last):
+            if heading > start and self._fits_between(heading, last):
                 yield heading
         yield first
         yield reach
@@ -92,7 +95,7 @@ class _Splitter:
             yield from self._after(_WORD, start, first, reach)
         yield from lines
 
-    def _last_resorts(self, start: int, reach: int) -> Iterator[int]:
+    def _cuts_anywhere(self, start: int, reach: int) -> Iterator[int]:
         yield from self._after(_WORD, start, start, reach)
         text = self._slicer.text[start : reach + 1]
         ends = [start + found.end() for found in _GRAPHEME.finditer(text)]

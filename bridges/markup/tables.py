@@ -14,7 +14,7 @@ Row = Sequence[Cell]
 
 _WIDEST = 60  # columns; a wider code block wraps, and its alignment is lost
 _GAP = "  "
-_MAX_REPEATED = 5  # how many times the table's own size its repeated header may come to
+_MAX_REPEATED = 5  # Repeating the header may make a table at most this many times longer.
 
 
 def lay_out(

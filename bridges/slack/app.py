@@ -24,14 +24,14 @@ CLOSURES = {
     "group_left": Closed("the app was removed from the channel"),
 }
 
-# Below this level Bolt logs whole requests, and warns of tokens that it is right to ignore.
+# Below this level Bolt logs whole requests, and gives needless warnings about unused tokens.
 _bolt_log = logging.getLogger(f"{__name__}.bolt")
 _bolt_log.setLevel(logging.ERROR)
 
 
 def build_app(intake: Intake, bot: Identity, client: AsyncWebClient) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
-        # Bolt's own calls Slack on the first event, and acknowledges it even if that fails.
+        # Bolt's default would call Slack at the first event, and acknowledge that even on failure.
         return AuthorizeResult(
             enterprise_id=None,
             team_id=None,
@@ -59,7 +59,7 @@ def build_app(intake: Intake, bot: Identity, client: AsyncWebClient) -> AsyncApp
         await intake.shortcut(Shortcut.model_validate(body))
         await ack()
 
-    # Under any name, so that an app whose command was renamed works too.
+    # Any command name matches, so that an app whose command was renamed works too.
     @app.command(_ANYTHING)
     async def on_command(body: dict[str, Any], ack: AsyncAck) -> None:
         await intake.command(Command.model_validate(body))
@@ -70,7 +70,7 @@ def build_app(intake: Intake, bot: Identity, client: AsyncWebClient) -> AsyncApp
         await intake.press(Press.model_validate(body))
         await ack()
 
-    # For every event: Slack repeats one that no listener acknowledges.
+    # Every event is handled, since Slack repeats one that no listener acknowledges.
     @app.event(_ANYTHING)
     async def on_event(event: dict[str, Any]) -> None:
         await _route(event, intake)

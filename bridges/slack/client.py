@@ -31,7 +31,7 @@ class Client:
     def __init__(self, settings: SlackSettings) -> None:
         self._settings = settings
         self._user_id = ""
-        # Its successor is only for apps that are declared as agents.
+        # The method that replaces this one works only for apps that are declared as agents.
         warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated")
 
     @cached_property
@@ -101,7 +101,7 @@ class Client:
         return bool(reply["channel"].get("is_member", True))  # a direct chat does not say
 
     async def channel_named(self, name: str) -> str | None:
-        """Among those that the app is in."""
+        """The id of the channel with this name, among those that the app is in."""
         with translated():
             pages = await self.sdk.users_conversations(
                 types="public_channel,private_channel", exclude_archived=True, limit=999

@@ -76,7 +76,8 @@ class Connection:
                 async for frame in socket:
                     message = json.loads(frame.data) if frame.type is aiohttp.WSMsgType.TEXT else {}
                     if message.get("type") == "disconnect":
-                        ending.set()  # keep reading: its successor opens first, leaving no gap
+                        # Reading goes on until the next socket is open, to leave no gap.
+                        ending.set()
                     elif request := SocketModeRequest.from_dict(message):
                         self._tasks.start(self._dispatch(socket, request))
         finally:

@@ -57,7 +57,7 @@ class _Cache(Generic[T]):
         self._lookups: dict[str, tuple[asyncio.Task[None], float]] = {}  # and when it is stale
 
     async def get(self, key: str) -> T | None:
-        """If Slack is slow or failing, the last value seen."""
+        """The value for the key. If Slack is slow or failing, this is the last value seen."""
         lookup, stale_at = self._lookups.get(key, (None, 0.0))
         if lookup is None or self._clock.steady() >= stale_at:
             lookup = asyncio.create_task(self._look_up(key))

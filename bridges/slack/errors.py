@@ -33,7 +33,7 @@ class MissingScope(TokenRefused):
     pass
 
 
-# None is a certain deletion: a private channel that the app has left is "not found" too.
+# None of these proves a deletion. A private channel that the app has left is also "not found".
 _CLOSED = {
     "channel_not_found": "the channel was deleted, or the app is not in it",
     "not_in_channel": "the app is not in the channel",

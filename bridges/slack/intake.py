@@ -24,7 +24,8 @@ from core.workers import log_failure
 
 log = logging.getLogger(__name__)
 
-MAX_PLACES = 40  # of Slack's 50 reads a minute; the rest are read when next spoken in
+# Slack allows 50 reads a minute. Further places are read when somebody next writes there.
+MAX_PLACES = 40
 _READERS = 8
 _END_OF_TIME = Decimal("Infinity")
 _RESPONSE_URL_USES = 5
@@ -35,7 +36,7 @@ _NOT_A_MEMBER = (
 
 
 class Intake:
-    """A method that returns has stored its event. If one raises, Slack must not be acknowledged."""
+    """Each method returns once its event is stored. If it raises, do not acknowledge the event."""
 
     def __init__(
         self,
@@ -170,7 +171,7 @@ class Intake:
         self._backlog.unread.discard(place.address)
 
     def _after_own_last_post(self, messages: list[Message]) -> list[Message]:
-        """For a place that the bot opened, where nobody has spoken to it yet."""
+        """The messages after the bot's last post, for a place that has no cursor yet."""
         own = [n for n, message in enumerate(messages) if message.user == self._bot.user_id]
         return messages[own[-1] + 1 :] if own else []
 

@@ -6,7 +6,7 @@ from bridges.slack.render import Part
 
 
 def as_one_section(part: Part) -> Part:
-    """The oldest kind of block, since Slack shows no `text` beside buttons."""
+    """Put the text in a plain section block, since Slack hides `text` when there are buttons."""
     text = {"type": "mrkdwn", "text": part.text, "verbatim": True}
     actions = (block for block in part.blocks if block["type"] == "actions")
     return replace(part, blocks=({"type": "section", "text": text}, *actions))

@@ -69,7 +69,7 @@ def _lay_out(blocks: Sequence[Block]) -> Iterator[Json]:
 
 
 def _suits_mrkdwn(blocks: Sequence[Block]) -> bool:
-    """Code comes before looks: mrkdwn cannot quote a fence, or hold one within another."""
+    """Whether mrkdwn can show the code intact. It cannot quote a fence or nest one in another."""
     return not any(isinstance(b, Fence) and (b.quoted or "```" in b.text) for b in blocks)
 
 

@@ -27,10 +27,11 @@ class Senders:
     ) -> Sender:
         """Anyone whom neither the event nor a profile places in this organisation is external.
 
-        A stranger's profile is read only `by_name`, for the operator who may let them in.
+        A stranger's profile is read only if they addressed the bot `by_name`, so that the operator
+        who may let them in sees who they are.
         """
         sender = Sender(user_id, handle or user_id, external=team not in self._own)
-        # Not with `external`, which the profile may yet disprove.
+        # `external` is not passed, since the profile may still show that they belong here.
         is_wanted = by_name or await self._inbox.admits(user_id)
         user = await self._directory.profile(user_id) if is_wanted else None
         if user is None:

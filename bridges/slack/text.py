@@ -12,7 +12,7 @@ _ENTITIES = {"amp": "&", "lt": "<", "gt": ">"}
 
 
 def unnamed_ids(text: str) -> list[str]:
-    """Those that `as_typed` needs a name for. A person's label is only an old handle."""
+    """The ids that `as_typed` needs a name for. A person's label is only an outdated handle."""
     return [*MENTION.findall(text), *_UNLABELLED.findall(text)]
 
 

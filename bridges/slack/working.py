@@ -1,4 +1,4 @@
-"""The sign of work: a thread's status, or else a reaction to the message being worked on."""
+"""Showing that an agent is at work, with a thread's status or a reaction to the message."""
 
 import asyncio
 import logging

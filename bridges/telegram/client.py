@@ -25,12 +25,12 @@ TIMEOUT_SECONDS = 15.0  # of silence, beyond a poll's own length, that mean a de
 
 
 class Client(Bot):
-    """Needs no `initialize`, which would call the network and quote a refused token."""
+    """A `Bot` that is used without `initialize`, whose error would quote a refused token."""
 
     def __init__(self, settings: TelegramSettings) -> None:
         if settings.bot_token is None:
             raise ValueError("TELEGRAM_BOT_TOKEN is not set")
-        # Both log addresses, which hold the token. What goes wrong in them is raised as well.
+        # Both libraries log URLs, which hold the token. Their errors still reach us as exceptions.
         logging.getLogger("httpx").setLevel(logging.WARNING)
         logging.getLogger("telegram").setLevel(logging.CRITICAL)
         warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")  # `poll` says why not
@@ -78,7 +78,7 @@ def _request() -> HTTPXRequest:
             write_timeout=TIMEOUT_SECONDS,
         )
     except (ValueError, RuntimeError, OSError, httpx.InvalidURL):
-        # Raised from here, it would keep the other bridges from starting.
+        # Raising here would keep the other bridges from starting, so each call fails instead.
         return HTTPXRequest(httpx_kwargs={"transport": _Unusable()})
 
 

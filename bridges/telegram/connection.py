@@ -25,7 +25,8 @@ PRIVACY_MODE = "privacy mode is on, so in groups the bot hears only commands and
 
 # While an update is unconfirmed every poll returns at once, so this is the pause between them.
 _BUSY_POLL_SECONDS = 0.5
-_CONFLICT_SECONDS = 300  # two pollers take turns, so one good poll does not show the other gone
+# Two pollers take turns, so one good poll does not prove that the other has stopped.
+_CONFLICT_SECONDS = 300
 
 
 class Connection:
@@ -76,7 +77,7 @@ class Connection:
             raise failures.exceptions[0] from None
 
     async def _take_updates(self, inbox: Inbox, me: User, queues: ChannelQueues) -> NoReturn:
-        """Asking with a higher offset confirms an update, so it passes only those that are stored.
+        """Poll for ever. A higher offset confirms updates, so it moves only past stored ones.
 
         Polls go on meanwhile, and bring other chats' updates from behind a slow one.
         """

@@ -48,7 +48,7 @@ def unreadable_in(message: Message | ExternalReplyInfo) -> str:
 
 
 def _file(holder: Mapping[str, Any], bot: Bot) -> Iterator[Upload]:
-    """The first alone, since an animation is given as a document too."""
+    """Yield only the first file, since Telegram also lists an animation as a document."""
     for field, unnamed in _FILES.items():
         if file := holder.get(field):
             if field == "photo":

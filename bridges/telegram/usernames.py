@@ -20,7 +20,7 @@ _LOOKUP_SECONDS = 3.0
 
 
 class Usernames:
-    """The engine knows those of people who have written. The rest are asked for, one by one."""
+    """Looks up the usernames of people who are let in but have not written yet."""
 
     def __init__(self, client: Client) -> None:
         self._client = client

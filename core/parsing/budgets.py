@@ -42,7 +42,7 @@ def read_budget(text: str) -> Budget | None:
     amount = round(float(digits) * _SCALES[match["scale"]], 9)
     if (match["unit"] or "").startswith("token"):
         return None if match["sign"] or amount % 1 else Budget(amount, "tokens")
-    # "2M" is surely meant as tokens, and as dollars would be no limit at all.
+    # A bare "2M" is refused. It probably means tokens, and as dollars it would limit nothing.
     return None if match["scale"] and not (match["sign"] or match["unit"]) else Budget(amount)
 
 
@@ -51,7 +51,7 @@ def say_amount(amount: float, unit: Unit) -> str:
 
 
 def say_dollars(amount: float) -> str:
-    """One look often costs less than a cent."""
+    """Small amounts get up to four decimals, because one look often costs less than a cent."""
     if 0 < amount < 0.00005:
         return "under $0.0001"
     return f"${amount:,.2f}" if amount >= 1 else re.sub("0?0$", "", f"${amount:.4f}")

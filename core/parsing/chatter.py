@@ -15,13 +15,13 @@ _YES_OR_NO = phrases(
       | 아니요)\b)+\W*
       | (?:yes|yeah|yep|no|nope), .+"""
 )
-_LONGEST = 100
+_MAX_CHARS = 100
 
 
 def is_small_talk(text: str) -> bool:
-    return len(text) <= _LONGEST and bool(_SMALL_TALK.fullmatch(unformatted(text)))
+    return len(text) <= _MAX_CHARS and bool(_SMALL_TALK.fullmatch(unformatted(text)))
 
 
 def is_yes_or_no(text: str) -> bool:
-    is_short = len(text) <= _LONGEST and not is_small_talk(text)
+    is_short = len(text) <= _MAX_CHARS and not is_small_talk(text)
     return is_short and bool(_YES_OR_NO.fullmatch(unformatted(text)))

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from core.errors import Refused
 
 _RUN = re.compile(r"\s*(?:please\s+)?run:?\s+(.+)", re.IGNORECASE | re.DOTALL)
-_ON = re.compile(
+_HOST_FIRST = re.compile(
     r"(?:on\s+|(?:--|[–—])on(?:=|\s+))`?([^\s`]+?)`?[:,]?(?:\s+(?:(?:--|[–—])\s+)?|$)",
     re.IGNORECASE,
 )
-_ON_LAST = re.compile(r"\son (?:the )?`?([\w.@-]*\w)`?[.!]?$", re.IGNORECASE)
+_HOST_LAST = re.compile(r"\son (?:the )?`?([\w.@-]*\w)`?[.!]?$", re.IGNORECASE)
 _IN_CODE_MARKS = re.compile(r"```(?:(?:ba|z)?sh\n|shell\n|console\n)?(.+?)```|`([^`]+)`", re.DOTALL)
 # An en dash stands for two hyphens before a long option, and elsewhere for one.
 _LONG_OPTION = re.compile(r"(?<!\S)–(?=[a-z][a-z-]{2})")
-_ORIGINALS = str.maketrans(
+_ASCII_FORMS = str.maketrans(
     {
         **dict.fromkeys("“”„«»″", '"'),
         **dict.fromkeys("‘’‚′´", "'"),
@@ -44,14 +44,14 @@ class TypedCommand:
 def read_run(text: str, hosts: Collection[str] = ()) -> TypedCommand | None:
     """A command in code marks is taken as it is, without the marks.
 
-    Raises `Refused` if its last words could be one of `hosts`, or its own arguments.
+    Raises `Refused` if a final "on NAME" could be either one of `hosts` or part of the command.
     """
     if not (match := _RUN.fullmatch(text)):
         return None
     typed, host = match[1].strip(), None
-    if on := _ON.match(typed):
+    if on := _HOST_FIRST.match(typed):
         typed, host = typed[on.end() :], on[1]
-    elif (on := _ON_LAST.search(typed)) and not _IN_CODE_MARKS.fullmatch(typed):
+    elif (on := _HOST_LAST.search(typed)) and not _IN_CODE_MARKS.fullmatch(typed):
         rest = typed[: on.start()].rstrip()
         if _IN_CODE_MARKS.fullmatch(rest):
             typed, host = rest, on[1]
@@ -66,6 +66,6 @@ def read_run(text: str, hosts: Collection[str] = ()) -> TypedCommand | None:
 
 
 def in_ascii(command: str) -> str | None:
-    """None if it holds nothing that a keyboard puts in for ASCII."""
-    original = _LONG_OPTION.sub("--", command).translate(_ORIGINALS)
+    """The command with smart quotes, dashes and the like put back to ASCII. None if it has none."""
+    original = _LONG_OPTION.sub("--", command).translate(_ASCII_FORMS)
     return original if original != command else None

@@ -1,4 +1,4 @@
-"""What a file is, by its bytes. Its name and its sender are often wrong."""
+"""Telling a file's type from its bytes, because its name and declared type are often wrong."""
 
 import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
@@ -12,7 +12,8 @@ _SIGNATURES = {
     "image/webp": rb"RIFF....WEBP",
     "application/pdf": rb"%PDF-",
 }
-_WIDE = {BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}  # as PowerShell writes a log
+# PowerShell writes its logs in UTF-16.
+_UTF16_BY_BOM = {BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be"}
 
 
 def media_type_of(content: bytes, claimed: str) -> str:
@@ -24,10 +25,10 @@ def media_type_of(content: bytes, claimed: str) -> str:
 
 
 def encoding_of(content: bytes) -> str | None:
-    """None if it is not text. As for Git, a NUL far into a log does not count."""
+    """None if the content is not text. Like Git, this looks for a NUL only near the start."""
     if media_type_of(content, "") != OPAQUE:
         return None
-    return _WIDE.get(content[:2]) or (None if b"\0" in content[:8000] else "utf-8")
+    return _UTF16_BY_BOM.get(content[:2]) or (None if b"\0" in content[:8000] else "utf-8")
 
 
 def text_of(content: bytes) -> str | None:

@@ -1,4 +1,4 @@
-"""Lengths of time, read and said."""
+"""Reading lengths of time from words, and putting them into words."""
 
 import re
 from dataclasses import dataclass
@@ -21,7 +21,8 @@ class Span:
         return Span(-self.months, -self.days, -self.seconds)
 
 
-_MONTH, _YEAR = 30 * DAY, 360 * DAY  # these only rank the units and count months
+# These sizes serve only to order the units and to count months.
+_MONTH, _YEAR = 30 * DAY, 360 * DAY
 _UNITS = {
     "s|secs?|seconds?": 1,
     "m|mins?|mn|minutes?|minuts?|mintues": MINUTE,
@@ -51,12 +52,12 @@ _IDIOMS = [
     }.items()
 ]
 _TERM = re.compile(rf"(\d{{1,9}}(?:\.\d{{1,6}})?|\.\d{{1,6}})[ -]?({_UNIT})\.?(?:,? and |, | |)")
-_HEDGED = phrases(
+_APPROXIMATE_LENGTH = phrases(
     r"""(?:(?:about|around|roughly|approx(?:imately|\.)?|like|exactly|just) |~ ?)*
     (?P<length>.+?)(?: or so| more| longer|'s? time| time|[ -]?ish)?"""
 )
 _PREPOSITION = re.compile(r"^(?:(?:for|in|by|after|up to|at most|the next) )+")
-_LONGEST = 100
+_MAX_CHARS = 100
 
 
 def read_duration(text: str) -> float | None:
@@ -67,7 +68,7 @@ def read_duration(text: str) -> float | None:
 
 def read_span(words: str) -> Span | None:
     """Read words that are in lower case, with their numbers in digits."""
-    hedged = _HEDGED.fullmatch(words) if len(words) <= _LONGEST else None
+    hedged = _APPROXIMATE_LENGTH.fullmatch(words) if len(words) <= _MAX_CHARS else None
     if not hedged:
         return None
     words = hedged["length"]
@@ -80,7 +81,7 @@ def read_span(words: str) -> Span | None:
         if not term:
             return None
         unit = next(size for names, size in _UNITS.items() if re.fullmatch(names, term[2]))
-        if terms and unit >= terms[-1][1]:  # "5 min 10 min" is a slip, not a quarter of an hour
+        if terms and unit >= terms[-1][1]:  # "5 min 10 min" is probably a typing mistake.
             return None
         terms.append((float(term[1]), unit))
         position = term.end()
@@ -98,7 +99,7 @@ def say_duration(seconds: float) -> str:
     """Rounded as a person would round it: "45 s", "18 min", "1 h 30 min", "3 days"."""
     if (whole := max(0, round(seconds))) < MINUTE:
         return f"{whole} s"
-    if whole < 2 * MINUTE:  # "2 min" would be a third too much for 90 s
+    if whole < 2 * MINUTE:  # Rounding 90 s to "2 min" would be a third too much.
         return _pair("1 min", whole - MINUTE, "s")
     if (minutes := round(whole / MINUTE)) < 60:
         return f"{minutes} min"

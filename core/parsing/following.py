@@ -61,7 +61,8 @@ _BETWEEN_CLAUSES = phrases(
     r"""\s*[,;.!—–]+\s+(?:and |so )? | \s(?:and|since|because|as|-)\s(?=i\b)
       | (?<=\btoo)\s(?=i'?m\b) | (?<=^\+1)\s"""
 )
-# What people give as their reason. It asks for nothing, so the agent need not hear it.
+# These are reasons that people add, such as "I'm going to bed". They ask for nothing, so the agent
+# need not see them.
 _REMARK = phrases(
     r"""same(?: here)? | \+1 | me too | good ?night | (?:i(?:'?m| am)|@?\w+(?:'s| is))[ ]
       (?:on[ -]?call|(?:going|off|heading) (?:to (?:bed|sleep)|home|out|offline)|asleep|away|off|out
@@ -74,8 +75,8 @@ _ME_TOO = phrases(r"me (?:too|as well) | me | same(?: here| for me)? | \+1 | dit
 
 
 def read_following(text: str) -> Following | None:
-    """None unless the message says nothing else, so that the agent gets whatever more there is."""
-    if (stop := read_stop(text)) and stop.personal:  # in any language
+    """None if the message also says something else, because the agent must then get all of it."""
+    if (stop := read_stop(text)) and stop.personal:  # `read_stop` also knows the other languages.
         return Following("unfollow", stop.subject or "")
     request = read_request(text)
     if request.question and not re.search(r"(?i) (?:too|as well)$", request.words):

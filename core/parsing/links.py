@@ -22,7 +22,10 @@ def read_watch_of(text: str, quoted: str) -> WatchRequest | None:
 
 
 def _likeliest_link(quoted: str) -> str | None:
-    """From the last block that has one, since that is what the message itself points to.
+    """The best link in the last quoted block that has any.
+
+    The last block is what the message itself points to. Within it, a CI run is preferred, then a
+    pull request, then any other link. Among equals, the latest wins.
 
     There a run goes before a pull request, that before any other link, and later before earlier.
     """

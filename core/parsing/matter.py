@@ -1,6 +1,7 @@
-"""Which words of a reminder give its time, and which the matter.
+"""Splitting a reminder into its time and its matter, which is what the person is reminded of.
 
-A time counts only if no word beside it could be more of it. Otherwise nothing is read.
+A time is accepted only if no word next to it could also belong to it. In any doubt nothing is read,
+because half of a time would set the reminder for the wrong moment.
 """
 
 import re
@@ -18,30 +19,33 @@ from core.parsing.zones import find_zone
 
 EDGES = " ,;:-–—"
 
-_LEADS_IN = phrases(
+_MATTER_INTRODUCTION = phrases(
     r"(?:[-–—:,] ?)*(?:(?:to|about|abt|that|of|for|re|regarding|saying):? |$)|[-–—:] "
 )
 _NEXT_REQUEST = phrases(
     r"""(?:[,;.]? and(?: then| also)?|[,;.] (?:then|also)|[,;.])[ ]
     (?:(?:also )?(?:remind|ping) me )?"""
 )
-_MOST_JOINTS = 8
+_MAX_SEPARATORS = 8
 _MEALS = ("breakfast", "lunch", "dinner", "bed")
 
 Timed = tuple[Phrase, str]
 
 
 def read_matters(words: list[str], *, checking: bool) -> list[Timed]:
-    """Each time with its matter: "at 5 to call Ada and at 6 to call Ben". Empty in any doubt."""
+    """Each time with its matter, as in "at 5 to call Ada and at 6 to call Ben".
+
+    The list is empty if there is any doubt.
+    """
     if checking and words and words[0].lower().strip(",") == "again":
         words = words[1:]
-    if found := _split(words, checking=checking):
+    if found := _split_one(words, checking=checking):
         return [found]
-    return [] if checking else _several(" ".join(words))
+    return [] if checking else _split_several(" ".join(words))
 
 
 def without_time(words: list[str]) -> str:
-    """The matter of a sentence whose time was not read, less what seems to be that time."""
+    """The matter of a sentence whose time could not be read, without the words of that time."""
     text = " ".join(words)
     opening = re.match(r"(?i)(?!to |about |that )(.+?) (?=(?:to|about|that) \D)", text)
     if opening and time_words.run_of(words) and holds(time_words.TIME_OR_CONDITION, opening[1]):
@@ -49,84 +53,95 @@ def without_time(words: list[str]) -> str:
     words = matter_of(text).split()
     start = len(words) - time_words.run_of(reversed(words))
     matter, time = " ".join(words[:start]).rstrip(EDGES), " ".join(words[start:])
-    its_own = time_words.DANGLING.search(matter) or re.match(r"(?i)(?:by|for|an?|\d+) ", time)
-    if not holds(time_words.ANY_TIME, time) or (matter and its_own):
+    belongs_to_matter = time_words.DANGLING.search(matter) or re.match(
+        r"(?i)(?:by|for|an?|\d+) ", time
+    )
+    if not holds(time_words.ANY_TIME, time) or (matter and belongs_to_matter):
         return " ".join(words)
     return " ".join(words) if holds(time_words.ANY_TIME, matter) else matter
 
 
 def matter_of(words: str) -> str:
-    leads_in = _LEADS_IN.match(words)
+    leads_in = _MATTER_INTRODUCTION.match(words)
     matter = words[leads_in.end() if leads_in else 0 :].strip(EDGES)
     quoted = re.fullmatch(r'["“]([^"“”]+)["”]', matter)
     return quoted[1] if quoted else matter
 
 
-def _several(text: str) -> list[Timed]:
+def _split_several(text: str) -> list[Timed]:
     found: list[Timed] = []
     start = 0
-    for joint in [*list(_NEXT_REQUEST.finditer(text))[:_MOST_JOINTS], None]:
-        if joint and not _opens_a_request(text[joint.end() :], joint[0]):
+    for separator in [*list(_NEXT_REQUEST.finditer(text))[:_MAX_SEPARATORS], None]:
+        if separator and not _opens_a_request(text[separator.end() :], separator[0]):
             continue
-        words = re.sub(r"(?i)^again ", "", text[start : joint.start() if joint else None]).split()
-        timed = _split(words, checking=False)
+        words = re.sub(
+            r"(?i)^again ", "", text[start : separator.start() if separator else None]
+        ).split()
+        timed = _split_one(words, checking=False)
         if timed and (timed[1] or found):
             phrase = with_day_of(each_of(found[-1][0])[-1], timed[0]) if found else timed[0]
             found.append((phrase, timed[1] or found[-1][1]))
-            start = joint.end() if joint else len(text)
+            start = separator.end() if separator else len(text)
     return found if start == len(text) else []
 
 
-def _opens_a_request(rest: str, joint: str) -> bool:
-    """Not so in "call Ada at 5 and Ben at 6", where the second matter would be a mere name."""
-    introduced = joint.lower().endswith(" me ") or re.match(r"(?i)(?:to|about|again) ", rest)
+def _opens_a_request(rest: str, separator: str) -> bool:
+    """Whether `rest` begins a second reminder.
+
+    It does not in "call Ada at 5 and Ben at 6", where the second matter would be only a name.
+    """
+    introduced = separator.lower().endswith(" me ") or re.match(r"(?i)(?:to|about|again) ", rest)
     return bool(introduced or _leading_time(rest.split())[0])
 
 
-def _split(words: list[str], *, checking: bool) -> Timed | None:
+def _split_one(words: list[str], *, checking: bool) -> Timed | None:
     lead, used = _leading_time(words)
     rest = " ".join(words[used:])
-    announced = _LEADS_IN.match(rest) or " ".join(words[:used]).endswith(":")
+    announced = _MATTER_INTRODUCTION.match(rest) or " ".join(words[:used]).endswith(":")
     if lead is None:
-        found = _time_within(matter_of(rest))
-    elif _goes_on(lead, words[used:]) or (lead.repeats and rest.lower().startswith("for ")):
+        found = _time_at_end(matter_of(rest))
+    elif _time_continues(lead, words[used:]) or (lead.repeats and rest.lower().startswith("for ")):
         found = None
-    elif not announced and (lead.zone or _doubtful_sequel(rest, checking=checking)):
-        found = None  # "At 9 Jordan needs the report" names no zone.
+    elif not announced and (lead.zone or _may_hold_more_time(rest, checking=checking)):
+        found = None  # In "at 9 Jordan needs the report", Jordan is a person and not a time zone.
     else:
-        found = _time_after(lead, matter_of(rest))
+        found = _complete_leading_time(lead, matter_of(rest))
     if not found or _ends_in_a_zone(*found):
         return None
     return None if found[0].repeats and holds(time_words.LIMITS_A_SERIES, found[1]) else found
 
 
-def _goes_on(lead: Phrase, rest: list[str]) -> bool:
-    """Whether more of the time follows: "on Monday | of the following week"."""
+def _time_continues(lead: Phrase, rest: list[str]) -> bool:
+    """Whether `rest` holds more of the time, as "of the following week" does after "on Monday"."""
     first = rest[0].lower() if rest else ""
-    if first in ("to", "about"):  # "at ten | to four thirty"
+    if first in ("to", "about"):  # In "at ten to four thirty", "to" is part of the time.
         is_number = re.match(r"\d+\b(?!:\d\b)", with_digits(" ".join(rest[1:2]).lower()))
         rest = rest[1:] if is_number and (first == "to" or not _is_exact(lead)) else []
     elif first in _MEALS and _is_exact(lead):
         return False
     run = time_words.run_of(rest)
-    if run and (run == len(rest) or _LEADS_IN.match(f"{rest[run]} ")):
+    if run and (run == len(rest) or _MATTER_INTRODUCTION.match(f"{rest[run]} ")):
         return True
-    if first == "of":  # but not in "of the 3pm call" or "of next week's plan"
+    if first == "of":  # "Of the month" is more of the time, but "of the 3pm call" is not.
         return holds(time_words.OF_A_PERIOD, " ".join(rest))
-    return bool(run) and first not in ("to", "about", "that", "for") and not _LEADS_IN.match(first)
+    return (
+        bool(run)
+        and first not in ("to", "about", "that", "for")
+        and not _MATTER_INTRODUCTION.match(first)
+    )
 
 
 def _ends_in_a_zone(phrase: Phrase, matter: str) -> bool:
-    """As in "at 9 to call Ben eastern time"."""
+    """Whether the matter ends in the time's zone, as in "at 9 to call Ben eastern time"."""
     last = re.search(r"\s((?i:\w+ time)|[A-Z]{1,3}T|UTC)$", matter)
-    theirs = (
+    is_part_of_matter = (
         not last or phrase.delay or re.search(r"(?i)(?:\d|[ap]m|to|the)$", matter[: last.start()])
     )
-    return bool(not theirs and last and find_zone(last[1].lower()))
+    return bool(not is_part_of_matter and last and find_zone(last[1].lower()))
 
 
 def _leading_time(words: list[str]) -> tuple[Phrase | None, int]:
-    # Trying every length is the slow part, and no time goes on past "to call".
+    # Trying every length is slow, so the search ends at the first "to" that begins the matter.
     pairs = enumerate(pairwise(words[:MOST_WORDS]))
     ends = (at for at, (word, then) in pairs if word == "to" and not time_words.may_be_part(then))
     for length in range(next(ends, min(len(words), MOST_WORDS)), 0, -1):
@@ -134,11 +149,12 @@ def _leading_time(words: list[str]) -> tuple[Phrase | None, int]:
         if not re.search(r"\w", words[length - 1]) and length < len(words):
             continue
         if said.lower().startswith("about ") and not said[6].isdigit():
-            return None, 0  # "remind me about tomorrow"
-        # "Set a timer for 10 minutes", "a reminder for Friday", "an alarm for 7"
+            return None, 0  # In "remind me about tomorrow", tomorrow is the matter.
+        # "For" can stand for another preposition: "a timer for 10 minutes", "a reminder for
+        # Friday", "an alarm for 7".
         forms = [re.sub(r"(?i)^for ", word, said) for word in ("in ", "", "at ", "for ")]
         readings = [phrase for phrase in map(parse, dict.fromkeys(forms)) if phrase]
-        # "For two weeks every day" is no delay.
+        # In "for two weeks every day", the two weeks are how long it repeats, and not a delay.
         if phrase := next((p for p in readings if not (p.delay and p.repeats)), None):
             return phrase, length
     return None, 0
@@ -160,31 +176,37 @@ def _trailing_time(text: str, lead: Phrase | None = None) -> Timed | None:
 
 
 def _ends_a_series(series: Phrase | None, end: Phrase, before: str, said: str) -> bool:
-    """Not so in "every hour to walk for 5 minutes" or "every day to knock 3 times"."""
+    """Whether the last words say when the repeating ends.
+
+    They belong to the matter in "every hour to walk for 5 minutes" and in "every day to knock 3
+    times".
+    """
     if not (series and series.repeats):
         return False
     if end.lasts and said.lower().startswith("for "):
-        return _length(end.lasts) > _length(series.interval or Span(days=1 + 6 * _weekly(series)))
+        return _seconds_in(end.lasts) > _seconds_in(
+            series.interval or Span(days=1 + 6 * _is_weekly(series))
+        )
     if end.times is not None and re.match(r"(?i)\S+ times?\b|twice", said):
         return before.endswith(",") or bool(re.search(r"(?i)\b(?:total|in all)\b", said))
     return True
 
 
-def _weekly(series: Phrase) -> bool:
+def _is_weekly(series: Phrase) -> bool:
     return len(series.weekdays or ()) == 1
 
 
-def _length(span: Span) -> float:
+def _seconds_in(span: Span) -> float:
     return (span.months * 30 + span.days) * DAY + span.seconds
 
 
 def _begins_a_time(said: str) -> bool:
-    """Whether the first word is not the matter's last: "say hi at 5", "merge PR 9 tonight"."""
+    """False if the first word belongs to the matter, like the 9 of "merge PR 9 tonight"."""
     numbered = re.match(r"(?i)\S+ (?:to[mn]|tm|this|in the)", said) and said.split()[0].isdigit()
     return bool(read_request(said.split()[0]).words) and not numbered
 
 
-def _doubtful_sequel(rest: str, *, checking: bool) -> bool:
+def _may_hold_more_time(rest: str, *, checking: bool) -> bool:
     if checking and re.match(r"(?i)(?:again\b|(?:on|whether|if) \D)", rest):
         return holds(time_words.ANY_TIME, rest)
     return bool(
@@ -197,7 +219,7 @@ def _is_exact(phrase: Phrase) -> bool:
     return bool(phrase.clocks or elapsed or any(map(_is_exact, phrase.also or ())))
 
 
-def _time_after(lead: Phrase, matter: str) -> Timed | None:
+def _complete_leading_time(lead: Phrase, matter: str) -> Timed | None:
     """A sentence that opens with a time may finish it at the end: "on Friday to pay at 3pm"."""
     exact, dated = _is_exact(lead), bool(lead.said - {"clocks", "part", "zone", "offset"})
     tail = None if time_words.LOOKS_BACK.search(matter) else _trailing_time(matter, lead)
@@ -205,10 +227,12 @@ def _time_after(lead: Phrase, matter: str) -> Timed | None:
         tail = None
     if tail and not time_words.DANGLING.search(tail[1]):
         both = lead.joined(tail[0])
-        # In "at 5 to prepare for the talk on Friday", Friday is the talk's.
+        # In "at 5 to prepare for the talk on Friday", Friday is the day of the talk.
         names_a_day = tail[0].said & DAY_FIELDS and not tail[0].repeats
-        theirs = exact and names_a_day and re.search(r"(?i)\b(?:for|about|the)\b", tail[1])
-        if not both or theirs or holds(time_words.TIME_OR_CONDITION, tail[1]):
+        is_part_of_matter = (
+            exact and names_a_day and re.search(r"(?i)\b(?:for|about|the)\b", tail[1])
+        )
+        if not both or is_part_of_matter or holds(time_words.TIME_OR_CONDITION, tail[1]):
             return None
         return both, tail[1]
     doubts = [time_words.ANOTHER_REQUEST]
@@ -219,16 +243,16 @@ def _time_after(lead: Phrase, matter: str) -> Timed | None:
 
 
 def _refines(lead: Phrase, tail: Phrase) -> bool:
-    """Whether words at the end say more of a time that has its day and hour already."""
+    """Whether `tail` adds detail to a time that already has its day and hour."""
     open_fields = set(END_FIELDS | {"start"} if lead.repeats else ())
     if lead.clocks and not lead.clocks[0].half:
-        open_fields.add("part")  # "tomorrow at 7 to call Ben in the evening"
+        open_fields.add("part")  # An example is "tomorrow at 7 to call Ben in the evening".
     if lead.weekday:
         open_fields.add("weeks_ahead")
     return tail.said <= open_fields
 
 
-def _time_within(text: str) -> Timed | None:
+def _time_at_end(text: str) -> Timed | None:
     """A time at the end, or just before the last "about …": "call Bob at 3 about the lease"."""
     found, topic = _trailing_time(text), ""
     if not found and (last := re.fullmatch(r"(?i)(.+)( (?:about|regarding|re:?) .+)", text)):

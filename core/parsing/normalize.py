@@ -9,7 +9,7 @@ from typing import cast
 # No request that is read without a model is longer. The limit also bounds every pattern's work.
 LONGEST_REQUEST = 2000
 
-# Ranges for a character class.
+# These are ranges of code points, for use inside a character class.
 HAN = "\u3005\u3400-\u9fff"
 KANA = "\u3041-\u30fa\u30fc"
 HANGUL = "\uac00-\ud7a3"
@@ -35,9 +35,9 @@ def without_layout(pattern: str) -> str:
 
 
 def phrases(pattern: str) -> re.Pattern[str]:
-    """A case-blind pattern that is laid out over several lines.
+    """Compile, at its first use, a case-insensitive pattern that may span several lines.
 
-    Line breaks, indentation and the two spaces of ` | ` are layout. Any other space is meant.
+    Line breaks, indentation and the spaces around ` | ` are removed. Any other space must match.
     """
     return cast("re.Pattern[str]", _CompiledOnUse(pattern))
 
@@ -46,7 +46,8 @@ _LOOKALIKES = str.maketrans(
     {
         **dict.fromkeys("’‘ʼ´′＇", "'"),
         **dict.fromkeys("‐‑‒−", "-"),
-        **dict(zip("ıİſ", "iIs", strict=True)),  # case-blind patterns match these; `lower` does not
+        # Case-insensitive patterns take these for ASCII letters, but `str.lower` does not.
+        **dict(zip("ıİſ", "iIs", strict=True)),
         **dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000", " "),
         **dict(zip("：，？！．０１２３４５６７８９", ":,?!.0123456789", strict=True)),
     }
@@ -65,7 +66,7 @@ _EMPHASIS = re.compile(
     r"(?<![\w*/.])(\*{1,3}|_{1,3})(?=[^\s*_])(.{1,300}?)(?<=[^\s*_])\1(?![\w*]|\.\w)"
 )
 
-_OPENING = phrases(
+_POLITE_OPENING = phrases(
     r"""(?:would you mind | (?:can|could|would|will) (?:you|u|ya) | (?:can|could) we
       | ok(?:ay)? | kk? | alright | all right | right | hey(?: there)? | hi(?: there)? | hello
       | yo | oh | ah | um+ | hm+ | so | and | also | well | actually | btw | yes | yeah | yep | sure
@@ -77,7 +78,7 @@ _OPENING = phrases(
       | (?:be|make) sure to | don'?t forget to
     )(?:[\s,.!:;…—–]+|$)(?:- )?"""
 )
-_CLOSING = phrases(
+_POLITE_CLOSING = phrases(
     r"""(?:(?<!\bsay)(?<!\bsays)(?<!\bcontains)
         (?<!\bto)(?<!\bof)(?<!\ba)(?<!\bthe)(?<!\bsend)
         (?:^|\s-\s|[\s,;—–])
@@ -88,13 +89,13 @@ _CLOSING = phrases(
     )$"""
 )
 _END_PUNCTUATION = " .,;:!?…—–"
-_MOST_COURTESIES = 12
+_MAX_CLOSINGS = 12
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
     words: str
-    question: bool  # ends in a question mark that "can you" or "please" does not account for
+    question: bool  # It ends in a question mark, and is not a polite request such as "can you …?".
 
 
 def fold(text: str) -> str:
@@ -103,7 +104,7 @@ def fold(text: str) -> str:
 
 
 def in_plain_forms(text: str) -> str:
-    """As `fold`, with letters composed and of normal width, and a space after each CJK mark."""
+    """Like `fold`, but also applies NFKC and puts a space after each CJK punctuation mark."""
     text = unicodedata.normalize("NFKC", fold(text.translate(_UNSPACED_MARKS)))
     return text if text.isascii() else _MARK_BEFORE_CJK.sub(r"\g<0> ", text)
 
@@ -122,9 +123,9 @@ def unformatted(text: str) -> str:
 
 
 def _opening_length(text: str) -> int:
-    """How much of a folded text is "ok, could you please" and the like."""
+    """The length of the polite words that open a folded text, such as "ok, could you please"."""
     position = 0
-    while found := _OPENING.match(text, position):
+    while found := _POLITE_OPENING.match(text, position):
         position = found.end()
     return position
 
@@ -132,8 +133,8 @@ def _opening_length(text: str) -> int:
 def without_closing(text: str) -> str:
     """Drop the thanks and punctuation that end a text."""
     text = text.rstrip(_END_PUNCTUATION)
-    for _ in range(_MOST_COURTESIES):
-        found = _CLOSING.search(text)
+    for _ in range(_MAX_CLOSINGS):
+        found = _POLITE_CLOSING.search(text)
         if not found:
             break
         text = text[: found.start()].rstrip(_END_PUNCTUATION)

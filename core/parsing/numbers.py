@@ -1,4 +1,4 @@
-"""Numbers that are written out."""
+"""Turning numbers that are written as words into digits."""
 
 import re
 

@@ -46,7 +46,7 @@ _ESCALATION = phrases(
     (?:,? (?:(?P<count>\d{1,3}) ?(?:times?|x)|(?P<word>once|twice)))?
     (?:,? (?:(?:and )?then (?:to |ping )?|to |ping |(?=@))(?P<last>.+))?"""
 )
-_AS_ON_A_CLOCK = phrases(r"(?:[01]\d|2[0-3]):\d\d")
+_HH_MM = phrases(r"(?:[01]\d|2[0-3]):\d\d")
 _DAY = timedelta(days=1)
 _LONGEST_GUESS = timedelta(hours=16)
 
@@ -57,14 +57,16 @@ def read_quiet_hours(words: str) -> QuietRange | None:
     if _OFF.fullmatch(words):
         return None
     found = _RANGE.fullmatch(words)
-    starts, ends = (_times(found["start"]), _times(found["end"])) if found else ([], [])
+    starts, ends = (
+        (_possible_times(found["start"]), _possible_times(found["end"])) if found else ([], [])
+    )
     spans = [(start, end) for start in starts for end in ends if start != end]
     if not (found and spans) or found["start"] == found["end"]:
         raise Refused(f"I cannot read “{words}” as quiet hours. Try 22:00-7:00, or off.")
-    if all(_AS_ON_A_CLOCK.fullmatch(found[side]) for side in ("start", "end")):
+    if all(_HH_MM.fullmatch(found[side]) for side in ("start", "end")):
         return QuietRange(found["start"], found["end"], bool(found["everything"]))
     start, end = min(spans, key=_unlikeliness)
-    return QuietRange(_on_the_clock(start), _on_the_clock(end), bool(found["everything"]))
+    return QuietRange(_as_hh_mm(start), _as_hh_mm(end), bool(found["everything"]))
 
 
 def quiet_hours_asked_for(text: str) -> str | None:
@@ -94,17 +96,17 @@ def read_escalation(words: str) -> Escalation:
     return Escalation(after, repeats, found["first"] or found["last"] or "")
 
 
-def _times(words: str) -> list[timedelta]:
+def _possible_times(words: str) -> list[timedelta]:
     clock = read_clock(words.casefold().replace(".m.", "m").replace(".m", "m"), expected=True)
     return [reading % _DAY for reading in readings(clock, None)] if clock else []
 
 
 def _unlikeliness(span: tuple[timedelta, timedelta]) -> tuple[bool, bool, timedelta]:
-    """Of what "10 to 7" can mean, the shortest that holds the small hours is the likeliest."""
+    """A sort key for the readings of "10 to 7". The shortest that includes 3:00 comes first."""
     start, end = span
     length = (end - start) % _DAY
     return length > _LONGEST_GUESS, (timedelta(hours=3) - start) % _DAY >= length, length
 
 
-def _on_the_clock(time: timedelta) -> str:
+def _as_hh_mm(time: timedelta) -> str:
     return f"{time.seconds // 3600:02}:{time.seconds // 60 % 60:02}"

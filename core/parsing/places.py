@@ -78,7 +78,8 @@ AMBIGUOUS = frozenset(
     | {"center", "wake", "easter", "christmas", "reunion", "midway", "oral", "troll", "resolute"}
 )
 
-# IANA's fixed-offset zones come in whole hours. These keep the others all year.
+# IANA's fixed-offset zones come only in whole hours. Each zone here has one of the other offsets
+# all year.
 ZONE_BY_ODD_OFFSET = {
     "+3:30": "Asia/Tehran",
     "+4:30": "Asia/Kabul",

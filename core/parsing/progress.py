@@ -17,7 +17,8 @@ _AMOUNT, _UNIT = r"(\d{1,9}(?:\.\d+)?) ?", r"(b|[kmgt]i?b?)\b"
 _SIZES = re.compile(rf"(?<![\w/.]){_AMOUNT}(?:{_UNIT})? ?(?:/|of) ?{_AMOUNT}{_UNIT}", re.I | re.A)
 _PERCENT = re.compile(r"(?<![\w+/%-])(?<!\d[.,])(\d{1,3}(?:[.,]\d+)?) ?%(?!\w)")
 _CURL = re.compile(r"\s*(\d{1,3}) +[\d.]+[kMGT]? +(?:\d{1,3} +[\d.]+[kMGT]? +){2}.*[\d-]:[\d-]{2}:")
-# A meter that leaves no doubt, whatever words stand beside it: a test may be named `test_cpu`.
+# These forms are always progress, whatever words stand beside them. A test named `test_cpu` must
+# not make its line look like a CPU reading.
 _METER = re.compile(
     r"^\[ *(?P<done>\d{1,15}) ?/ ?(?P<total>\d{1,15})\]"
     r"|(?<!\w)\[ *(\d{1,3})%\]|(?<![\d.])(\d{1,3})%(?:\||\[| +[\d.]+[kMG]?B/s)"
@@ -39,7 +40,8 @@ _MEASURE_AFTER = re.compile(
     re.I,
 )
 _REMAINING = re.compile(r" (?:left|remaining|to go)\b(?!:)", re.I)
-# Rows of `df`, of a coverage report and of `kubectl get`, and CTest's verdict.
+# These lines only look like progress: rows of `df`, of a coverage report and of `kubectl get`, and
+# CTest's summary.
 _TABLE_ROW = re.compile(r"^\S+(?: +[\d.]+[KMGT]?i?){2,} +\d+%|^\S+ {2,}\d+/\d+ {2,}|% tests passed")
 _TIME_OF_DAY = re.compile(r",? (?:at )?\d\d?:\d\d")
 
@@ -68,33 +70,33 @@ def read_progress(text: str) -> Progress | None:
 def _read_line(line: str) -> Progress | None:
     if meter := _METER.search(line):
         if meter["done"]:
-            return _counted(meter["done"], meter["total"])
-        percent = _percentage(meter[3] or meter[4])
-        return _agreeing(_count(line), percent)
+            return _from_count(meter["done"], meter["total"])
+        percent = _from_percent(meter[3] or meter[4])
+        return _count_or_percent(_find_count(line), percent)
     if curl := _CURL.match(line):
-        return _percentage(curl[1])
+        return _from_percent(curl[1])
     if _TABLE_ROW.search(line):
         return None
-    return _agreeing(_count(line) or _sizes(line), _percent(line))
+    return _count_or_percent(_find_count(line) or _find_sizes(line), _find_percent(line))
 
 
-def _agreeing(count: Progress | None, percent: Progress | None) -> Progress | None:
-    """A count is finer than a percentage, unless the two speak of different things."""
+def _count_or_percent(count: Progress | None, percent: Progress | None) -> Progress | None:
+    """Prefer the count, which is more exact, unless the percentage contradicts it."""
     if count and percent and abs(count.fraction - percent.fraction) > 0.011:
         return percent
     return count or percent
 
 
-def _count(line: str) -> Progress | None:
+def _find_count(line: str) -> Progress | None:
     for match in _COUNT.finditer(line):
         if _is_measure(match) or _is_date(match):
             continue
-        if progress := _counted(match["done"], match["total"], _counts_down(match)):
+        if progress := _from_count(match["done"], match["total"], _counts_down(match)):
             return progress
     return None
 
 
-def _sizes(line: str) -> Progress | None:
+def _find_sizes(line: str) -> Progress | None:
     match = _SIZES.search(line)
     if not match or _is_measure(match):
         return None
@@ -105,14 +107,14 @@ def _sizes(line: str) -> Progress | None:
     return Progress(done / total, f"{done / total:.0%}") if 0 < total >= done else None
 
 
-def _percent(line: str) -> Progress | None:
+def _find_percent(line: str) -> Progress | None:
     for match in _PERCENT.finditer(line):
         if not _is_measure(match):
-            return _percentage(match[1], _counts_down(match))
+            return _from_percent(match[1], _counts_down(match))
     return None
 
 
-def _counted(done_text: str, total_text: str, down: bool = False) -> Progress | None:
+def _from_count(done_text: str, total_text: str, down: bool = False) -> Progress | None:
     done, total = (int(number.replace(",", "")) for number in (done_text, total_text))
     if total < 2 or done > total:
         return None
@@ -120,7 +122,7 @@ def _counted(done_text: str, total_text: str, down: bool = False) -> Progress | 
     return Progress(done / total, f"{done:,} of {total:,}")
 
 
-def _percentage(number: str, down: bool = False) -> Progress | None:
+def _from_percent(number: str, down: bool = False) -> Progress | None:
     value = float(number.replace(",", "."))
     if value > 100:
         return None

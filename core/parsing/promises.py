@@ -12,7 +12,7 @@ from core.parsing.prose import own_words
 _SENTENCE = re.compile(r"(?:[^.!?;\n]|[.!?](?=\w))++[.!?;]*")
 _ABBREVIATION_DOT = phrases(r"\b(ca|ggf|evtl|bzw|app?rox|env)\.")
 _TAG_QUESTION = phrases(r", (?:ok(?:ay)?|all ?right|sounds? good)\?")
-_REACH = 240  # how far from "I'll" its verb or condition may stand, in characters
+_CONTEXT_CHARS = 240  # The verb or the condition of a promise may be this far from its "I'll".
 
 _WILL = phrases(
     r"""\b(?:(?:i|we)(?: ?'ll| will| shall| plan to| intend to| promise to)
@@ -76,8 +76,9 @@ _WITHOUT_WILL = phrases(
 )
 _FROM_A_PERSON = r"""your | approvals? | confirmation | input | instructions | answers? | reply
     | decision | go-ahead | sign-off | feedback | reviews? | reviewers? | someone | user | @\S+"""
-# A note in telegraphic style is a promise only as a whole clause: "Waiting for CI took ages."
-_NOTE = phrases(
+# A terse note such as "Waiting for CI" is a promise only if it is a whole clause. "Waiting for CI
+# took ages" is not one.
+_TERSE_NOTE = phrases(
     rf"""(?:^\W*|[,:—–] ?|\s-\s|\b(?:i'm|i am|we're|we are)[ ])
       (?:(?:so|and|now|still|just|currently) ){{0,2}}(?P<note>
         (?:more(?: news| details| info| updates?)? | (?:an |another |next |full |final )?
@@ -99,7 +100,7 @@ _NOTE = phrases(
       | (?:merging|deploying|posting|sending|resuming|continuing|reporting) (?:\S+ ){{0,3}}?
           (?:once|as soon as)\b(?=[ ]\w))"""
 )
-_NOT_A_NOTE = phrases(
+_FULL_SENTENCE = phrases(
     r"""^(?:(?!\b(?:if|when|once|until|till|before|which|that|so|and|as soon as)\b)[^,—–(])*?
     (?:\b(?:is|isn't|was|wasn't|are|were|took|takes|can|could|would|should|might|means|makes|made
         | causes|caused|costs?|adds|helps|shows|showed|requires|needs|has|had|did|does|doesn't
@@ -107,7 +108,7 @@ _NOT_A_NOTE = phrases(
         | now (?:works|times))\b | :|\|)"""
 )
 _NEGATED = phrases(r"^ (?:[a-z]+ly |also |then |just )?(?:not|never|no longer|stop|be unable)\b")
-_NOT_MEANT = phrases(
+_DISCLAIMED = phrases(
     r"""\b(?:(?:can'?t|cannot|won'?t|not|n't|never) (?:promise|say|guarantee|think|claim|mean|sure)
       | don'?t (?:think|expect) | doubt | said | wrote | (?:say|says|saying|like|such as))
     (?: that)?[,:]? ?$"""
@@ -121,21 +122,26 @@ _THE_PERSON_ACTS = r"""\b(?:
   | wait (?:for|on) (?:you|your (?:approval|go-ahead|go ahead|ok|confirmation|answer|reply))
   | if (?:so|yes|needed|wanted|desired|that (?:helps|works)|(?:that|it)(?:'d| would) (?:help|be)))
     \b"""
-_ASKED_BEFORE = phrases(
+_NEEDS_PERSON_BEFORE = phrases(
     rf"""{_THE_PERSON_ACTS}
     | (?:^\W*|[,:—–] ?)(?:just |please )*(?:let me know|tell me|send|give me|share|paste|say|reply
         | confirm|approve|ping me|drop|provide|ask|pick|choose|point me)\b.*\b(?:and|then),? $"""
 )
-_ASKED_AFTER = phrases(_THE_PERSON_ACTS)
-_NEXT_THOUGHT = phrases(
+_NEEDS_PERSON_AFTER = phrases(_THE_PERSON_ACTS)
+_CLAUSE_BREAK = phrases(
     r"[—–(] | \s-\s | , (?:but|so|and|or|though)\b | \b(?:let me know|tell me|ping me|feel free)\b"
 )
 
 
 def promises_follow_up(text: str) -> bool:
-    """Whether the author, in their own voice and needing nothing more, says they will be back."""
+    """Whether the author says that they will come back.
+
+    Quoted promises do not count, and neither do those that depend on the person doing something
+    first.
+    """
     prose = _TAG_QUESTION.sub(".", re.sub(r"[*_]", "", in_plain_forms(own_words(text))))
-    prose = re.sub(r"(?<=[a-z,])\r?\n(?=[a-z])", " ", prose)  # a sentence wrapped over two lines
+    # This joins a sentence that was wrapped over two lines.
+    prose = re.sub(r"(?<=[a-z,])\r?\n(?=[a-z])", " ", prose)
     prose = _ABBREVIATION_DOT.sub(r"\1", prose)
     sentences = set(map(single_spaced, _SENTENCE.findall(prose)))
     return any(map(_promises, sentences)) or any(
@@ -155,8 +161,8 @@ def _promises_in(language: Language, sentence: str) -> bool:
         patterns = patterns + language.patterns("promise.if_later")
     for pattern in patterns:
         for found in pattern.finditer(sentence):
-            before = sentence[max(0, found.start() - _REACH) : found.start()]
-            after = sentence[found.end() : found.end() + _REACH]
+            before = sentence[max(0, found.start() - _CONTEXT_CHARS) : found.start()]
+            after = sentence[found.end() : found.end() + _CONTEXT_CHARS]
             after = language.replace("promise.next_thought", "—", after)
             thought = re.split(r"[—–(¿]|\s-\s", after, maxsplit=1)[0]
             is_question = "?" in thought[-2:] or "¿" in before
@@ -168,20 +174,20 @@ def _promises_in(language: Language, sentence: str) -> bool:
 
 
 def _promises(sentence: str) -> bool:
-    for pattern in (_WILL, _WITHOUT_WILL, _NOTE):
+    for pattern in (_WILL, _WITHOUT_WILL, _TERSE_NOTE):
         for found in pattern.finditer(sentence):
-            before = sentence[max(0, found.start() - _REACH) : found.start()]
-            after = sentence[found.end() : found.end() + _REACH].partition(" I'll ")[0]
+            before = sentence[max(0, found.start() - _CONTEXT_CHARS) : found.start()]
+            after = sentence[found.end() : found.end() + _CONTEXT_CHARS].partition(" I'll ")[0]
             if pattern is _WILL and not _is_follow_up(before, after, let_me=bool(found["let"])):
                 continue
-            if pattern is _NOTE and _NOT_A_NOTE.match(found["note"] + after):
+            if pattern is _TERSE_NOTE and _FULL_SENTENCE.match(found["note"] + after):
                 continue
-            thought = _NEXT_THOUGHT.split(after, maxsplit=1)[0]
+            thought = _CLAUSE_BREAK.split(after, maxsplit=1)[0]
             if not (
                 thought.endswith("?")
-                or _NOT_MEANT.search(before)
-                or _ASKED_BEFORE.search(before)
-                or _ASKED_AFTER.search(thought)
+                or _DISCLAIMED.search(before)
+                or _NEEDS_PERSON_BEFORE.search(before)
+                or _NEEDS_PERSON_AFTER.search(thought)
             ):
                 return True
     return False

@@ -18,7 +18,8 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _MAY_HOLD_CODE_BLOCK = re.compile(r"```|~~~|    |\t")
 _PARAGRAPH = re.compile(r"(?:[^\n]|\n(?![ \t\r]*+\n))++")
 _BACKTICKS = re.compile(r"(?<![\\`])`+")
-# By line, as chat shows it: Markdown would pull the unmarked line below into the quotation too.
+# Quotations are found line by line, as chat apps show them. Markdown would also include the
+# unmarked line below.
 _BLOCK_QUOTE = re.compile(r"^[ \t]*+(?:(?:[-*+]|\d{1,3}[.)])[ \t]++)?>.*", re.MULTILINE)
 _QUOTATION = re.compile(
     r"""
@@ -63,9 +64,9 @@ def own_words(text: str) -> str:
 
 @cache
 def _block_parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt  # a tenth of a second, which start-up need not pay
+    from markdown_it import MarkdownIt  # The import takes 0.1 s, so it is left out of start-up.
 
-    # Quotations are hidden by line instead. These rules take quadratic time on some input.
+    # These rules take quadratic time on some input. `_BLOCK_QUOTE` finds the quotations instead.
     slow = ["blockquote", "lheading", "reference"]
     return MarkdownIt("commonmark", {"html": False}).disable(["inline", *slow])
 

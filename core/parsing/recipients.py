@@ -29,33 +29,33 @@ _A_REMINDER = re.compile(r"(?i)\s+a reminder\b")
 
 @dataclass(frozen=True, slots=True)
 class Recipients:
-    names: tuple[str, ...]  # as they were typed, "me" and "us" too
-    request: str  # the same sentence as its writer would put it for themselves
+    names: tuple[str, ...]  # They are as typed, and include "me" and "us".
+    request: str  # This is the same request with "me" as its only recipient.
 
 
 def may_name_others(text: str) -> bool:
-    """A quick test, which spares most messages a look at who is known."""
+    """A quick test, so that most messages need no query for the known names."""
     asks = _ASKS.search(text) if len(text) <= LONGEST_REQUEST else None
     return bool(asks and not _ONLY_ME.match(text, asks.end()))
 
 
 def read_recipients(text: str, known: Iterable[str]) -> Recipients | None:
-    """None unless a reminder is for more than its writer.
+    """None unless the text asks for a reminder for somebody besides its writer.
 
     Only a `known` name can have spaces in it, or do without its @.
     """
     asks = _ASKS.search(own_words(text)) if may_name_others(text) else None
-    # In "set a reminder to ping @Ben", the ping is the matter.
+    # In "set a reminder to ping @Ben", pinging Ben is what the writer is reminded of.
     if not asks or time_in_front(text[: asks.start()]) is None:
         return None
     typed = sorted({name for name in known if name.lower() in text.lower()}, key=len, reverse=True)
-    # A name in any script is tried first, and the longest of them: "@Ada Lovelace" before "@Ada".
+    # Known names are tried first, longest first, so that "@Ada Lovelace" wins over "@Ada".
     forms = [re.compile(f"(?i)@?{re.escape(name)}") for name in typed if name]
     forms += [US, ME, GROUP, re.compile(_UNKNOWN)]
     names: list[str] = []
     start = end = asks.end()
     while name := _name_at(text, start, forms):
-        # Only "and" or an @ makes a further name of a word: "remind me May 5 to …".
+        # A further name needs an "and" or an @. In "remind me May 5 to …", May is not a person.
         if names and not (name[0] in "@<" or text[end:start].strip(" ,") or _is_listed(text, end)):
             break
         names.append(name)
@@ -80,5 +80,5 @@ def _name_at(text: str, start: int, forms: Iterable[re.Pattern[str]]) -> str | N
 
 
 def _is_listed(text: str, end: int) -> bool:
-    """As the second of "Ada, Ben and Cal" is."""
+    """Whether the next word is in the middle of a list, as Ben is in "Ada, Ben and Cal"."""
     return bool(re.match(r"(?i), [^\d,]{1,40}(?:,| and | & )", text[end:]))

@@ -27,7 +27,7 @@ _DAYS = re.compile(r"days:([1-9]\d{0,5}) (\d{4}-\d\d-\d\dT\d\d:\d\d)")
 _CRON = re.compile(r"cron:(\S+) (\S+) (\S+) (\S+) (\S+)")
 _SAMPLE_FROM = datetime(2001, 1, 1, tzinfo=UTC)
 _SAMPLE_UNTIL = datetime(2101, 1, 1, tzinfo=UTC)
-_SAMPLE_RUNS = 1500  # more than a day has minutes
+_SAMPLE_RUNS = 1500  # This is more than the minutes in a day.
 _DAY_SETS = {"*": "day", "1-5": "weekday", "1,2,3,4,5": "weekday"}
 
 
@@ -91,7 +91,7 @@ def _until(rule: str) -> datetime | None:
 
 
 def say_rule(rule: str) -> str:
-    """Such as "every 2 h, 3 times" or "every weekday at 09:00 until Tue 5 Jan 2027"."""
+    """The rule in words, such as "every 2 h, 3 times" or "every weekday at 09:00"."""
     said = _say_pattern(without_end(rule))
     if times := _times(rule):
         return f"{said}, {f'{times} times' if times > 1 else 'one last time'}"
@@ -143,7 +143,8 @@ def _cron(rule: str, start: datetime) -> CronSim:
         raise Refused(f"I cannot read the rule {rule!r}.")
     minute, hour, *days = fields.groups()
     if hour != "*":
-        # cronsim fires a skipped or repeated time once only if neither field starts with a star.
+        # When the clocks change, cronsim fires a skipped or repeated time exactly once only if
+        # neither field starts with a star.
         minute, hour = re.sub(r"^\*", "0-59", minute), re.sub(r"^\*", "0-23", hour)
     try:
         return CronSim(" ".join([minute, hour, *days]), start)

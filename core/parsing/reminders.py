@@ -23,7 +23,7 @@ class Reminder:
 
     @property
     def timed(self) -> list[tuple[str, When]]:
-        """The text and time of each. Empty if the time was not read."""
+        """The text and time of this reminder and of those in `more`. Empty if no time was read."""
         return [(each.text, each.when) for each in (self, *self.more) if each.when]
 
 
@@ -46,7 +46,7 @@ _NO_TIME_BUT_A_QUESTION = phrases(
     r"""(?:(?:again|of|about),? )?(?:what|who|whom|whose|where|why|how|which|whether|when(?:ever)?
       | once(?! (?:an?|per|every) )|if|as soon as|is|are|was|were|did|do (?:we|i|you)|does)\b"""
 )
-_CHECK_TRIMMINGS = phrases(r"^(?:again\b ?)?(?:(?:on|at|for|about) )?|(?:^|\s)again$")
+_AROUND_CHECK_SUBJECT = phrases(r"^(?:again\b ?)?(?:(?:on|at|for|about) )?|(?:^|\s)again$")
 _AND_TELL_ME = phrases(
     r",? (?:and|then) (?:let me know|tell me|ping me|update me|report back|get back to me)$"
 )
@@ -71,22 +71,27 @@ def read_reminder(text: str, now: float, zone: str | None) -> Reminder | None:
     matters = read_matters(words, checking=bool(asks["check"]))
     if asks["check"]:
         phrase, matter = matters[0] if matters else (None, matter_of(" ".join(words)))
-        return _check(sentence, phrase, matter, now, zone)
+        return _read_check(sentence, phrase, matter, now, zone)
     if asks["ping"] and not matters and not time_words.holds(time_words.ANY_TIME, rest):
         return None
-    return _placed(matters, "remind", now, zone) or Reminder(without_time(words), None, "remind")
+    return _with_due_times(matters, "remind", now, zone) or Reminder(
+        without_time(words), None, "remind"
+    )
 
 
 def time_in_front(opening: str) -> str | None:
-    """What stands before a request, less its courtesies. None unless that is a time or nothing."""
+    """The time that stands before a request, or "" if there are only courtesies.
+
+    None if any other words stand there.
+    """
     words = read_request(re.sub(r"(?i)\b(?:can|could|would|will) you\b", "", opening)).words
     return None if words and not parse(words) else words
 
 
-def _placed(
+def _with_due_times(
     matters: list[tuple[Phrase, str]], kind: Kind, now: float, zone: str | None
 ) -> Reminder | None:
-    """All of them, or none."""
+    """The reminders with their due times. None if any of the times cannot be placed."""
     placed = [(matter, place(phrase, now, zone)) for phrase, matter in matters]
     if not placed or not all(whens for _, whens in placed):
         return None
@@ -100,7 +105,7 @@ def _is_about_something_else(asks: re.Match[str], rest: str) -> bool:
     return bool(_NO_TIME_BUT_A_QUESTION.match(rest) or (asks["check"] and rest.startswith("out ")))
 
 
-def _check(
+def _read_check(
     sentence: str, phrase: Phrase | None, matter: str, now: float, zone: str | None
 ) -> Reminder | None:
     # "Check the weather tomorrow" and "check the logs from Monday" are to be done now.
@@ -112,7 +117,7 @@ def _check(
     timed = phrase and (phrase.delay or phrase.clocks or phrase.repeats)
     if not timed and not (again and (phrase or time_words.holds(time_words.ANY_TIME, matter))):
         return None
-    subject = _CHECK_TRIMMINGS.sub("", matter)
+    subject = _AROUND_CHECK_SUBJECT.sub("", matter)
     subject = "" if _NO_SUBJECT.fullmatch(subject) else subject
-    placed = _placed([(phrase, subject)], "check", now, zone) if phrase else None
+    placed = _with_due_times([(phrase, subject)], "check", now, zone) if phrase else None
     return placed or Reminder(subject, None, "check")

@@ -34,7 +34,7 @@ class Glance:
     notes: str
 
 
-_LONGEST_MARKER = 200  # a state line, a heading or NO_REPLY, with all its markup
+_MAX_MARKER_CHARS = 200  # This bounds a state line, a heading or NO_REPLY, with its markup.
 _STATES = r"waiting|done|failed|blocked|continuing|needs?[ _-](?:an |your )?answer"
 _STATE_LINE = phrases(
     rf"""(?:^[^\w|{HIDDEN}]*?_* | (?:(?<=[.!…]) |(?<=。) ?|(?<=[^\x00-\u3040]!))[*_]*)
@@ -47,7 +47,7 @@ _NO_REPLY = re.compile(
     r"[\W_]*(?:(?i:no\\?_reply)|NO[ -]?REPLY)[\W_]*"
     rf"(?i:state[\W_]+(?P<state>{_STATES})(?:[\W_]*|\W.*))?"
 )
-# The marker at either end of other words, or on a line of its own among them.
+# This matches NO_REPLY before or after other words, or on a line of its own among them.
 _STRAY_NO_REPLY = re.compile(
     r"(?:^|(?<=[.!?…。] )|(?<=[。！？]))[*_]{0,3}NO\\?_REPLY[*_]{0,3}"
     r"(?:[.!。]?[ \t]*\r?$|\s?[.:—–-]\s|[。：])",
@@ -65,7 +65,7 @@ _PREAMBLE = phrases(
 _WRAPPING = re.compile(r"```\w+\n|</?(?:b|i|p|em|strong|code|pre)>")
 _HEADING = re.compile(r" {0,3}(?:(?P<level>#{1,6})\s*(?=[^#\s])|(?=\*\*.+\*\*:?\s*$))")
 # Chinese, Japanese and Korean put no space around a name: "请@Ada看一下", "@田中さん".
-_IS_CJK = r"[^\x00-\u3040]"  # as a range of its own it would be slow to compile
+_IS_CJK = r"[^\x00-\u3040]"  # The exact ranges would be slow to compile.
 _MENTION_STARTS = rf"(?:(?<![^\W_])|(?<={_IS_CJK}))(?<![/@\\])(?<!\w[._+-])"
 _NAME_ENDS = rf"""(?:(?:さん|様|님|씨)|(?<!{_IS_CJK})(?={_IS_CJK})|(?![^\W_]|[-_./@][^\W_]))"""
 _SECTIONS = {"at a glance": "summary", "details": "details", "progress notes": "notes"}
@@ -85,8 +85,8 @@ def read_reply(text: str) -> Reply:
 def join_steps(earlier: Sequence[str], last: str) -> Reply:
     """A turn's whole reply, from the text beside each of its tool calls and its last step.
 
-    Only an announcement such as "Let me check the log." is left out, and a step that a later one
-    repeats. With no words at all, NO_REPLY outweighs a state line.
+    Announcements such as "Let me check the log." are left out, and so is a step that a later one
+    repeats. If no words remain, NO_REPLY wins over a state line.
     """
     steps, final = [read_reply(step) for step in earlier], read_reply(last)
     texts = [step.text.strip() for step in steps]
@@ -108,7 +108,7 @@ def read_glance(text: str) -> Glance | None:
     sections: dict[str, list[str]] = {name: [] for name in _SECTIONS.values()}
     current, glance_level = "notes", None
     for line, visible in zip(lines(text), lines(outside_blocks(text)), strict=True):
-        heading = _HEADING.match(visible) if len(visible) <= _LONGEST_MARKER else None
+        heading = _HEADING.match(visible) if len(visible) <= _MAX_MARKER_CHARS else None
         if heading:
             level = len(heading["level"] or "")
             title = unformatted(line).strip("#*_: ").lower().replace("-", " ")
@@ -128,7 +128,7 @@ def read_glance(text: str) -> Glance | None:
 
 def named(text: str, names: Iterable[str]) -> list[str]:
     """The names that stand as `@Name` in prose, in order of appearance."""
-    return _find(text, names, "{mention}")
+    return _find_names(text, names, "{mention}")
 
 
 def addressed(text: str, names: Iterable[str]) -> list[str]:
@@ -136,7 +136,7 @@ def addressed(text: str, names: Iterable[str]) -> list[str]:
     greeting = r"(?:hey|hi|hello|ok|okay|thanks|thank you|and|now|so|please)"
     opens = r"(?:^|(?<=[.!?] )|(?<=。))[*_ ]{{0,4}}"
     asks = r"(?= (?:please|pls|(?:can|could|would|will) you|what do you)\b)"
-    return _find(
+    return _find_names(
         text,
         names,
         "{mention}"
@@ -148,7 +148,7 @@ def addressed(text: str, names: Iterable[str]) -> list[str]:
     )
 
 
-def _find(text: str, names: Iterable[str], forms: str) -> list[str]:
+def _find_names(text: str, names: Iterable[str], forms: str) -> list[str]:
     known = sorted({name for name in names if name.strip()}, key=lambda name: (-len(name), name))
     if not known:
         return []
@@ -172,13 +172,13 @@ def _split_state(text: str) -> tuple[str, State | None]:
     rows = lines(text.rstrip())
     if not rows:
         return text, None
-    tail = rows[-1][-_LONGEST_MARKER:]
+    tail = rows[-1][-_MAX_MARKER_CHARS:]
     offset = len(text.rstrip()) - len(tail)
     found = _STATE_LINE.search(fold(tail))
     if not found or own_words(text)[offset + found.start("label")] == HIDDEN:
         return text, None
     if len(rows) > 1 and _LIST_ITEM.match(rows[-1]) and _LIST_ITEM.match(rows[-2]):
-        return text, None  # the last field of something that the agent is describing
+        return text, None  # It is the last item of a list, so it describes something else.
     # A line that says more than the state stays, so that nothing written is lost.
     body = text if found["remark"] else text[: offset + found.start()].rstrip()
     return body, _state(found["state"])
@@ -190,7 +190,7 @@ def _state(word: str) -> State:
 
 
 def _is_preamble(text: str) -> bool:
-    is_short = len(text) <= _LONGEST_MARKER
+    is_short = len(text) <= _MAX_MARKER_CHARS
     return is_short and bool(_PREAMBLE.fullmatch(fold(text))) and not promises_follow_up(text)
 
 
@@ -203,7 +203,7 @@ def _without_no_reply(body: str) -> str:
 
 def _no_reply(body: str) -> re.Match[str] | None:
     body = body.strip()
-    if len(body) > _LONGEST_MARKER:
+    if len(body) > _MAX_MARKER_CHARS:
         return None
     rows = lines(_WRAPPING.sub("", body))
     # A state line may also stand above the marker.

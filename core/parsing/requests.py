@@ -1,4 +1,4 @@
-"""The requests about later that are plain enough to need no model."""
+"""Requests to remind, watch or cancel that are plain enough to read without a model."""
 
 from core.parsing.normalize import phrases, read_request
 from core.parsing.reminders import Reminder, read_reminder
@@ -21,9 +21,9 @@ _CANCELS = [
     ),
 ]
 _AFTERTHOUGHT = phrases(r"(?: (?:any ?more|again|now|for me|after all)){1,3}$")
-# Only after "cancel", since "remove the timer" is as likely to be about code.
+# "Timer" means a reminder only after "cancel", since "remove the timer" may be about code.
 _ALARM = phrases(r"^(cancel (?:\S+ ){0,4})(?:alarm|timer)(?=s?\b)")
-_NOT_NOW = phrases(
+_CONDITION_OR_MORE = phrases(
     r"""\b(?:if|when|once|after|until|unless|except|but|instead
       | and (?:then|set|remind|make|create|add))\b"""
 )
@@ -36,11 +36,11 @@ def read_cancel(text: str) -> str | None:
     request = read_request(text)
     words = _ALARM.sub(r"\1reminder", _AFTERTHOUGHT.sub("", request.words))
     found = next(filter(None, (pattern.fullmatch(words) for pattern in _CANCELS)), None)
-    if not found or request.question or _NOT_NOW.search(words):
+    if not found or request.question or _CONDITION_OR_MORE.search(words):
         return None
     parts = found.groupdict()
     name, topic = (parts.get("name") or "").strip(), parts["topic"] or ""
-    if _NOT_A_NAME.search(name):  # "remove the typo from the reminder"
+    if _NOT_A_NAME.search(name):  # "Remove the typo from the reminder" cancels nothing.
         return None
     subject = f"{'' if _OPEN.fullmatch(name) else name} {topic}".strip().strip('"“”')
     if subject.lower() in ("everything", "anything"):

@@ -5,18 +5,19 @@ import shlex
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-# Quotes in which nothing is substituted, and characters that join, redirect or substitute nothing.
+# A simple command has only quotes in which nothing is substituted, and characters that do not
+# chain, redirect or substitute.
 _SIMPLE = re.compile(r"""(?:'[^'\n]*'|"[^"$`\\\n]*"|\\.|[^'"$`\\;&|<>()#\n\r])++""")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _EXPANDED_BY_A_SHELL = re.compile(r"[*?\[\]{}~!\\]|(?:^|\s)=")
-# A shell's own forms of these can evaluate an argument as code.
+# A shell's built-in versions of these commands can evaluate an argument as code.
 _EVALUATING_BUILT_INS = frozenset(
     ["printf", "test", "read", "let", "declare", "typeset", "export", "unset", "print", "wait"]
 )
 
 
 def arguments(command: str) -> list[str] | None:
-    """None for a command that chains, redirects or substitutes."""
+    """The command's words. None if it chains, redirects or substitutes."""
     command = command.strip()
     is_visible = command.replace("\t", " ").isprintable()
     words = shlex.split(command) if is_visible and _SIMPLE.fullmatch(command) else []
@@ -36,7 +37,7 @@ def is_inert(command: str) -> bool:
 
 
 def _covers(pattern: Sequence[str], words: Sequence[str]) -> bool:
-    """A last `*` stands for any further arguments, and any other wildcard stays in its own."""
+    """A final `*` matches any further arguments. Any other wildcard matches within one argument."""
     if pattern[-1] == "*":
         pattern, words = pattern[:-1], words[: len(pattern) - 1]
     return len(pattern) == len(words) and all(map(_matches, pattern, words))

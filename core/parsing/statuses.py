@@ -21,7 +21,7 @@ _TIMES = phrases(
     | (?<=[dhm])\d+[hms]\b | \b(?:\d+-)?\d\d?(?::\d\d){1,2}(?: ?[ap]m)?"""
 )
 _WORD = re.compile(r"\w+(?:\.\d+)?%?")
-_SAYS_NOTHING = phrases(
+_FILLER_WORD = phrases(
     r"""a | about | after | again | and | at | back | change[ds]? | check(?:ing)? | far | for | has
     | have | i | in | is | it | ll | look(?:ing)? | new | next | nothing | now | s | since | so
     | still | the | unchanged | will | yet"""
@@ -36,7 +36,7 @@ def asks_for_status(text: str) -> bool:
 
 
 def says_nothing_new(status: str, earlier: str) -> bool:
-    """Whether its words and numbers, times aside, all stand in the earlier one in that order."""
+    """Whether all words and numbers of `status`, except times, are in `earlier` in that order."""
     new, old = _words(status), _words(earlier)
     rest = iter(old)
     same_sense = not new or not any(map(_negates, set(new) ^ set(old)))
@@ -50,9 +50,9 @@ def _negates(word: str) -> bool:
 
 def _words(text: str) -> list[str]:
     text = _NO_CHANGE.sub(" ", _TIMES.sub(" ", fold(text)))
-    return [word for word in _WORD.findall(text.casefold()) if not _SAYS_NOTHING.fullmatch(word)]
+    return [word for word in _WORD.findall(text.casefold()) if not _FILLER_WORD.fullmatch(word)]
 
 
 def _counts(words: list[str]) -> set[tuple[str, str]]:
-    """Such as "3 failed", which "3 running, 0 failed" does not say."""
+    """Each number with the word after it, so that "3 failed" differs from "3 running, 0 failed"."""
     return {pair for pair in pairwise(words) if pair[0].isdigit()}

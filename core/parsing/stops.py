@@ -30,24 +30,27 @@ from core.parsing.prose import HIDDEN, outside_blocks, own_words
 class Stop:
     subject: str | None
     halt: bool = False
-    personal: bool = field(default=False, compare=False)  # about the writer's own pings alone
+    personal: bool = field(default=False, compare=False)  # It is only about the writer's own pings.
 
 
-class _Other(Enum):
-    """A clause that is no stop."""
+class _NotAStop(Enum):
+    """What a clause is if it does not ask to stop."""
 
-    REMARK = auto()  # such as "it's done", which a stop can stand beside
+    REMARK = auto()  # A harmless aside, such as "it's done".
     DOUBT = auto()
 
 
-_LONGEST_CLAUSE = 160  # a subject may stand anywhere in one, and trying each place takes time
+# Longer clauses are slow to match, since the subject may be anywhere in them.
+_LONGEST_CLAUSE = 160
 _MARKS = " .,:;!?…—–¡¿"
 _SPACE_BY_UNSPACED = phrases(f"(?<=[{HAN}{KANA}])[ ]|[ ](?=[{HAN}{KANA}])")
 _QUOTATION_MARK = phrases('[`"„“”«»「」『』]')
 _A_TIME = phrases(r"\d:\d\d | \b\d+ ?(?:h(?:rs?|\d\d)?|m|mins?|[ap]m)\b")
 _CLAUSE = re.compile(r"(?:[^.,;!?…—–]|[.,?](?=[\w/]))+[.,;!?…—–]*")
-_HAIL = re.compile(r"(?i)\A\s*(?:(?:hey|hi|ok|okay|yo)[ ,]+)?@?(?:checkback|bot)\b[ ,:]+")
-_JOINT = phrases(r"\s-\s| (?:so|because|since|cause|cuz) (?=(?:you|i|we|it|the|please|stop|no)\b)")
+_BOT_GREETING = re.compile(r"(?i)\A\s*(?:(?:hey|hi|ok|okay|yo)[ ,]+)?@?(?:checkback|bot)\b[ ,:]+")
+_CLAUSE_SEPARATOR = phrases(
+    r"\s-\s| (?:so|because|since|cause|cuz) (?=(?:you|i|we|it|the|please|stop|no)\b)"
+)
 _HALT = phrases(
     r"""(?:(?:stop+|halt|abort)(?: it| that| this| everything| all| working| right there| there
       | what you(?:'re| are) doing)? ?)+"""
@@ -105,7 +108,7 @@ _PERSONAL = phrases(
     r"""\b(?:(?:updating|pinging|notifying|sending|posting|keep(?:ing)?) me\b
       | ^i .*\bupdates\b | updates for me\b)"""
 )
-_AFTERTHOUGHT = phrases(
+_TRAILING_FILLER = phrases(
     r"""(?: (?:for now|(?:right )?now|any ?more|any longer|any further|already|then|altogether
       | completely|entirely|immediately|for me|for good|from now on|at this point|here|though
       | after all|please|ok|okay|lol|mate|buddy|dude|bot)){1,4}$"""
@@ -115,8 +118,8 @@ _EVERYTHING = phrases(
       | (?:all|any|both) of (?:it|them|that|this|these|those) | (?:it|them) all
       | (?:that|this) one | (?:the )?(?:status|progress) | updates)?"""
 )
-# What turns a stop into a condition, a change of pace, or the first half of a longer request.
-_QUALIFIED = phrases(
+# These words make a stop conditional, a change of pace, or the first half of a longer request.
+_CONDITION_WORDS = phrases(
     r"""\b(?:if|when(?:ever)?|once|after|until|till?|unless|before|while|as soon as|in case
       | except|but|instead|only|then|and|or|yet|because|every|each|often|frequently|so much
       | constantly|(?:hourly|daily)$|tomorrow|tonight|today|later|soon|overnight|noon|midnight
@@ -126,7 +129,7 @@ _QUALIFIED = phrases(
       | (?:is|was|means|does|did)(?:n'?t)? (?!(?:done|finished|up|ready|green|back)$)\S+
       | should|would|works|assuming|provided|eventually|some point|^case)\b"""
 )
-# "The 5pm deploy" and "the backup and restore" only look so.
+# In "the 5pm deploy" and "the backup and restore", such words are only part of a name.
 _PART_OF_A_NAME = re.compile(r"(?i)(?<=^the )(?:\d[\d:]* ?[ap]m|\w+ and)(?= \w+$)")
 _REMARK = phrases(
     r"""(?:i|we|it(?! (?:fails|breaks))|that|this|they|all|everything)(?:'?(?:ll|ve|m|s|re|d))?\b.*
@@ -146,54 +149,58 @@ _NOT_A_REMARK = phrases(
 def read_stop(text: str) -> Stop | None:
     if len(text) > LONGEST_REQUEST or HIDDEN in outside_blocks(text.strip()):
         return None
-    rows = _HAIL.sub("", in_plain_forms(without_emphasis(text))).splitlines()
+    rows = _BOT_GREETING.sub("", in_plain_forms(without_emphasis(text))).splitlines()
     text = "; ".join(filter(None, map(unformatted, rows)))
     others = (_clauses_in(language, text) for language in languages_with("stop.cue", text))
-    return next(filter(None, map(_conclude, chain([_english_clauses(text)], others))), None)
+    return next(
+        filter(None, map(_stop_from_clauses, chain([_english_clauses(text)], others))), None
+    )
 
 
-def _conclude(clauses: Iterable[Stop | _Other]) -> Stop | None:
+def _stop_from_clauses(clauses: Iterable[Stop | _NotAStop]) -> Stop | None:
     """A message is a stop if it asks for one thing, and all the rest of it is harmless."""
     heard: list[Stop] = []
     remarks = False
     for clause in clauses:
         if isinstance(clause, Stop):
             heard.append(clause)
-        elif clause is _Other.REMARK:
+        elif clause is _NotAStop.REMARK:
             remarks = True
         else:
             return None
     stops = set(heard)
-    if len(stops) > 1:  # "Stop. Stop checking on the deploy."
+    if len(stops) > 1:  # In "Stop. Stop checking on the deploy.", the second says what is meant.
         stops.discard(Stop(None, halt=True))
     if len(stops) != 1:
         return None
     stop = stops.pop()
     stop = replace(stop, personal=all(each.personal for each in heard if each == stop))
     if stop.subject and _QUOTATION_MARK.search(own_words(stop.subject)):
-        return None  # its other half is outside the subject, so the stop itself is quoted
+        # The matching quotation mark is outside the subject, so the whole stop is a quotation.
+        return None
     # "Stop, that's the wrong branch" is a correction, which the agent has to hear.
     return None if stop.halt and remarks else stop
 
 
-def _english_clauses(text: str) -> Iterator[Stop | _Other]:
+def _english_clauses(text: str) -> Iterator[Stop | _NotAStop]:
     polite = False
-    for clause in _CLAUSE.findall(_JOINT.sub("; ", text)):
+    for clause in _CLAUSE.findall(_CLAUSE_SEPARATOR.sub("; ", text)):
         request = read_request(clause)
-        if not request.words:  # "could you, please, stop checking?"
+        # The clause is only a courtesy, as in "could you, please, stop checking?".
+        if not request.words:
             polite = polite or bool(re.search(r"(?i)\b(?:can|could|would|will) you", clause))
         elif request.question and not polite:
-            yield _Other.DOUBT
+            yield _NotAStop.DOUBT
         elif stop := _read_clause(request):
             yield replace(stop, personal=bool(_PERSONAL.search(request.words)))
         elif _REMARK.fullmatch(request.words) and not _NOT_A_REMARK.search(request.words):
-            yield _Other.REMARK
+            yield _NotAStop.REMARK
         else:
-            yield _Other.DOUBT
+            yield _NotAStop.DOUBT
 
 
 def _read_clause(request: Request) -> Stop | None:
-    words = _AFTERTHOUGHT.sub("", request.words)
+    words = _TRAILING_FILLER.sub("", request.words)
     if _HALT.fullmatch(words):
         return Stop(None, halt=True)
     for pattern in _STOPS:
@@ -201,11 +208,13 @@ def _read_clause(request: Request) -> Stop | None:
             subject = re.sub(r"(?i) again$", "", (found["subject"] or "").strip())
             if _EVERYTHING.fullmatch(subject):
                 return Stop(None)
-            return None if _QUALIFIED.search(_PART_OF_A_NAME.sub("", subject)) else Stop(subject)
+            return (
+                None if _CONDITION_WORDS.search(_PART_OF_A_NAME.sub("", subject)) else Stop(subject)
+            )
     return None
 
 
-def _clauses_in(language: Language, text: str) -> Iterator[Stop | _Other]:
+def _clauses_in(language: Language, text: str) -> Iterator[Stop | _NotAStop]:
     text = language.replace("stop.breaks", "; ", text.replace(" - ", "; "))
     text = single_spaced(language.replace("stop.ignored", " ", text))
     for clause in _CLAUSE.findall(text):
@@ -216,13 +225,13 @@ def _clauses_in(language: Language, text: str) -> Iterator[Stop | _Other]:
             continue
         is_asked = is_question and not language.occurs("stop.polite", bare)
         if is_asked or len(words) > _LONGEST_CLAUSE:
-            yield _Other.DOUBT
+            yield _NotAStop.DOUBT
         elif stop := _read_clause_in(language, words):
             yield replace(stop, personal=language.occurs("stop.personal", words))
         elif not words or language.covers("stop.remarks", words):
-            yield _Other.REMARK
+            yield _NotAStop.REMARK
         else:
-            yield _Other.DOUBT
+            yield _NotAStop.DOUBT
 
 
 def _read_clause_in(language: Language, words: str) -> Stop | None:
@@ -247,7 +256,10 @@ def _stop_of(subject: str, language: Language) -> Stop | None:
 
 
 def _without_filler(language: Language, subject: str) -> str:
-    """The wait may be named in English, where "den Build" has no "den". "Server A" keeps its A."""
+    """Drop articles and the like, so that "den Build" matches a wait named "build".
+
+    A capital letter is kept, because the A of "Server A" is part of a name.
+    """
 
     def kept(filler: re.Match[str]) -> str:
         return filler[0] if filler[0].isupper() and not subject.isupper() else " "

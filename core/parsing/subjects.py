@@ -18,7 +18,7 @@ _CJK_WORD = phrases(f"(?P<katakana>[ァ-ヺー]+)|[{HAN}]+|[{HANGUL}]+")
 _PARTICLES = phrases(
     f"[的の]|(?:(?<=[{HANGUL}]{{2}})|(?<=[a-z0-9]))(?:에서|[을를이가은는의에]){{1,2}}(?![{HANGUL}])"
 )
-_LONGEST_WORD = 40  # anything longer is a hash or a token, and has no stem
+_LONGEST_WORD = 40  # A longer word is a hash or a token, so it is not stemmed.
 _FILLER = frozenset(
     re.findall(
         r"\w+",
@@ -27,7 +27,7 @@ _FILLER = frozenset(
         whether if until when please http https www""",
     )
 )
-# These add nothing to "the build", but are all there is to go on in "the job".
+# These stems add nothing to "the build job", but in "the job" they are all that there is to match.
 _GENERIC = frozenset(
     re.findall(
         r"\w+",
@@ -60,7 +60,7 @@ def matching(words: str, candidates: Mapping[K, str]) -> list[K]:
     if not wanted:
         return []
     described = {key: _stems(description) for key, description in candidates.items()}
-    gist = _gist(wanted)
+    gist = _specific_stems(wanted)
     return [key for key, stems in described.items() if wanted <= stems] or [
         key for key, stems in described.items() if gist <= stems
     ]
@@ -71,7 +71,7 @@ def same_subject(a: str, b: str) -> bool:
     first, second = _stems(a), _stems(b)
     if not first or not second:
         return a.strip().casefold() == b.strip().casefold() != ""
-    return _gist(first) <= second or _gist(second) <= first
+    return _specific_stems(first) <= second or _specific_stems(second) <= first
 
 
 def related(a: str, b: str) -> bool:
@@ -81,8 +81,8 @@ def related(a: str, b: str) -> bool:
 
 def identical(a: str, b: str) -> bool:
     """Whether two descriptions differ only in filler: "the deploy" is not "the EU deploy"."""
-    first = _gist(_stems(a))
-    return a.casefold() == b.casefold() or (bool(first) and first == _gist(_stems(b)))
+    first = _specific_stems(_stems(a))
+    return a.casefold() == b.casefold() or (bool(first) and first == _specific_stems(_stems(b)))
 
 
 def overlap(a: str, b: str) -> bool:
@@ -91,23 +91,26 @@ def overlap(a: str, b: str) -> bool:
 
 
 def numbered_apart(a: str, b: str) -> bool:
-    """Such as "slurm job 4411" and "slurm job 4412"."""
+    """Whether both have numbers and share none, like "slurm job 4411" and "slurm job 4412"."""
     first, second = _numbers(a), _numbers(b)
     return bool(first and second) and first.isdisjoint(second)
 
 
 def numbered_alike(a: str, b: str) -> bool:
-    """Such as "slurm job 4411" and "job 4411"."""
+    """Whether they have the same numbers and subject, like "slurm job 4411" and "job 4411"."""
     return bool(_numbers(a)) and _numbers(a) == _numbers(b) and same_subject(a, b)
 
 
 def says_nothing(subject: str) -> bool:
-    """Such as "it" and "the job to finish"."""
+    """Whether the subject names nothing in particular, like "it" or "the job to finish"."""
     return _stems(subject) <= _GENERIC | {"command", "background", "script", "end", "exit"}
 
 
 def names_command(subject: str, command: str) -> bool:
-    """Whether "the build" is `make build`. "Job 4411" is not `squeue -j 4411`."""
+    """Whether the subject names the command, as "the build" names `make build`.
+
+    A number is not enough, so "job 4411" does not name `squeue -j 4411`.
+    """
     words = _stems(subject) - _GENERIC
     return any(not word[0].isdigit() for word in words) and words <= _stems(command)
 
@@ -116,7 +119,7 @@ def _numbers(text: str) -> set[str]:
     return {stem for stem in _stems(text) if stem[0].isdigit()}
 
 
-def _gist(stems: frozenset[str]) -> frozenset[str]:
+def _specific_stems(stems: frozenset[str]) -> frozenset[str]:
     gist = stems - _GENERIC
     # "Job 7" is not "PR 7": a number alone does not say what it numbers.
     return gist if any(not stem[0].isdigit() for stem in gist) else stems
@@ -124,7 +127,7 @@ def _gist(stems: frozenset[str]) -> frozenset[str]:
 
 def _stems(text: str) -> frozenset[str]:
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", fold(text)))
-    # Names that look like filler: "server A" is not "server B", nor "the US deploy" any deploy.
+    # Keep names that look like filler words, such as those in "server A" and "the US deploy".
     text = re.sub(r"(?<=\w )A\b(?! \w)", "a0", re.sub(r"\bUS\b", "usa", text)).casefold()
     text = re.sub(r"'s\b|\bv(?=\d)", "", text)
     text = re.sub(r"\bpull[ -]request(?=s?\b)|\bpull(?=/\d)", "pr", _COMPOUNDS.sub(r"\1\2", text))
@@ -147,7 +150,8 @@ def _cjk_pieces(text: str) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
-    # Imported late, since the package loads every language. A stemmer is not safe to share.
+    # The import is late because the package loads every language. Each call makes its own stemmer,
+    # since one is not thread-safe.
     from snowballstemmer.english_stemmer import EnglishStemmer
     from snowballstemmer.russian_stemmer import RussianStemmer
 

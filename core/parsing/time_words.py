@@ -1,6 +1,7 @@
 """Spotting words about time that the grammar did not take.
 
-These patterns read nothing. They raise the doubt that keeps half a time from passing for all of it.
+These patterns only detect such words. A caller that finds one gives up, so that part of a time is
+never mistaken for the whole of it.
 """
 
 import re
@@ -17,12 +18,12 @@ _MONTHS = r"""(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july
 _UNITS = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|fortnight|month|quarter|year)s?"
 _PARTS = r"(?:morning|afternoon|evening|night)"
 _NTH = r"\d\d?(?:st|nd|rd|th)?"
-# "The Monday report", "my 3pm" and "a table for Friday" describe the matter.
+# In "the Monday report", "my 3pm" and "a table for Friday", the time describes the matter.
 _NOT_DESCRIBING = "".join(
     rf"(?<!\b{word} )" for word in ("the", "my", "our", "your", "his", "her", "a", "an", "for")
 )
-_NOT_ITS_OWN = r"(?<!\bfor )(?<!\babout )(?<!\bto )"
-_ANOTHER_PERIOD = rf"""{_NOT_ITS_OWN}(?<!\bthe )\b(?:the )?
+_NOT_AFTER_PREPOSITION = r"(?<!\bfor )(?<!\babout )(?<!\bto )"
+_ANOTHER_PERIOD = rf"""{_NOT_AFTER_PREPOSITION}(?<!\bthe )\b(?:the )?
     (?:(?:following|next|(?:up)?coming|subsequent) (?:{_UNITS}|weekend|weekday|{_DAYS}|{_PARTS})
       | (?:{_UNITS}|{_DAYS}) (?:after(?: next| that)?$|after next|following))\b(?!'s)"""
 _DAY = rf"""{_NOT_DESCRIBING}\b(?:{_DAYS} | {_MONTHS} {_NTH} | {_NTH} (?:of )?{_MONTHS}
@@ -31,7 +32,8 @@ _DAY = rf"""{_NOT_DESCRIBING}\b(?:{_DAYS} | {_MONTHS} {_NTH} | {_NTH} (?:of )?{_
       | (?:in|mid|early|late)[ -]{_MONTHS}
       | (?:on|at|over) (?:the )?(?:weekends?|weekdays|christmas|easter)
       | on (?:\S+ ){{0,2}}(?:birthday|anniversary|day|eve|payday|thanksgiving|halloween))\b
-    | {_ANOTHER_PERIOD} | {_NOT_ITS_OWN}\bthe (?:{_NTH} (?:of )?{_MONTHS}\b|\d\d?(?:st|nd|rd|th)$)
+    | {_ANOTHER_PERIOD}
+    | {_NOT_AFTER_PREPOSITION}\bthe (?:{_NTH} (?:of )?{_MONTHS}\b|\d\d?(?:st|nd|rd|th)$)
     | \bin (?:\S+ ){{1,3}}?(?:(?:week)?day|week|fortnight|month|year)s?\b | \bin 20\d\d\b"""
 _REPEAT = rf"""\b(?:(?:every|each) (?:\S+ ){{0,2}}?(?:{_UNITS}|{_DAYS}|weekday|weekend|{_PARTS})
       | every (?:other|few|so|\d+\w*) | everyday | (?:once|twice|times) (?:an?|per) {_UNITS}
@@ -51,7 +53,7 @@ _CONDITION = r"\b(?:before|(?<!look )after|until|till|unless|when(?:ever)?|once|
 ANY_TIME = phrases(f"{_DAY}|{_REPEAT}|{_CLOCK}")
 TIME_OR_CONDITION = phrases(f"{_DAY}|{_REPEAT}|{_CLOCK}|{_CONDITION}")
 ANOTHER_DAY = phrases(_DAY)
-# Even a day with its hour is changed by these: "on Monday at 9 to call Ben the following week".
+# These words change even a full day and hour: "on Monday at 9 to call Ben the following week".
 ANOTHER_PERIOD = phrases(rf"(?:{_ANOTHER_PERIOD})$")
 ANOTHER_REQUEST = phrases(
     rf"""\b(?:remind|ping) me\b | \b(?:and|or|then) (?:again|(?:at|in) \d|every
@@ -74,14 +76,15 @@ DANGLING = phrases(
       | half|quarter|starts|ends|begins|expires|closes|opens|leaves|arrives
       | (?<!for )(?:a|\d+) weeks?)$"""
 )
-# "John 3:16", "the sun" and "1/2" can be parsed as times, but do not end a sentence as one.
+# The end of a sentence is taken as its time only if it matches this. "John 3:16", "the sun" and
+# "1/2" would otherwise be read as times.
 PLAINLY_A_TIME = phrases(
     rf"""^(?:at|on|in|after|around|every|each|next|this|once|half|quarter)\b | ^@ | \d ?[ap]\.?m\b
     | :\d\d [a-z] | \b(?:{_DAYS}|{_MONTHS}|tmw|noon|midnight|everyday|later|\w+ly|eod|end of
       | yesterday|from now|weekdays?|until|till?
       | \d+(?:st|nd|rd|th) of|\d{{4}}-\d\d)\b"""
 )
-# "The last Friday | of the quarter"
+# This matches the end of a time such as "the last Friday of the quarter".
 OF_A_PERIOD = phrases(
     rf"^of (?:(?:the|this|that|next|following|coming|every|each) )*(?:{_UNITS}|{_MONTHS})\b(?!'s)"
 )
@@ -114,13 +117,17 @@ def holds(pattern: re.Pattern[str], text: str) -> bool:
 def run_of(words: Iterable[str]) -> int:
     """How many of these words, from the first on, could all be part of a time."""
     run = list(takewhile(may_be_part, words))
-    return len(run) if any(_is(_TIME_WORD, word) and word.lower() != "a" for word in run) else 0
+    return (
+        len(run)
+        if any(_word_matches(_TIME_WORD, word) and word.lower() != "a" for word in run)
+        else 0
+    )
 
 
 def may_be_part(word: str) -> bool:
-    return _is(_TIME_WORD, word) or _is(_JOINING_WORD, word)
+    return _word_matches(_TIME_WORD, word) or _word_matches(_JOINING_WORD, word)
 
 
-def _is(kind: re.Pattern[str], word: str) -> bool:
+def _word_matches(kind: re.Pattern[str], word: str) -> bool:
     pieces = respelled(fold(word).lower()).strip(" .:;").split()
     return bool(pieces) and all(map(kind.fullmatch, pieces))

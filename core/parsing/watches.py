@@ -20,7 +20,8 @@ class WatchRequest:
     give_up_after: float | None = None
 
 
-# The prober reads conditions. These parts of them also decide where a sentence's options begin.
+# The prober parses conditions. These parts of them are defined here, because they also decide where
+# a sentence's options begin.
 FROM_NOW_ON = r"from now(?: on(?:wards?)?)?|from here on|starting now|going forward"
 STILL = (
     r"(?:(?:has |have )?stop(?:s|ped)? (?:changing|growing|updating|moving|printing|being written)"
@@ -29,19 +30,19 @@ STILL = (
     r"|nothing (?:changes|has changed)"
     r"|(?:(?:there is|there are|has) )?no (?:changes?|(?:new )?output|new lines))"
 )
-# Said of a field, as in "state is idle", these are its value.
+# After a field's name, as in "state is idle", these words are the field's value.
 QUIET = r"(?:(?:is|be|go|goes|stays|remains|has been) )?(?:quiet|silent|idle|stable)"
 
-_HERE = "\ue000"  # stands in for the target, which tidying the sentence must not touch
-_KEPT = "\ue001"  # and this for each quotation or regular expression after it
+_TARGET_MARK = "\ue000"  # This replaces the target while the sentence is tidied.
+_LITERAL_MARK = "\ue001"  # This replaces each quotation or regular expression after the target.
 _LITERAL = re.compile(
-    rf"""["“][^"“”]+["”]|`[^`]+`|(?<!\w)['‘][^'‘’]+['’](?!\w)|{_KEPT}"""
+    rf"""["“][^"“”]+["”]|`[^`]+`|(?<!\w)['‘][^'‘’]+['’](?!\w)|{_LITERAL_MARK}"""
     r"|(?<!\S)/\S.*?/[ims]*(?![^\s,.;!?])"
 )
 _QUOTED = r"""```(?P<fenced>.+?)``` | `(?P<ticked>[^`]+)` | ["“](?P<quoted>[^"“”]+)["”]
     | '(?P<single>[^']+)'"""
 _OPTIONS = r"(?=\s+(?:until|till|every|for \d)\b|\s*$)"
-# With any other ending, a name with no "./" before it could as well be a site's.
+# A name with any other ending needs a "./" before it, since it could also be a web site.
 _FILE_NAME = r"(?:[\w-]+/)*[\w.*-]+\.(?:log|out|err|txt|csv|jsonl?)"
 _TARGETS: list[tuple[ProbeKind, re.Pattern[str]]] = [
     (
@@ -77,15 +78,15 @@ _WHEN = r"(?:when(?:ever)?|once|as soon as|if)"
 _ASKS = phrases(
     rf"""(?:{_WATCH}(?: for)? | (?P<needs_condition>{_TELL},? {_WHEN} | wait (?:until|till)))
 :?[ ]
-    (?:(?:the|this|my|our) (?:\S+ ){{0,2}})?{_HERE}(?P<rest>.*)"""
+    (?:(?:the|this|my|our) (?:\S+ ){{0,2}})?{_TARGET_MARK}(?P<rest>.*)"""
 )
-# "Tell me when the build is done: <url>"
+# This matches a target that comes last, as in "tell me when the build is done: <url>".
 _TARGET_LAST = phrases(
     rf"({_TELL} {_WHEN}) (?:it|this|(?:the|this|my|our) \S+(?: \S+)??) "
-    rf"((?:is|are) [a-z]+|[a-z]+s)[:,]? {_HERE}$"
+    rf"((?:is|are) [a-z]+|[a-z]+s)[:,]? {_TARGET_MARK}$"
 )
 # "Tell me if <url> is safe" and "tell me when <url> was made" want an answer, not a watch.
-_ABOUT_NOW = phrases(
+_IS_A_QUESTION = phrases(
     rf"if (?!.*\b(?:changes|goes|comes|becomes|fails|finishes|exits|stops|ever|{FROM_NOW_ON})\b).*"
     r"|when (?:was|were) .*"
 )
@@ -116,7 +117,7 @@ _SIGN_OFF = phrases(
         (?:(?:going|off|heading) to (?:bed|sleep) | logging off)
       | [,.;!][ ](?:(?:good ?)?night|gn) | [ ]?[🙏👀😴💤]){1,4}[.! ]*$"""
 )
-_EDGES = " ,;:.—–"
+_PUNCTUATION = " ,;:.—–"
 
 
 def read_watch(text: str, hosts: Collection[str] = ()) -> WatchRequest | None:
@@ -128,29 +129,30 @@ def read_watch(text: str, hosts: Collection[str] = ()) -> WatchRequest | None:
         return None
     kind, address, start, end = target
     rest, on, last = address.rpartition(" on ")
-    if last.casefold() in hosts and on and text[:end].endswith(address):  # not in code marks
+    # Inside code marks, "on gpu" would be part of the command.
+    if last.casefold() in hosts and on and text[:end].endswith(address):
         address, end = rest, end - len(on + last)
     before, after, host = text[:start], text[end:], None
     if hosts and kind != "url":
         before, after, host = _take_host(before, after, hosts)
     literals = iter(_LITERAL.findall(after))
-    sentence = typed_request(before + _HERE + _LITERAL.sub(_KEPT, after))
+    sentence = typed_request(before + _TARGET_MARK + _LITERAL.sub(_LITERAL_MARK, after))
     only_new = ""
     if _SEARCHES_TEXT.search(sentence) and _FROM_NOW_ON.search(sentence):
         sentence, only_new = _FROM_NOW_ON.sub("", sentence), " from now on"
-    head, _, tail = _TARGET_LAST.sub(rf"\1 {_HERE} \2", sentence).partition(_HERE)
+    head, _, tail = _TARGET_LAST.sub(rf"\1 {_TARGET_MARK} \2", sentence).partition(_TARGET_MARK)
     head, early_every, early_limit = _take_options(head, strict=False)
-    asks = _ASKS.fullmatch(f"{fold(head)} {_HERE}{tail}")
+    asks = _ASKS.fullmatch(f"{fold(head)} {_TARGET_MARK}{tail}")
     if not asks:
         return None
     rest, every, limit = _take_options(asks["rest"], strict=True)
-    if asks["needs_condition"] and _ABOUT_NOW.fullmatch(f"{head.split()[-1]} {rest}{only_new}"):
+    if asks["needs_condition"] and _IS_A_QUESTION.fullmatch(f"{head.split()[-1]} {rest}{only_new}"):
         return None
     until = _UNTIL.match(rest)
     if until and not asks["needs_condition"]:
         rest = rest[until.end() :]
     elif bool(rest) != bool(asks["needs_condition"]):
-        return None  # "watch <url> and summarise it"
+        return None  # "Watch <url> and summarise it" is left to the agent.
     rest = _THEN_TELL.sub("", without_closing(rest))
     if kind == "command" and "`" not in text[start:end] and in_ascii(address):
         raise Refused(
@@ -162,7 +164,9 @@ def read_watch(text: str, hosts: Collection[str] = ()) -> WatchRequest | None:
             f"“{last_words[0].strip()}” could name the host or be text to look for. Put the text "
             "in quotes, or the host right after what is watched."
         )
-    probe = Probe(kind, address, re.sub(_KEPT, lambda _: next(literals, ""), rest) + only_new, host)
+    probe = Probe(
+        kind, address, re.sub(_LITERAL_MARK, lambda _: next(literals, ""), rest) + only_new, host
+    )
     return WatchRequest(probe, every or early_every, limit or early_limit)
 
 
@@ -186,13 +190,13 @@ def _take_host(before: str, after: str, hosts: Collection[str]) -> tuple[str, st
     """Cut "on gpu" out, wherever it cannot be part of a text to look for."""
     if on := _on_host(hosts).search(before):
         return before[: on.start()] + before[on.end() :], after, on[1].casefold()
-    # Right after the target any name counts, so that a wrong one is refused as that.
+    # Right after the target any name is taken as a host, so that a mistyped one gets a clear error.
     on = _on_host(hosts).match(after) or re.match(_ON_HOST.format(_ANY_HOST), after, re.IGNORECASE)
     if on is None:
-        masked = _LITERAL.sub(lambda literal: _KEPT * len(literal[0]), after)
+        masked = _LITERAL.sub(lambda literal: _LITERAL_MARK * len(literal[0]), after)
         on = _on_host(hosts, rf"(?:{_OPTIONS}|(?=[.!]$| (?:{FROM_NOW_ON})))").search(masked)
         earlier = masked[: on.start()] if on else ""
-        if on is None or (_SEARCHES_TEXT.search(earlier) and not earlier.endswith(_KEPT)):
+        if on is None or (_SEARCHES_TEXT.search(earlier) and not earlier.endswith(_LITERAL_MARK)):
             return before, after, None
     return before, after[: on.start()] + after[on.end() :], on[1].casefold()
 
@@ -223,9 +227,9 @@ def _take_options(text: str, *, strict: bool) -> tuple[str, float | None, float 
     text, limit = _take_length(_LIMIT, text)
     unread = _EVERY.search(own_words(text))
     if strict and unread and not _SEARCHES_TEXT.search(text, 0, unread.start()):
-        said = text[unread.start() :].replace(_KEPT, "…")
+        said = text[unread.start() :].replace(_LITERAL_MARK, "…")
         raise Refused(f'I cannot read "{said}" as an interval. Try "every 30s" or "every 5 min".')
-    return text.strip(_EDGES), every, limit
+    return text.strip(_PUNCTUATION), every, limit
 
 
 def _take_length(keyword: re.Pattern[str], text: str) -> tuple[str, float | None]:
@@ -243,5 +247,5 @@ def _take_length(keyword: re.Pattern[str], text: str) -> tuple[str, float | None
             words = text[found.end() : end]
             seconds = read_duration(words) or (words.isalpha() and read_duration(f"1 {words}"))
             if seconds:
-                return before.rstrip(_EDGES) + text[end:], seconds
+                return before.rstrip(_PUNCTUATION) + text[end:], seconds
     return text, None

@@ -28,7 +28,8 @@ class Sender:
     id: str  # the service's own, as it is written after the colon in CHECKBACK_ALLOW
     name: str
     zone: str | None = None  # an IANA name, where the service tells
-    external: bool = False  # of another organisation, so that `platform:*` does not let them in
+    # They belong to another organisation, so `platform:*` does not let them in.
+    external: bool = False
     handle: str = ""  # their @username without the @, where people type that to mention them
 
 
@@ -52,7 +53,7 @@ class Upload:
 
 
 class Relation(Enum):
-    """How a message points to other words."""
+    """How a quoted text relates to the message that it came with."""
 
     REPLIES_TO = auto()  # also the part of a message that it quotes
     FORWARDS = auto()  # also the message that a shortcut was used on
@@ -74,7 +75,8 @@ class Quote:
 class Reach(Enum):
     """How plainly a message was meant for the bot."""
 
-    ADDRESSED = auto()  # a mention, a reply to the bot or a direct message: it may start one
+    # A mention, a reply to the bot or a direct message. It may start a conversation.
+    ADDRESSED = auto()
     IN_THREAD = auto()  # it counts where there is a conversation already
     OVERHEARD = auto()  # only "stop checking" counts
 
@@ -90,10 +92,12 @@ class Said:
     reach: Reach = Reach.ADDRESSED
     uploads: tuple[Upload, ...] = ()  # its own, then those of what it quotes
     mentions_person: bool = False
-    sent_at: float | None = None  # by the service's clock; set on whatever catching up can bring
+    # This is by the service's clock. It is set on every message that catching up could deliver.
+    sent_at: float | None = None
     quotes: tuple[Quote, ...] = ()
-    # The app may send one action as several messages: this is an album's item, a forward, or so
-    # long that it may be a piece of a paste. Each is passed on, whatever its reach.
+    # A chat app may send one action as several messages. This is set on an item of an album, a
+    # forward, and a message so long that it may be part of a paste. Such messages are passed on
+    # whatever their reach.
     is_piece: bool = False
     unreadable: str = ""  # what it holds that cannot be read, such as "a sticker"
     mentioned: tuple[Mentioned, ...] = ()  # as far as the service tells who they are
@@ -165,7 +169,7 @@ class Inbox(Protocol):
         """A post for each of the person's waits and schedules, or one that says why not."""
 
     async def admits(self, sender_id: str, *, external: bool = False) -> bool:
-        """Whether this person may use the bot, so that a stranger costs no look-ups."""
+        """Whether this person may use the bot. Ask first, to skip look-ups for strangers."""
 
     async def without_handle(self) -> Sequence[str]:
         """The ids of those who are let in, and whose `Sender.handle` has never been passed on."""
@@ -185,10 +189,10 @@ class Inbox(Protocol):
         """Keep a cursor across restarts."""
 
     def ready(self, note: str = "") -> None:
-        """Connected, and what people wrote meanwhile has been taken in."""
+        """Report that the bridge is connected and has taken in the messages that it missed."""
 
     def trouble(self, why: str) -> None:
-        """Not connected just now. `why` is shown to operators."""
+        """Report that the bridge is not connected. `why` is shown to operators."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,12 +221,14 @@ class Attachment:
     media_type: str
     path: Path
     size: int
-    instead: str  # Markdown with a link or its whereabouts, for where it cannot be uploaded
+    # This Markdown links to the file or says where it is. It is sent if the file cannot be
+    # uploaded.
+    instead: str
 
 
 @dataclass(frozen=True, slots=True)
 class Post:
-    """One message. All its text is Markdown from anywhere, and must ping nobody by itself.
+    """One message. Its text is untrusted Markdown, which must not ping anybody by itself.
 
     Each of `pings` is mentioned once: where `@name` stands in the prose, or else in front. A post
     with neither those nor `notify` is sent silently where the service can.
@@ -233,8 +239,9 @@ class Post:
     footer: str = ""  # small print, last: the state chip and the card
     buttons: tuple[Button, ...] = ()  # 25 at most, on the last part
     pings: tuple[Mention, ...] = ()
-    notify: bool = False  # an answer in a direct chat, which rings as anybody's does
-    files: tuple[Attachment, ...] = ()  # each is a part of its own, after the words; never edited
+    notify: bool = False  # An answer in a direct chat notifies, as a person's message would.
+    # Each file is sent as a part of its own after the text, and is never edited.
+    files: tuple[Attachment, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -256,7 +263,7 @@ class Window:
     calls: int
     seconds: float
     per_channel: bool = True
-    only: Call | None = None  # the kind that it counts, where the service counts them apart
+    only: Call | None = None  # If this is set, the limit counts only that kind of call.
 
 
 class DeliveryError(Exception):
@@ -321,7 +328,7 @@ class Bridge(Protocol[PartT]):
     def render(self, post: Post) -> Sequence[PartT]:
         """The post as one or more messages within the service's limits.
 
-        Pure: the same post gives parts with the same `repr`, which is how edits are found.
+        The same post must give parts with the same `repr`, since that is how changes are detected.
         """
 
     async def send(self, place: Place, part: PartT, key: str, unsure_since: float | None) -> Sent:

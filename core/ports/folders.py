@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 MOST_RULE_BYTES = 32 * 1024  # of all the files together
-WORKTREES = ".checkback-worktrees"  # in the repository, since no agent may read Checkback's home
+# Worktrees are kept in the repository, because no agent may read Checkback's home.
+WORKTREES = ".checkback-worktrees"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +36,13 @@ class Folders(Protocol):
         """AGENTS.md, CLAUDE.md and what they import, without secrets. The nearest come last."""
 
     async def make_worktree(self, worktree: Worktree, workdir: Path) -> bool:
-        """With the folder `workdir` in it. False if it was there already. Raises `Refused`."""
+        """Create the worktree, and `workdir` inside it. False if it existed. Raises `Refused`."""
 
     async def remove_worktree(
         self, worktree: Worktree, release: Callable[[], Awaitable[bool]]
     ) -> bool:
-        """Unless it has changes. Returns whether it is gone, and raises `Refused`.
+        """Remove the worktree unless it has changes. Returns whether it is gone. Raises `Refused`.
 
-        `release` is asked last, while nobody can begin to use the worktree, and may say no.
+        `release` is called last, while nobody can start to use the worktree. If it returns False,
+        the worktree is kept.
         """

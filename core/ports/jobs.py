@@ -44,7 +44,7 @@ class JobReport:
     leftovers: bool = False  # it stands for the processes that the command left running
     remote: str | None = None  # the other machine that it runs on
     launched: bool = True
-    out_of_reach: str | None = None  # why that machine is, while it is
+    out_of_reach: str | None = None  # While that machine cannot be reached, this says why.
 
 
 class JobHost(Protocol):
@@ -69,7 +69,7 @@ class JobHost(Protocol):
         """The last whole lines of its output. No line is cut, unless it alone is too long."""
 
     def output_stamp(self, job_id: str) -> object:
-        """A value that changes whenever its output does, and costs next to nothing to get."""
+        """A value that changes whenever the job's output does, and is cheap to get."""
 
     async def stop(self, job_id: str) -> None:
         """End its whole process tree, by force after a few seconds. Returns without waiting.

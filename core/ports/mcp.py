@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 @dataclass(frozen=True, slots=True)
 class McpServer:
-    """As it was written, with each `${VARIABLE}` still in it."""
+    """A server's entry as it was written, with each `${VARIABLE}` still unexpanded."""
 
     name: str
     transport: Literal["stdio", "http", "sse"]
@@ -19,7 +19,7 @@ class McpServer:
     cwd: Path | None = None  # None is the agent's folder
     tools: tuple[str, ...] = ("*",)  # patterns of the tools that are offered
     allow: tuple[str, ...] = ()  # patterns of those that need no approval
-    timeout: float = 300  # of one call
+    timeout: float = 300  # This is the limit for one call, in seconds.
 
 
 @dataclass(frozen=True, slots=True)

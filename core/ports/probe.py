@@ -23,7 +23,7 @@ class Verdict(StrEnum):
     FAILED = "failed"
     STALLED = "stalled"
     BROKEN = "broken"  # the probe could not do its work this time
-    REFUSED = "refused"  # it never will, for this person
+    REFUSED = "refused"  # The probe will never be allowed or able to look for this person.
 
 
 @dataclass(frozen=True, slots=True)

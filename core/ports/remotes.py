@@ -23,10 +23,10 @@ class OutOfReach(Exception):
 
 
 class Remote(JobHost, Protocol):
-    """Any method but `output` may raise `OutOfReach`.
+    """A job host on another machine. Any method but `output` may raise `OutOfReach`.
 
-    A job's environment is that of the login there, with what `launch` is given on top. Its log is
-    copied while it is waited for, to where this machine's `JobHost` reads it too.
+    A job gets the environment of the login there, plus what `launch` is given. While the job is
+    waited for, its log is copied to where this machine's `JobHost` also reads it.
     """
 
     name: str
@@ -37,7 +37,7 @@ class Remote(JobHost, Protocol):
     def disk(self) -> Disk: ...
 
     async def reach(self, job_id: str) -> None:
-        """Return if the job can be launched or followed from here."""
+        """Raise `OutOfReach` unless the job can be launched or followed from here."""
 
 
 def find_host(hosts: Mapping[str, T], written: str) -> T:

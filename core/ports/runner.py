@@ -17,7 +17,8 @@ class Program:
     """How an agent that speaks the Agent Client Protocol is started."""
 
     command: tuple[str, ...] = field(repr=False)
-    env: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # with each `${VARIABLE}`
+    # Each `${VARIABLE}` is still unexpanded.
+    env: tuple[tuple[str, str], ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +32,11 @@ class Agent:
     allow: tuple[str, ...] = ()  # patterns of simple commands that need no approval, as written
     mcp_servers: tuple[McpServer, ...] = ()
     follows_rules: bool = True  # it is given its folder's AGENTS.md and CLAUDE.md
-    repository: Path | None = None  # around `workdir`, if each conversation has a worktree of it
+    # This is the repository that holds `workdir`. It is set if each conversation gets a worktree.
+    repository: Path | None = None
     program: Program | None = None  # for "acp"
-    operators_only: bool = False  # it may act unasked, so no other person's words start a turn
+    # The agent may act without approval, so only an operator's message starts a turn.
+    operators_only: bool = False
 
     def has(self, tool: str) -> bool:
         """Beside Checkback's own tools, "read", "shell" and "edit" name those of a runner."""
@@ -62,7 +65,8 @@ class Tool:
     description: str
     schema: Mapping[str, Any]  # JSON Schema, with no references
     call: Callable[[Mapping[str, Any]], Awaitable[ToolResult]]  # may wait for a person for hours
-    # Whether it is of use just now. Only a runner that can add a tool between steps need ask.
+    # This says whether the tool is useful at the moment. Only a runner that can change its tools
+    # between steps needs to call it.
     is_of_use: Callable[[], Awaitable[bool]] | None = None
 
 
@@ -84,7 +88,7 @@ class Exchange:
 
     @property
     def chars_for_each_file(self) -> int:
-        """What each takes of the history's budget. A runner shows no more of it than that."""
+        """Each file's share of the history's budget. A runner shows no more of a file than this."""
         return min(8000, 24_000 // max(len(self.files), 1))
 
 
@@ -123,19 +127,22 @@ class Run:
     prompt: str
     occasion: Occasion
     tools: Sequence[Tool]
-    # Takes what was said into the turn since the last call. Call it between steps, and only when
-    # the model is sure to see the result: whatever is never taken becomes the next turn.
+    # This returns what people have said since the last call. Call it between steps, and only when
+    # the model is sure to see the result. A message that is never taken starts the next turn.
     take_steering: Callable[[], Awaitable[Sequence[str]]]
     # Asks an operator about an edit or a read, shown whole. Gives None, or why it was refused.
     approve: Callable[[str], Awaitable[str | None]]
-    started_jobs: Callable[[], Awaitable[Sequence[JobReport]]] = _no_jobs  # this turn's, as data
+    # This gives the jobs that this turn has started.
+    started_jobs: Callable[[], Awaitable[Sequence[JobReport]]] = _no_jobs
     files: Sequence[File] = ()
     secrets: Secrets = field(default_factory=Secrets)  # to remove from what the runner reads
     session: str | None = None  # the last `SessionOpened` of this agent here
     unseen: Sequence[Exchange] = ()  # the end of `history` that `session` has not been shown
-    original: Original | None = None  # to go on from, in a copy, if `session` is none or lost
-    # The same for a command of a CLI's own shell, as the model wrote it. It runs in the agent's
-    # folder, or else begins with a line `cd FOLDER`. If it is None, `approve` is asked.
+    # If `session` is missing or lost, the runner continues in a copy of this terminal session.
+    original: Original | None = None
+    # This is like `approve`, for a command that the model wants to run in a CLI's own shell. A
+    # command that runs outside the agent's folder begins with a line `cd FOLDER`. If this is None,
+    # `approve` is used.
     approve_command: Callable[[str], Awaitable[str | None]] | None = None
 
 
@@ -164,7 +171,7 @@ class ToolFinished:
 
 @dataclass(frozen=True, slots=True)
 class TokensUsed:
-    """One request to a model. A price can depend on a request's size, so they are not summed."""
+    """The tokens of one request. Requests are not summed, since a price can depend on the size."""
 
     input: int  # with those that were read from a cache or written to one
     output: int
@@ -206,7 +213,8 @@ class RunnerError(Exception):
         super().__init__(why)
         self.retryable = retryable
         self.retry_after = retry_after
-        self.context_full = context_full  # not `retryable` as it is, but a shorter history may fit
+        # The same request would fail again, but a shorter history may fit.
+        self.context_full = context_full
 
 
 class TurnOver(Exception):
@@ -215,7 +223,7 @@ class TurnOver(Exception):
 
 class Runner(Protocol):
     async def check(self, agent: Agent) -> str | None:
-        """Why the agent cannot run here, with the fix, as far as that shows with no model call."""
+        """Why the agent cannot run here and how to fix that, or None. This calls no model."""
 
     def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
         """Run the turn once, with no retries of its own, and raise only `RunnerError`.

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 ProgramName = Literal["claude-code", "codex"]
 
-# Begins what a session is told when it is opened again.
+# This opens the summary that a session gets when its terminal is opened again.
 RECAP = (
     "Meanwhile, you went on in your user's chat through Checkback. This is what happened, as JSON "
     "lines. It is over: do not act on it again."
@@ -17,7 +17,7 @@ class Program(NamedTuple):
     title: str
     command: str
     resume: str  # the argument that comes before a session's id
-    backend: str  # carries on while the terminal is closed
+    backend: str  # This back end takes the turns while the terminal is closed.
 
 
 PROGRAMS: dict[ProgramName, Program] = {
@@ -39,20 +39,20 @@ class Session:
 class WakeUp:
     key: str  # the same for every try at a turn
     text: str
-    # These two are as in `Run`, for what the terminal would ask its own user about.
+    # These two work as in `Run`. They ask in chat what the terminal would ask its own user.
     approve: Callable[[str], Awaitable[str | None]]
     approve_command: Callable[[str], Awaitable[str | None]]
 
 
 class Terminals(Protocol):
-    """Those on this node's machine. Nothing here ever writes to a session's transcript."""
+    """The terminals on this node's machine. No method ever writes to a session's transcript."""
 
     async def wake(self, session: Session, wake_up: WakeUp) -> str | None:
         """Have the open terminal take a turn, and give its reply, which may be empty.
 
-        None if it is closed, closes, fails or cannot be woken. The wake-up has then been taken
-        back, so the terminal will not act on it later. A second call with the same key, as after
-        a restart, waits for the turn that the first one began.
+        Returns None if the terminal is closed, closes, fails or cannot be woken. The wake-up has
+        then been withdrawn, so the terminal will not act on it later. A second call with the same
+        key, as after a restart, waits for the turn that the first call began.
         """
 
     def opened(self, session_id: str) -> Session | None:

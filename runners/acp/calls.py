@@ -24,7 +24,8 @@ _OURS = re.compile(
 @dataclass(slots=True)
 class Call:
     id: str
-    name: str  # or else its first title, since later ones may hold the model's words
+    # Without a name this is its first title, since later titles may hold the model's words.
+    name: str
     title: str = ""
     kind: str = "other"
     status: str = "pending"
@@ -40,7 +41,8 @@ class Call:
     @classmethod
     def first_seen(cls, report: Report, our_tools: Collection[str]) -> "Call":
         name = report.name or report.title or report.kind or "tool"
-        # The title of a command or a search is the model's to choose, and proves nothing.
+        # The model chooses the title of a command or a search, so such a title cannot show that the
+        # tool is one of Checkback's.
         ours = _OURS.fullmatch(name) if report.name or report.kind in (None, "other") else None
         is_ours = ours is not None and (ours[1] or ours[2]) in our_tools
         return cls(report.tool_call_id, name, is_ours=is_ours)
@@ -61,7 +63,8 @@ class Call:
         return [part for part in self.content if isinstance(part, schema.FileEditToolCallContent)]
 
     def started(self) -> ToolStarted:
-        if self.kind in EDITS:  # not the change itself, which may quote a file that is off limits
+        # The diff is left out, since it may quote a file that is off limits.
+        if self.kind in EDITS:
             return ToolStarted(self.id, "edit", {"paths": self.paths})
         name = "shell" if self.kind == "execute" else self.name
         return ToolStarted(self.id, name, dict(self.arguments) or {"title": self.title})

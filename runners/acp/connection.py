@@ -1,4 +1,4 @@
-"""Starting an agent and greeting it, and what its errors mean."""
+"""Starting an agent, the `initialize` handshake, and what the agent's errors mean."""
 
 import asyncio
 import json
@@ -54,7 +54,10 @@ async def connected(
     client: object,
     on_result: Callable[[Json], None] = lambda _: None,
 ) -> AsyncIterator[Link]:
-    """Leaving ends the agent. `on_result` sees each result whole, before the SDK trims it."""
+    """Run the agent until the block is left.
+
+    `on_result` sees each result before the SDK drops the fields that it does not know.
+    """
     async with started(agent.id, launch.command, agent.workdir, launch.environment) as cli:
         transport = _Transport(cli, on_result)
         try:
@@ -100,7 +103,7 @@ async def _greet(agent: Agent, rpc: ClientSideConnection, cli: Cli) -> Link:
 
 
 class _Transport:
-    """The SDK's view of a process that we started. One of its own could outlive the service."""
+    """The SDK's transport over our process. One that the SDK started could outlive the service."""
 
     def __init__(self, cli: Cli, on_result: Callable[[Json], None]) -> None:
         self._cli, self._on_result = cli, on_result
@@ -112,7 +115,7 @@ class _Transport:
     async def receive(self) -> Json | None:
         while True:
             try:
-                with suppress(ValueError):  # a stray print
+                with suppress(ValueError):  # The agent may print a line that is not JSON.
                     message = await self._cli.receive()
                     if isinstance(message.get("result"), dict):
                         self._on_result(message["result"])

@@ -23,7 +23,7 @@ class Launch:
 
 
 def launch_of(agent: Agent, harmless: Mapping[str, str], whole: Mapping[str, str]) -> Launch:
-    """`harmless` is the `whole` environment of the service, without its secrets."""
+    """`harmless` is the service's environment without its secrets, and `whole` is all of it."""
     assert agent.program
     try:
         name, *arguments = (expand(word, whole) for word in agent.program.command)
@@ -41,9 +41,12 @@ def launch_of(agent: Agent, harmless: Mapping[str, str], whole: Mapping[str, str
 
 
 def _for_opencode(agent: Agent, their_settings: str) -> dict[str, str]:
-    """Every agent gets these, since any command may be a wrapper around OpenCode.
+    """The variables that configure OpenCode.
 
-    The permissions are those of an OpenCode agent of ours, which outrank the person's own.
+    Every agent gets them, since any command may be a wrapper around OpenCode.
+
+    The permissions are set on an OpenCode agent named `checkback`, because an agent's permissions
+    override the person's own settings.
     """
     try:
         theirs = dict(json.loads(their_settings))

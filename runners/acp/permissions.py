@@ -24,9 +24,11 @@ async def refusal(guard: Guard, run: Run, call: Call) -> str | None:
     if call.kind == "execute":
         return await guard.approve_command(_command(guard, call))
     if call.kind in EDITS:
-        shown = "\n\n".join(map(_change, call.diffs)) if call.kind == "edit" else ""
+        shown = "\n\n".join(map(_describe_diff, call.diffs)) if call.kind == "edit" else ""
         others = set(paths) - {guard.locate(diff.path) for diff in call.diffs}
-        return await guard.approve_edit(paths, shown if shown and not others else _whole(call))
+        return await guard.approve_edit(
+            paths, shown if shown and not others else _describe_call(call)
+        )
     if call.kind in ("read", "search"):
         for path in paths or [guard.workdir]:
             if why := guard.may_read(path):
@@ -34,13 +36,13 @@ async def refusal(guard: Guard, run: Run, call: Call) -> str | None:
         # A search or a whole folder may take in a file that is off limits, so a person decides.
         if call.kind == "read" and len(paths) == 1 and not paths[0].is_dir():
             return await guard.approve_read(paths[0])
-    return await run.approve(_whole(call))
+    return await run.approve(_describe_call(call))
 
 
 def answer(
     options: Sequence[schema.PermissionOption], *, allowed: bool
 ) -> schema.RequestPermissionResponse:
-    """Never "always", which the agent would keep beyond the wait that it was given for."""
+    """Choose a one-time option, since the agent would keep "always" after the wait has ended."""
     kind = "allow_once" if allowed else "reject_once"
     chosen = next((option for option in options if option.kind == kind), None)
     if chosen is None:
@@ -51,12 +53,16 @@ def answer(
 
 
 def _command(guard: Guard, call: Call) -> str:
-    """All that bears on what runs is part of it, so that no pattern or allowance covers more."""
+    """The command as it is shown for approval.
+
+    It includes the folder and any other argument that affects what runs, so that no pattern or
+    allowance covers more than was approved.
+    """
     command = call.arguments.get("command")
     if isinstance(command, list):
         command = shlex.join(map(str, command))
     if not isinstance(command, str):
-        return f"# The agent does not give the command itself.\n{_whole(call)}"
+        return f"# The agent does not give the command itself.\n{_describe_call(call)}"
     lines = [command]
     folder = next((call.arguments[key] for key in _FOLDER_KEYS if call.arguments.get(key)), ".")
     if (place := guard.locate(str(folder))) != guard.workdir:
@@ -66,13 +72,13 @@ def _command(guard: Guard, call: Call) -> str:
     return "\n".join(lines)
 
 
-def _change(diff: schema.FileEditToolCallContent) -> str:
+def _describe_diff(diff: schema.FileEditToolCallContent) -> str:
     old, new = (diff.old_text or "").splitlines(), diff.new_text.splitlines()
     lines = list(difflib.unified_diff(old, new, lineterm=""))[2:]
     return "\n".join([f"{'Edit' if old else 'Write'} {diff.path}", *lines])
 
 
-def _whole(call: Call) -> str:
+def _describe_call(call: Call) -> str:
     heading = ": ".join(dict.fromkeys(filter(None, [call.name, call.title])))
     arguments = json.dumps(call.arguments, ensure_ascii=False, indent=2, sort_keys=True)
     return "\n".join([heading, *call.paths, *([arguments] if call.arguments else [])])

@@ -27,7 +27,7 @@ class AcpRunner(NativeRunner):
             except RunnerError as error:
                 if not error.retryable:
                     raise
-            # Two OpenCodes that create their database at once collide. A turn is retried too.
+            # Two OpenCode processes that create their database at once collide, so try once more.
             return await trial.describe(agent, self._launch(agent))
         except Exception as error:
             raise self._as_failure(error) from None
@@ -37,7 +37,11 @@ class AcpRunner(NativeRunner):
         return Path(sys.executable)  # each agent has a program of its own
 
     async def _require_login(self, program: Path, agent: Agent) -> None:
-        """Only a session shows a login, and one at every start would pile up in the agent."""
+        """Check only that the agent can be launched.
+
+        Checking the login would take a session, and the agent would keep one more of those after
+        every start.
+        """
         self._launch(agent)
 
     def _run_turn(

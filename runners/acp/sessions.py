@@ -1,7 +1,7 @@
 """Opening and resuming an agent's sessions.
 
-What is stored of one is a digest of the command and folder that it belongs to, a digest of the
-instructions that it was last given, and the agent's id for it.
+A stored session is three words: a digest of its command and folder, a digest of the instructions
+that it was last given, and the agent's id for it.
 """
 
 import asyncio
@@ -27,7 +27,7 @@ class Session:
 
 
 def resumable(agent: Agent, stored: str | None) -> str | None:
-    """A session of another program, or in another folder, is of no use."""
+    """The stored session, unless it belongs to another program or folder."""
     return stored if stored and stored.startswith(_owner(agent)) else None
 
 

@@ -44,7 +44,7 @@ class ToolServer:
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[McpServerStdio]:
-        """Gives what the agent is to start. Leaving ends the calls that are under way."""
+        """Yield the MCP server entry for the agent. Leaving the block cancels open calls."""
         with TemporaryDirectory(prefix="checkback-") as folder:
             path = f"{folder}/tools"
             listener = await asyncio.start_unix_server(self._accept, path, limit=_LONGEST_LINE)

@@ -30,8 +30,8 @@ class Transcript:
         self._our_tools = our_tools
         self._calls: dict[str, Call] = {}
         self._message_id: str | None = None
-        self._calls_of_ours = 0
-        self._reports_ours = True
+        self._own_calls_received = 0
+        self._agent_reports_own_calls = True
         self._counts_tokens = False
         self._changed = asyncio.Event()
 
@@ -57,7 +57,7 @@ class Transcript:
             case schema.AgentThoughtChunk(content=schema.TextContentBlock(text=text)):
                 self.add(ThinkingDelta(text))
             case schema.ToolCallStart() | schema.ToolCallProgress():
-                call = self._note(update)
+                call = self._record_report(update)
                 if call.status != "pending":  # until then its arguments may still be arriving
                     self.start(call)
                 if call.status in ("completed", "failed"):
@@ -73,25 +73,35 @@ class Transcript:
                 self._count(schema.Usage.model_validate(result["usage"]))
 
     async def asked_about(self, request: schema.ToolCallUpdate) -> Call:
-        """OpenCode may ask before it reports the arguments, and only they name the folder."""
+        """The call that a permission request is about.
+
+        OpenCode may ask before it has reported the arguments. They name the command's folder, so
+        this waits for them.
+        """
         known, given = self._calls.get(request.tool_call_id), request.raw_input
         if known and not known.is_ours:
             keys = given.keys() if isinstance(given, dict) else set()
             await self._until(
                 lambda: known.has_started or bool(known.arguments and keys <= set(known.arguments))
             )
-        return self._note(request)
+        return self._record_report(request)
 
     async def catch_up(self) -> None:
-        """A call of our tools comes another way than the words before it, and may overtake them."""
-        self._calls_of_ours += 1
-        if self._reports_ours:
-            self._reports_ours = await self._until(
-                lambda: sum(call.is_ours for call in self._calls.values()) >= self._calls_of_ours
+        """Wait until the agent has reported this call of a Checkback tool.
+
+        The call arrives over MCP, so it can overtake the text that the agent sent before it over
+        ACP.
+        """
+        self._own_calls_received += 1
+        if self._agent_reports_own_calls:
+            self._agent_reports_own_calls = await self._until(
+                lambda: (
+                    sum(call.is_ours for call in self._calls.values()) >= self._own_calls_received
+                )
             )
 
     def start(self, call: Call) -> None:
-        """Our own tools make their events where they are called."""
+        """Emit the call's start. Checkback's own tools emit their events where they are run."""
         if not (call.is_ours or call.has_started):
             call.has_started = True
             self.add(call.started())
@@ -105,7 +115,7 @@ class Transcript:
             call.has_finished = True
             self.add(call.finished())
 
-    def _note(self, report: Report) -> Call:
+    def _record_report(self, report: Report) -> Call:
         known = self._calls.get(report.tool_call_id)
         if known is None or (
             known.has_finished and not isinstance(report, schema.ToolCallProgress)

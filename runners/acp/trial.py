@@ -17,7 +17,7 @@ async def describe(agent: Agent, launch: Launch) -> str:
         return Answer(["This is only a test."], (), failed=True)
 
     server = ToolServer((), call)
-    async with server.listening() as tools, connected(agent, launch, _Deaf()) as link:
+    async with server.listening() as tools, connected(agent, launch, _IgnoringClient()) as link:
         await open_session(link, agent, "", tools, None)
         with suppress(TimeoutError):
             await asyncio.wait_for(server.listed.wait(), _TIME_TO_LIST)
@@ -35,6 +35,6 @@ async def describe(agent: Agent, launch: Launch) -> str:
     return "; ".join(facts)
 
 
-class _Deaf:
+class _IgnoringClient:
     async def session_update(self, **_: object) -> None:
         """Nothing that a new session announces matters here."""

@@ -46,7 +46,7 @@ _TIME_TO_CANCEL = 1.0
 
 
 class Turn:
-    """It is also the SDK's `Client`, of which an agent may call the two methods that are here."""
+    """One turn. It is also the SDK's `Client`, so the agent calls its two protocol methods."""
 
     def __init__(self, run: Run, guard: Guard, attachments: Attachments) -> None:
         self._run, self._guard, self._attachments = run, guard, attachments
@@ -55,8 +55,10 @@ class Turn:
             self._tools += file_tools(guard, run.secrets)
         self._transcript = Transcript({tool.name for tool in self._tools})
         self._session_id: str | None = None  # set once the replay of its history is over
-        self._mark = f"[{secrets.token_hex(4)}]"  # which no job's output can know
-        self._untold: list[str] = []  # the reasons for refusals, which the protocol cannot carry
+        self._mark = f"[{secrets.token_hex(4)}]"  # It is random, so a job's output cannot fake it.
+        # ACP cannot carry the reason for a refusal, so the reasons go with the next result or
+        # prompt.
+        self._unsent_refusals: list[str] = []
         self._serving = asyncio.Lock()
         self._over = asyncio.Event()
 
@@ -69,7 +71,7 @@ class Turn:
         ):
             session = await open_session(link, agent, instructions, tools, stored)
             prompt = await self._opening(link, session, instructions, resumed=bool(stored))
-            talk = asyncio.create_task(self._talk(link, session, prompt))
+            talk = asyncio.create_task(self._prompt_until_reply(link, session, prompt))
             talk.add_done_callback(lambda _: events.put_nowait(None))
             try:
                 while event := await events.get():
@@ -106,7 +108,7 @@ class Turn:
             schema.TextContentBlock(text=text),
         ]
 
-    async def _talk(self, link: Link, session: Session, prompt: list[Any]) -> str:
+    async def _prompt_until_reply(self, link: Link, session: Session, prompt: list[Any]) -> str:
         transcript = self._transcript
         self._session_id, transcript.session = session.id, session.stored
         transcript.model = session.model
@@ -115,10 +117,10 @@ class Turn:
             transcript.keep_session()
             transcript.finish_calls()
             # Some agents end their turn at a refusal, and the person would hear nothing.
-            if self._over.is_set() or transcript.reply.strip() or not self._untold:
+            if self._over.is_set() or transcript.reply.strip() or not self._unsent_refusals:
                 break
-            prompt = [schema.TextContentBlock(text="\n".join(self._untold))]
-            self._untold = []
+            prompt = [schema.TextContentBlock(text="\n".join(self._unsent_refusals))]
+            self._unsent_refusals = []
         reply = transcript.reply.strip()
         if ended not in _CUT_SHORT:
             return reply
@@ -128,7 +130,7 @@ class Turn:
         return f"{reply}\n\n({why})"
 
     async def _end(self, link: Link, session: Session, talk: asyncio.Task[str]) -> None:
-        """An agent that is told to stop can leave its session in order before it is ended."""
+        """Cancel the prompt first, so that the agent can save its session before it is ended."""
         self._over.set()
         try:
             if not talk.done():
@@ -145,13 +147,15 @@ class Turn:
     async def _decide(self, request: schema.ToolCallUpdate) -> bool:
         async with self._serving:
             call = await self._transcript.asked_about(request)
-            if call.is_ours:  # they ask for themselves
+            if call.is_ours:  # Checkback's own tools ask for approval themselves.
                 return True
             self._transcript.start(call)
             await self._transcript.events.join()
             call.refusal = await permissions.refusal(self._guard, self._run, call)
             if call.refusal is not None:
-                self._untold.append(f"Checkback did not allow {call.title!r}: {call.refusal}")
+                self._unsent_refusals.append(
+                    f"Checkback did not allow {call.title!r}: {call.refusal}"
+                )
             return call.refusal is None
 
     async def _call(self, name: str, arguments: dict[str, Any]) -> Answer:
@@ -167,7 +171,7 @@ class Turn:
                 transcript.add(ToolFinished(call_id, result))
             await transcript.events.join()
             text, images = await self._attachments.of_result(result)
-            said = [*await self._run.take_steering(), *self._untold]
-            self._untold = []
+            said = [*await self._run.take_steering(), *self._unsent_refusals]
+            self._unsent_refusals = []
         texts = [text or NO_OUTPUT, *(f"{self._mark} {words}" for words in said)]
         return Answer(texts, images, result.failed)

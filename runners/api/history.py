@@ -1,8 +1,8 @@
 """Earlier exchanges as messages that every vendor accepts.
 
-The strictest rules hold for all: the person speaks first, the sides alternate, nothing is empty,
-and each tool call is followed by its result and then by the model. pydantic-ai gives a call with
-no Gemini signature the stand-in that Google documents.
+The strictest vendor's rules are applied to all: the person speaks first, the sides alternate,
+nothing is empty, and each tool call is followed by its result and then by the model. For a call
+with no Gemini signature, pydantic-ai supplies the placeholder that Google documents.
 
 A vendor's cache hits only on the same bytes, so an exchange is rendered the same in every turn: its
 calls are numbered from the start of the history, and their arguments are sorted.

@@ -21,7 +21,7 @@ class ApiRunner:
     """Keeps one client for each model, so that turns share its connections."""
 
     def __init__(self, protected: Sequence[Path] = ()) -> None:
-        """`protected` are kept from the agent's file tools."""
+        """The agent's file tools may not read the `protected` paths."""
         self._protected = protected
         self._vendors: dict[str, Vendor] = {}
         self._refused_images: defaultdict[str, set[Path]] = defaultdict(set)  # by model
@@ -38,7 +38,7 @@ class ApiRunner:
 
     async def run(self, run: Run) -> AsyncGenerator[RunEvent, None]:
         vendor = await self._vendor(run.agent)
-        from runners.api.turn import run_turn  # loaded by now
+        from runners.api.turn import run_turn  # `_vendor` has already imported it in a thread.
 
         if run.agent.has("read"):
             readers = file_tools(Guard(run, self._protected), run.secrets)

@@ -123,7 +123,8 @@ async def _ask(
             strict=False,  # each tool checks its own arguments, and explains what is wrong
         )
         for tool in run.tools
-        if tool.is_of_use is None or await tool.is_of_use()  # each request pays for each schema
+        # Each schema costs tokens in every request.
+        if tool.is_of_use is None or await tool.is_of_use()
     ]
     try:
         async with model_request_stream(
@@ -179,7 +180,7 @@ def _arguments(call: ToolCallPart) -> Mapping[str, Any] | None:
 
 
 def _require_whole(vendor: Vendor, response: ModelResponse) -> None:
-    """An empty reply is a reply, unless something cut it off."""
+    """Raise if the response was cut off. An empty response is otherwise a valid reply."""
     reason, who = response.finish_reason, f"The model {vendor.name}"
     theirs = (response.provider_details or {}).get("finish_reason")
     said = f" ({theirs})" if theirs else ""

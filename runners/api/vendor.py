@@ -12,8 +12,8 @@ from core.ports.runner import RunnerError
 from runners.attachments import IMAGES
 from runners.failures import CHOOSE_MODEL, model_failure, one_line
 
-# By kind first: vendors disagree on statuses (a wrong Gemini key is a 400, spent OpenAI credit a
-# 429), and an error in the middle of a stream has none.
+# The kind of error decides before its status does. Vendors disagree on statuses (a wrong Gemini key
+# is a 400, spent OpenAI credit a 429), and an error in the middle of a stream has none.
 _STATUSES: Mapping[type[Exception], int] = {
     exceptions.ModelAuthenticationError: 401,
     exceptions.ModelQuotaExceededError: 402,
@@ -48,7 +48,7 @@ class Vendor:
             raise self._unusable(fix) from error
         client = getattr(self.model.provider, "client", None)
         if client is not None and hasattr(client, "max_retries"):
-            client.max_retries = 0  # the engine retries; Gemini's client never does
+            client.max_retries = 0  # The engine does the retrying. Gemini's client never retries.
 
     def takes(self, media_type: str) -> bool:
         """Whether a file of this type can go to the model as content."""
@@ -82,7 +82,7 @@ class Vendor:
 
     @property
     def is_compatible_server(self) -> bool:
-        """Such a server copies OpenAI's chat format, but seldom all of it: PDFs, for one."""
+        """Whether this is another vendor's server in OpenAI's chat format. Most lack PDF input."""
         return self.name.startswith("openai-chat:") and "api.openai.com" not in str(
             self.model.base_url
         )
@@ -110,5 +110,5 @@ def _reasons(body: object) -> Iterator[str]:
 
 
 def _root_cause(error: BaseException) -> str:
-    """The SDKs say only "Connection error" of a bad certificate and a refused connection alike."""
+    """The innermost cause. The SDKs say only "Connection error", whatever went wrong."""
     return (_root_cause(error.__cause__) if error.__cause__ else "") or str(error)

@@ -12,7 +12,8 @@ NAME = "Claude Code"
 SERVER = "checkback"  # the MCP server that holds our tools
 TOOL_TIMEOUT = 20 * 86400  # seconds; about the longest that a JavaScript timer can wait
 
-# Leaving out the rest removes its timers, sub-agents, web access and questions.
+# Claude Code gets only these of its own tools. That removes its timers, sub-agents, web access and
+# questions.
 OWN_TOOLS = {"shell": ("Bash",), "read": ("Read", "Glob", "Grep"), "edit": ("Edit", "Write")}
 
 ENVIRONMENT = {
@@ -38,7 +39,7 @@ ENVIRONMENT = {
 def arguments(run: Run, guard: Guard, session: str | None) -> list[str]:
     tools = [name for kind, names in OWN_TOOLS.items() if run.agent.has(kind) for name in names]
     if run.files and "Read" not in tools:
-        tools.append("Read")  # for the attachments alone: the guard refuses the rest
+        tools.append("Read")  # It is only for the attachments. The guard refuses other files.
     servers = {SERVER: {"type": "sdk", "name": SERVER}}
     return [
         *("--input-format=stream-json", "--output-format=stream-json", "--verbose"),
@@ -61,7 +62,7 @@ def arguments(run: Run, guard: Guard, session: str | None) -> list[str]:
 
 
 def holding_attachments(guard: Guard) -> list[Path]:
-    """Protected folders that get no deny rule, since a rule admits no exception."""
+    """Protected folders that hold an attachment. A deny rule on one would block that too."""
     return [
         folder
         for folder in guard.paths.protected
@@ -74,10 +75,13 @@ def sign_in(program: Path) -> str:
 
 
 def _deny_rules(guard: Guard) -> list[str]:
-    """The guard sees only where a search starts. These keep secrets out of what it finds."""
-    unruled = holding_attachments(guard)
+    """Rules that keep secret files out of search results.
+
+    The guard sees only where a search starts.
+    """
+    without_rule = holding_attachments(guard)
     patterns = [f"/**/{name}" for name in SECRET_NAMES]
-    patterns += [_literal(path) for path in guard.paths.protected if path not in unruled]
+    patterns += [_literal(path) for path in guard.paths.protected if path not in without_rule]
     return [f"Read(/{pattern}{inside})" for pattern in patterns for inside in ("", "/**")]
 
 

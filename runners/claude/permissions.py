@@ -39,8 +39,8 @@ async def _search(guard: Guard, tool: str, arguments: Mapping[str, Any]) -> str 
         root = _fixed_part(root / os.path.expanduser(arguments["pattern"]))  # noqa: PTH111
     if why := guard.may_read(root):
         return why
-    unruled = holding_attachments(guard)
-    if any(folder.is_relative_to(start) for folder in unruled for start in destinations(root)):
+    without_rule = holding_attachments(guard)
+    if any(folder.is_relative_to(start) for folder in without_rule for start in destinations(root)):
         return f"{root} holds Checkback's own data. Search a folder inside it."
     return await guard.approve_read(root)
 

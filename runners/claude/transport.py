@@ -1,4 +1,7 @@
-"""The SDK's view of a CLI that we started. Its own would hand over the service's environment."""
+"""The SDK's transport over a CLI that we started.
+
+The SDK's own transport would give the CLI the service's whole environment, secrets included.
+"""
 
 from collections.abc import AsyncIterator
 

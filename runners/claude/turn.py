@@ -56,8 +56,10 @@ class Turn:
         self._attachments, self._resumed = attachments, resumed
         self._inbox: asyncio.Queue[sdk.Message | _Callback | Exception] = asyncio.Queue()
         self._transcript = Transcript()
-        self._allowed: set[str | None] = set()  # calls
-        self._unread: set[str | None] = set()  # steering that the CLI has yet to take in
+        self._allowed_call_ids: set[str | None] = set()  # calls
+        self._unread_message_ids: set[str | None] = (
+            set()
+        )  # steering that the CLI has yet to take in
         self._transport = CliTransport(cli)
         self._client = sdk.ClaudeSDKClient(self._options(), self._transport)
 
@@ -92,12 +94,12 @@ class Turn:
         elif isinstance(item, sdk.ResultMessage) and item.is_error:
             failure = self._failure(item)
         elif isinstance(item, sdk.UserMessage):
-            self._unread.discard(item.uuid)
+            self._unread_message_ids.discard(item.uuid)
         if failure and self._resumed and not self._transcript.opened:
             raise SessionLost(failure)
         if failure:
             raise failure
-        return isinstance(item, sdk.ResultMessage) and not self._unread
+        return isinstance(item, sdk.ResultMessage) and not self._unread_message_ids
 
     def _failure(self, result: sdk.ResultMessage) -> RunnerError:
         status = result.api_error_status or self._transcript.implied_status
@@ -141,7 +143,7 @@ class Turn:
             verbatim_prompts=True,  # or "@file" in a chat message would send that file
         )
 
-    async def _served(
+    async def _run_in_turn_task(
         self, work: Callable[[], Awaitable[Any]], call: sdk.ToolUseBlock | None = None
     ) -> Any:
         callback = _Callback(work, call)
@@ -156,7 +158,7 @@ class Turn:
         return mcp.ListToolsResult(tools=tools)
 
     async def _call_tool(self, _: object, call: mcp.CallToolRequestParams) -> mcp.CallToolResult:
-        result: ToolResult = await self._served(
+        result: ToolResult = await self._run_in_turn_task(
             lambda: call_tool(self._run.tools, call.name, call.arguments or {})
         )
         text, contents = await self._attachments.of_result(result)
@@ -170,9 +172,9 @@ class Turn:
             ours = call.name.startswith(OURS)
             return None if ours else await refusal(self._guard, call.name, call.input)
 
-        why = await self._served(decide, call)
+        why = await self._run_in_turn_task(decide, call)
         if why is None:
-            self._allowed.add(call.id)
+            self._allowed_call_ids.add(call.id)
         return {
             "hookSpecificOutput": {
                 "hookEventName": "PreToolUse",
@@ -185,15 +187,15 @@ class Turn:
         self, _tool: str, _arguments: Json, context: sdk.ToolPermissionContext
     ) -> sdk.PermissionResult:
         """The CLI asks a second time about what it deems risky, such as an edit under .git."""
-        if context.tool_use_id in self._allowed:
+        if context.tool_use_id in self._allowed_call_ids:
             return sdk.PermissionResultAllow()
         return sdk.PermissionResultDeny(message="Checkback has not approved this.")
 
     async def _between_steps(self, *_: object) -> sdk.HookJSONOutput:
         """The CLI waits for this hook, so what is said now joins its next request."""
-        if text := "\n\n".join(await self._served(self._run.take_steering)):
+        if text := "\n\n".join(await self._run_in_turn_task(self._run.take_steering)):
             message_id = str(uuid.uuid4())
-            self._unread.add(message_id)
+            self._unread_message_ids.add(message_id)
             await self._say(text, message_id)
         return {}
 

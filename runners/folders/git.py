@@ -10,10 +10,10 @@ from core.errors import Refused
 from core.ports.folders import Worktree
 from runners.failures import one_line
 
-# Nobody has approved the repository's hooks.
+# Hooks are turned off, because nobody has approved running them.
 _SETTINGS = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false")
 _NAMES_A_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-# Any other ignored file may be a night's results.
+# These are safe to delete. Any other ignored file may hold the results of a job.
 _CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv", "node_modules"}
 
 
@@ -28,7 +28,7 @@ class Git:
         self._environment = kept | {"GIT_TERMINAL_PROMPT": "0"}
 
     async def add(self, worktree: Worktree) -> None:
-        """On its branch, which starts at what the repository has checked out."""
+        """Check out the worktree's branch. A new branch starts at the repository's HEAD."""
         repository, path = worktree.repository, worktree.path
         if (path / ".git").exists():
             return
@@ -48,7 +48,7 @@ class Git:
             raise Refused(f"{repository} has no commit yet")
 
     async def has_changes(self, worktree: Worktree) -> bool:
-        """Changed, new or ignored files, or commits that no other branch holds."""
+        """Whether it has changed, new or ignored files, or commits that no other branch holds."""
         path = worktree.path
         if not (path / ".git").exists():  # git would answer for the repository around it
             return True
@@ -64,7 +64,7 @@ class Git:
         return bool(await self._run(path, "rev-list", "-1", *tips, *others, "--"))
 
     async def remove(self, worktree: Worktree) -> None:
-        """Never by force, so git itself refuses if a change has just been made."""
+        """Remove it without force, so that git refuses if a change has just been made."""
         await self._run(worktree.repository, "worktree", "remove", str(worktree.path))
         with suppress(Refused):  # it is not merged here, or somebody has it checked out
             await self._run(worktree.repository, "branch", "--delete", worktree.branch)

@@ -18,14 +18,15 @@ from runners.path_guard import PathGuard, real
 _NAMES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
 _MOST_FILES = 20
 _MOST_IMPORTS_TRIED = 100  # of one file
-_MOST_READ = 4 * MOST_RULE_BYTES  # so far past the cut that no secret is cut in two unseen
+# Reading goes well past the cut, so that a secret which spans the cut is still redacted.
+_MOST_READ = 4 * MOST_RULE_BYTES
 
 _CODE = re.compile(r"^ *(```|~~~).*?^ *\1|`[^`\n]*`", re.MULTILINE | re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]*\w)")
 
 
 def read_rules(workdir: Path, protected: Sequence[Path], secrets: Secrets) -> list[RuleFile]:
-    """From the folder and those above it in its repository. Nothing outside that is read."""
+    """Read the rule files of the folder and of its parents, up to the top of its repository."""
     workdir = real(workdir)
     top = workdir
     with suppress(OSError):
@@ -34,7 +35,7 @@ def read_rules(workdir: Path, protected: Sequence[Path], secrets: Secrets) -> li
     found = [path for f in folders for name in _NAMES if os.path.lexists(path := f / name)]
     guard = PathGuard(protected if found else ())
     texts: dict[Path, str] = {}
-    for path in found:  # which grows, as files import others
+    for path in found:  # The list grows as files import others.
         end = real(path)
         is_inside = end.is_relative_to(top) and ".git" not in end.relative_to(top).parts
         if len(texts) < _MOST_FILES and is_inside and not guard.is_secret(path):
@@ -45,7 +46,7 @@ def read_rules(workdir: Path, protected: Sequence[Path], secrets: Secrets) -> li
     ordered = sorted(texts, key=lambda path: len(real(path.parent).parts))
     shares = _shares([len(texts[path].encode()) for path in ordered])
     return [
-        _within(share, os.path.relpath(path, workdir), texts[path])
+        _cut_to(share, os.path.relpath(path, workdir), texts[path])
         for path, share in zip(ordered, shares, strict=True)
     ]
 
@@ -74,6 +75,6 @@ def _shares(sizes: Sequence[int]) -> list[int]:
     return shares
 
 
-def _within(size: int, name: str, text: str) -> RuleFile:
+def _cut_to(size: int, name: str, text: str) -> RuleFile:
     kept = text.encode()[:size].decode(errors="ignore")
     return RuleFile(name, kept, is_cut=kept != text)

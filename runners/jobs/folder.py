@@ -20,7 +20,8 @@ from runners.jobs import supervisor
 MAX_LOG_BYTES = 10 << 20
 GRACE = 3.0  # the seconds that a stopped job gets between SIGTERM and SIGKILL
 
-# A job that never began has no FIFO, one that is over has no reader, and a full FIFO has been told.
+# Nothing needs doing if the job never began (no FIFO), is over (no reader), or has already been
+# told to stop (a full FIFO).
 _NOTHING_TO_STOP = (errno.ENOENT, errno.ENOTDIR, errno.ENXIO, errno.EPIPE, errno.EAGAIN)
 
 
@@ -87,7 +88,7 @@ def stop(home: Path) -> None:
 
 
 def recorded_exit(home: Path) -> tuple[float, int | None, int | None, int] | None:
-    """The fields of an `Exit`."""
+    """The fields of the job's `Exit`, or None if none is recorded."""
     try:
         # `glob` would hide that the folder cannot be read, and the job would pass for lost.
         records = [file for file in home.iterdir() if file.name.startswith(f"{supervisor.EXIT}_")]

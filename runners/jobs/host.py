@@ -22,7 +22,7 @@ class LocalJobHost:
         self._folder = jobs.absolute()
         self._limits = (max_log_bytes, grace)
         self._launching = asyncio.Lock()
-        # In memory, since the usual reason why a supervisor cannot start is a full disk.
+        # These failures are kept in memory, since their usual cause is a full disk.
         self._unstarted: dict[str, Output] = {}
 
     async def launch(
@@ -81,7 +81,7 @@ def _recorded_exit(home: Path) -> Exit | None:
 
 
 async def _released(fifo: Path) -> None:
-    """Return once no supervisor holds the FIFO. The kernel sees to that however it dies."""
+    """Return once no supervisor holds the FIFO open. The kernel closes it however that dies."""
     try:
         reader = os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)
     except FileNotFoundError:

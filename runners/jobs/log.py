@@ -13,7 +13,7 @@ def is_job_log(path: Path, jobs_folder: Path) -> bool:
 
 
 def stamp_of(folder: Path) -> tuple[int, int] | None:
-    """The size alone could come round again, and the time alone is too coarse."""
+    """The log's size and time. The size can repeat after a rotation, and the time is coarse."""
     try:
         status = (folder / LOG).stat()
     except (FileNotFoundError, NotADirectoryError):

@@ -40,7 +40,8 @@ COMMAND, WORKDIR, VARIABLE_PREFIX = "JOB_COMMAND", "JOB_WORKDIR", "JOB_VARIABLE_
 
 CANNOT_START = 126  # what a shell says of a command that it cannot run
 _LARGEST_PIPE = 1 << 20
-_TIME_TO_SETTLE = 0.25  # for a `tee` or a killed child, which ends just after the shell
+# A `tee` or a killed child ends just after the shell, and should not count as left running.
+_TIME_TO_SETTLE = 0.25
 _RECOUNT_EVERY = 1.0  # where orphans cannot be adopted, no signal tells of their end
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
@@ -55,7 +56,7 @@ def adopt_orphans() -> None:
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
-def _set_apart() -> None:
+def _isolate_command() -> None:
     os.setpgid(0, 0)  # the command's `kill 0` must not reach us
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
@@ -107,8 +108,8 @@ def _create(name: str, flags: int = 0) -> int:
     return os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND | flags, 0o600)
 
 
-def _renumbered(inherited: int) -> int:
-    """It has the number that it had in the service, and `select` takes none from 1,024 on."""
+def _with_low_descriptor(inherited: int) -> int:
+    """Move an inherited descriptor to a low number, since `select` takes none above 1,023."""
     lowest_free = os.dup(inherited)
     os.close(inherited)
     return lowest_free
@@ -206,11 +207,11 @@ class Supervisor:
             },
             stdout=self._sink,
             stderr=self._sink,
-            preexec_fn=_set_apart,
+            preexec_fn=_isolate_command,
         )
 
     def _follow_leftovers(self, until: float = math.inf) -> None:
-        """Keep their output and obey a stop, until they are gone or the time is up."""
+        """Log the leftover processes' output and obey a stop, until they end or the time is up."""
         while self._has_leftovers() and (wait := until - time.monotonic()) > 0:
             if sys.platform != "linux":
                 wait = min(wait, _RECOUNT_EVERY)
@@ -310,7 +311,7 @@ def main(shell: str, fifos: list[int], max_log_bytes: int, grace: float) -> None
             os.close(fifo)
         _guard(supervisor)
     else:
-        alive, leftovers, control = map(_renumbered, fifos)
+        alive, leftovers, control = map(_with_low_descriptor, fifos)
         Supervisor(alive, leftovers, control, log, grace).run(shell)
 
 

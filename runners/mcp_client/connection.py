@@ -24,7 +24,8 @@ class Connection:
 
     def __init__(self, server: McpServer, folder: Path, environment: Mapping[str, str]) -> None:
         self._transport = Transport(server, folder, environment)
-        self._ends_unnoticed = server.transport == "sse"  # until the next request
+        # A dead SSE connection shows only at the next request.
+        self._ends_unnoticed = server.transport == "sse"
         self._client: Client | None = None
         self._cause = "it was closed"
         self._settled = asyncio.Event()
@@ -67,7 +68,7 @@ class Connection:
     async def _open_client(self) -> Client:
         await self._settled.wait()
         if self._client is None:
-            await asyncio.wait([self._holder])  # for the cause
+            await asyncio.wait([self._holder])  # The task sets `_cause` before it ends.
             raise ServerDown(self._cause)
         return self._client
 
@@ -98,7 +99,7 @@ class Connection:
 
 
 def _innermost(error: BaseException) -> BaseException:
-    """Of several errors, that of a closed connection says the least."""
+    """The most telling error in a group. A closed connection is the least telling."""
     if isinstance(error, BaseExceptionGroup):
         causes = map(_innermost, error.exceptions)
         return min(causes, key=lambda cause: isinstance(cause, ConnectionClosedError))

@@ -22,7 +22,7 @@ TIME_TO_START = 120.0  # `npx` and `uvx` may have to download the server first
 
 
 class Link:
-    """Listing the tools is also how a dead server is noticed, and started again."""
+    """One server's connection. Listing its tools also notices a dead server and restarts it."""
 
     def __init__(
         self, server: McpServer, connect: Callable[[], "Connection"], clock: Clock
@@ -34,31 +34,34 @@ class Link:
         self._wait_until: float | None = None  # set by the first turn that waits for a listing
         self._tools: Sequence[McpTool] | None = None
         self._cause = ""
-        self._hangs = False
+        self._was_slow_to_fail = False
         self.calls = 0  # in flight
 
     def refresh(self) -> None:
-        """A server that is busy with a call may not answer, and must not be restarted for it."""
+        """List the tools again, unless a call is running.
+
+        A busy server may not answer, and must not be restarted for that.
+        """
         if not (self.calls and self._tools) and (self._listing is None or self._listing.done()):
             self._listed.clear()
             self._wait_until = None
             self._listing = asyncio.create_task(self._list())
 
     async def tools(self, patience: float) -> Sequence[McpTool]:
-        """One that is slow to answer keeps the tools that it had, and their calls wait for it."""
+        """The server's tools. A slow server keeps its last list, and calls wait for it."""
         self.refresh()
         if self._wait_until is None:
             self._wait_until = self._clock.steady() + (
-                _TURN_WAITS_AGAIN if self._hangs else patience
+                _TURN_WAITS_AGAIN if self._was_slow_to_fail else patience
             )
         answered = await self._clock.wait(self._listed, self._wait_until - self._clock.steady())
         if self._tools is None:
             slow = f"it has not answered within {say_duration(patience)}"
-            raise ServerDown(self._cause if answered or self._hangs else slow)
+            raise ServerDown(self._cause if answered or self._was_slow_to_fail else slow)
         return self._tools
 
     async def call(self, tool: str, arguments: Mapping[str, Any]) -> McpResult:
-        with suppress(ServerDown):  # it has ended or restarted, and so it has not had the call
+        with suppress(ServerDown):  # The server never got the call, so repeating it is safe.
             return await self._call(tool, arguments)
         self._tools = None
         self.refresh()
@@ -98,7 +101,7 @@ class Link:
             self._tools = await until_first(self._ask_for_tools(), give_up())
         except ServerDown as down:
             self._tools, cause = None, str(down)
-        self._hangs = bool(cause) and self._clock.steady() - began > TURN_WAITS
+        self._was_slow_to_fail = bool(cause) and self._clock.steady() - began > TURN_WAITS
         if cause:
             await self._disconnect()
             if cause != self._cause:

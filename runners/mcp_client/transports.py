@@ -31,7 +31,7 @@ _LONGEST_SILENCE = 86400.0  # each call has a limit of its own
 
 
 def describe_status(response: httpx2.Response) -> str:
-    """Without the URL, which may hold a secret."""
+    """The status in words. The URL is left out, since it may hold a secret."""
     return f"it answered HTTP {response.status_code} {response.reason_phrase}"
 
 
@@ -78,7 +78,7 @@ class Transport:
 
         async def read() -> None:
             while True:
-                with suppress(ValueError):  # a line of its log
+                with suppress(ValueError):  # The server may print log lines that are not messages.
                     # A text that JavaScript has shortened can end in half of an emoji.
                     line = json.dumps(await cli.receive(), ensure_ascii=False)
                     message = types.jsonrpc_message_adapter.validate_json(

@@ -37,7 +37,7 @@ class SessionLost(Exception):
 
 
 def digest(part: object) -> str:
-    """For a stored session to say what it was opened with."""
+    """A short hash, with which a stored session records the settings that it was opened with."""
     return hashlib.sha256(json.dumps(part, sort_keys=True).encode()).hexdigest()[:8]
 
 
@@ -54,7 +54,7 @@ class NativeRunner(ABC):
         protected: Sequence[Path],
         state: Path,
     ) -> None:
-        """`protected` are kept from the agent's file tools; `state` is a folder for the CLI."""
+        """The agent's file tools may not read `protected`. `state` is a folder for the CLI."""
         self._key = next((key for key in self.keys if environment.get(key)), None)
         withheld = {*secret_names, *self.keys} - {self._key}
         self._environment = {k: v for k, v in environment.items() if k not in withheld}
@@ -93,7 +93,8 @@ class NativeRunner(ABC):
                     return
                 except RunnerError as error:
                     failure = attachments.after(error)
-                    # A session keeps its length and its images, whatever the history leaves out.
+                    # A resumed session still holds its whole context and its images, so only a new
+                    # session can get past these errors.
                     is_in_session = error.context_full or isinstance(error, ImageRefused)
                     if begun or not (session and is_in_session):
                         raise failure from error.__cause__
@@ -145,7 +146,7 @@ class NativeRunner(ABC):
 
 
 def _attempts(run: Run) -> Iterator[Run]:
-    """Its own session, a copy of a terminal's, and a new one. Only the copy's has `original`."""
+    """What to try, in order: the agent's own session, a copy of a terminal's, and a new one."""
     if run.session:
         yield replace(run, original=None)
     if run.original:

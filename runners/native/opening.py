@@ -27,7 +27,7 @@ def _opening(run: Run, attachments: Attachments, resumed: bool) -> Shown:
 
 
 def _record(prompt: str, exchange: Exchange) -> Iterator[str]:
-    """JSON, so that nobody's words can pass for another entry."""
+    """The exchange as JSON lines, so that nobody's words can pass for another entry."""
     entries: list[dict[str, object]] = [{"prompt": prompt}] if prompt else []
     entries += [
         {"you_called": use.name, "with": dict(use.arguments), "result": use.result}

@@ -50,7 +50,11 @@ class Cli:
             await asyncio.wait_for(asyncio.shield(self._stderr), _TIME_TO_FINISH)
 
     def stop(self) -> None:
-        """Its input stays open and silent: at an error or an end there, it would ask its model."""
+        """Have the watchdog end the CLI.
+
+        Its input stays open, because at an error or the end of its input the CLI would call its
+        model again.
+        """
         self._stop_pipe.close()
 
     async def gone(self) -> None:

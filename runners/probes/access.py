@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 
 _PORTS = {"https": 443, "http": 80}
 _NAME = r"[\w!#$%&*+.^|~-]+"
-# A value may hold a semicolon, as a cookie does, so one only ends an entry before the next.
+# A value such as a cookie may hold a semicolon, so a semicolon ends an entry only if another entry
+# follows it.
 _BETWEEN = re.compile(rf"[;,]?\s*(?:\n|$)|[;,](?=\s*[^\s=]+\s+{_NAME}:)", re.ASCII)
 _ENTRY = re.compile(rf"(?P<host>\S+)\s+(?P<name>{_NAME}): *(?P<value>[ -~]+)", re.ASCII)
 

@@ -44,7 +44,7 @@ def read_texts(words: str, repeated: str) -> tuple[str, ...]:
     opening = _OPENING.match(words)
     pieces, joints = _split(words[opening.end() :] if opening else words, _LIST)
     if not joints:
-        pieces = [words]  # "one of us" is no list
+        pieces = [words]  # "One of us" is not a list.
     bare = [piece for piece in pieces if not re.fullmatch(QUOTED, piece)]
     if bare and not opening and set(joints) == {", "}:
         raise Refused(

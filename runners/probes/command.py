@@ -93,7 +93,8 @@ class CommandWatch:
             return replace(reading, memory={**reading.memory, "has_succeeded": True})
         crash = find_crash(code, output)
         if _seeks_text(until):
-            # What is found stands, unless it is only in the source that a stack trace shows.
+            # A match counts even though the command failed, unless it is only in the source lines
+            # of a stack trace.
             with suppress(Broken):
                 reading = judge(until, crash.before if crash else output, memory, now)
                 if reading.verdict is not Verdict.NOT_YET:

@@ -1,4 +1,4 @@
-"""Holds a text (a page, a file, a command's output) against a condition on its content."""
+"""Checks a text (a page, a file, a command's output) against a condition on its content."""
 
 import hashlib
 import json
@@ -79,7 +79,10 @@ def with_last_line(reading: Reading, text: str) -> Reading:
 
 
 def _judge_new_lines(condition: Contains, text: str, memory: Mapping[str, Any]) -> Reading:
-    """A page or an output has no end to read on from, so its matching lines are remembered."""
+    """Find a new matching line.
+
+    A page or an output has no offset to resume from, so the matching lines are remembered instead.
+    """
     hits = search(text, condition, _MOST_HITS + 1)
     if len(hits) > _MOST_HITS:
         raise Broken(f"It has over {_MOST_HITS:,} matches, too many to tell new ones from old.")
@@ -97,7 +100,7 @@ def nothing_new(condition: Contains) -> str:
 
 
 def _finding(condition: Contains, hit: Hit) -> Reading:
-    """Whoever watches for an error must not be shown a success when it comes."""
+    """The reading for a match. One that looks like an error is a failure, so it shows no ✅."""
     is_trouble = all(map(_TROUBLE.search, (hit.text, hit.line))) and not _NONE.search(hit.text)
     return Reading(Verdict.FAILED if is_trouble else Verdict.MET, _found(condition, hit))
 

@@ -150,6 +150,9 @@ def _start_of_new(file: BinaryIO, size: int, memory: Mapping[str, Any]) -> int:
 
 
 def _fingerprint(file: BinaryIO, offset: int) -> str:
-    """Of what precedes `offset`. The inode would not do: rsync replaces a log to extend it."""
+    """A hash of the bytes before `offset`.
+
+    The inode would not identify the file, because rsync replaces a log to extend it.
+    """
     start = file.seek(max(offset - 4096, 0))
     return hashlib.sha256(file.read(offset - start)).hexdigest()

@@ -92,7 +92,7 @@ class Probes:
             watch = self._watch(probe, operator, workdir.absolute(), strict=False)
             watch.describe()
             async with asyncio.timeout(LOOK_TIMEOUT - 1):
-                reading = _named(await watch.look(memory), watch.subject + _on(probe))
+                reading = _with_subject(await watch.look(memory), watch.subject + _on(probe))
         except Refused as refusal:
             reading = Reading(Verdict.REFUSED, str(refusal))
         except Broken as failure:
@@ -153,8 +153,11 @@ def _on(probe: Probe) -> str:
     return f" on {probe.remote}" if probe.remote else ""
 
 
-def _named(reading: Reading, subject: str) -> Reading:
-    """A finding is posted alone. Other summaries stand beside what is waited on."""
+def _with_subject(reading: Reading, subject: str) -> Reading:
+    """Name the subject in a final summary, which is posted by itself.
+
+    Other summaries appear on the card, which already names it.
+    """
     if reading.verdict in (Verdict.NOT_YET, Verdict.BROKEN):
         return reading
     first, _, rest = reading.summary.partition(" ")

@@ -42,7 +42,8 @@ class ProcessWatch:
             return self.gone(memory)
         except psutil.AccessDenied:
             raise Broken(f"I am not allowed to look at process {pid}.") from None
-        # A reused id has another birth. Setting the clock moves one of these two, never both.
+        # A process that reuses the id has another start time. It is kept both as a date and as the
+        # time since boot, because setting the clock moves only one of the two.
         birth = [born, born - psutil.boot_time()]
         first = memory.get("birth", birth)
         if all(abs(now - then) > 0.5 for now, then in zip(birth, first, strict=True)):

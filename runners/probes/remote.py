@@ -1,4 +1,4 @@
-"""Watches on another machine. Only the looking is done there, and the judging here."""
+"""Watches on another machine. It only supplies the data, and conditions are checked here."""
 
 import asyncio
 import base64
@@ -62,12 +62,12 @@ class RemoteFileWatch(FileWatch):
             raise Broken(f"I can't read {self.name}: {error}.") from None
 
     def is_secret(self) -> bool:
-        """By its name. Where it leads is judged over there, at each look."""
+        """Checks only the name. The other machine checks where the path leads, at each look."""
         return has_secret_name(Path(self.name))
 
 
 class _RemoteFile(io.RawIOBase):
-    """For a thread to read, so that only the parts that it wants are fetched."""
+    """A remote file that a worker thread can read. Only the parts that it reads are fetched."""
 
     def __init__(self, remote: SshRemote, name: str, loop: asyncio.AbstractEventLoop) -> None:
         self._remote = remote

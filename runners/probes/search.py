@@ -65,7 +65,7 @@ def _line_at(text: str, at: int) -> str:
     line = text[at : at + _AFTER + 1].partition("\n")[0]
     ending = f"{line[:_AFTER]}…" if len(line) > _AFTER else line
     begin = max(at - _BEFORE, start)
-    # A secret is only recognised, and hidden, by its beginning, so no word loses that.
+    # The quote starts at the beginning of a word, since redaction knows a secret by its prefix.
     earlier = text[max(begin - _LONGEST_WORD, start) : begin]
     begin -= len(_WORD.findall(earlier[::-1])[0])
     return one_line(("…" if begin > start else "") + text[begin:at] + ending, limit=1000)

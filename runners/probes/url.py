@@ -120,7 +120,7 @@ def _judge_page(
     text = page.text
     wants_markup = isinstance(until, Contains) and any(map(_TAG.search, until.texts))
     if "html" in page.headers.get("Content-Type", "") and not wants_markup:
-        text = _as_read(text, "\n" if isinstance(until, Contains) else " ")
+        text = _visible_text(text, "\n" if isinstance(until, Contains) else " ")
     if page.cut_short and not (
         isinstance(until, Contains) and not until.only_new and search(text, until)
     ):
@@ -128,7 +128,7 @@ def _judge_page(
     return judge(until, text, memory, now)
 
 
-def _as_read(html: str, between_lines: str) -> str:
+def _visible_text(html: str, between_lines: str) -> str:
     """What a reader sees: scripts and attributes hold tokens that differ on every load."""
     text = _MARKUP.sub(lambda tag: "\n" if _LINE_BREAK.match(tag[0]) else " ", html)
     lines = (" ".join(line.split()) for line in unescape(text).split("\n"))

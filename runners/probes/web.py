@@ -89,7 +89,8 @@ class Web:
                             return await _read(response, max_bytes)
                     earlier, url = url, url.join(URL(location))
                     if origin(url) != origin(earlier):
-                        headers = None  # for good, or another site could choose where they are used
+                        # They stay dropped, or another site could choose where they are sent.
+                        headers = None
                     if url.scheme not in ("http", "https"):
                         raise Broken("It redirects to something that is not a web address.")
                     if not trusted and is_plainly_private(url.host or ""):

@@ -29,7 +29,7 @@ def main() -> None:
 
 
 def _store(path: Path, source: bytes) -> None:
-    """Whole or not at all, since another node may be connecting at the same moment."""
+    """Write the file atomically, since another node may be connecting at the same moment."""
     if not (path.exists() and path.read_bytes() == source):
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix("." + str(os.getpid()))

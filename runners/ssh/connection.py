@@ -36,7 +36,7 @@ _OPTIONS = (
     "Compression=yes",
     "LogLevel=INFO",  # a quieter ssh does not say why it failed
 )
-# All that the login shell ever reads. Commands and paths travel as JSON on the standard input.
+# This is all that the login shell sees. Commands and paths travel as JSON on the standard input.
 _COMMAND = "python3 -I -c 'import json, sys; exec(json.loads(sys.stdin.buffer.readline()))'"
 _ANSWER_WITHIN = 60.0
 _LONGEST_LINE = 4 << 20
@@ -67,7 +67,7 @@ class Connection:
 
 
 class _Session:
-    """The life of one process."""
+    """One `ssh` process, and the requests that wait for its answers."""
 
     def __init__(self, login: list[str], environment: Mapping[str, str]) -> None:
         self._numbers = itertools.count()
@@ -119,13 +119,13 @@ class _Session:
             return OutOfReach(f"ssh cannot be run: {error.strerror}", "Install OpenSSH's client.")
         assert ssh.stdin and ssh.stdout and ssh.stderr
         sending = asyncio.create_task(self._send(ssh.stdin))
-        noting = asyncio.create_task(self._note(ssh.stderr))
+        reading_errors = asyncio.create_task(self._keep_stderr_tail(ssh.stderr))
         try:
             await self._receive(ssh.stdout)
-            await asyncio.wait([noting], timeout=2)  # for its last words
+            await asyncio.wait([reading_errors], timeout=2)  # Its last lines give the cause.
         finally:
             sending.cancel()
-            noting.cancel()
+            reading_errors.cancel()
             ssh.stdin.close()
             if ssh.returncode is None:
                 with suppress(OSError):
@@ -135,7 +135,7 @@ class _Session:
         return explain(self._printed.decode(errors="replace"), self._shown)
 
     async def _send(self, stream: asyncio.StreamWriter) -> None:
-        with suppress(OSError):  # the end of its output tells of that
+        with suppress(OSError):  # `_receive` notices a broken link.
             stream.write(_program())
             while True:
                 stream.write(await self._requests.get())
@@ -151,7 +151,7 @@ class _Session:
                     number, reply = json.loads(line)
                     self._answers[number].set_result(reply)
 
-    async def _note(self, stream: asyncio.StreamReader) -> None:
+    async def _keep_stderr_tail(self, stream: asyncio.StreamReader) -> None:
         while printed := await stream.read(4096):
             self._printed = (self._printed + printed)[-4096:]
 

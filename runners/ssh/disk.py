@@ -17,8 +17,8 @@ from runners.path_guard import off_limits
 from runners.ssh.connection import Connection, RequestFailed
 
 _AT_ONCE = 1 << 20
-# By now ssh has noticed a link that is dead, so it is the disk that hangs. Soon after, the
-# connection would take the whole machine for out of reach, and all would be tried again.
+# ssh notices a dead link sooner than this, so a longer silence means that the disk hangs. The limit
+# is below the connection's own, which would call the whole machine out of reach.
 _ANSWER_WITHIN = 50.0
 
 

@@ -54,7 +54,7 @@ class Requests:
     def follow(self, job_id: str, fifo: str, copied: list[Any], patience: float) -> dict[str, Any]:
         """More of the log and how the job ended, or neither after `patience` seconds."""
         home = self._home(job_id)
-        for _ in self._moments(patience):
+        for _ in self._polls(patience):
             # In this order, a job that has ended has already left its record and all its output.
             is_held = _is_held(home / fifo)
             ended = folder.recorded_exit(home)
@@ -70,7 +70,7 @@ class Requests:
         return {}
 
     def stop(self, job_id: str) -> None:
-        """Its claim is taken too, so that a launch which is still on its way starts nothing."""
+        """Stop the job, and mark it as started so that a launch still on its way does nothing."""
         home = self._home(job_id)
         with suppress(OSError):
             folder.make(home)
@@ -83,11 +83,11 @@ class Requests:
     def run(
         self, command: str, workdir: str, time_limit: float, most_bytes: int
     ) -> dict[str, Any] | None:
-        """A short job that nothing is kept of. None if it took too long."""
+        """Run a short command and keep nothing of it. None if it took too long."""
         home = Path(tempfile.mkdtemp(prefix="checkback-probe-"))
         try:
             folder.spawn(home, command, _path(workdir), os.environ, 2 * most_bytes, grace=0)
-            if all(_is_held(home / supervisor.ALIVE) for _ in self._moments(time_limit)):
+            if all(_is_held(home / supervisor.ALIVE) for _ in self._polls(time_limit)):
                 return None
             log = base64.b64encode(folder.last_bytes(home, 2 * most_bytes)[0]).decode()
             return {"ended": folder.recorded_exit(home) or [time.time()], "log": log}
@@ -96,13 +96,13 @@ class Requests:
             shutil.rmtree(home, ignore_errors=True)
 
     def process(self, pid: int) -> dict[str, str] | None:
-        """Its name, and a birth that a process which reuses its id does not share."""
+        """The process's name and start time, which tells it from a later one with the same id."""
         if sys.platform == "linux":
             try:
                 head, _, tail = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")
             except (FileNotFoundError, ProcessLookupError):
                 with suppress(ProcessLookupError):
-                    os.kill(pid, 0)  # which is refused for a process that /proc hides from us
+                    os.kill(pid, 0)  # This raises if the process exists but /proc hides it.
                 return None
             name, fields = os.fsdecode(head.partition(b"(")[2]), tail.decode().split()
             state, birth = fields[0], fields[19] + _BOOT.read_text().strip()
@@ -141,8 +141,8 @@ class Requests:
     def _home(self, job_id: str) -> Path:
         return folder.folder_of(self._state / "jobs", job_id)
 
-    def _moments(self, patience: float) -> Iterator[None]:
-        """Now, and then ever more rarely, until the time is up or the connection has ended."""
+    def _polls(self, patience: float) -> Iterator[None]:
+        """Yield at once and then at growing intervals, until the time is up or the link ends."""
         deadline, pause = time.monotonic() + patience, _FIRST_PAUSE
         yield
         while time.monotonic() < deadline and not self._closed.wait(pause):
@@ -169,7 +169,10 @@ def _is_held(fifo: Path) -> bool:
 
 
 def _vanished(home: Path) -> dict[str, Any]:
-    """Login nodes that share a name and a home folder cannot see each other's supervisors."""
+    """The report for a job whose supervisor is not here.
+
+    It may be running on another login node that shares this home folder.
+    """
     with suppress(FileNotFoundError):
         if (theirs := (home / _MACHINE).read_text()) != platform.node():
             return {"elsewhere": f"the job runs on {theirs}, but ssh led to {platform.node()}"}

@@ -118,7 +118,10 @@ class SshRemote:
 
 
 def _reached(copy: Path) -> tuple[int | None, int, str]:
-    """The copy's own length is the offset, so no crash can make the two disagree."""
+    """How far the log has been copied.
+
+    The offset is the copy's length, so a crash cannot make the two disagree.
+    """
     try:
         with (copy / supervisor.LOG).open("rb") as log:
             offset = log.seek(0, os.SEEK_END)

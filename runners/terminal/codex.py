@@ -19,7 +19,10 @@ _TIMEOUT = 30.0
 
 
 def find_opener(session: Session) -> Opener | None:
-    """Codex runs no hook between resuming a session and its next prompt, but holds its record."""
+    """Find the Codex process that has the transcript open.
+
+    No hook can tell us, because Codex runs none between resuming a session and its next prompt.
+    """
     transcript = Path(session.transcript).resolve()
     home = next((p.parent for p in Path(session.transcript).parents if p.name == "sessions"), None)
     for process in psutil.process_iter(["name"]) if home else ():

@@ -70,7 +70,7 @@ class Woken:
 
     @property
     def mark(self) -> str:
-        """It begins the wake-up's text, which is how that is known in a prompt or a transcript."""
+        """The prefix by which the wake-up is recognised in a prompt or a transcript."""
         return f"[Checkback {self.key}]"
 
     @property
@@ -82,7 +82,7 @@ class Woken:
 
 
 def key_in(prompt: str) -> str | None:
-    """Of the wake-up that this prompt is, if it is one."""
+    """The wake-up's key, if this prompt is a wake-up."""
     found = _MARK.match(prompt)
     return found[1] if found else None
 
@@ -133,7 +133,7 @@ class Mailbox:
         self.write(f"open-{opener.pid}", asdict(opener))
 
     def close(self, pid: int) -> None:
-        """If that process has it open."""
+        """Record that this process no longer has the session open."""
         if self.remove(f"open-{pid}"):
             self.ring()
 
@@ -141,7 +141,7 @@ class Mailbox:
         return Session(**found) if (found := self.read("session")) else None
 
     def opener(self) -> Opener | None:
-        """Of those that have it open, the one that was used last."""
+        """The most recently used of the processes that have the session open."""
         pids = (int(path.name.removeprefix("open-")) for path in self.folder.glob("open-*"))
         used = [(at, pid) for pid in pids if (at := self.used_at(pid))]
         return self._opener(max(used)[1]) if used else None

@@ -23,7 +23,7 @@ class Stage(Enum):
 
 
 def stage_of(transcript: str, offset: int, mark: str) -> Stage:
-    """Of the turn whose prompt holds `mark`, which comes after `offset`."""
+    """The stage of the turn whose prompt holds `mark`. Only what follows `offset` is read."""
     stage = Stage.UNSEEN
     with suppress(OSError), Path(transcript).open("rb") as lines:
         lines.seek(offset)

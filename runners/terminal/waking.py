@@ -14,7 +14,8 @@ from runners.terminal.transcripts import Stage, holds_its_queue
 
 _LOOK_EVERY = 0.2  # only while a woken turn is running
 _TIME_TO_TAKE = 30.0  # the next waiting hook starts only when the last turn has ended
-# With nothing new in the transcript and no approval open. A command can be silent for ten minutes.
+# A turn is given up after this long with nothing new in the transcript and no open approval. It is
+# long because a command can be silent for ten minutes.
 _GIVE_UP_AFTER = 900.0
 _GIVE_UP_WHEN_IDLE = 30.0
 
@@ -47,7 +48,8 @@ class LocalTerminals:
             if not is_new or await self._hand_over(mailbox, session, woken, wake_up.text):
                 reply = await _WokenTurn(mailbox, session, woken, wake_up, self._clock).reply()
         finally:
-            # Whether the turn was stopped or the service is leaving, nobody asks for it now.
+            # The turn is over, was stopped, or the service is shutting down. A wake-up that the
+            # terminal has not taken is withdrawn.
             mailbox.remove("following")
             if mailbox.remove("news"):
                 mailbox.remove("turn")
@@ -70,7 +72,7 @@ class LocalTerminals:
 
 
 async def _is_open(mailbox: Mailbox) -> bool:
-    session = mailbox.session()  # without one, its hooks have never run
+    session = mailbox.session()  # There is none if the hooks have never run.
     may_be_resumed = session and session.program == "codex" and not mailbox.opener()
     if (
         session
@@ -96,7 +98,8 @@ class _WokenTurn:
     async def reply(self) -> str | None:
         try:
             while not self._is_over():
-                if self._mailbox.read("news"):  # again, in case a killed terminal's hook heard it
+                # Ring again, in case a killed terminal's hook took the last ring.
+                if self._mailbox.read("news"):
                     self._mailbox.ring()
                 await asyncio.to_thread(self._read_transcript)
                 self._relay_requests()

@@ -14,7 +14,7 @@ from typing import Any
 
 from core.parsing.normalize import HAN, HANGUL, KANA, phrases, without_layout
 
-PROMISE = "\ue000"  # stands for a promise's own words while the rest of its sentence is judged
+PROMISE = "\ue000"  # This replaces a promise's words while the rest of its sentence is examined.
 
 _SCRIPTS = {
     **dict.fromkeys(["es", "pt", "fr", "de"], phrases("[a-z]")),
@@ -29,8 +29,9 @@ _SHARED_TERMS = {
     "loanword": r"ok(ay)? | hey | hi | please | pls | plz | thanks | thx | sorry",
 }
 _TERM = re.compile(r"\{([a-z_]+)\}")
-# A look-behind must keep its width, so it is one piece and stays as it is, as a class does.
-_PIECE = re.compile(r"\(\?<[=!][^()]+\)|\[(?:\\.|[^]])+\]|\\.|\(\?|.")
+# A look-behind must keep a fixed width, so it is one token and is left unchanged. So is a character
+# class.
+_PATTERN_TOKEN = re.compile(r"\(\?<[=!][^()]+\)|\[(?:\\.|[^]])+\]|\\.|\(\?|.")
 
 
 class Language:
@@ -39,7 +40,7 @@ class Language:
         self._compiled: dict[str, list[re.Pattern[str]]] = {}
 
     def patterns(self, key: str) -> list[re.Pattern[str]]:
-        """The pattern, or each of the list of them, under a key such as "stop.wordings"."""
+        """The compiled patterns under a key such as "stop.wordings"."""
         if key not in self._compiled:
             value = self._value(key)
             sources = [value] if isinstance(value, str) else value
@@ -59,7 +60,11 @@ class Language:
 
     @property
     def with_lookalikes(self) -> list["Language"]:
-        """Spanish and Portuguese share "te aviso", so a condition in either must undo it."""
+        """This language and those that share wordings with it.
+
+        Spanish and Portuguese both have "te aviso", so a condition in either language must be able
+        to rule it out as a promise.
+        """
         return [self, *map(language, self._file.get("resembles", []))]
 
     @cached_property
@@ -79,10 +84,15 @@ class Language:
         terms = _SHARED_TERMS | self._file["terms"]
         while _TERM.search(source):
             source = _TERM.sub(lambda found: f"({terms[found[1]]})", source)
-        return _PIECE.sub(lambda found: self._as_typed(found[0]), without_layout(source))
+        return _PATTERN_TOKEN.sub(
+            lambda found: self._with_variants(found[0]), without_layout(source)
+        )
 
-    def _as_typed(self, piece: str) -> str:
-        """An accent may be left out but not added, so "dejé" is never taken for "deje"."""
+    def _with_variants(self, piece: str) -> str:
+        """Widen one token of a pattern to the ways in which people type it.
+
+        An accent may be left out but not added, so "dejé" is never taken for "deje".
+        """
         if piece == "(":
             return "(?:"
         if piece == " " and self._file.get("optional_spaces"):
@@ -99,7 +109,7 @@ def language(code: str) -> Language:
 
 
 def languages_with(key: str, text: str) -> Iterator[Language]:
-    """Those whose pattern under this key occurs in the text."""
+    """The languages whose pattern under this key occurs in the text."""
     for code, script in _SCRIPTS.items():
         if script.search(text) and language(code).occurs(key, text):
             yield language(code)

@@ -1,6 +1,7 @@
 """A small, strict grammar for times. What it cannot read in full, it does not read at all.
 
-`grammar` turns words into a `Phrase` with no clock at hand; `once` and `repeats` then place it.
+`grammar` turns words into a `Phrase` without knowing the current time. `once` and `repeats` then
+place the phrase, which means working out when it is due.
 """
 
 import re
@@ -29,7 +30,7 @@ _CRON = re.compile(
     r"|mon|tue|wed|thu|fri|sat|sun){1,40}){2})`?",
     re.IGNORECASE,
 )
-_LATEST = 253_370_764_800  # the start of the year 9999, so that every zone can still show it
+_LATEST = 253_370_764_800  # This is the start of the year 9999, which every zone can still show.
 
 
 def read_when(text: str, now: float, zone: str | None) -> When | None:
@@ -50,12 +51,12 @@ def read_whens(text: str, now: float, zone: str | None) -> list[When]:
     if cron := _CRON.fullmatch(text):
         rule = f"cron:{cron[1]}"
         return [When(next_run(rule, require_zone(zone), now, now), rule, zone)]
-    phrase = parse(text) or parse(f"in {text}")  # a bare "20m"
+    phrase = parse(text) or parse(f"in {text}")  # A bare "20m" means "in 20m".
     return place(phrase, now, zone) if phrase else []
 
 
 def place(phrase: Phrase, now: float, zone: str | None) -> list[When]:
-    """Put a phrase on the calendar, soonest first. Answers and raises as `read_whens` does."""
+    """The due times of a phrase, soonest first. Returns and raises as `read_whens` does."""
     whens: list[When] = []
     for item in each_of(phrase):
         placed = [_place_one(item, now, zone)]
@@ -75,7 +76,7 @@ def _place_one(phrase: Phrase, now: float, zone: str | None) -> When | None:
         when = (place_repeating if phrase.repeats else place_once)(phrase, now, zone)
     except OverflowError as error:
         raise _too_far() from error
-    return when and _checked(when, now)
+    return when and _require_in_range(when, now)
 
 
 def _read_iso(text: str, now: float, zone: str | None) -> When:
@@ -85,10 +86,10 @@ def _read_iso(text: str, now: float, zone: str | None) -> When:
         raise Refused(f"There is no such time as {text}: {error}.") from error
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=time_zone(require_zone(zone)))
-    return _checked(When(moment.timestamp(), None, zone, assumed_nine=False), now)
+    return _require_in_range(When(moment.timestamp(), None, zone, assumed_nine=False), now)
 
 
-def _checked(when: When, now: float) -> When:
+def _require_in_range(when: When, now: float) -> When:
     if when.due_at <= now:
         raise in_the_past(when.due_at, when.zone, now)
     if when.due_at >= _LATEST:

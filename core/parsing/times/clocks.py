@@ -83,7 +83,7 @@ def check_clocks(phrase: Phrase) -> None:
 
 
 def readings(clock: Clock | None, part: DayPart | None) -> list[timedelta]:
-    """What a time can mean, on the wall from the start of its day. The likelier comes first."""
+    """The clock times that this can mean, as offsets from midnight. The likelier comes first."""
     if clock is None:
         return [timedelta(hours=_USUAL_HOUR[part])]
     if clock.half == "24h":
@@ -95,7 +95,7 @@ def readings(clock: Clock | None, part: DayPart | None) -> list[timedelta]:
     else:
         hours = [clock.hour + 12, clock.hour]
     if part:
-        if clock.half == "24h" and 0 < clock.hour < 12:  # "08:00 tonight"
+        if clock.half == "24h" and 0 < clock.hour < 12:  # "08:00 tonight" means 20:00.
             hours.append(clock.hour + 12)
         hours = [hour for hour in [*hours, *(h + 24 for h in hours)] if hour in _HOURS_OF[part]]
     return [timedelta(seconds=hour * HOUR + clock.minute * 60 + clock.second) for hour in hours]

@@ -13,7 +13,7 @@ _END_OF_THE_DAY = Clock(23, 59, 59, "24h")
 
 
 def with_end(series: When, phrase: Phrase, now: float) -> When | None:
-    """`series` is the phrase placed as if it had no end."""
+    """Add the phrase's end to `series`, which was placed as if it had none."""
     ends = phrase.said & END_FIELDS
     if not ends:
         return series
@@ -43,7 +43,7 @@ def _end(series: When, phrase: Phrase, now: float) -> float | None:
     until = phrase.until or Phrase()
     day_fields = until.said & DAY_FIELDS
     if not day_fields and not phrase.ticks:
-        return None  # "every day until 5pm"
+        return None  # "Every day until 5pm" does not say on which day it ends.
     if not (until.clocks or until.part or until.delay):
         until = replace(until, clocks=(_END_OF_THE_DAY,))
     # In "starting Monday until Friday", it is the Friday after that Monday.

@@ -25,7 +25,7 @@ from core.parsing.times.spelling import DAY_NAME, MONTH_NAME, has_two_readings, 
 from core.parsing.zones import MONTHS, WEEKDAYS, find_zone
 
 MOST_WORDS = 24
-_LONGEST = 200
+_MAX_CHARS = 200
 _MOST_TIMES = 8
 
 _MONTH = f"(?P<month>{MONTH_NAME})"
@@ -36,7 +36,7 @@ _DAY_LIST = rf"(?P<days>{DAY_NAME}s?(?:(?:\sand\s|[ /]){DAY_NAME}s?)*)"
 _NTH = r"(?P<nth>[1-4](?:st|nd|rd|th)|second|last)"
 _DAILY, _WEEKLY, _MONTHLY = Span(days=1), Span(days=7), Span(months=1)
 _ALL_HOURS = tuple(Clock(hour, half="24h") for hour in range(24))
-_PLACES = {"second": 2, "last": LAST, "end": LAST, "start": 1, "beginning": 1}
+_ORDINAL_WORDS = {"second": 2, "last": LAST, "end": LAST, "start": 1, "beginning": 1}
 _ADVERBS = {
     "hourly": Span(seconds=3600),
     "daily": _DAILY,
@@ -57,49 +57,55 @@ Reader = Callable[[re.Match[str]], Phrase | None]
 
 def parse(text: str) -> Phrase | None:
     """The phrase that the whole text spells, if it does."""
-    words = read_request(text).words.lower() if len(text) <= _LONGEST else ""
+    words = read_request(text).words.lower() if len(text) <= _MAX_CHARS else ""
     pieces = tuple(respelled(words).split())
     if not 0 < len(pieces) <= MOST_WORDS or has_two_readings(words):
         return None
-    phrase = _parse(pieces) or _several(" ".join(pieces))
+    phrase = _parse(pieces) or _parse_several(" ".join(pieces))
     if not phrase and " and " in words and _COMMA_BETWEEN_TIMES.search(words):
-        phrase = _several(" ".join(respelled(_COMMA_BETWEEN_TIMES.sub(" and ", words)).split()))
+        phrase = _parse_several(
+            " ".join(respelled(_COMMA_BETWEEN_TIMES.sub(" and ", words)).split())
+        )
     return phrase if phrase and phrase.said - {"zone"} else None
 
 
-def _several(words: str) -> Phrase | None:
+def _parse_several(words: str) -> Phrase | None:
     words = _SHARES_A_UNIT.sub(
         lambda found: found[0].replace(" and ", f" {found['unit']} and in "), words
     )
     words = _SHARES_A_MONTH.sub(
         lambda found: found[0].replace(" and ", f" and {found['month']} "), words
     )
-    times = _listed(words, _MOST_TIMES)
+    times = _parse_list(words, _MOST_TIMES)
     return replace(times[0], also=times[1:]) if times else None
 
 
 @lru_cache(maxsize=256)
-def _listed(words: str, most: int) -> tuple[Phrase, ...] | None:
+def _parse_list(words: str, most: int) -> tuple[Phrase, ...] | None:
     """Take the longest first time after which the rest can be read too."""
-    if whole := _item(words):
+    if whole := _parse_list_item(words):
         return (whole,)
-    for joint in reversed(list(_AND.finditer(words))) if most > 1 else ():
-        first, rest = _item(words[: joint.start()]), words[joint.end() :]
+    for separator in reversed(list(_AND.finditer(words))) if most > 1 else ():
+        first, rest = _parse_list_item(words[: separator.start()]), words[separator.end() :]
         if not first or not first.said & (DAY_FIELDS | {"clocks", "part", "interval", "weekdays"}):
             continue
         # The second time may leave out its preposition: "in 1 hour and 3 hours".
         implied = "in" if first.delay else "at" if first.clocks else "in the"
         forms = [rest, f"{implied} {rest}", f"in the {rest}"]
-        if later := next(filter(None, (_listed(form, most - 1) for form in forms)), None):
-            if "then" in joint[0] and later[0].delay and first.delay:
+        if later := next(filter(None, (_parse_list(form, most - 1) for form in forms)), None):
+            if "then" in separator[0] and later[0].delay and first.delay:
                 return None  # is the second delay counted from now, or from the first?
-            if "then" in joint[0] and later[0].repeats and not (first.repeats or later[0].start):
+            if (
+                "then" in separator[0]
+                and later[0].repeats
+                and not (first.repeats or later[0].start)
+            ):
                 later = (replace(later[0], start=first), *later[1:])
             return first, *later
     return None
 
 
-def _item(words: str) -> Phrase | None:
+def _parse_list_item(words: str) -> Phrase | None:
     phrase = _parse(tuple(words.split()))
     return phrase if phrase and phrase.said - END_FIELDS - {"zone"} else None
 
@@ -110,7 +116,7 @@ def _parse(words: tuple[str, ...]) -> Phrase | None:
     if not words:
         return Phrase()
     for length in range(len(words), 0, -1):
-        first = _piece(" ".join(words[:length]))
+        first = _parse_piece(" ".join(words[:length]))
         rest = _parse(words[length:]) if first else None
         if first and rest and (both := first.joined(rest)):
             return both
@@ -118,8 +124,8 @@ def _parse(words: tuple[str, ...]) -> Phrase | None:
 
 
 @lru_cache(maxsize=1024)
-def _piece(words: str) -> Phrase | None:
-    for pattern, reader in _pieces():
+def _parse_piece(words: str) -> Phrase | None:
+    for pattern, reader in _piece_readers():
         if (found := pattern.fullmatch(words)) and (phrase := reader(found)):
             return phrase
     return None
@@ -136,7 +142,7 @@ def _ago(found: re.Match[str]) -> Phrase | None:
 
 
 def _business_days(found: re.Match[str]) -> Phrase:
-    """A count keeps the time of day, as "in 3 days" does. "The next" is a day like "tomorrow"."""
+    """ "In 3 business days" keeps the time of day, but "the next business day" names only a day."""
     if count := found.groupdict().get("count"):
         return Phrase(delay=Span(), offset=Offset(count=_count(count)))
     return Phrase(days_ahead=0, offset=Offset(count=1), part=_part(found))
@@ -147,13 +153,13 @@ def _count(word: str) -> int:
 
 
 def _offset(found: re.Match[str]) -> Phrase | None:
-    """Such as "3 days after Tuesday", "the Monday before the 15th" or "an hour before 5pm"."""
-    anchor, length = _single(found["anchor"]), found["length"]
+    """Read "3 days after Tuesday", "the Monday before the 15th" or "an hour before 5pm"."""
+    anchor, length = _parse_moment(found["anchor"]), found["length"]
     sign = -1 if found["side"] in ("before", "prior to", "ahead of") else 1
     if counted := re.fullmatch(r"(\d{1,3}|a|the|the 1th) weekdays?", length):
         offset = Offset(count=sign * _count(counted[1]))
     elif named := re.fullmatch(rf"(?:the (?:1st |1th )?)?({DAY_NAME})", length):
-        if found["side"] == "from":  # "on Friday from 3pm"
+        if found["side"] == "from":  # "On Friday from 3pm" is not an offset.
             return None
         offset = Offset(count=sign, among=frozenset({_weekday_number(named[1])}))
     elif span := read_span(re.sub(r"^(?:the )?(?=day$)", "1 ", length)):
@@ -172,9 +178,9 @@ def _week_on(found: re.Match[str]) -> Phrase:
     return Phrase(weekday=Weekday(_weekday_number(found["day"])), offset=weeks)
 
 
-def _single(words: str) -> Phrase | None:
-    """One moment, as what an offset, a start or an end refers to."""
-    phrase = _parse(tuple(words.split())) or _piece(f"at {words}")
+def _parse_moment(words: str) -> Phrase | None:
+    """Read the single moment that an offset, a start or an end refers to."""
+    phrase = _parse(tuple(words.split())) or _parse_piece(f"at {words}")
     if not phrase or phrase.repeats or phrase.said & {"start", *END_FIELDS}:
         return None
     return phrase if phrase.said - {"zone"} and len(phrase.clocks or ()) < 2 else None
@@ -187,7 +193,7 @@ def _clocks(found: re.Match[str]) -> Phrase | None:
         times, zone = " ".join(words[:length]), " ".join(words[length:]).removeprefix("in ")
         clocks = [read_clock(time, expected=expected) for time in re.split(" and (?:at )?", times)]
         own = zone in ("", "my time", "local time", "local")
-        # "9:00 - 10:00" is a range sooner than a time with its offset.
+        # "9:00 - 10:00" is more likely a range than a time with a UTC offset.
         if all(clocks) and (own or (not re.match(r"-|\+ ?\d$", zone) and find_zone(zone))):
             return Phrase(clocks=tuple(filter(None, clocks)), zone=None if own else zone)
     return None
@@ -221,7 +227,7 @@ def _weekday(found: re.Match[str]) -> Phrase:
 
 
 def _ordinal(word: str) -> int:
-    return _PLACES.get(word) or int(word.rstrip("stndrh"))
+    return _ORDINAL_WORDS.get(word) or int(word.rstrip("stndrh"))
 
 
 def _date(found: re.Match[str]) -> Phrase:
@@ -243,7 +249,7 @@ def _date(found: re.Match[str]) -> Phrase:
 
 
 def _yearly(found: re.Match[str]) -> Phrase | None:
-    said = _piece(found["date"])
+    said = _parse_piece(found["date"])
     if not (said and said.date and said.date.month):
         return None
     return Phrase(date=said.date, interval=_ADVERBS["yearly"])
@@ -284,18 +290,21 @@ def _nth_weekday(found: re.Match[str]) -> Phrase | None:
 
 
 def _start(found: re.Match[str]) -> Phrase | None:
-    start = _single(found["start"])
+    start = _parse_moment(found["start"])
     return Phrase(start=start) if start else None
 
 
 def _until(found: re.Match[str]) -> Phrase | None:
-    until = _single(found["until"])
+    until = _parse_moment(found["until"])
     return Phrase(until=until) if until else None
 
 
 def _range(found: re.Match[str]) -> Phrase | None:
-    """Of days only, since "from 9 to 5" may hold for one day or for each."""
-    start, until = _single(found["start"]), _single(found["until"])
+    """Read a range of days.
+
+    A range of hours is not read, since "from 9 to 5" may apply to one day or to every day.
+    """
+    start, until = _parse_moment(found["start"]), _parse_moment(found["until"])
     if not (start and until and start.said & DAY_FIELDS and until.said & DAY_FIELDS):
         return None
     return Phrase(start=start, until=until)
@@ -311,7 +320,7 @@ def _times(found: re.Match[str]) -> Phrase:
 
 
 @cache
-def _pieces() -> list[tuple[re.Pattern[str], Reader]]:
+def _piece_readers() -> list[tuple[re.Pattern[str], Reader]]:
     """Every kind of piece, with what reads it. The first that fits wins."""
     on = "(?:on )?(?:the )?"
     every = "(?:(?P<every>every(?: other)?) |on )?"

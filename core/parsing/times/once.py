@@ -18,7 +18,8 @@ _WAYS_TO_GIVE_A_DAY = [
     {"date", "weekday"},
 ]
 _SMALL_HOURS = range(1, 6)
-_JUST_GONE = timedelta(days=7)  # such a date is a slip more often than a plan for next year
+# A date this recent is more often a mistake than a plan for next year.
+_RECENTLY_PAST = timedelta(days=7)
 _LEAP_YEAR = 2000
 _YEARS_TO_A_LEAP_DAY = 8
 
@@ -36,7 +37,9 @@ def place_once(phrase: Phrase, now: float, own_zone: str | None) -> When | None:
         due = after_delay(phrase.delay, now, time_zone(zone))
         if phrase.offset:
             then = datetime.fromtimestamp(due, time_zone(require_zone(zone)))
-            due = datetime.combine(_moved(then.date(), phrase.offset), then.timetz()).timestamp()
+            due = datetime.combine(
+                _with_offset(then.date(), phrase.offset), then.timetz()
+            ).timestamp()
         return When(due, None, zone)
     times = readings(phrase.clocks[0] if phrase.clocks else None, phrase.part)
     if not times or (phrase.delay and phrase.delay.seconds):
@@ -80,16 +83,17 @@ def check_possible(phrase: Phrase) -> None:
 
 
 def after_delay(delay: Span, now: float, zone: tzinfo) -> float:
-    """Days and months keep the time on the wall. Hours are hours, whatever the clocks do."""
+    """Days and months keep the local time of day across a clock change. Hours are elapsed time."""
     if not (delay.months or delay.days):
         return now + delay.seconds
     local = datetime.fromtimestamp(now, zone)
     return (
-        datetime.combine(_shifted(local.date(), delay), local.timetz()).timestamp() + delay.seconds
+        datetime.combine(_plus_span(local.date(), delay), local.timetz()).timestamp()
+        + delay.seconds
     )
 
 
-def _shifted(day: date, span: Span) -> date:
+def _plus_span(day: date, span: Span) -> date:
     year, month = divmod(day.year * 12 + day.month - 1 + span.months, 12)
     if not date.min.year <= year <= date.max.year:
         raise OverflowError
@@ -97,10 +101,10 @@ def _shifted(day: date, span: Span) -> date:
     return date(year, month + 1, min(day.day, last)) + timedelta(days=span.days)
 
 
-def _moved(day: date, offset: Offset | None) -> date:
+def _with_offset(day: date, offset: Offset | None) -> date:
     if offset is None:
         return day
-    day = _shifted(day, offset.span or Span())
+    day = _plus_span(day, offset.span or Span())
     step = timedelta(days=1 if offset.count > 0 else -1)
     for _ in range(abs(offset.count)):
         day += step
@@ -114,18 +118,24 @@ def _is_today(phrase: Phrase) -> bool:
 
 
 def _moves_days(phrase: Phrase) -> bool:
-    return _moved(date(_LEAP_YEAR, 1, 1), phrase.offset) != date(_LEAP_YEAR, 1, 1)
+    return _with_offset(date(_LEAP_YEAR, 1, 1), phrase.offset) != date(_LEAP_YEAR, 1, 1)
 
 
 def _moments(day: date, since_midnight: timedelta, zone: tzinfo | None) -> list[float]:
-    """One moment, or both if the clocks go back over it. A skipped time moves on with them."""
+    """The moments at which the clock shows this time.
+
+    There are two if the clocks go back over it. A time that the clocks skip is moved forward.
+    """
     wall = datetime.combine(day, time(), zone) + since_midnight
     first, second = wall.timestamp(), wall.replace(fold=1).timestamp()
     return [first, second] if second > first else [first]
 
 
 def _on_any_day(times: list[timedelta], local: datetime) -> list[float]:
-    """The next time the clock shows it, but "at 3" wakes nobody who is not up already."""
+    """The moments from yesterday to tomorrow that the time can mean.
+
+    "At 3" can mean 3 am only if the person says it in the small hours of that same day.
+    """
     likelier, *others = times
     awake = local.hour < _SMALL_HOURS.stop
     return sorted(
@@ -141,16 +151,17 @@ def _on_named_day(
     phrase: Phrase, times: list[timedelta], today: date, local: datetime
 ) -> Iterator[float]:
     if _is_today(phrase) and phrase.part == "night" and local.hour < _SMALL_HOURS.stop:
-        yield from _moments(today - timedelta(days=1), times[0], local.tzinfo)  # still that night
+        # Said after midnight, "tonight" is the night that began yesterday.
+        yield from _moments(today - timedelta(days=1), times[0], local.tzinfo)
     for day in _days(phrase, today):
         for at in times if _is_today(phrase) else times[:1]:
-            yield from _moments(_moved(day, phrase.offset), at, local.tzinfo)
+            yield from _moments(_with_offset(day, phrase.offset), at, local.tzinfo)
 
 
 def _days(phrase: Phrase, today: date) -> list[date]:
     """The days that can be meant, the likeliest first."""
     if phrase.delay:
-        return [_shifted(today, phrase.delay)]
+        return [_plus_span(today, phrase.delay)]
     if phrase.date:
         days = _dates(phrase.date, today)
     elif phrase.days_ahead is not None:
@@ -162,7 +173,7 @@ def _days(phrase: Phrase, today: date) -> list[date]:
         number = phrase.weekday.number if phrase.weekday else 0
         return [today + timedelta(weeks=phrase.weeks_ahead or 0, days=number - today.weekday())]
     else:
-        return []  # "this week"
+        return []  # "This week" names no day.
     if phrase.weekday and days:
         day = days[0]
         if day.weekday() != phrase.weekday.number:
@@ -188,17 +199,17 @@ def _weekdays(weekday: Weekday, today: date, *, timed: bool) -> list[date]:
 
 def _dates(said: Date, today: date) -> list[date]:
     if said.months_ahead is not None:
-        month = _shifted(today.replace(day=1), Span(months=said.months_ahead))
+        month = _plus_span(today.replace(day=1), Span(months=said.months_ahead))
         return list(filter(None, [_date(month.year, month.month, said)]))
     if said.month is None:
-        months = (_shifted(today.replace(day=1), Span(months=count)) for count in range(3))
+        months = (_plus_span(today.replace(day=1), Span(months=count)) for count in range(3))
         days = (_date(month.year, month.month, said) for month in months)
         return [day for day in days if day and day >= today]
     if said.year is not None:
         return list(filter(None, [_date(said.year, said.month, said)]))
     years = range(today.year - 1, today.year + _YEARS_TO_A_LEAP_DAY + 1)
     days = (_date(year, said.month, said) for year in years)
-    return [day for day in days if day and day >= today - _JUST_GONE][:1]
+    return [day for day in days if day and day >= today - _RECENTLY_PAST][:1]
 
 
 def _date(year: int, month: int, said: Date) -> date | None:

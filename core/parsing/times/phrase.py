@@ -81,7 +81,7 @@ class Phrase:
         return frozenset(f.name for f in fields(self) if getattr(self, f.name) is not None)
 
     def joined(self, other: "Phrase") -> "Phrase | None":
-        """Both together, unless they give two answers to the same question."""
+        """Both phrases as one. None if they give different values for the same field."""
         if any(getattr(self, name) != getattr(other, name) for name in self.said & other.said):
             return None
         return replace(self, **{name: getattr(other, name) for name in other.said})

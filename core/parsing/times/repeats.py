@@ -19,7 +19,8 @@ _ONE_OFF_FIELDS = {"delay", "days_ahead", "weeks_ahead", "offset"}
 def place_repeating(phrase: Phrase, now: float, own_zone: str | None) -> When | None:
     until = phrase.until
     if until and until.clocks and not (phrase.clocks or phrase.part or phrase.ticks):
-        phrase = replace(phrase, clocks=until.clocks, part=until.part)  # "daily until Friday at 8"
+        # In "daily until Friday at 8", the hour is that of every run.
+        phrase = replace(phrase, clocks=until.clocks, part=until.part)
     endless = replace(phrase, until=None, lasts=None, times=None)
     series = _place_endless(endless, now, own_zone)
     return series and with_end(series, phrase, now)
@@ -41,7 +42,7 @@ def _place_endless(phrase: Phrase, now: float, own_zone: str | None) -> When | N
     if seconds := _elapsed(phrase):
         rule = f"every:{seconds:.3f}".rstrip("0").rstrip(".")
         return replace(start, rule=rule) if start else When(now + seconds, rule, zone)
-    if phrase.start and not phrase.clocks:  # "every day starting tomorrow at 8"
+    if phrase.start and not phrase.clocks:  # "Every day starting tomorrow at 8" runs at 8.
         phrase = replace(phrase, clocks=phrase.start.clocks, part=phrase.part or phrase.start.part)
     return _by_calendar(phrase, now, zone, start)
 
@@ -63,7 +64,7 @@ def _by_calendar(phrase: Phrase, now: float, zone: str | None, start: When | Non
         return None
     times = sorted({options[0] for options in meant})
     if len({at.seconds % 3600 for at in times}) > 1 or len({at.days for at in times}) > 1:
-        return None  # one cron line cannot say it
+        return None  # One cron rule cannot express these times.
     if len(times) < len(meant) or times[0].seconds % 60:
         return None
     local = datetime.fromtimestamp(start.due_at if start else now, time_zone(zone))
@@ -84,7 +85,7 @@ def _by_calendar(phrase: Phrase, now: float, zone: str | None, start: When | Non
 
 
 def _named_weekdays(phrase: Phrase) -> frozenset[int] | None:
-    """Those of "every Monday" or "every week on Monday", or none. None if they disagree."""
+    """The weekdays of "every Monday" or "every week on Monday". None if the phrase conflicts."""
     if not phrase.weekday:
         return phrase.weekdays or frozenset()
     return None if phrase.weekdays or phrase.weekday.which else frozenset({phrase.weekday.number})

@@ -49,7 +49,10 @@ def _is_elapsed(phrase: Phrase) -> bool:
 
 
 def _with_period(item: Phrase, others: Sequence[Phrase]) -> Phrase:
-    """The week of "Monday and Friday next week", and the month of "the 1st and 15th of July"."""
+    """Fill in a week, month or end that only another time in the list gives.
+
+    Examples are "Monday and Friday next week" and "the 1st and 15th of July".
+    """
     for other in others:
         if item.said & DAY_FIELDS == {"weekday"} and other.weekday and other.weeks_ahead:
             return replace(item, weeks_ahead=other.weeks_ahead)

@@ -14,7 +14,8 @@ _ONE_TO_NINE = "(?:one|two|three|four|five|six|seven|eight|nine)"
 _NTH = r"\d\d?(?:st|nd|rd|th)"
 _ITEM = rf"(?:\d\d?(?:[:.]\d\d)?(?: ?[ap]m)?|{_NTH}|noon|{DAY_NAME}|morning|afternoon)"
 
-# These come before number words become digits, which hides where one number ends.
+# These are applied before number words become digits, because the digits no longer show where one
+# number ends.
 _DICTATED = [
     (phrases(pattern), meaning)
     for pattern, meaning in {
@@ -33,7 +34,8 @@ _TWO_READINGS = phrases(
       (?:ten|eleven|twelve|\w+teen|twenty|thirty|forty|fifty|oh)\b
     | \b(?:times|twice) (?:(?:every|each) (?!\d|{_ONE_TO_NINE}|\w+ (?:sec|min|hour))|\w+ly\b|on )"""
 )
-# A count, as in "a hundred and twenty minutes", and not the clock of "nine hundred hours".
+# This matches a count such as "a hundred and twenty minutes", but not the time of day "nine hundred
+# hours".
 _HUNDREDS = phrases(
     r"""(?P<counts>\b(?:in|after|every|for|next) )?\b(?P<hundreds>a|[1-9]) hundred
     (?: (?:and )?(?P<rest>\d\d?))?(?(counts)\b|(?= (?:sec|min|day|week|hours (?:from|later))))"""
@@ -80,7 +82,7 @@ _SPELLINGS = [
 
 @lru_cache(maxsize=256)
 def respelled(words: str) -> str:
-    """`words` are in lower case."""
+    """The words in their standard spelling. They must already be in lower case."""
     for spelling, meaning in _DICTATED:
         words = spelling.sub(meaning, words)
     words = _LIST.sub(_with_ands, _HUNDREDS.sub(_as_digits, with_digits(words)))
@@ -99,7 +101,10 @@ def _as_digits(found: re.Match[str]) -> str:
 
 
 def _with_ands(found: re.Match[str]) -> str:
-    """Commas are dropped later, and "9, 12 and 3" is not 9:12 and 3."""
+    """Write a list with "and" in place of commas.
+
+    Commas are dropped later, and "9, 12 and 3" must not become 9:12 and 3.
+    """
     first, *others = re.split(r",? (?:and|&) |, ", found[0])[:-1]
     after_month = re.search(rf"\b{MONTH_NAME} $", found.string[: found.start()])
     is_day = bool(re.search(rf"^{DAY_NAME}$|(?:st|nd|rd|th)$", first) or after_month)

@@ -1,4 +1,4 @@
-"""What the grammar answers with."""
+"""The result of reading a time."""
 
 from dataclasses import dataclass
 

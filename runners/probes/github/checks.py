@@ -59,7 +59,7 @@ def _latest_checks(checks: Sequence[api.CheckRun]) -> list[Task]:
 
 
 def _of_workflow(run: Run, jobs: Sequence[Task]) -> list[Task]:
-    """Its jobs, and the run itself when they do not show how it stands.
+    """The run's jobs, and the run itself if the jobs do not show its state.
 
     A run that needs approval or could not start has no jobs, and a job that needs another may
     not be listed yet.

@@ -11,7 +11,7 @@ class RateLimited(Exception):
 
 
 class Quota:
-    """Shared by all of that caller's watches."""
+    """One caller's rate limit, which all of its watches share."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock

@@ -94,10 +94,12 @@ class GitHubWatch:
             # If it had ended before the first look, the time since its start is not its duration.
             return reading if "state" in memory else replace(reading, series=None)
         if self.until is not State.MERGED:
-            reading = self._timed(reading, tasks, memory)
+            reading = self._with_stall_check(reading, tasks, memory)
         return replace(reading, not_before=self.github.quota.next_look)
 
-    def _timed(self, reading: Reading, tasks: Sequence[Task], memory: Mapping[str, Any]) -> Reading:
+    def _with_stall_check(
+        self, reading: Reading, tasks: Sequence[Task], memory: Mapping[str, Any]
+    ) -> Reading:
         """Remember when a job or step last moved, and call it stalled if that is long ago."""
         parts = [part for task in tasks for part in (task, *task.steps)]
         running = sum(part.status == "in_progress" for part in parts)
@@ -135,11 +137,13 @@ class GitHubWatch:
         checks, tally = found.tasks, _tally(found.tasks, "checks")
         if failed := [check for check in checks if check.failed]:
             failed[0] = await self._with_steps(failed[0])
-            reading = Reading(Verdict.FAILED, f"{_failures(failed)} {tally}.", {}, _share(checks))
+            reading = Reading(
+                Verdict.FAILED, f"{_failures(failed)} {tally}.", {}, _fraction_done(checks)
+            )
         elif not checks:
             reading = Reading(Verdict.NOT_YET, "No check has started.")
         elif not all(check.done for check in checks):
-            reading = Reading(Verdict.NOT_YET, f"{tally}.", fraction=_share(checks))
+            reading = Reading(Verdict.NOT_YET, f"{tally}.", fraction=_fraction_done(checks))
         else:
             reading = Reading(Verdict.MET, _passed(checks), fraction=1.0)
         if found.unseen and not failed:
@@ -150,7 +154,7 @@ class GitHubWatch:
     async def _with_steps(self, check: Task) -> Task:
         """A check made by Actions shares its id with its job. Other checks have no steps."""
         if isinstance(check, api.CheckRun):
-            with suppress(Broken, RateLimited):  # the failure is news without them
+            with suppress(Broken, RateLimited):  # The failure can be reported without its steps.
                 return await self.github.get(self._path(f"actions/jobs/{check.id}"), Task)
         return check
 
@@ -175,14 +179,14 @@ def _of_task(task: Task, parts: Sequence[Task], noun: str) -> Reading:
         summary = f"{name} is waiting for a deployment to be approved."
     else:
         summary = f"{name}: {_tally(parts, noun)}." if parts else f"{name} is queued."
-    return Reading(Verdict.NOT_YET, f"{summary} {failures}".strip(), fraction=_share(parts))
+    return Reading(Verdict.NOT_YET, f"{summary} {failures}".strip(), fraction=_fraction_done(parts))
 
 
 def _passed(checks: Sequence[Task]) -> str:
     skipped = [check.name or "unnamed" for check in checks if check.conclusion == "skipped"]
     if len(skipped) == len(checks):
-        return f"No check ran: all were skipped ({_some(skipped)})."
-    aside = f", {len(skipped)} of them skipped ({_some(skipped)})" if skipped else ""
+        return f"No check ran: all were skipped ({_list_first_few(skipped)})."
+    aside = f", {len(skipped)} of them skipped ({_list_first_few(skipped)})" if skipped else ""
     return f"The checks passed: {_tally(checks, 'checks')}{aside}."
 
 
@@ -193,7 +197,7 @@ def _ending(task: Task) -> str:
 def _tally(tasks: Sequence[Task], noun: str) -> str:
     left = [task.name or "unnamed" for task in tasks if not task.done]
     tally = f"{len(tasks) - len(left)} of {len(tasks)} {noun} done"
-    return f"{tally}, {len(left)} left ({_some(left)})" if left else tally
+    return f"{tally}, {len(left)} left ({_list_first_few(left)})" if left else tally
 
 
 def _failures(failed: Sequence[Task]) -> str:
@@ -203,15 +207,15 @@ def _failures(failed: Sequence[Task]) -> str:
     for task in causes:
         step = next((s for s in task.steps if s.failed), None)
         phrases.append(f"“{task.name}” {_ending(task)}" + (f" at “{step.name}”" if step else ""))
-    return f"{_some(phrases)}." if phrases else ""
+    return f"{_list_first_few(phrases)}." if phrases else ""
 
 
-def _some(names: Sequence[str]) -> str:
+def _list_first_few(names: Sequence[str]) -> str:
     more = len(names) - _NAMES_SHOWN
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
-def _share(tasks: Sequence[Task]) -> float | None:
+def _fraction_done(tasks: Sequence[Task]) -> float | None:
     """How much is done, counting an unfinished job by its steps."""
-    shares = [1.0 if task.done else _share(task.steps) or 0.0 for task in tasks]
+    shares = [1.0 if task.done else _fraction_done(task.steps) or 0.0 for task in tasks]
     return sum(shares) / len(shares) if shares else None
