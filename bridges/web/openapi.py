@@ -44,9 +44,10 @@ def _operation(route: Route, refs: Mapping[Any, Json]) -> Json:
     answer = refs[route.answer, "serialization"] if route.answer else {}
     problem = _content("application/json", refs[Problem, "serialization"])
     module = route.operation.__module__.rpartition(".")[2]
+    tag, name = route.published_as or (module, route.operation.__name__)
     described: Json = {
-        "operationId": f"{module}_{route.operation.__name__}",
-        "tags": [module],
+        "operationId": f"{tag}_{name}",
+        "tags": [tag],
         "summary": route.summary,
         "parameters": _parameters(route),
         "responses": {

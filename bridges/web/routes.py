@@ -116,7 +116,7 @@ ROUTES: tuple[Route, ...] = (
     Route("POST", "/api/models/check", agents.check_model),
     Route("GET", _ONE + "/agents", agents.show_roster),
     Route("PATCH", _ONE + "/agents/{agent_id}", agents.change_participant),
-    Route("GET", "/api/usage", costs.show_usage),
+    Route("GET", "/api/usage", costs.show_usage, published_as=("agents", "usage")),
     Route("GET", "/api/budgets", costs.list_budgets),
     Route("PUT", "/api/budgets/{scope}", costs.set_budget),
     Route("DELETE", "/api/budgets/{scope}", costs.reset_budget),

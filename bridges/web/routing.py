@@ -38,6 +38,8 @@ class Route:
     open: bool = False  # needs no token or cookie
     takes_bytes: bool = False  # the body is a file, which the operation reads
     gives: str = "application/json"
+    # Generated clients name their methods after these, so an operation that moves keeps its own.
+    published_as: tuple[str, str] | None = None  # the tag and the name
 
     @cached_property
     def _hints(self) -> dict[str, Any]:

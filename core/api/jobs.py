@@ -74,9 +74,16 @@ def show(ctx: Context, tx: Transaction, job_id: str) -> JobView:
 
 async def output(ctx: Context, job_id: str, asked: OutputRange) -> JobOutput:
     """Read a job's output, as a terminal would have left it."""
-    # It is read first, so that `ended` covers all the output.
-    job = await ctx.db.read(lambda tx: _find_with_output(tx, job_id))
+
+    def look_up(tx: Transaction) -> tuple[Job, bool]:
+        job = find(tx, job_id)
+        return job, _is_of_deleted_conversation(tx, job)
+
+    # The job is read before its log, so that no output can follow an answer that says `ended`.
+    job, is_deleted = await ctx.db.read(look_up)
     ended, text = job.ended_at is not None, ""
+    if is_deleted:
+        return JobOutput(text="", next_offset=asked.offset, ended=ended)
     if job.host == ctx.host:
         most = asked.tail if asked.offset is None else 2 * _MOST_FOLLOWED
         text = ctx.secrets.redact((await ctx.jobs.output(job.leftovers_of or job.id, most)).text)
@@ -103,15 +110,11 @@ def find(tx: Transaction, job_id: str) -> Job:
 def view(tx: Transaction, job: Job) -> JobView:
     """A job outlives its conversation, so that whoever follows it learns how it ended."""
     shown = JobView.of(job)
-    is_deleted = tx.get(ConversationRow, job.conversation_id) is None
-    return shown.model_copy(update={"tail": ""}) if is_deleted else shown
+    return shown.model_copy(update={"tail": ""}) if _is_of_deleted_conversation(tx, job) else shown
 
 
-def _find_with_output(tx: Transaction, job_id: str) -> Job:
-    job = find(tx, job_id)
-    if tx.get(ConversationRow, job.conversation_id) is None:
-        raise NotFound("That job's conversation has been deleted.")
-    return job
+def _is_of_deleted_conversation(tx: Transaction, job: Job) -> bool:
+    return tx.get(ConversationRow, job.conversation_id) is None
 
 
 def _require_folder(path: Path) -> None:

@@ -119,7 +119,7 @@ class QueuedView(View):
     text: str
     steer: bool
     held: bool = Field(False, description="It waits for a daily budget.")
-    agent_ids: list[str] = Field([], description="Every agent that it waits for.")
+    agent_ids: list[str] = Field([], description="Every agent that its message waits for.")
     heard_by: list[str] = Field([], description="The agents that have had it already.")
 
 

@@ -1,7 +1,5 @@
 """The turn in progress, and the messages that wait behind it."""
 
-from itertools import chain
-
 from core.actions import budgets, stopping, turns
 from core.api.forms import Form, Words
 from core.api.operations import owner, reads_in, writes_in
@@ -10,7 +8,7 @@ from core.errors import NotFound
 from core.model import asks, turn_queue
 from core.model.conversation import Conversation
 from core.model.views import ToolView
-from storage.states import Cause
+from storage.states import Cause, TurnStatus
 from storage.tables import Turn
 
 
@@ -52,29 +50,46 @@ def edit_queued(here: Conversation, turn_id: str, asked: QueuedChange) -> Queue:
 
 @writes_in
 def cancel_queued(here: Conversation, turn_id: str) -> Queue:
-    """Cancel a message that is still waiting."""
-    turns.cancel_queued(here, owner(here.tx), _waiting(here, turn_id))
+    """Cancel a message that is still waiting, for every agent that it waits for."""
+    if not _was_cancelled_with_another(here, turn_id):
+        turns.cancel_queued(here, owner(here.tx), _waiting(here, turn_id))
     return Queue(queue=_queued(here))
 
 
 def _waiting(here: Conversation, turn_id: str) -> Turn:
-    for turn in chain.from_iterable(turn_queue.queued_by_message(here)):
-        if str(turn.id) == turn_id:
-            return turn
+    for together in turn_queue.queued_by_message(here):
+        for turn in together:
+            if str(turn.id) == turn_id:
+                return turn
     raise NotFound("That message is no longer waiting. It has been sent or cancelled.")
 
 
+def _was_cancelled_with_another(here: Conversation, turn_id: str) -> bool:
+    """Whether this is one of several turns of a message that has been cancelled.
+
+    A client may delete each entry that it has listed, although the first has cancelled them all.
+    """
+    is_an_id = turn_id.isascii() and turn_id.isdigit() and len(turn_id) < 10
+    turn = here.tx.get(Turn, int(turn_id)) if is_an_id else None
+    if turn is None or turn.status != TurnStatus.CANCELLED or turn.claims:
+        return False
+    together = here.tx.turns.of_message(here.id, turn.message_number or 0)
+    return len(together) > 1 and turn.id in (one.id for one in together)
+
+
 def _queued(here: Conversation) -> list[QueuedView]:
+    """A message has an entry for each agent that it waits for."""
     return [
         QueuedView.of(
             turn,
             turn_id=turn.id,
             message_id=turn.message_number,
             held=budgets.is_holding(here, turn),
-            agent_ids=[one.agent_id for one in (turn, *others)],
+            agent_ids=[one.agent_id for one in together],
             heard_by=turn_queue.heard_by(here, turn),
         )
-        for turn, *others in turn_queue.queued_by_message(here)
+        for together in turn_queue.queued_by_message(here)
+        for turn in together
     ]
 
 

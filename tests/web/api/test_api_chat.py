@@ -130,11 +130,13 @@ async def test_queued_messages_are_edited_and_cancelled_and_stop_lets_them_run(t
 
 async def test_questions_take_a_button_or_words(tmp_path, model):
     questions = [{"question": q, "options": ["staging", "live"]} for q in ("Where?", "And then?")]
-    model.queue(call("ask_questions", questions=questions), "Understood.")
+    model.queue(call("ask_questions", questions=questions), "Understood.", "Tidied.")
     async with serving(tmp_path, model) as api:
         chat = await api.new_chat()
         await api.post(f"{chat}/messages", text="deploy")
         first, second = (await turn_when(api, chat, lambda snapshot: snapshot["asks"]))["asks"]
+        await api.post(f"{chat}/messages", text="then tidy up", steer=False)
+        assert len((await api.get(f"{chat}/turn"))["asks"]) == 2
         await api.post(f"{chat}/asks/{second['id']}", text="the moon")
         await api.post("/api/chat/buttons", action=f"answer:{first['id']}:0")
         await api.message(chat, "Understood.")
@@ -183,7 +185,9 @@ async def test_the_browsers_zone_does_not_replace_a_chosen_one(api, chat):
     assert (await api.request("PUT", "/api/zone", json={"zone": "Moon/Base"}))[0] == 400
 
 
-async def test_a_queued_message_is_one_entry_and_is_read_in_its_own_zone(tmp_path, model):
+async def test_a_queued_message_has_an_entry_for_each_agent_and_is_read_in_its_own_zone(
+    tmp_path, model
+):
     (tmp_path / "home").mkdir()
     (tmp_path / "home/agents.toml").write_text("[agents.lead]\n[agents.ops]\n[agents.qa]\n")
     first, second = asyncio.Event(), asyncio.Event()
@@ -193,9 +197,8 @@ async def test_a_queued_message_is_one_entry_and_is_read_in_its_own_zone(tmp_pat
         chat = await api.new_chat()
 
         async def queue():
-            return [
-                (q["agent_ids"], q["heard_by"]) for q in (await api.get(f"{chat}/queue"))["queue"]
-            ]
+            entries = (await api.get(f"{chat}/queue"))["queue"]
+            return [(q["agent_id"], q["agent_ids"], q["heard_by"]) for q in entries]
 
         await api.post(f"{chat}/messages", text="begin", zone="Nowhere/Known")
         await until(lambda: model.prompts)
@@ -203,11 +206,17 @@ async def test_a_queued_message_is_one_entry_and_is_read_in_its_own_zone(tmp_pat
         await api.post(f"{chat}/messages", text="later", zone="Asia/Tokyo")
         edited = (await api.get(f"{chat}/queue"))["queue"][0]["turn_id"]
         await api.patch(f"{chat}/queue/{edited}", text="@qa @lead plan it")
-        assert await queue() == [(["qa", "lead"], []), (["lead"], [])]
+        both, later = ["qa", "lead"], ("lead", ["lead"], [])
+        assert await queue() == [("qa", both, []), ("lead", both, []), later]
+
+        await api.post(f"{chat}/messages", text="@ops @qa never mind")
+        for entry in (await api.get(f"{chat}/queue"))["queue"][3:]:
+            left = await api.delete(f"{chat}/queue/{entry['turn_id']}")
+            assert len(left["queue"]) == 3
 
         first.set()
         await until(lambda: len(model.prompts) == 3)
-        assert await queue() == [(["lead"], ["qa"]), (["lead"], [])]
+        assert await queue() == [("lead", ["lead"], ["qa"]), later]
         rest = (await api.get(f"{chat}/queue"))["queue"][0]["turn_id"]
         await api.delete(f"{chat}/queue/{rest}")
         second.set()

@@ -45,6 +45,9 @@ async def test_the_description_has_every_route_and_the_answers_match_it(api_on_e
     assert set(operations) == served
     assert all(op["summary"] for op in operations.values())
     assert len({op["operationId"] for op in operations.values()}) == len(operations)
+    # Clients that were generated from an earlier description call the operations by these names.
+    published = Path(__file__).with_name("published_operations.txt").read_text().splitlines()
+    assert set(published) <= {f"{m} {p} {op['operationId']}" for (m, p), op in operations.items()}
 
     job = await api.post(f"{chat}/jobs", command="echo hello")
     await api.message(chat, "exit 0")

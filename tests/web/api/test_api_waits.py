@@ -100,7 +100,8 @@ async def test_a_job_runs_where_and_how_the_caller_is_and_its_output_is_followed
     assert usage["month"]["total"] == usage["total"]
 
     await api.delete(chat)
-    assert (await api.request("GET", f"{path}/output"))[0] == 404
+    assert await api.get(f"{path}/output") == {"text": "", "next_offset": None, "ended": True}
+    assert (await api.get(f"{path}/output", offset=6))["next_offset"] == 6
     assert (await api.get(path))["exit_code"] == 3
     assert "héllo" not in str([await api.get(path), await api.get(f"{path}/story")])
 

@@ -81,10 +81,15 @@ export class Thread {
       .sort((a, b) => place(a) - place(b) || a.id - b.id);
   }
 
-  /** A message is in the queue for a moment even when nothing is ahead of it. */
+  /**
+   * One entry for each waiting message, although the API has one for each of its agents.
+   * A message is in the queue for a moment even when nothing is ahead of it.
+   */
   get queue() {
     const { turn, facts } = this;
-    return turn && facts ? facts.queue.filter(({ turn_id }) => turn_id !== turn.id) : [];
+    if (!(turn && facts)) return [];
+    const messages = facts.queue.filter(({ agent_id, agent_ids }) => agent_id === agent_ids[0]);
+    return messages.filter(({ turn_id }) => turn_id !== turn.id);
   }
 
   /**

@@ -88,6 +88,7 @@ export interface Queued {
   requester_id: string;
   text: string;
   steer: boolean;
+  agent_id: string;
   agent_ids: string[];
   heard_by: string[];
 }
