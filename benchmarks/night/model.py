@@ -15,6 +15,8 @@ def answer(prompt: Prompt) -> Reply:
     if "[Job ended]" in woke:
         state = "done" if "exit 0" in woke else "blocked"
         return Reply(f"The training has ended. {_status(woke)}\n\nState: {state}")
+    if "only say where things stand" in woke:
+        return Reply(f"{_status(woke)}{_WAITING}")
     if "do not schedule another" in woke:
         return Reply(f"{_status(woke)} Shall I keep waiting?\n\nState: needs answer")
     if not prompt.tool("schedule_check_in"):

@@ -42,14 +42,20 @@ def schedule(
     # One that has not fired was counted when it was armed.
     if wait is None or wait.status in (WaitStatus.LOOKING, WaitStatus.PAUSED):
         if limits.check_ins_left(here, turn) <= 0:
-            raise OverLimit(
-                f"Not scheduled: you have reached {limits.check_in_limit(here, turn.agent_id)}. "
-                "Say where things stand, and ask whether to keep waiting."
-            )
+            limit = limits.check_in_limit(here, turn.agent_id)
+            advice = advice_at_limit(has_job=wait is not None and wait.job_id is not None)
+            raise OverLimit(f"Not scheduled: you have reached {limit}. {advice}")
         limits.spend_check_in(here, turn)
     armed = _arm(here, turn, wait, waiting_on, reason, delay, fallback=False)
     armed.job_id = job.id if job else armed.job_id
     return armed
+
+
+def advice_at_limit(*, has_job: bool) -> str:
+    """What an agent with no check-ins left should reply. A question would ping."""
+    if has_job:
+        return "If it goes on, only say where things stand: the job's exit will still wake you."
+    return "If it goes on, say where things stand, and ask whether to keep waiting."
 
 
 def arm_for(

@@ -38,6 +38,7 @@ class Trouble(StrEnum):
     CLOSED = auto()
     APPROVAL = auto()
     LIMIT_AHEAD = auto()
+    LIMIT_BEFORE_EXIT = auto()
     BUDGET = auto()
 
 

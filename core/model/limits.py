@@ -77,7 +77,8 @@ def turn_limit(here: Conversation) -> str:
 
 
 def reset(here: Conversation) -> None:
-    if any(trouble in (Trouble.LIMIT, Trouble.LIMIT_AHEAD) for trouble, _ in here.row.told):
+    with_button = Trouble.LIMIT, Trouble.LIMIT_AHEAD, Trouble.LIMIT_BEFORE_EXIT
+    if any(trouble in with_button for trouble, _ in here.row.told):
         here.remove_buttons(lambda _, button: button.action.startswith(f"{KEEP_WAITING}:"))
     here.row.automatic_turns = here.row.extra_turns = here.row.check_ins_used = 0
     here.row.told = []

@@ -116,8 +116,8 @@ def _check_in(here: Conversation, turn: Turn, wait: Wait, job: JobReport | None)
     lines.append(f"Look now. Only if it is over, say so and end with {_VERDICTS}.")
     if limits.check_ins_left(here, turn) <= 0:
         lines.append(
-            "This is the last allowed check-in, so do not schedule another. If it goes on, say "
-            "where things stand, and ask whether to keep waiting."
+            "This is the last allowed check-in, so do not schedule another. "
+            + check_ins.advice_at_limit(has_job=job is not None)
         )
     else:
         lines.append(

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from core.actions import allowances, check_ins, news, turn_endings
+from core.actions import allowances, check_ins, limit_notices, news, turn_endings
 from core.jobs import reports
-from core.model import agents, followers, limits, turn_queue
+from core.model import agents, followers, turn_queue
 from core.model.actor import Delegation
 from core.model.conversation import Conversation, Trouble
 from core.model.pings import PingReason
@@ -149,10 +149,7 @@ def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label:
         here.post(MessageKind.NOTICE, "The agent ended its turn without a word.", turn_id=turn.id)
     turn.routine &= not ping
     if at_limit and not knows_of_limit and not is_over:
-        limit = limits.check_in_limit(here, turn.agent_id)
-        text = f"⏸ I have reached {limit}. {limits.HOW_TO_GO_ON}"
-        once = here.ping_once(Trouble.LIMIT, *following)
-        limits.notify(here, turn, text, [] if ping else once)
+        limit_notices.tell(here, turn, has_pinged=bool(ping))
 
 
 def _ping_reason(here: Conversation, turn: Turn, reply: Reply) -> PingReason:

@@ -1,7 +1,9 @@
 """How far an agent goes before a person has to speak."""
 
-from tests.support.cast import check_in, done, waiting
-from tests.support.world import BEN
+import pytest
+
+from tests.support.cast import check_in, done, job, waiting
+from tests.support.world import BEN, CAL
 
 
 async def test_twelfth_check_in_is_the_last_and_the_person_is_pinged_once(world):
@@ -25,6 +27,58 @@ async def test_asking_whether_to_go_on_and_the_notice_share_one_ping(world):
     await world.say("build it")
     await world.skip(60)
     assert (len(world.posts("limit of 1 check-in")), world.pings) == (1, ["ada"])
+
+
+@pytest.mark.parametrize("tries_again", [False, True])
+async def test_the_limit_pings_nobody_while_a_jobs_exit_is_still_to_come(world, tries_again):
+    gate = world.folder / "gate"
+    start = job(f"until [ -e {gate} ]; do sleep 0.05; done"), check_in(60, "it"), waiting("On.")
+    last_look = [check_in(60, "it")] * tries_again + [waiting("Half way.")]
+    await world.start(*start, *last_look, done("Built."), approvals="auto", check_in_max_chain=1)
+    await world.say("build it")
+    await world.press("Ping me too", BEN)  # which resets the count
+    world.agent.steps.extendleft([waiting("Going."), check_in(60, "it")])
+    await world.skip(60)
+    await world.skip(60)
+    notice = await world.expect("still tell you when the job ends")
+    assert "exit will still wake you" in world.agent.runs[-1].prompt
+    assert (list(notice.buttons), world.pings) == (["Keep waiting"], [])
+    gate.touch()
+    await world.expect("Built.")
+    assert (world.pings, notice.buttons) == (["ada", "ben"], {})
+
+
+async def test_a_wait_with_no_job_still_pings_at_the_limit_beside_one_with_a_job(world):
+    gate = world.folder / "gate"
+    start = job(f"until [ -e {gate} ]; do sleep 0.05; done"), check_in(60, "it")
+    looks = waiting("Half way."), waiting("No answer yet.")
+    steps = *start, check_in(120, "legal's answer"), waiting("On both."), *looks
+    await world.start(*steps, approvals="auto", check_in_max_chain=2)
+    await world.say("build it, and wait for legal")
+    await world.skip(60)
+    notice = await world.expect("still tell you when the job ends")
+    await world.skip(60)
+    await world.expect("To go on")
+    assert world.pings == ["ada"]
+    await world.say("stop checking")
+    assert notice.buttons == {}
+    gate.touch()
+
+
+@pytest.mark.parametrize("last_look", [waiting("Going."), "Keep waiting?\n\nState: needs answer"])
+async def test_each_follower_is_pinged_once_at_the_limit_and_any_may_keep_waiting(world, last_look):
+    look = check_in(60), waiting("On.")
+    await world.start(*look, *look, last_look, *look, done("Green."), check_in_max_chain=1)
+    await world.say("build it")
+    for follower in (BEN, CAL):
+        await world.press("Ping me too", follower)
+    await world.say("/checkin unfollow")
+    for _ in range(3):
+        await world.skip(60)
+    assert (len(world.posts("limit of 1 check-in")), world.pings) == (1, ["ben", "cal"])
+    await world.press("Keep waiting", CAL)
+    await world.skip(60)
+    assert (world.last.post.text, world.pings) == ("Green.", ["ben", "cal"] * 2)
 
 
 async def test_finishing_on_the_last_check_in_needs_no_notice(world):
