@@ -126,7 +126,16 @@ def _commanded(
         for id in map(int, re.findall(r"<@!?([0-9]{1,20})>", typed))
     }
     mentioned = _mentioned(typed, lambda id: people.get(id) or names(id), senders)
-    return Commanded(str(interaction.id), place, sender, text, whole_channel, sent_at, mentioned)
+    return Commanded(
+        str(interaction.id),
+        place,
+        sender,
+        text,
+        whole_channel,
+        sent_at,
+        mentioned,
+        may_hide_threads=True,
+    )
 
 
 def _mentioned(text: str, names: Names, users: dict[int, Sender | None]) -> tuple[Mentioned, ...]:

@@ -3,7 +3,7 @@
 import logging
 
 from core import wording
-from core.actions import news
+from core.actions import direct_chats, news
 from core.actions.common import require_operator
 from core.errors import OverLimit
 from core.model import agents, audit, budgets, calendar, followers, people, turn_queue
@@ -168,10 +168,10 @@ def _operators_chat(here: Conversation, standing: Standing) -> Conversation | No
     ctx, tx = here.ctx, here.tx
     if standing.scope != SERVICE or any(here.is_operator(one.id) for one in here.members()):
         return None
-    for operator in map(tx.people.get, ctx.access.known_operators(tx)):
-        row = tx.lock((operator and operator.direct_conversation_id) or "")
-        if row and row.platform in ctx.bridges and not (row.gone or row.closed):
-            return Conversation(ctx, tx, row)
+    for operator_id in ctx.access.known_operators(tx):
+        direct = direct_chats.lock(ctx, tx, operator_id)
+        if direct and direct.row.platform in ctx.bridges:
+            return direct
     return None
 
 

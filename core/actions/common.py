@@ -49,7 +49,8 @@ def acted(here: Conversation, actor: Actor) -> None:
     here.active_people.add(actor.person_id)
     here.join(actor.person_id)
     limits.reset(here)
-    _has_seen_it(here, actor.person_id)
+    _drop_held_pings(here, actor.person_id)
+    here.end_escalation()
     resume(here, f"{actor.name} acted", *_ENDED_BY_A_PERSON)
     if here.row.closed:
         here.tx.signal("reopen", here.id)
@@ -74,9 +75,8 @@ def revive(here: Conversation) -> None:
         here.changed()
 
 
-def _has_seen_it(here: Conversation, person_id: str) -> None:
-    """End any escalation here, and drop the pings that quiet hours held for this person."""
-    if pending := here.tx.pending_pings.of(here.id):
-        held = [p for p in pending if p.kind == PingKind.HELD and p.person_id == person_id]
-        here.tx.pending_pings.delete(held)
-        here.end_escalation()
+def _drop_held_pings(here: Conversation, person_id: str) -> None:
+    """The person is awake and here, so their morning digest need not tell them of this thread."""
+    pending = here.tx.pending_pings.of(here.id)
+    held = [ping for ping in pending if ping.kind == PingKind.HELD and ping.person_id == person_id]
+    here.tx.pending_pings.delete(held)

@@ -1,7 +1,7 @@
 """Putting a conversation away, and what a platform can do to its place."""
 
 from core import wording
-from core.actions import turn_endings
+from core.actions import admissions, turn_endings
 from core.actions.common import confirm, resume
 from core.jobs import lifecycle as jobs
 from core.model import agents, asks, audit, terminals, turn_queue
@@ -53,6 +53,9 @@ def delete(here: Conversation, actor: Actor) -> None:
 def close(here: Conversation, cause: Closed) -> None:
     """Note that the platform takes no posts here. Waits end only if the place is `Gone`."""
     row = here.row
+    for message in here.tx.messages.owed_in(here.id) if row.direct else ():
+        if not message.sent_parts:
+            admissions.ask_in_thread_instead(here, message)
     if isinstance(cause, Gone):
         row.gone, row.closed, row.closed_at = str(cause), None, None
         for message in here.tx.messages.owed_in(here.id):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from core import wording
+from core.actions import direct_chats
 from core.model import followers, people, pings, preferences, to_view
 from core.model.context import Context
 from core.model.conversation import Conversation, lock
@@ -46,7 +47,7 @@ def _escalate(here: Conversation, due: Sequence[PendingPing]) -> None:
     for pending in (pending for pending in due if _wants_it(here, pending)):
         if pending.kind == PingKind.AGAIN or _can_read(here, pending.person_id):
             ping.append(pending.person_id)
-        elif direct := _direct_chat(here, pending.person_id):
+        elif direct := direct_chats.lock(here.ctx, here.tx, pending.person_id):
             _post_escalation(
                 here, direct, f"{text}\n\n{_title(here)}", [pending.person_id], message
             )
@@ -91,7 +92,7 @@ def _send_digest(ctx: Context, tx: Transaction, person_id: str) -> None:
             by_channel[here.row.platform, channel].append((here, message))
     groups = list(by_channel.values())
     # News of one channel is never shown in another, whose people may not be meant to see it.
-    if len(groups) > 1 and (direct := _direct_chat(groups[0][0][0], person_id)):
+    if len(groups) > 1 and (direct := direct_chats.lock(ctx, tx, person_id)):
         _post_digest(direct, person_id, [held for group in groups for held in group])
     else:
         for group in groups:
@@ -115,13 +116,6 @@ def _can_read(here: Conversation, person_id: str) -> bool:
     is_there = people.platform_of(person_id) == here.row.platform and not here.row.direct
     is_member = any(person.id == person_id for person in here.members())
     return is_there or is_member or person_id == people.OWNER_ID
-
-
-def _direct_chat(here: Conversation, person_id: str) -> Conversation | None:
-    """The person's direct chat, if they have opened one. Some services let no bot begin one."""
-    person = here.tx.people.get(person_id)
-    row = here.tx.lock((person and person.direct_conversation_id) or "")
-    return Conversation(here.ctx, here.tx, row) if row and not (row.gone or row.closed) else None
 
 
 def _summary(message: Message) -> str:

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from core.actions import members
+from core.actions import admissions, direct_chats, members
 from core.actions.common import revive
 from core.api.forms import Form, Name
 from core.api.operations import owner, reads, writes
@@ -12,7 +12,6 @@ from core.model import audit, people
 from core.model.context import Context
 from core.model.conversation import Conversation, open_conversation
 from core.ports.bridge import BadRequest, Closed, Place
-from storage.tables import ConversationRow
 from storage.transaction import Transaction
 
 
@@ -67,7 +66,7 @@ def pending(ctx: Context, tx: Transaction) -> Strangers:
 @writes
 def pair(ctx: Context, tx: Transaction, asked: Pairing) -> PersonView:
     """Let in the stranger who was given this code."""
-    person = members.pair(
+    person = admissions.pair(
         ctx, tx, owner(tx), asked.code, "operator" if asked.operator else "member"
     )
     return _view(ctx, tx, person.id)
@@ -116,9 +115,8 @@ def _me(ctx: Context, tx: Transaction) -> tuple[str, str | None]:
     if not operators:
         raise Refused("to: there is no operator to call me. Try `checkback pair CODE --operator`.")
     for who in operators:
-        person = tx.people.get(who)
-        direct = tx.get(ConversationRow, (person and person.direct_conversation_id) or "")
-        if direct and direct.listed and not direct.gone:
+        direct = direct_chats.find(tx, who)
+        if direct and direct.listed:
             return who, direct.id
     return operators[0], None
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from core.actions import (
+    admissions,
     allowances,
     extensions,
     files,
     following,
     jobs,
-    members,
     schedules,
     stopping,
     turns,
@@ -125,7 +125,7 @@ def _got_it(here: Conversation, actor: Actor, _row: ConversationRow, _: str) -> 
 
 
 def _admit(here: Conversation, actor: Actor, _row: ConversationRow, person_id: str) -> str:
-    return members.admit(here, actor, person_id)
+    return admissions.admit(here, actor, person_id)
 
 
 def _number(text: str) -> int:
@@ -141,7 +141,7 @@ _BUTTONS: dict[str, tuple[type[_Named], _Press]] = {
     "follow": (Wait, _follow),
     "follow_schedule": (Schedule, _follow),
     GOT_IT: (ConversationRow, _got_it),
-    "admit": (ConversationRow, _admit),
+    admissions.ADMIT: (ConversationRow, _admit),
     "answer": (Ask, _answer),
     "allow": (Ask, _keep_allowing),
     "disallow": (Allowance, _disallow),

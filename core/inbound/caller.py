@@ -28,7 +28,8 @@ class Caller:
     person: Person
     conversations: Sequence[Conversation]  # what a command acts on
     open_thread: Callable[[], Conversation] | None = None  # set for a channel
-    channel: tuple[str, str] | None = None  # the platform and the channel, while it is in one
+    # The platform and the channel, if the caller is in one and can see all of its threads.
+    open_channel: tuple[str, str] | None = None
     message_number: int | None = None
     said: Said | None = None  # the platform's message, if there is one
     mentioned: Sequence[Mentioned] = ()
@@ -102,5 +103,5 @@ class Caller:
             self.private.append(confirmation)
 
     def _enter(self, here: Conversation) -> None:
-        self.conversations, self.open_thread, self.channel = [here], None, None
+        self.conversations, self.open_thread, self.open_channel = [here], None, None
         acted(here, self.actor)

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from core import wording
-from core.actions import conversations, members, turns
+from core.actions import admissions, conversations, turns
 from core.errors import Refused
 from core.inbound import buttons, home, messages, pieces, strangers, uploads, voices
 from core.inbound.caller import Caller, actor_for
@@ -237,7 +237,7 @@ class PlatformInbox:
         if isinstance(event, Pressed) or not event.place.direct:
             return strangers.REFUSAL
         self._mark_handled(event, tx)  # or catching up would act on it once they are let in
-        members.offer_code(self._ctx, tx, self._platform, event.sender, event.place)
+        admissions.offer_code(self._ctx, tx, self._platform, event.sender, event.place)
         return None
 
     def _refuse(self, event: Incoming, why: str, tx: Transaction) -> str | None:
@@ -259,7 +259,8 @@ class PlatformInbox:
         locked = [lock(self._ctx, tx, c) for c in reached]
         caller = Caller(self._ctx, tx, person, locked, open_thread, typed_command=True)
         caller.mentioned = event.mentioned
-        caller.channel = self._platform, event.place.channel
+        if not event.may_hide_threads:
+            caller.open_channel = self._platform, event.place.channel
         limits.require_size(self._ctx, _typed(event))
         messages.command(caller, event.text)
         return "\n\n".join(caller.private) or None

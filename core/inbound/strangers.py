@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from core import wording
-from core.actions import direct_chats, members
+from core.actions import admissions, direct_chats
 from core.inbound import voices
 from core.model import people
 from core.model.context import Context
@@ -30,22 +30,23 @@ def asks_to_be_let_in(ctx: Context, platform: str, said: Said, tx: Transaction) 
     return not tx.handled_events.has(_told(person_id)) and _free_slot(ctx, tx) is not None
 
 
-async def find_operator(ctx: Context, platform: str) -> tuple[str, str] | None:
-    """An operator on this platform, and the id of their direct chat."""
+async def find_operator(ctx: Context, platform: str) -> str | None:
+    """An operator on this platform who has a direct chat, which is opened if need be."""
     theirs = await ctx.db.read(partial(_operators, ctx, platform))
     for operator_id in theirs[:_MOST_OPERATORS_TRIED]:
         if ctx.bridges[platform].can_write_first:
             with suppress(DeliveryError):
-                return operator_id, await direct_chats.find_or_open(ctx, operator_id)
-        elif direct_id := await ctx.db.read(partial(direct_chats.known, operator_id)):
-            return operator_id, direct_id
+                await direct_chats.find_or_open(ctx, operator_id)
+                return operator_id
+        elif await ctx.db.read(partial(direct_chats.find, person_id=operator_id)):
+            return operator_id
     return None
 
 
 def ask_operator(
-    ctx: Context, tx: Transaction, platform: str, said: Said, operator: tuple[str, str] | None
+    ctx: Context, tx: Transaction, platform: str, said: Said, operator_id: str | None
 ) -> str:
-    """With no operator to ask in private, the button goes in the thread. Returns the answer."""
+    """Ask in the operator's direct chat, or else in the thread. Returns the stranger's answer."""
     person = people.meet(tx, platform, said.sender)
     for key in filter(None, [_told(person.id), _free_slot(ctx, tx)]):
         tx.handled_events.add(key, ctx.clock.now())
@@ -54,15 +55,13 @@ def ask_operator(
     who = (
         f"{wording.escape(wording.shorten(person.name, 80))} ({wording.code(person.id)}{outsider})"
     )
-    direct = lock(ctx, tx, operator[1]) if operator else None
-    # A direct chat that refuses posts would keep the request from everybody.
-    asked_in = direct if direct and not direct.row.closed else here
-    asked_in.notice(
+    direct = direct_chats.lock(ctx, tx, operator_id) if operator_id else None
+    (direct or here).notice(
         f"{who} has mentioned me in a channel, and is not let in. An operator can let them in as "
         "a member, who can ask for things but cannot run or approve commands.",
-        ping=[operator[0]] if operator else _operators(ctx, platform, tx)[:1],
+        ping=[operator_id] if operator_id else _operators(ctx, platform, tx)[:1],
         reason=PingReason.GOOD_NEWS,  # nobody need be woken for it
-        buttons=[members.admit_button(here, person.id)],
+        buttons=[admissions.admit_button(here, person.id)],
     )
     return (
         "You are not let in yet, so I cannot act on that. I have asked an operator to let you in."

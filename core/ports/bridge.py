@@ -119,6 +119,7 @@ class Commanded:
     whole_channel: bool = False
     sent_at: float | None = None  # as in `Said`
     mentioned: tuple[Mentioned, ...] = ()
+    may_hide_threads: bool = False  # the channel can have threads that the sender cannot see
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ import re
 
 import psycopg
 
-from core.actions import members
+from core.actions import admissions
 from core.api.operations import owner
 from core.outbox import records
 from core.ports.bridge import Place, Said
@@ -100,7 +100,7 @@ async def test_pairing_on_one_node_lets_the_person_in_on_all(world, join):
     direct = Place("eve", "eve", direct=True)
     await world.say("hello", who=EVE, place=direct)
     code = re.search(r"pair (\w+)", world.last.text)[1]
-    await other.ctx.db.write(lambda tx: members.pair(other.ctx, tx, owner(tx), code, "member"))
+    await other.ctx.db.write(lambda tx: admissions.pair(other.ctx, tx, owner(tx), code, "member"))
     await world.expect("You are in")
     await world.say("hello", who=EVE, place=direct)
     await world.expect("Hello.")

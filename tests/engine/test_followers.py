@@ -104,6 +104,19 @@ async def test_from_a_channel_one_follows_a_wait_in_any_thread(world):
     assert [wait.followers for wait in await world.rows(Wait)] == [None, None]
 
 
+async def test_where_threads_can_be_private_a_channel_reaches_only_ones_own(world):
+    await world.start(check_in(60, "the layoffs"), waiting("On."), check_in(90), waiting("On."))
+    await world.say("plan them")
+    await world.say("build it", place=OTHER_THREAD)
+    await world.say("/checkin list", BEN, place=OTHER_THREAD)
+    for words in ("follow", "take", "follow layoffs", "ping me too"):
+        assert "layoffs" not in (await world.slash(words, BEN, may_hide_threads=True) or "")
+    assert {wait.waiting_on: wait.followers for wait in await world.rows(Wait)} == {
+        "the layoffs": None,
+        "the build": ["chat:ben", "chat:ada"],
+    }
+
+
 async def test_the_agent_can_do_it_for_whoever_is_talking_but_not_in_a_look(world):
     follow, unfollow = (Use("set_pings", {"action": verb}) for verb in ("follow", "unfollow"))
     await world.start(check_in(60), waiting("On."), follow, "I will.", unfollow, done("Green."))

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from core.actions import members
+from core.actions import admissions
 from core.api.operations import owner
 from core.errors import NotFound
 from core.ports.bridge import MAX_FILE_BYTES, Place, Reach, RetryAfter, Said, Sender, Upload
@@ -64,12 +64,12 @@ async def test_strangers_direct_message_gets_one_code_that_admits_them(world):
     [offer] = world.posts()
     code = re.search(r"checkback pair (\w+)", offer.text)[1]
     typed = f" {code[:4].lower()}-{code[4:]} "
-    await world.ctx.db.write(lambda tx: members.pair(world.ctx, tx, owner(tx), typed, "member"))
+    await world.ctx.db.write(lambda tx: admissions.pair(world.ctx, tx, owner(tx), typed, "member"))
     await world.say("hello!", EVE, DIRECT)
     assert (world.last.text, len(world.agent.runs)) == ("Hello, Eve.", 1)
     with pytest.raises(NotFound):
         await world.ctx.db.write(
-            lambda tx: members.pair(world.ctx, tx, owner(tx), code, "operator")
+            lambda tx: admissions.pair(world.ctx, tx, owner(tx), code, "operator")
         )
 
 
@@ -81,7 +81,9 @@ async def test_pairing_codes_expire_and_a_flood_gets_silence(world):
     code = re.search(r"checkback pair (\w+)", world.last.text)[1]
     await world.skip(3600)
     with pytest.raises(NotFound):
-        await world.ctx.db.write(lambda tx: members.pair(world.ctx, tx, owner(tx), code, "member"))
+        await world.ctx.db.write(
+            lambda tx: admissions.pair(world.ctx, tx, owner(tx), code, "member")
+        )
 
 
 async def test_history_is_stored_apart_for_each_thread_with_the_bots_own_posts(world):

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from core.ports.bridge import BadRequest, Place, Reach, Sender
+from core.ports.bridge import BadRequest, Closed, Gone, Place, Reach, Sender
 from tests.support.cast import Use, check_in, done, waiting
 from tests.support.world import ADA, BEN, EVE, THREAD
 
@@ -100,6 +100,19 @@ async def test_with_no_direct_chat_the_button_is_in_the_thread_and_a_flood_gets_
     answers = [await world.say("hi", Sender(f"s{n}", "S")) for n in range(21)]
     assert (answers.count(None), len(world.posts("not let in", THREAD))) == (1, 20)
     assert set(world.pings) == {"ada"}
+
+
+@pytest.mark.parametrize("refusal", [Closed, Gone])
+async def test_a_request_that_the_operators_direct_chat_refuses_goes_to_the_thread(world, refusal):
+    world.chat.failing["ada"] = refusal("that person takes no direct messages from the bot")
+    await world.start()
+    await world.say("hello", EVE)
+    await world.say("hello", Sender("dan", "Dan"))
+    assert [request.pinged for request in world.posts("not let in", THREAD)] == [["ada"]] * 2
+    world.chat.failing.clear()
+    await world.live_through(60)
+    assert len(world.posts("not let in")) == 2
+    assert "Dan is in" in await world.press("Let in")
 
 
 async def test_where_a_bot_cannot_write_first_only_a_chat_that_exists_gets_the_button(world):

@@ -216,11 +216,13 @@ class World:
     async def say(self, text, who=ADA, place=THREAD, reach=Reach.ADDRESSED, **more):
         return await self.receive(Said(self._key(), place, who, text, reach, **more))
 
-    async def slash(self, text, who=ADA, place=None):
+    async def slash(self, text, who=ADA, place=None, **more):
         """With no place it comes from the channel, as Slack's commands do."""
         key = self._key()
         where = place or Place(f"new-{key}", THREAD.channel)
-        return await self.receive(Commanded(key, where, who, text, whole_channel=place is None))
+        return await self.receive(
+            Commanded(key, where, who, text, whole_channel=place is None, **more)
+        )
 
     async def press(self, label, who=ADA, action=None):
         """Press the latest such button, or one whose action was noted earlier."""

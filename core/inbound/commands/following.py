@@ -68,10 +68,10 @@ def _changes_something(
 
 
 def _find(caller: Caller, asked: Following) -> _Found:
-    """The work that the words name. From a channel, other people's threads are searched too."""
+    """The work that the words name, in every thread that the caller is known to see."""
     places = caller.conversations
-    if caller.channel and asked.wish != "unfollow":
-        ids = caller.tx.conversations.with_work_in(*caller.channel)
+    if caller.open_channel and asked.wish != "unfollow":
+        ids = caller.tx.conversations.with_work_in(*caller.open_channel)
         places = [lock(caller.ctx, caller.tx, key) for key in ids]
     found = [(here, following.find(here, caller.actor, asked.subject)) for here in places]
     if caller.in_channel and asked.wish == "unfollow":

@@ -69,6 +69,7 @@ async def test_a_request_in_a_channel_opens_one_thread_however_often_it_is_tried
     await chat.slash(chat.general, ada, "run make *")
     command = await bot.inbox.event()
     assert (command.whole_channel, command.place.channel) == (True, chat.general.channel)
+    assert command.may_hide_threads
     since = await lose_the_reply(chat, bot, command.place, "7")
     clock.advance(pause)
     chat.faults.extend([None, Fault.RATE_LIMIT] if not pause else [Fault.RATE_LIMIT])
