@@ -7,12 +7,12 @@ from core.model.context import Context
 from core.model.conversation import Conversation
 from core.model.pings import PingReason
 from core.parsing.durations import say_duration
+from core.ports.remotes import TELL_AFTER
 from core.waits import lifecycle as waits
 from storage.states import JobStatus
 from storage.tables import Job
 from storage.transaction import Transaction
 
-TELL_AFTER = 120.0  # longer than a restart or a reboot takes
 GIVE_UP_AFTER = 86400.0
 
 _FOR_OTHER_NODES = 20.0  # to try a host that this one cannot reach

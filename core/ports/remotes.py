@@ -9,6 +9,9 @@ from core.ports.jobs import JobHost
 
 T = TypeVar("T")
 
+# People are told of an outage after this many seconds, which is longer than a reboot takes.
+TELL_AFTER = 120.0
+
 
 class OutOfReach(Exception):
     """The machine did not answer. Its jobs may run on, and a request may have arrived."""

@@ -3,13 +3,14 @@
 from functools import partial
 
 from core.actions.jobs import record_exit
-from core.actions.out_of_reach import GIVE_UP_AFTER, TELL_AFTER, tell_when_due
+from core.actions.out_of_reach import GIVE_UP_AFTER, tell_when_due
 from core.jobs import lifecycle as jobs
 from core.model import asks, turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation, lock
 from core.ports.jobs import Exit
 from core.ports.probe import Reading, Verdict
+from core.ports.remotes import TELL_AFTER
 from core.runtime.timers import sleep_until
 from core.waits.watch import Watch
 from storage.queries.waits import probes_away_from

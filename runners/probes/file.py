@@ -29,7 +29,7 @@ from runners.probes.conditions import (
 from runners.probes.content import judge, judge_change, met_if, nothing_new, with_last_line
 from runners.probes.failures import Broken
 
-_MAX_BYTES = 8 << 20
+MAX_BYTES = 8 << 20
 _FOR_A_SHELL = re.compile(r"\*|(?:^|/)\$\{?[A-Za-z_]")
 
 
@@ -114,17 +114,32 @@ class FileWatch:
             if isinstance(until, StopsChanging) and not until.field:
                 reading = judge_change(until, state, memory, now)
                 if reading.verdict is Verdict.MET:
-                    return with_last_line(reading, _read(file, 0, status.st_size))
+                    return with_last_line(reading, render(read_end(file, 0, status.st_size)))
                 return reading
-            if not (isinstance(until, Contains) and until.only_new):
-                return judge(until, _read(file, 0, status.st_size), memory, now)
-            offset = _start_of_new(file, status.st_size, memory)
-            text = _read(file, offset, status.st_size)
-            reading = judge(replace(until, only_new=False), text, memory, now)
-            if text and reading.verdict is not Verdict.NOT_YET:
-                return reading
-            place = {"offset": offset, "before": _fingerprint(file, offset)}
-            return Reading(Verdict.NOT_YET, nothing_new(until), place)
+            return self._judge_text(until, file, status.st_size, memory)
+
+    def _judge_text(
+        self, until: ContentCondition, file: BinaryIO, size: int, memory: Mapping[str, Any]
+    ) -> Reading:
+        now = self.clock.now()
+        if not (isinstance(until, Contains) and until.only_new):
+            raw, searched = self.read_unsearched(file, 0, size, memory)
+            reading = judge(until, render(raw), memory, now)
+            return replace(reading, memory={**reading.memory, **searched})
+        offset = _start_of_new(file, size, memory)
+        raw, searched = self.read_unsearched(file, offset, size, memory)
+        text = render(raw)
+        reading = judge(replace(until, only_new=False), text, memory, now)
+        if text and reading.verdict is not Verdict.NOT_YET:
+            return reading
+        place = {"offset": offset, "before": _fingerprint(file, offset)}
+        return Reading(Verdict.NOT_YET, nothing_new(until), place | searched)
+
+    def read_unsearched(
+        self, file: BinaryIO, offset: int, size: int, memory: Mapping[str, Any]
+    ) -> tuple[bytes, dict[str, Any]]:
+        """The bytes to search from `offset` on, and what the next look should remember of them."""
+        return read_end(file, offset, size), {}
 
     def is_secret(self) -> bool:
         path = locate(self.name, self.workdir)
@@ -136,9 +151,9 @@ class FileWatch:
         return PathGuard(self.protected).is_secret(path)
 
 
-def _read(file: BinaryIO, offset: int, size: int) -> str:
-    file.seek(max(size - _MAX_BYTES, offset))
-    return render(file.read(_MAX_BYTES))
+def read_end(file: BinaryIO, offset: int, size: int) -> bytes:
+    file.seek(max(size - MAX_BYTES, offset))
+    return file.read(MAX_BYTES)
 
 
 def _start_of_new(file: BinaryIO, size: int, memory: Mapping[str, Any]) -> int:

@@ -18,10 +18,11 @@ from runners.probes.addresses import is_plainly_private
 from runners.probes.alternatives import unquote
 from runners.probes.command import CommandWatch
 from runners.probes.conditions import Condition, State, read_condition
-from runners.probes.failures import Broken
+from runners.probes.failures import Broken, Outage
 from runners.probes.file import FileWatch
 from runners.probes.github.api import GitHub
 from runners.probes.github.watch import GitHubWatch, read_link
+from runners.probes.outages import own_memory, ride_out
 from runners.probes.process import ProcessWatch
 from runners.probes.remote import RemoteCommandWatch, RemoteFileWatch, RemoteProcessWatch
 from runners.probes.url import UrlWatch, read_url
@@ -88,28 +89,37 @@ class Probes:
     async def look(
         self, probe: Probe, memory: Mapping[str, Any], *, operator: bool, workdir: Path
     ) -> Reading:
+        own, outage = own_memory(memory), False
         try:
-            watch = self._watch(probe, operator, workdir.absolute(), strict=False)
-            watch.describe()
-            async with asyncio.timeout(LOOK_TIMEOUT - 1):
-                reading = _with_subject(await watch.look(memory), watch.subject + _on(probe))
+            reading = await self._look(probe, own, operator, workdir.absolute())
         except Refused as refusal:
             reading = Reading(Verdict.REFUSED, str(refusal))
         except Broken as failure:
-            reading = Reading(Verdict.BROKEN, str(failure))
-        except OutOfReach as failure:
-            reading = Reading(Verdict.BROKEN, failure.about(probe.remote or ""))
-        except RequestFailed as error:
-            reading = Reading(Verdict.BROKEN, f"Looking{_on(probe)} failed: {error}.")
-        except TimeoutError:
-            reading = Reading(Verdict.BROKEN, f"Looking{_on(probe)} took too long.")
+            reading = Reading(Verdict.BROKEN, str(failure), not_before=failure.not_before)
+            outage = isinstance(failure, Outage)
         except Exception as error:
             log.exception("A %s probe failed", probe.kind)
             reading = Reading(Verdict.BROKEN, f"Looking failed with {type(error).__name__}.")
-        return reading if reading.memory else replace(reading, memory=memory)
+        reading = replace(reading, memory=reading.memory or own)
+        return ride_out(reading, memory, self._clock.now(), outage=outage)
 
     async def close(self) -> None:
         await self._web.close()
+
+    async def _look(
+        self, probe: Probe, memory: Mapping[str, Any], operator: bool, workdir: Path
+    ) -> Reading:
+        watch = self._watch(probe, operator, workdir, strict=False)
+        watch.describe()
+        try:
+            async with asyncio.timeout(LOOK_TIMEOUT - 1):
+                return _with_subject(await watch.look(memory), watch.subject + _on(probe))
+        except OutOfReach as failure:
+            raise Outage(failure.about(probe.remote or "")) from None
+        except RequestFailed as error:
+            raise Broken(f"Looking{_on(probe)} failed: {error}.") from None
+        except TimeoutError:
+            raise Outage(f"Looking{_on(probe)} took too long.") from None
 
     def _watch(self, probe: Probe, operator: bool, workdir: Path, *, strict: bool) -> Watch:
         if probe.kind != "url" and not operator:

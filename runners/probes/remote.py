@@ -13,11 +13,14 @@ from core.ports.jobs import Exit
 from core.ports.probe import Reading
 from runners.path_guard import has_secret_name
 from runners.probes.command import MAX_OUTPUT, CommandWatch
+from runners.probes.conditions import Contains
 from runners.probes.failures import Broken
-from runners.probes.file import FileWatch
+from runners.probes.file import MAX_BYTES, FileWatch, read_end
 from runners.probes.process import ProcessWatch
 from runners.ssh.connection import RequestFailed
 from runners.ssh.remote import SshRemote
+
+_OVERLAP = 4096  # These bytes are searched again, since a text may have been only half written.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +64,26 @@ class RemoteFileWatch(FileWatch):
         except RequestFailed as error:
             raise Broken(f"I can't read {self.name}: {error}.") from None
 
+    def read_unsearched(
+        self, file: BinaryIO, offset: int, size: int, memory: Mapping[str, Any]
+    ) -> tuple[bytes, dict[str, Any]]:
+        """Skip what the last look searched, if a checksum made over there shows it unchanged."""
+        until = self.until
+        if not (isinstance(until, Contains) and until.wanted and not until.regex):
+            return read_end(file, offset, size), {}  # Any other condition needs the whole text.
+        checksum_before = cast(_RemoteFile, file).checksum_before
+        # This comes before the read, so that a change in between makes the next look start over.
+        checksum = checksum_before(size)
+        if (last := memory.get("searched")) and last["checksum"] == checksum_before(last["size"]):
+            offset = max(offset, last["resume_at"])
+        offset = max(offset, size - MAX_BYTES)
+        raw = read_end(file, offset, size)
+        # The next look resumes at the start of a line, so that it cuts no word or escape in two.
+        overlap_at = max(size - offset - _OVERLAP, 0)
+        line_start = max(raw.rfind(end, 0, overlap_at) for end in (b"\n", b"\r")) + 1
+        searched = {"size": size, "checksum": checksum, "resume_at": offset + line_start}
+        return raw, {"searched": searched}
+
     def is_secret(self) -> bool:
         """Checks only the name. The other machine checks where the path leads, at each look."""
         return has_secret_name(Path(self.name))
@@ -72,6 +95,7 @@ class _RemoteFile(io.RawIOBase):
     def __init__(self, remote: SshRemote, name: str, loop: asyncio.AbstractEventLoop) -> None:
         self._remote = remote
         self._name = name
+        self._workdir = Path(remote.workdir)
         self._loop = loop
         self._offset = 0
 
@@ -80,8 +104,12 @@ class _RemoteFile(io.RawIOBase):
         return offset
 
     def read(self, count: int = -1, /) -> bytes:
-        workdir = Path(self._remote.workdir)
-        reading = self._remote.disk.read_part(self._name, workdir, self._offset, count)
+        reading = self._remote.disk.read_part(self._name, self._workdir, self._offset, count)
         content = asyncio.run_coroutine_threadsafe(reading, self._loop).result()
         self._offset += len(content)
         return content
+
+    def checksum_before(self, offset: int) -> str:
+        """A checksum of all that a look would search if the file ended at `offset`."""
+        asking = self._remote.disk.checksum_before(self._name, self._workdir, offset, MAX_BYTES)
+        return asyncio.run_coroutine_threadsafe(asking, self._loop).result()

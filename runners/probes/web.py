@@ -13,7 +13,7 @@ from yarl import URL
 
 from core.errors import NotAllowed
 from runners.probes.addresses import is_plainly_private, is_public
-from runners.probes.failures import Broken, Unanswered
+from runners.probes.failures import Broken, Outage, Unanswered
 
 MAX_BYTES = 2 << 20
 OPERATORS_ONLY = "Only operators can watch an address that is not public."
@@ -148,11 +148,11 @@ def _explained(error: Exception, url: URL) -> Exception:
         case aiohttp.ClientConnectorError(os_error=_NotPublic()):
             return NotAllowed(OPERATORS_ONLY)
         case OSError(errno=int(number)) if number in _OUR_OWN_LIMITS:  # the site may well be up
-            return Broken(f"Checkback cannot open a connection: {os.strerror(number).lower()}.")
+            return Outage(f"Checkback cannot open a connection: {os.strerror(number).lower()}.")
         case aiohttp.ClientProxyConnectionError() | aiohttp.ClientHttpProxyError():
-            return Broken(f"The proxy would not connect to {url.host}.")
+            return Outage(f"The proxy would not connect to {url.host}.")
         case aiohttp.ClientConnectorDNSError():
-            return Broken(f"The host {url.host} is unknown.")
+            return Outage(f"The host {url.host} is unknown.")
         case aiohttp.ClientConnectorCertificateError():
             reason = getattr(error.certificate_error, "verify_message", "it is not valid")
             return Broken(f"The certificate of {url.host} was refused: {reason}.")

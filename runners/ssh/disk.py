@@ -79,6 +79,11 @@ class SshDisk:
                 break
         return content
 
+    async def checksum_before(self, path: str, workdir: Path, offset: int, count: int) -> str:
+        """A checksum of the `count` bytes before `offset`, made without fetching them."""
+        part = {"offset": offset, "count": count}
+        return str(await self._ask("checksum", path=path, workdir=str(workdir), **part))
+
     async def _ask(self, name: str, /, **arguments: object) -> Any:
         try:
             async with asyncio.timeout(_ANSWER_WITHIN):

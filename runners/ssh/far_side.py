@@ -18,7 +18,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -127,16 +127,25 @@ class Requests:
         return {"status": status, "destinations": list(map(str, ends)), "outside": outside}
 
     def read(self, path: str, workdir: str, offset: int, count: int) -> str:
+        with self._opened(path, workdir) as file:
+            return base64.b64encode(os.pread(file, count, offset)).decode()
+
+    def checksum(self, path: str, workdir: str, offset: int, count: int) -> str:
+        with self._opened(path, workdir) as file:
+            return checksum_before(file, offset, count)
+
+    def matches(self, pattern: str, workdir: str, time_limit: float) -> list[str]:
+        return find_files(str(locate(pattern, Path())), str(_path(workdir)), time_limit)
+
+    @contextmanager
+    def _opened(self, path: str, workdir: str) -> Iterator[int]:
         if self.find(path, workdir) is None:
             raise PermissionError(off_limits(path))
         file = os.open(locate(path, _path(workdir)), os.O_RDONLY | os.O_NONBLOCK)
         try:
-            return base64.b64encode(os.pread(file, count, offset)).decode()
+            yield file
         finally:
             os.close(file)
-
-    def matches(self, pattern: str, workdir: str, time_limit: float) -> list[str]:
-        return find_files(str(locate(pattern, Path())), str(_path(workdir)), time_limit)
 
     def _home(self, job_id: str) -> Path:
         return folder.folder_of(self._state / "jobs", job_id)
@@ -179,8 +188,8 @@ def _vanished(home: Path) -> dict[str, Any]:
     return {"ended": [0, None, None, 0]}
 
 
-def checksum_before(file: int, offset: int) -> str:
-    start = max(offset - 4096, 0)
+def checksum_before(file: int, offset: int, count: int = 4096) -> str:
+    start = max(offset - count, 0)
     return hashlib.sha256(os.pread(file, offset - start, start)).hexdigest()
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from core.actions.out_of_reach import TELL_AFTER
 from core.api import conversations, files, messages
 from core.errors import NotFound
+from core.ports.remotes import TELL_AFTER
 from core.runtime.retention import tidy
 from storage.backup import back_up, restore
 from storage.tables import ConversationRow, UploadRow, Wait

@@ -209,3 +209,25 @@ async def test_unchanged_answers_do_not_slow_a_watch_with_a_token(github, watch,
     assert (await look()).not_before < clock.now() + 2
     clock.advance(2)
     assert (await look()).not_before is None
+
+
+async def test_a_short_outage_breaks_only_a_watch_that_never_worked(github, watch, clock):
+    async def verdict_after(seconds, status):
+        clock.jump(seconds)
+        github.interruptions = [web.Response(status=status)] if status else []
+        return (await look()).verdict
+
+    look = watch("url", RUN_LINK)
+    steps = [
+        (0, 502, "broken"),
+        (0, None, "not_yet"),
+        (60, 502, "not_yet"),
+        (119, 503, "not_yet"),
+        (0, None, "not_yet"),
+        (60, 502, "not_yet"),  # A recovery starts the count again.
+        (120, 502, "broken"),
+        (0, None, "not_yet"),
+        (0, 401, "broken"),  # This will not pass by itself.
+        (0, 502, "broken"),  # An outage must not look like a recovery.
+    ]
+    assert [await verdict_after(*step[:2]) for step in steps] == [step[2] for step in steps]

@@ -10,18 +10,18 @@ import psutil
 import pytest
 
 from checkback.cli.doctor import try_host
-from core.actions.out_of_reach import GIVE_UP_AFTER, TELL_AFTER
+from core.actions.out_of_reach import GIVE_UP_AFTER
 from core.clock import Clock
 from core.errors import Refused
 from core.ports.probe import Probe, Verdict
-from core.ports.remotes import OutOfReach
+from core.ports.remotes import TELL_AFTER, OutOfReach
 from runners.jobs import folder
 from runners.probes.prober import Probes
 from runners.ssh.remote import SshRemote
 from storage.tables import Job, Message
 from tests.cli.terminal import Terminal
 from tests.support.cast import Use, done
-from tests.support.clock import START
+from tests.support.clock import START, FakeClock
 from tests.support.sshd import Link
 from tests.support.waiting import until
 from tests.support.world import BEN
@@ -327,3 +327,36 @@ async def test_run_on_shows_the_output_attaches_files_and_sends_no_secret(link, 
     ran = await terminal.run("run", "--on", "gpu", "--attach", "*.txt", "--", script)
     assert (ran.code, ran.out.splitlines()) == (7, [str(link.work), "[0]"])
     assert "1 file from" in ran.err
+
+
+async def test_a_text_watch_fetches_what_is_new_and_rides_out_a_cut(link, remote, monkeypatch):
+    clock, fetched, read_part = FakeClock(), [], remote.disk.read_part
+    probes = Probes(clock, {}, remotes={"gpu": remote})
+
+    async def counted(*arguments):
+        fetched.append(len(content := await read_part(*arguments)))
+        return content
+
+    async def look(until, after=None):
+        fetched.clear()
+        probe, memory = Probe("file", "a.log", until, "gpu"), after.memory if after else {}
+        return await probes.look(probe, memory, operator=True, workdir=link.work)
+
+    monkeypatch.setattr(remote.disk, "read_part", counted)
+    log, lines = link.work / "a.log", "already training\n" * 20_000
+    for condition in ("says ready", "says ready from now on"):
+        log.write_text("")
+        reading = await look(condition)
+        for ending in ("", "rea"):
+            log.write_text(lines + ending)
+            reading = await look(condition, reading)
+        assert (reading.verdict, sum(fetched) < 5000) == (Verdict.NOT_YET, True)
+        for text in (lines + "ready", lines.replace("already", "  ready", 1) + "rea"):
+            log.write_text(text)  # The word is finished, or the file is rewritten far from its end.
+            assert (await look(condition, reading)).verdict == Verdict.MET
+
+    link.cut()
+    reading = await look(condition, reading)
+    assert (reading.verdict, reading.summary[:19]) == (Verdict.NOT_YET, "gpu is out of reach")
+    clock.jump(TELL_AFTER)
+    assert (await look(condition, reading)).verdict == Verdict.BROKEN

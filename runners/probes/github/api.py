@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from yarl import URL
 
 from core.clock import Clock
-from runners.probes.failures import Broken
+from runners.probes.failures import Broken, Outage
 from runners.probes.github.quota import Quota
 from runners.probes.web import Web
 
@@ -163,7 +163,7 @@ class GitHub:
         if status == 401:
             return Broken("GitHub refused the token in GITHUB_TOKEN.")
         if status not in (403, 404):
-            return Broken(f"GitHub answers {status}.")
+            return (Outage if status >= 500 else Broken)(f"GitHub answers {status}.")
         if self._token:
             return Hidden(f"GitHub answers {status}: the link is wrong, or the token lacks access.")
         return Hidden(f"GitHub answers {status}. A private repository needs {self._needs}.")

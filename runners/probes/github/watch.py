@@ -88,8 +88,9 @@ class GitHubWatch:
         except RateLimited:
             summary = "GitHub's rate limit is reached, so I am waiting for it to lift."
             return Reading(Verdict.NOT_YET, summary, not_before=self.github.quota.next_look)
-        except Broken as failure:  # refusals spend the quota too
-            return Reading(Verdict.BROKEN, str(failure), not_before=self.github.quota.next_look)
+        except Broken as failure:
+            failure.not_before = self.github.quota.next_look  # Refusals spend the quota too.
+            raise
         if reading.verdict is not Verdict.NOT_YET:
             # If it had ended before the first look, the time since its start is not its duration.
             return reading if "state" in memory else replace(reading, series=None)
