@@ -3,36 +3,11 @@
 import asyncio
 
 import pytest
-from aiohttp import web
-from aiohttp.test_utils import TestServer
 
 from core.api import waits
 from core.waits.watch import Watch
 from storage.tables import ConversationRow, Wait
 from tests.support.waiting import until
-
-
-class Site:
-    """Whatever is under /slow hangs until `answers` is set."""
-
-    def __init__(self):
-        self.status, self.asked, self.answers = 503, [], asyncio.Event()
-
-    async def answer(self, request):
-        self.asked.append(request.path)
-        if request.path.startswith("/slow"):
-            await self.answers.wait()
-        return web.Response(status=self.status)
-
-
-@pytest.fixture
-async def site():
-    site, app = Site(), web.Application()
-    app.router.add_get("/{path:.*}", site.answer)
-    async with TestServer(app, host="127.0.0.1") as server:
-        site.url = str(server.make_url("/"))
-        yield site
-        site.answers.set()
 
 
 def looked(world):

@@ -3,8 +3,6 @@
 import time
 
 import pytest
-from aiohttp import web
-from aiohttp.test_utils import TestServer
 
 from core.parsing.watches import read_watch
 from runners.probes.access import WatchAccess
@@ -14,24 +12,6 @@ from tests.support.cast import Use, done, waiting
 from tests.support.github import RUN_LINK, FakeGitHub, task
 from tests.support.waiting import until
 from tests.support.world import BEN
-
-
-class Site:
-    def __init__(self):
-        self.status, self.body, self.hits = 503, "{}", 0
-
-    async def answer(self, request):
-        self.hits += 1
-        return web.Response(status=self.status, text=self.body)
-
-
-@pytest.fixture
-async def site():
-    site, app = Site(), web.Application()
-    app.router.add_get("/health", site.answer)
-    async with TestServer(app, host="127.0.0.1") as server:
-        site.url = str(server.make_url("/health"))
-        yield site
 
 
 async def next_probe_in(world):
@@ -58,7 +38,7 @@ async def test_watch_is_silent_and_free_until_the_url_comes_up(world, site):
     await world.say(f"tell me when {site.url} is up")
     await probe_again(world, 3)
     await world.crash()
-    assert (site.hits, len(world.posts()), world.pings) == (4, 1, [])
+    assert (len(site.asked), len(world.posts()), world.pings) == (4, 1, [])
     site.status = 200
     await probe_again(world)
     assert (world.last.pinged, await world.open_check_ins()) == (["ada"], [])
@@ -181,7 +161,7 @@ async def test_stop_checking_ends_the_probes_and_done_does_not(world, site):
     assert len(await world.open_check_ins()) == 1
     await world.say("stop checking")
     await world.skip(60)
-    assert (site.hits, await world.open_check_ins()) == (1, [])
+    assert (len(site.asked), await world.open_check_ins()) == (1, [])
 
 
 @pytest.mark.parametrize("target", ["{url}", "file /etc/hostname", "pid 1", "command `true`"])
@@ -189,7 +169,7 @@ async def test_member_cannot_watch_what_is_private(world, site, target):
     await world.start()
     await world.say(f"/checkin watch {target.format(url=site.url)}", BEN)
     assert "operator" in world.last.text
-    assert (site.hits, await world.open_check_ins()) == (0, [])
+    assert (len(site.asked), await world.open_check_ins()) == (0, [])
 
 
 async def test_models_command_probe_is_approved_like_a_job(world):
