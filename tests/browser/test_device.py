@@ -10,6 +10,7 @@ from playwright.async_api import expect
 from core.ports.bridge import MAX_FILE_BYTES
 from tests.browser.visiting import PIXEL, in_the_browsers_loop, on_a_phone
 from tests.support.chat import serve
+from tests.support.ports import own_port
 from tests.support.service import serving
 from tests.support.waiting import until
 
@@ -76,8 +77,8 @@ async def test_a_recording_is_transcribed_and_sent_and_outlasts_a_failure(start,
 
 async def test_the_installed_app_shows_a_push_and_keeps_a_link_while_cut_off(device, tmp_path):
     visit = await device(service_workers="allow", permissions=["notifications"])
-    page = visit.page
-    async with serving(tmp_path) as api:
+    page, port = visit.page, own_port()
+    async with serving(tmp_path, CHECKBACK_PORT=port) as api:
         await visit.sign_in(api)
         tools = await page.context.new_cdp_session(page)
         manifest = await tools.send("Page.getAppManifest")
@@ -111,5 +112,5 @@ async def test_the_installed_app_shows_a_push_and_keeps_a_link_while_cut_off(dev
     await visit.sees("Checkback cannot be reached")
     async with page.expect_navigation():
         await visit.press("Try again")
-    async with serving(tmp_path, CHECKBACK_PORT=api.url.rpartition(":")[2]):
+    async with serving(tmp_path, CHECKBACK_PORT=port):
         await visit.sees("Welcome to Checkback")

@@ -11,6 +11,7 @@ from core.ports.bridge import MAX_FILE_BYTES
 from tests.browser.visiting import in_the_browsers_loop
 from tests.support.model import Reply
 from tests.support.nginx import NAME
+from tests.support.ports import own_port
 from tests.support.service import TOKEN, serving
 from tests.support.waiting import until
 
@@ -24,8 +25,9 @@ async def test_a_device_signs_in_streams_uploads_20_mb_and_outlasts_a_restart(
     page = visit.page
     largest = tmp_path / "core.dump"
     largest.write_bytes(random.Random(1).randbytes(MAX_FILE_BYTES))
+    settings = {"CHECKBACK_PUBLIC_URL": nginx.url, "CHECKBACK_PORT": own_port()}
 
-    async with serving(tmp_path, model, CHECKBACK_PUBLIC_URL=nginx.url) as api:
+    async with serving(tmp_path, model, **settings) as api:
         await nginx.pass_to(api.url)
         await visit.sign_in(api)
         assert page.url == f"{nginx.url}/"
@@ -47,13 +49,12 @@ async def test_a_device_signs_in_streams_uploads_20_mb_and_outlasts_a_restart(
 
         link = (await api.post("/api/links"))["url"]
         await until(lambda: page.evaluate("navigator.serviceWorker.controller !== null"))
-        again = {"CHECKBACK_PUBLIC_URL": nginx.url, "CHECKBACK_PORT": api.url.rpartition(":")[2]}
 
     # Now nginx answers in the service's place, with 502 Bad Gateway.
     await visit.say("still there?")
     await visit.sees("Waiting to send")
     model.queue("Back again.")
-    async with serving(tmp_path, model, **again) as api:
+    async with serving(tmp_path, model, **settings) as api:
         await expect(visit.message("Back again.")).to_be_visible()
         said = (await api.get(f"{chat}/messages"))["messages"]
         assert [m["text"] for m in said].count("still there?") == 1
@@ -62,7 +63,7 @@ async def test_a_device_signs_in_streams_uploads_20_mb_and_outlasts_a_restart(
     await page.goto("about:blank")
     await page.goto(link)
     await visit.sees("Checkback cannot be reached")
-    async with serving(tmp_path, model, **again):
+    async with serving(tmp_path, model, **settings):
         await expect(page.get_by_role("heading", name="Home")).to_be_visible()
 
 

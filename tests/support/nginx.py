@@ -2,10 +2,10 @@
 
 import asyncio
 import re
-import socket
 import subprocess
 from pathlib import Path
 
+from tests.support.ports import own_port
 from tests.support.programs import missing
 from tests.support.waiting import until
 
@@ -25,8 +25,7 @@ class Nginx:
             missing("nginx is not installed")
         self.folder = folder
         self.certificate = folder / "fullchain.pem"
-        self._reserved = socket.create_server(("127.0.0.1", 0))
-        self.port = self._reserved.getsockname()[1]
+        self.port = own_port()
         self.url = f"https://{NAME}:{self.port}"
         self._process = None
 
@@ -38,7 +37,6 @@ class Nginx:
         return self
 
     async def __aexit__(self, *_):
-        self._reserved.close()
         if self._process and self._process.returncode is None:
             self._process.kill()
             await self._process.wait()
@@ -59,7 +57,6 @@ class Nginx:
             "daemon off;\nmaster_process off;\npid nginx.pid;\nevents {}\n"
             f"http {{\naccess_log access.log;\n{buffers}{server}}}\n"
         )
-        self._reserved.close()
         self._process = await asyncio.create_subprocess_exec(
             NGINX, "-p", self.folder, "-c", "nginx.conf", "-e", "error.log"
         )

@@ -3,7 +3,6 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -12,6 +11,7 @@ import psycopg
 
 from storage.engines import open_engine
 from storage.schema import migrate
+from tests.support.ports import own_port
 
 _TEMPLATE = "migrated"
 _SETTINGS = "-c unix_socket_directories= -h 127.0.0.1"
@@ -32,8 +32,7 @@ class Postgres:
         self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
         self._folder = tempfile.mkdtemp(prefix="checkback-postgres-")
         self._names = (f"test_{number}" for number in itertools.count())
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self._port = free.getsockname()[1]
+        self._port = own_port()
 
     def __enter__(self):
         if self._user:

@@ -15,7 +15,6 @@
 import asyncio
 import os
 import signal
-import socket
 import sys
 from contextlib import asynccontextmanager, chdir, suppress
 from pathlib import Path
@@ -26,6 +25,7 @@ import aiohttp
 from checkback.service import running
 from checkback.wiring import configure
 from core.clock import Clock
+from tests.support.ports import own_port
 from tests.support.waiting import until
 
 TOKEN = "token-of-the-service-under-test"
@@ -110,8 +110,7 @@ async def serving(folder, model=None, clock=None, **settings):
 
 class ServeProcess:
     def __init__(self, folder, model=None, **settings):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+        port = own_port()
         self.url = f"http://127.0.0.1:{port}"
         self.env = environment(folder, model, **{"CHECKBACK_PORT": port, **settings})
         self.work = folder / "work"

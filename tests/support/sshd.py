@@ -3,13 +3,13 @@
 import asyncio
 import getpass
 import os
-import socket
 import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from runners.ssh.remote import SshHost
+from tests.support.ports import own_port
 
 SSHD = Path("/usr/sbin/sshd")
 
@@ -26,8 +26,7 @@ class Sshd:
         for name in ("host", "user", "stranger"):
             keygen = ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", self.folder / name]
             subprocess.run(keygen, check=True)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = own_port()
         settings = self.folder / "sshd_config"
         settings.write_text(
             f"ListenAddress 127.0.0.1:{self.port}\nHostKey {self.folder}/host\nPidFile none\n"

@@ -13,6 +13,7 @@ from starlette.responses import Response
 from core.clock import Clock
 from core.ports.mcp import McpServer, ServerDown
 from runners.mcp_client.clients import McpClientPool
+from tests.support.ports import own_port
 from tests.support.waiting import until
 
 TOKEN = "token-of-the-tracker"
@@ -20,7 +21,7 @@ HERE = Path()
 
 
 @asynccontextmanager
-async def serving(transport, port=0):
+async def serving(transport, port):
     tracker = MCPServer("tracker", log_level="CRITICAL")
 
     @tracker.tool()
@@ -41,7 +42,7 @@ async def serving(transport, port=0):
         running = asyncio.create_task(server.serve([listener]))
         await until(lambda: server.started)
         try:
-            yield listener.getsockname()[1]
+            yield
         finally:
             server.should_exit = True
             await running
@@ -61,7 +62,8 @@ def entry(transport, port, variable="TRACKER_TOKEN"):
 
 @pytest.mark.parametrize("transport", ["http", "sse"])
 async def test_a_server_is_signed_in_to_and_found_again_after_its_restart(pool, transport):
-    async with serving(transport) as port:
+    port = own_port()
+    async with serving(transport, port):
         server = entry(transport, port)
         assert [tool.name for tool in await pool.tools(server, HERE, 60)] == ["ticket"]
         assert (await pool.call(server, HERE, "ticket", {"number": "x"})).failed
