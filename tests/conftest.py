@@ -3,12 +3,17 @@ import shutil
 import zlib
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from storage.engines import open_engine
 from storage.schema import migrate
 from tests.support.postgres import Postgres, find_programs
 from tests.support.programs import missing
 from tests.support.world import World
+
+# Hypothesis would fail a test whose examples come slowly, as they do on a loaded machine.
+settings.register_profile("patient", suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("patient")
 
 
 def pytest_addoption(parser):

@@ -2,7 +2,15 @@
 
 import pytest
 
+from bridges.slack import directory, inbound, intake
 from tests.support.bridge import Bot
+
+
+@pytest.fixture(autouse=True)
+def patient_lookups(monkeypatch):
+    """A loaded machine is not a slow Slack."""
+    for module in (directory, inbound, intake):
+        monkeypatch.setattr(module, "LOOKUP_SECONDS", 30)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 from playwright.async_api import expect
 
 from tests.browser.visiting import fill_with_notes, in_the_browsers_loop
+from tests.support.waiting import until
 
 pytestmark = in_the_browsers_loop
 
@@ -20,7 +21,11 @@ async def test_a_ping_shows_until_it_is_read_and_an_old_message_is_found(start):
     await toast.get_by_role("link").press("Enter")
     await expect(page).to_have_title("Plants · Checkback")
     await expect(page.locator(".badge")).to_have_count(0)
-    assert await api.get("/api/unread") == {"conversations": []}
+
+    async def is_marked_as_read():
+        return await api.get("/api/unread") == {"conversations": []}
+
+    await until(is_marked_as_read)
 
     await page.get_by_role("link", name="History").click()
     await page.get_by_role("searchbox").fill("l'ETE")

@@ -6,6 +6,7 @@ from playwright.async_api import expect
 
 from tests.browser.visiting import PIXEL, in_the_browsers_loop, on_a_phone, on_both_sizes
 from tests.support.model import Reply, call
+from tests.support.waiting import until
 
 pytestmark = in_the_browsers_loop
 
@@ -169,6 +170,7 @@ async def test_a_new_chat_takes_an_agent_and_a_model_and_its_roster_can_change(s
     visit = await start(model, agents=["builder", "reviewer"])
     model.queue(Reply("Building.", hold=asyncio.Event()), "Looks fine.")
     await visit.api.post(f"{await visit.api.new_chat()}/messages", text="build")
+    await until(lambda: model.prompts)
     await visit.page.get_by_role("link", name="New chat").click()
     await expect(visit.page.get_by_role("radio", name="busy builder")).to_be_checked()
     await visit.page.get_by_role("radio", name="idle reviewer").check()

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import sys
 import time
+from unittest import mock
 
 from checkback.cli import main
 
@@ -17,14 +18,16 @@ _FORKS.set_forkserver_preload(
 )
 
 
-def fork(words, cwd, env, streams):
+def fork(words, cwd, env, streams, patches):
     """`streams` are the connections that become its stdin, stdout and stderr."""
-    process = _FORKS.Process(target=_become_checkback, args=(words, cwd, env, streams))
+    process = _FORKS.Process(target=_become_checkback, args=(words, cwd, env, streams, patches))
     process.start()
     return process
 
 
-def _become_checkback(words, cwd, env, streams):
+def _become_checkback(words, cwd, env, streams, patches):
+    for name, value in patches.items():
+        mock.patch(name, value).start()
     os.setsid()
     os.chdir(cwd)
     os.environ.clear()

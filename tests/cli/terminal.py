@@ -17,7 +17,7 @@ WAITS_FOR_GO = "while [ ! -e go ]; do sleep 0.05; done"
 
 
 class Command:
-    def __init__(self, words, cwd, env, installed):
+    def __init__(self, words, cwd, env, installed, patches):
         """With `installed` it is the script itself, started from nothing."""
         (stdin, self._keys), (out, stdout), (err, stderr) = (Pipe(duplex=False) for _ in range(3))
         with stdin, stdout, stderr:
@@ -26,7 +26,7 @@ class Command:
                 process = subprocess.Popen([CHECKBACK, *words], cwd=cwd, env=env, **streams)
                 self._poll = process.poll
             else:
-                process = fork(words, cwd, env, [stdin, stdout, stderr])
+                process = fork(words, cwd, env, [stdin, stdout, stderr], patches)
                 self._poll = lambda: process.exitcode
         self._pid = process.pid
         self.out = self.err = ""
@@ -75,11 +75,13 @@ class Terminal:
         del self.env["CHECKBACK_API_TOKEN"], self.env["CHECKBACK_WORKDIR"]
         self.folder = folder / "work"
         self.home = folder / "home"
+        self.patches = {}  # by their dotted names, constants to replace in each forked command
         self._started = []
 
     def start(self, *words, cwd=None, installed=False, **env):
-        self._started.append(Command(words, cwd or self.folder, self.env | env, installed))
-        return self._started[-1]
+        command = Command(words, cwd or self.folder, self.env | env, installed, self.patches)
+        self._started.append(command)
+        return command
 
     async def run(self, *words, typing="", **options):
         command = self.start(*words, **options)

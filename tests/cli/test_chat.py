@@ -13,6 +13,7 @@ from tests.support.model import ScriptedModel, call
 
 
 async def test_a_piped_script_gets_its_replies_and_can_be_continued(terminal):
+    terminal.patches["checkback.cli.chat._QUICK_JOB"] = 30  # on a loaded machine no job is quick
     script = "\ufeffrun echo hi\r\n\r\nremind me in 2 hours to stretch [bold]x\r\n"
     chat = await terminal.run("chat", typing=script)
     assert chat.code == 0

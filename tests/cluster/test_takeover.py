@@ -108,7 +108,7 @@ async def test_frozen_or_killed_node_is_taken_over_and_does_no_harm_on_waking(cl
     assert seen == ask(cluster.url, "SELECT seq FROM event ORDER BY seq LIMIT %s", len(seen))
 
     await cluster.begin_turn("SIGKILL")
-    await chat.connected()
+    await until(lambda: not chat.pending)  # the poll that confirms the message is a long one
     polls = len(chat.calls["getUpdates"])
     thinking.set()
     first.process.send_signal(signal.SIGCONT)
@@ -118,7 +118,8 @@ async def test_frozen_or_killed_node_is_taken_over_and_does_no_harm_on_waking(cl
 
     await second.kill()
     await cluster.expect_takeover("SIGKILL")
-    await until(lambda: not chat.shown(containing="first try"))  # it may be shown as progress
+    await until(lambda: not chat.shown(containing="Working…"))  # progress, which quotes each try
+    assert not chat.shown(containing="first try")
     for words in ("second try", "ask about"):
         assert len(chat.shown(containing=words)) == 2
 

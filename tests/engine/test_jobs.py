@@ -1,8 +1,7 @@
 """Jobs as real processes, from the request to the report."""
 
 import asyncio
-import os
-import signal
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -117,7 +116,8 @@ async def test_job_whose_supervisor_vanished_is_reported_as_lost(world, gate):
     shell = psutil.Process(await shell_of(world))
     await world.go_down()
     for process in (shell.parent(), shell):
-        os.kill(process.pid, signal.SIGKILL)
+        with suppress(psutil.NoSuchProcess):  # on Linux the shell dies with its supervisor
+            process.kill()
     await world.come_back()
     assert (await world.expect("lost")).pinged == ["ada"]
 

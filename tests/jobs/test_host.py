@@ -219,7 +219,9 @@ async def test_stop_after_the_exit_ends_leftovers_that_let_go_of_the_output(host
 
 
 async def test_a_filter_that_ends_with_the_shell_is_no_leftover(host, launch):
-    await launch("exec > >(sort); echo b; echo a")
+    # It is loaded before the shell ends, since a busy machine may take long to start a program.
+    collect = "touch open; read one; read two; read; echo $two; echo $one"
+    await launch(f"exec > >({collect}); {GATE}; echo b; echo a")
     assert (await host.wait("j")).left_running == 0
     assert await text(host) == "a\nb"
 

@@ -121,7 +121,7 @@ class Bench:
 
     def processes(self):
         """Those still alive in the working folder."""
-        everyone = psutil.process_iter(["cwd"])
+        everyone = psutil.process_iter(["cwd", "name"])
         return [process for process in everyone if process.info["cwd"] == str(self.workdir)]
 
     async def _call(self, arguments):

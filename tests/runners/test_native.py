@@ -257,7 +257,9 @@ async def test_a_cli_that_dies_fails_the_turn_for_a_retry(bench):
     bench.model.queue(Reply("Well", hold=asyncio.Event()))
     turn = bench.begin()
     await until(lambda: bench.model.prompts)
-    [cli] = [p for p in bench.processes() if p.name() == bench.backend.removesuffix("-native")]
+    # Its children come and go, and each bears its name for a moment.
+    named = [p for p in bench.processes() if f"{p.info['name']}-native" == bench.backend]
+    cli = min(named, key=lambda process: process.create_time())
     assert CHAT_TOKEN not in cli.environ().values()
     cli.kill()
     with pytest.raises(RunnerError, match="stopped unexpectedly") as failure:

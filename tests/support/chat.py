@@ -121,8 +121,13 @@ class ChatService(ABC):
 
     async def expect(self, room=None, containing="", within=30):
         """The first of `shown`, once there is one."""
+
+        def found():
+            # A slow turn's progress message quotes the reply before that is posted.
+            return [post for post in self.shown(room, containing) if "Working…" not in post.text]
+
         try:
-            return (await until(lambda: self.shown(room, containing), within))[0]
+            return (await until(found, within))[0]
         except TimeoutError:
             seen = [post.text[:100] for post in self.posts]
             raise AssertionError(f"no {containing!r} in {seen}; {self.violations}") from None

@@ -2,16 +2,13 @@
 
 import pytest
 
-from bridges.slack import directory, inbound, intake
 from tests.support.bridge import Bot
 from tests.support.clock import FakeClock
 from tests.support.slack import StandIn
 
 
 @pytest.fixture
-async def chat(monkeypatch):
-    for module in (directory, inbound, intake):
-        monkeypatch.setattr(module, "LOOKUP_SECONDS", 30)  # a loaded machine is not a slow Slack
+async def chat():
     async with StandIn() as chat:
         chat.retries = False  # Slack's come a minute late
         yield chat

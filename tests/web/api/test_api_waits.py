@@ -184,11 +184,12 @@ async def test_a_group_shows_what_is_written_here_until_it_is_gone(tmp_path, tel
 
         telegram.remove_bot(group, ada)
 
-        async def with_a_gone_chat():
+        async def at_rest_with_a_gone_chat():
             status = await api.get("/api/status")
-            return status["gone"] and status
+            is_at_rest = status["bridges"][0]["connected"] and not status["outbox"]["depth"]
+            return is_at_rest and status["gone"] and status
 
-        status = await until(with_a_gone_chat)
+        status = await until(at_rest_with_a_gone_chat)
         assert status["gone"][0]["id"] == found["conversation_id"]
         assert [(b["platform"], b["connected"]) for b in status["bridges"]] == [("telegram", True)]
         assert status["outbox"] == {"depth": 0, "oldest_seconds": None}
