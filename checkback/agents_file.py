@@ -19,7 +19,7 @@ from core.parsing import shell
 from core.ports.runner import BUILT_IN, Agent, Program
 from runners.folders.git import repository_of
 from runners.path_guard import locate, real
-from runners.ssh.remote import SshHost
+from runners.ssh.host import SshHost
 
 API = "api"
 ACP = "acp"
@@ -90,7 +90,7 @@ class _AgentTable(ProgramTable, BaseModel):
     serves: Annotated[str, AfterValidator(partial(_one_of, ("operators", "everyone")))] = ""
 
 
-class _HostTable(BaseModel, extra="forbid", str_strip_whitespace=True):
+class _HostTable(BaseModel, extra="forbid", str_strip_whitespace=True, defer_build=True):
     ssh: Annotated[str, AfterValidator(_destination)]
     ssh_config: str = ""
     workdir: str = ""

@@ -59,7 +59,7 @@ _Url = Annotated[
 _ToolPattern = Annotated[str, _matching(r"\S+", "must be names of tools, each in its own quotes")]
 
 
-class ProgramTable(BaseModel, extra="forbid", str_strip_whitespace=True):
+class ProgramTable(BaseModel, extra="forbid", str_strip_whitespace=True, defer_build=True):
     """The keys that start a program, whether it is a server or an ACP agent."""
 
     command: Annotated[_Text, BeforeValidator(_as_one_line)] = ""

@@ -2,14 +2,17 @@
 
 import gc
 import os
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from bridges.platform import ChatBridge, PlatformSettings
 from checkback.agents_file import (
+    API,
     backend_for,
     load_agents,
     load_hosts,
@@ -30,24 +33,29 @@ from core.model.people import Access
 from core.ports.mcp import McpServer
 from core.ports.runner import BUILT_IN, Agent, Program
 from core.secrets import Secrets
-from runners.acp.runner import AcpRunner
-from runners.api.runner import ApiRunner
 from runners.builtin import BuiltInRunner
-from runners.claude.runner import ClaudeRunner
-from runners.codex.runner import CodexRunner
 from runners.disk import LocalDisk
 from runners.folders.local import LocalFolders
 from runners.jobs.host import LocalJobHost
 from runners.mcp_client.clients import McpClientPool
+from runners.on_demand import ModelRunner, RunnerOnDemand
 from runners.probes.access import WatchAccess
 from runners.probes.on_demand import ProbesOnDemand
-from runners.ssh.remote import SshHost, SshRemote
+from runners.ssh.host import SshHost
 from runners.terminal.waking import LocalTerminals
 from runners.voice import Endpoint, LocalWhisper
 from storage.errors import StorageError
 from storage.opening import opened
 
-ModelRunner = ApiRunner | ClaudeRunner | CodexRunner | AcpRunner
+if TYPE_CHECKING:
+    from runners.ssh.remote import SshRemote
+
+MODEL_BACKENDS = {
+    "api": "runners.api.runner:ApiRunner",
+    "claude-native": "runners.claude.runner:ClaudeRunner",
+    "codex-native": "runners.codex.runner:CodexRunner",
+    "acp": "runners.acp.runner:AcpRunner",
+}
 
 # With the default of 700, a batch's rows are walked again and again while they are in use.
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
@@ -95,19 +103,21 @@ def configure() -> Configuration:
     return Configuration(settings, platforms, {a.id: a for a in agents}, secrets, wrong, hosts)
 
 
-def model_runners(config: Configuration) -> dict[str, ModelRunner]:
-    home, protected = config.settings.home, config.protected
-    native = (os.environ, config.secrets.names, protected)
-    return {
-        "api": ApiRunner(protected),
-        "claude-native": ClaudeRunner(*native, home / "claude"),
-        "codex-native": CodexRunner(*native, home / "codex"),
-        "acp": AcpRunner(*native, home / "acp"),
-    }
+def model_runner(config: Configuration, backend: str) -> ModelRunner:
+    """Import the runner of one of `MODEL_BACKENDS`, and make it."""
+    runner: Callable[..., ModelRunner] = resolve_name(MODEL_BACKENDS[backend])
+    if backend == API:
+        return runner(config.protected)
+    state = config.settings.home / backend.removesuffix("-native")
+    return runner(os.environ, config.secrets.names, config.protected, state)
 
 
-def ssh_remotes(config: Configuration) -> dict[str, SshRemote]:
+def ssh_remotes(config: Configuration) -> dict[str, "SshRemote"]:
     """`ssh` gets none of our secrets, so no SendEnv can pass one on."""
+    if not config.hosts:
+        return {}
+    from runners.ssh.remote import SshRemote
+
     folder, environment = config.settings.jobs_folder, config.secrets.scrub(os.environ)
     return {name: SshRemote(host, folder, environment) for name, host in config.hosts.items()}
 
@@ -125,7 +135,11 @@ async def assemble(config: Configuration, clock: Clock) -> AsyncIterator[Parts]:
         except StorageError as error:
             setting = "CHECKBACK_DATABASE_URL" if settings.database_url else "CHECKBACK_HOME"
             raise Refused(f"{setting}: {error}") from None
-        runners, remotes = model_runners(config), ssh_remotes(config)
+        runners = {
+            backend: RunnerOnDemand(partial(model_runner, config, backend))
+            for backend in MODEL_BACKENDS
+        }
+        remotes = ssh_remotes(config)
         bridges = {
             name: PLATFORMS[name].bridge(platform, clock)
             for name, platform in config.platforms.items()

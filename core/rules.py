@@ -8,7 +8,7 @@ Seconds = Annotated[float, Field(gt=0, le=10 * 365 * 86400)]
 Count = Annotated[int, Field(ge=1)]
 
 
-class Rules(BaseModel):
+class Rules(BaseModel, defer_build=True):
     """Each field is also the setting `CHECKBACK_<NAME>`."""
 
     approvals: Literal["ask", "auto"] = "ask"

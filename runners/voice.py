@@ -24,7 +24,7 @@ _NOT_SET_UP = (
 )
 
 
-class _Transcription(BaseModel):
+class _Transcription(BaseModel, defer_build=True):
     text: str
 
 

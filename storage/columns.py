@@ -42,6 +42,10 @@ class Prose(TypeDecorator[str]):
         return value and _UNSTORABLE.sub("\ufffd", value)
 
 
+# One instance serves most columns, because SQLAlchemy makes a class for each instance.
+_PROSE = cast(type, Prose())
+
+
 class Choice(TypeDecorator[StrEnum]):
     """A member of an enum, stored as its value."""
 
@@ -80,7 +84,7 @@ def from_json(stored: str) -> Any:
 
 
 def prose(default: str | None = "") -> Any:
-    return Field(default=default, sa_type=Prose)
+    return Field(default=default, sa_type=_PROSE)
 
 
 def json_list() -> Any:

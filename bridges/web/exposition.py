@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import (
+    CounterMetricFamily,
     GaugeMetricFamily,
+    HistogramMetricFamily,
     Metric,
 )
 from prometheus_client.registry import Collector
@@ -14,6 +17,7 @@ from core.api.backlog import Backlog
 from core.api.queues import as_faults
 from core.api.spending import Spending
 from core.model.cost_views import Spent
+from core.model.metrics import LATENESS_BOUNDS, Metrics
 from core.runtime.engine import Engine
 
 
@@ -32,7 +36,7 @@ class _Scrape(Collector):
     spending: Spending | None
 
     def collect(self) -> Iterator[Metric]:
-        yield from self.engine.ctx.metrics.registry.collect()
+        yield from _done(self.engine.ctx.metrics)
         if self.backlog:
             yield from _left(self.backlog)
         if self.spending:
@@ -43,6 +47,23 @@ class _Scrape(Collector):
         faults = {*self.faults, *as_faults(self.backlog.queues if self.backlog else ())}
         yield GaugeMetricFamily("checkback_faults", "Faults that stand.", len(faults))
         yield _gauge("fault", "A fault that stands.", "source", dict.fromkeys(faults, 1))
+
+
+def _done(metrics: Metrics) -> Iterator[Metric]:
+    lateness = HistogramMetricFamily(
+        "checkback_timer_lateness_seconds", "From when it was due to its commit.", labels=["kind"]
+    )
+    bounds = [*map(str, LATENESS_BOUNDS), "+Inf"]
+    for kind, seen in metrics.lateness.items():
+        buckets = list(zip(bounds, accumulate(seen.counts), strict=True))
+        lateness.add_metric([kind], buckets, seen.total_seconds)
+    yield lateness
+    yield _counter("turns", "Turns that have ended.", ("cause", "outcome"), metrics.turns)
+    yield _counter("tokens", "Tokens that models used.", ("agent", "direction"), metrics.tokens)
+    yield _counter(
+        "cached_tokens", "Input tokens that were cached.", ("agent", "kind"), metrics.cached_tokens
+    )
+    yield _counter("cost_dollars", "What models cost.", ("agent", "model"), metrics.cost)
 
 
 def _left(backlog: Backlog) -> Iterator[Metric]:
@@ -91,6 +112,15 @@ def _budgets(spending: Spending) -> Iterator[Metric]:
         if budget.used is not None and budget.limit is not None
     }
     yield _gauge("budget_used_ratio", "Of a daily budget, today.", "scope", shares)
+
+
+def _counter(
+    name: str, meaning: str, labels: tuple[str, str], counts: Mapping[tuple[str, str], float]
+) -> Metric:
+    family = CounterMetricFamily(f"checkback_{name}", meaning, labels=labels)
+    for values, count in list(counts.items()):  # a copy, because another thread goes on counting
+        family.add_metric(values, count)
+    return family
 
 
 def _gauge(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:

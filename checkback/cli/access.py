@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 from yarl import URL
 
-from checkback.cli import Json
+from checkback.cli.app import Json
 from checkback.cli.screen import local_time, note, relative_time, say, table
 from checkback.client import Client, route
 from checkback.discovery import Mode

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from checkback.cli import Json
+from checkback.cli.app import Json
 from checkback.cli.screen import exact_time, note, say, table
 from checkback.client import Client
 from checkback.discovery import Mode

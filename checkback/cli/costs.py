@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from checkback.cli import Json
+from checkback.cli.app import Json
 from checkback.cli.screen import BOLD, local_time, note, say, table
 from checkback.client import Client, route
 from checkback.discovery import Mode

@@ -13,20 +13,22 @@ from pydantic_settings import BaseSettings
 
 from bridges.platform import Finding, PlatformSettings
 from checkback.agents_file import API
-from checkback.cli import Json, doctor_tools
+from checkback.cli import doctor_tools
+from checkback.cli.app import Json
 from checkback.cli.screen import GREEN, RED, indented, say
 from checkback.client import Client
 from checkback.discovery import Mode
 from checkback.env_file import ENV_FILE
 from checkback.platforms import PLATFORMS
 from checkback.settings import Settings
-from checkback.wiring import Configuration, configure, model_runners, ssh_remotes
+from checkback.wiring import Configuration, configure, model_runner, ssh_remotes
 from core.api.responses import People, Status
 from core.errors import Refused
 from core.model.agents import model_name
 from core.model.people import platform_of
 from core.ports.remotes import OutOfReach
 from core.ports.runner import (
+    BUILT_IN,
     Agent,
     Occasion,
     Run,
@@ -163,9 +165,9 @@ async def _agent_and_tools(config: Configuration, agent: Agent) -> Sequence[Find
 
 
 async def _agent(config: Configuration, agent: Agent) -> Sequence[Finding]:
-    runner = model_runners(config).get(agent.backend)
-    if runner is None:
+    if agent.backend == BUILT_IN:
         return [Finding("built in, and needs no model")]
+    runner = model_runner(config, agent.backend)
     try:
         if isinstance(runner, AcpRunner):
             return [await _try_the_program(runner, agent)]

@@ -5,7 +5,7 @@ import json
 
 import typer
 
-from checkback.cli import Json
+from checkback.cli.app import Json
 from checkback.cli.screen import BOLD, GREEN, RED, YELLOW, indented, local_time, say
 from checkback.client import Client
 from checkback.discovery import Address, Mode

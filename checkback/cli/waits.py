@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from checkback.cli import Json
+from checkback.cli.app import Json
 from checkback.cli.screen import local_time, note, relative_time, say, table
 from checkback.client import Client, route
 from checkback.discovery import Mode

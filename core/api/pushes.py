@@ -19,12 +19,12 @@ _KEY = "push:key"
 _SCANNED = 500
 
 
-class Subscription(BaseModel):
+class Subscription(BaseModel, defer_build=True):
     endpoint: str
     keys: dict[str, str]
 
 
-class _Place(BaseModel):
+class _Place(BaseModel, defer_build=True):
     subscription: Subscription
     cursor: int
     leased_until: float = 0  # so that of several nodes one sends

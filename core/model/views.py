@@ -176,7 +176,7 @@ _Interval = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Preferences(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     steer: bool = False  # a message sent during a turn goes into it
     long_turns: bool = True

@@ -13,7 +13,7 @@ from core.outbox.usage import Usage
 from core.ports.bridge import Call, Place, Window
 
 
-class SavedPace(BaseModel):
+class SavedPace(BaseModel, defer_build=True):
     """Times count from `at` on the wall clock, since the steady clock ends with the boot."""
 
     at: float

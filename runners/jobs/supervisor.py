@@ -20,7 +20,6 @@ It also runs on other machines, so it keeps to what Python 3.8 has.
 
 from __future__ import annotations
 
-import ctypes
 import math
 import os
 import select
@@ -48,6 +47,8 @@ _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 def _prctl(option: int, value: int) -> None:
     if sys.platform == "linux":
+        import ctypes  # not at the top, because the service imports this file for its names
+
         ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from core.clock import Clock
 from core.ports.probe import Probe, Reading
 from runners.probes.access import WatchAccess
-from runners.ssh.remote import SshRemote
 
 if TYPE_CHECKING:
     from runners.probes.prober import Probes
+    from runners.ssh.remote import SshRemote
 
 
 class ProbesOnDemand:
@@ -24,7 +24,7 @@ class ProbesOnDemand:
         *,
         protected: Sequence[Path],
         jobs_folder: Path,
-        remotes: Mapping[str, SshRemote],
+        remotes: Mapping[str, "SshRemote"],
     ) -> None:
         self._arguments = (clock, environment, access)
         self._protected, self._jobs_folder = protected, jobs_folder

@@ -7,7 +7,6 @@ import shutil
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,21 +17,11 @@ from runners.jobs.log import read_tail, stamp_of
 from runners.ssh.connection import Connection, RequestFailed
 from runners.ssh.disk import SshDisk
 from runners.ssh.far_side import LOG_PIECE, checksum_before
+from runners.ssh.host import SshHost
 
 _SOURCE = "source"  # beside the copy of a log: which half of the original it has reached
 _PATIENCE = 20.0
 _REST = 0.1  # between small pieces of output, so that a chatty job is fetched in batches
-
-
-@dataclass(frozen=True, slots=True)
-class SshHost:
-    """One table of `[hosts]` in agents.toml."""
-
-    name: str
-    destination: str
-    workdir: str = "~"
-    allow: tuple[str, ...] = ()
-    config: Path | None = None
 
 
 class SshRemote:

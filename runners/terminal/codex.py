@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from core.ports.runner import RunnerError
 from core.ports.terminal import Session
 from runners.native.process import started
@@ -23,6 +21,8 @@ def find_opener(session: Session) -> Opener | None:
 
     No hook can tell us, because Codex runs none between resuming a session and its next prompt.
     """
+    import psutil
+
     transcript = Path(session.transcript).resolve()
     home = next((p.parent for p in Path(session.transcript).parents if p.name == "sessions"), None)
     for process in psutil.process_iter(["name"]) if home else ():

@@ -28,8 +28,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-import psutil
-
 from core.ports.terminal import Session
 from runners.terminal.transcripts import Stage, stage_of
 
@@ -43,7 +41,10 @@ _KEPT_FOR = 30 * 86400
 
 @dataclass(frozen=True, slots=True)
 class Opener:
-    """The program that has a session open."""
+    """The program that has a session open.
+
+    Its methods import psutil themselves, because most services never meet a terminal.
+    """
 
     pid: int
     started_at: float  # a process id alone can be used again
@@ -52,14 +53,17 @@ class Opener:
 
     @classmethod
     def of(cls, pid: int, environment: dict[str, str]) -> Self:
+        import psutil
+
         process = psutil.Process(pid)
-        return cls(pid, _since_boot(process), process.exe(), environment)
+        return cls(pid, _started_since_boot(pid), process.exe(), environment)
 
     def is_alive(self) -> bool:
+        import psutil
+
         with suppress(psutil.Error):
-            process = psutil.Process(self.pid)
-            is_same = abs(_since_boot(process) - self.started_at) < 2
-            return is_same and process.status() != psutil.STATUS_ZOMBIE
+            is_same = abs(_started_since_boot(self.pid) - self.started_at) < 2
+            return is_same and psutil.Process(self.pid).status() != psutil.STATUS_ZOMBIE
         return False
 
 
@@ -179,6 +183,8 @@ class Mailbox:
                 shutil.rmtree(self.folder)
 
 
-def _since_boot(process: psutil.Process) -> float:
+def _started_since_boot(pid: int) -> float:
     """On Linux a start time moves when the clock is set, and so does the time of the boot."""
-    return process.create_time() - psutil.boot_time()
+    import psutil
+
+    return psutil.Process(pid).create_time() - psutil.boot_time()

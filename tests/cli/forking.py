@@ -12,7 +12,7 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
         "pytest",  # each fork runs the top of the main module again
-        *(f"checkback.cli.{name}" for name in ("serve", "run", "chat", "setup", "data")),
+        *(f"checkback.cli.{name}" for name in ("app", "serve", "run", "chat", "setup", "data")),
         "bridges.telegram.bridge",
     ]
 )

@@ -20,15 +20,39 @@ async def sign_in(link):
 @pytest.mark.parametrize(
     ("module", "unneeded"),
     [
-        ("checkback.cli", ["aiohttp", "pydantic", "rich"]),
+        ("checkback.cli", ["aiohttp", "pydantic", "rich", "typer"]),
         ("checkback.cli.waits", ["sqlalchemy", "rich", "mcp"]),
-        ("checkback.cli.serve", ["rich", "mcp", "pydantic_ai", "slack_sdk", "telegram", "discord"]),
     ],
 )
 def test_a_command_imports_only_what_it_uses(module, unneeded):
     script = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-I", "-c", script], text=True).split()
     assert not set(unneeded) & set(loaded)
+
+
+def test_an_idle_service_has_imported_nothing_that_it_may_never_need(tmp_path):
+    unneeded = """
+        acp alembic claude_agent_sdk cryptography ctypes discord googleapiclient httpx mcp PIL
+        prometheus_client psutil psycopg pydantic_ai pywebpush rich slack_sdk snowballstemmer
+        sqlalchemy.dialects.postgresql telegram typer runners.acp runners.api runners.claude
+        runners.codex runners.probes.prober runners.ssh.remote
+    """
+    script = (
+        "import sys; from checkback.cli import main; main(); print(*sys.modules, file=sys.stderr)"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-I", "-c", script, "serve"],
+        cwd=tmp_path,
+        env={"CHECKBACK_HOME": str(tmp_path), "CHECKBACK_PORT": "0"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as serve:
+        assert any("Try next" in line for line in serve.stdout)
+        serve.terminate()
+        loaded = set(serve.communicate()[1].split())
+    assert "core.runtime.engine" in loaded
+    assert not set(unneeded.split()) & loaded
 
 
 async def test_help_and_version_need_no_settings(terminal):

@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from runners.ssh.remote import SshHost
+from runners.ssh.host import SshHost
 from tests.support.ports import own_port
 
 SSHD = Path("/usr/sbin/sshd")
