@@ -18,7 +18,10 @@ _COMMAND, _OTHER = "run", "do"  # so that the text of an edit can never pass for
 
 
 def request_for(shown: str, *, is_command: bool, remote: str | None = None) -> str:
-    """The stored form of a request. A space can end its prefix, as no host's name has one."""
+    """The stored form of a request.
+
+    The first space ends its prefix, because the name of a host cannot hold one.
+    """
     kind = _COMMAND if is_command else _OTHER
     return f"{kind}@{remote} {shown.strip()}" if remote else f"{kind} {shown.strip()}"
 

@@ -26,12 +26,12 @@ _SCOPES = {
     **dict.fromkeys(("service", "the service", "all", "total"), SERVICE),
     **dict.fromkeys(("each", "each person", "person", "per person", "per-person"), EACH),
 }
-_TOLD = "budget_told:"  # before the day, and what was said on it
+_TOLD = "budget_told:"  # the prefix of the keys that note what was said today
 _GOES_ON = "Reminders, job exits, findings and stops go on."
 
 
 def change(ctx: Context, tx: Transaction, actor: Actor, whose: str, budget: Budget | None) -> str:
-    """`whose` is a scope, or a person's name. A `budget` of None takes the choice back."""
+    """Set the daily budget of a scope or a named person. None takes the choice back."""
     require_operator(actor, "change a budget")
     scope = {**_SCOPES, "me": actor.person_id}.get(whose.strip().casefold())
     scope = scope or people.identify(ctx.access, tx, whose)
@@ -43,9 +43,9 @@ def change(ctx: Context, tx: Transaction, actor: Actor, whose: str, budget: Budg
 
 
 def warn(here: Conversation, turn: Turn) -> None:
-    """Once a day for each budget. Nothing has stopped yet, so nobody is pinged."""
+    """Warn once a day of each budget that runs low. Nothing has stopped, so nobody is pinged."""
     for standing in budgets.standings(here.ctx, here.tx, turn.requester_id):
-        if standing.near and _is_first(here, standing, "warning"):
+        if standing.near and _say_once_today(here, standing, "warning"):
             share = (
                 "all"
                 if standing.reached
@@ -65,7 +65,7 @@ def holds_back(here: Conversation, turn: Turn) -> bool:
     If so, this also deals with what caused the turn. A wait or a schedule is paused, news is posted
     without the model, and a person's message stays in the queue.
     """
-    standing = _in_the_way(here, turn.agent_id, turn.requester_id)
+    standing = _used_up_budget(here, turn.agent_id, turn.requester_id)
     if standing is None:
         return False
     if turn.cause in (Cause.ESTIMATE, Cause.NUDGE) or news.report(here, turn, ping=True):
@@ -89,7 +89,7 @@ def holds_back(here: Conversation, turn: Turn) -> bool:
 
 
 def require_within(here: Conversation, agent_id: str, person_id: str) -> None:
-    if standing := _in_the_way(here, agent_id, person_id):
+    if standing := _used_up_budget(here, agent_id, person_id):
         name = budgets.name_of(here.tx, standing.scope)
         raise OverLimit(
             f"The daily budget of {name} ({standing.say_limit()}) is used up. Turns go on when "
@@ -100,7 +100,7 @@ def require_within(here: Conversation, agent_id: str, person_id: str) -> None:
 def is_holding(here: Conversation, turn: Turn) -> bool:
     """Whether this queued turn is still waiting for a budget."""
     is_marked = turn_queue.was_held(turn) and not turn.claims
-    return is_marked and _in_the_way(here, turn.agent_id, turn.requester_id) is not None
+    return is_marked and _used_up_budget(here, turn.agent_id, turn.requester_id) is not None
 
 
 def release(here: Conversation, person_id: str) -> None:
@@ -118,7 +118,7 @@ def release(here: Conversation, person_id: str) -> None:
     here.tx.signal("queue", here.id)
 
 
-def _in_the_way(here: Conversation, agent_id: str, person_id: str) -> Standing | None:
+def _used_up_budget(here: Conversation, agent_id: str, person_id: str) -> Standing | None:
     uses_model = agents.has_model(here, agent_id)
     return budgets.reached(here.ctx, here.tx, person_id) if uses_model else None
 
@@ -127,19 +127,19 @@ def _tell_of_limit(here: Conversation, turn: Turn, standing: Standing, held: str
     """Each thread is told once for each person, and a person is pinged in only one of them."""
     asker = turn.requester_id
     hearers = followers.to_ask(here, turn)
-    untold = [who for who in hearers if _is_first(here, standing, f"notice {here.id} {who}")]
+    untold = [who for who in hearers if _say_once_today(here, standing, f"notice {here.id} {who}")]
     if not untold:
         return
     whose = SERVICE if standing.scope == SERVICE else people.name_of(here.tx, asker)
     tomorrow = f"at {_tomorrow(here, asker)}, or " if standing.limit else ""
-    unpinged = [who for who in untold if _is_first(here, standing, f"ping {who}")]
+    unpinged = [who for who in untold if _say_once_today(here, standing, f"ping {who}")]
     here.notice(
         f"⏸ {held}: {_named(here, standing)} is used up. I will carry on {tomorrow}when an "
         f"operator raises it with {wording.escape(here.hint(f'checkin budget {whose} AMOUNT'))}. "
         f"{_GOES_ON}",
         ping=here.ping_once(Trouble.BUDGET, *unpinged),
     )
-    if _is_first(here, standing, "limit"):
+    if _say_once_today(here, standing, "limit"):
         log.warning("The daily budget of %s is used up", standing.scope)
         if direct := _operators_chat(here, standing):
             direct.notice(
@@ -148,13 +148,16 @@ def _tell_of_limit(here: Conversation, turn: Turn, standing: Standing, held: str
             )
 
 
-def _is_first(here: Conversation, standing: Standing, what: str) -> bool:
-    """Whether this has yet to be said today, of the budget as it is set now."""
+def _say_once_today(here: Conversation, standing: Standing, what: str) -> bool:
+    """Note that this is being said of the budget. False if it has been said today already.
+
+    The limit is part of the note, so a budget that was changed is warned of again.
+    """
     tx, day = here.tx, f"{calendar.today(here.ctx).since:.0f} "
     key = f"{_TOLD}{day}{standing.scope} {standing.limit} {standing.unit} {what}"
     if tx.recall(key) is not None:
         return False
-    if tx.recall(_TOLD + day) is None:  # the day's first, so all the others are over
+    if tx.recall(_TOLD + day) is None:  # a new day has begun, so older notes can go
         for earlier in tx.recall_all(_TOLD):
             if not earlier.startswith(day):
                 tx.forget(_TOLD + earlier)

@@ -8,6 +8,7 @@ from core.actions.waits import announce, would_repeat
 from core.errors import NotFound, Refused
 from core.model import agents, audit
 from core.model.actor import Actor, ActorKind
+from core.model.context import Context
 from core.model.conversation import Conversation
 from core.parsing.durations import say_duration
 from core.parsing.expectations import Expectation
@@ -19,7 +20,7 @@ from core.waits.kind import kind_of
 from storage.states import EndReason, WaitStatus
 from storage.tables import CallbackRow, Wait
 
-LOCAL_ONLY = (
+_LOCAL_ONLY = (
     "Other machines cannot reach it: Checkback listens on loopback. An operator can set "
     "CHECKBACK_PUBLIC_URL or CHECKBACK_HOST."
 )
@@ -30,16 +31,25 @@ _SHORTEST_INTERVAL = {True: 1.0, False: 60.0}  # by whether an operator asks
 
 
 def expect(here: Conversation, actor: Actor, asked: Expectation) -> tuple[Wait, str]:
-    """The wait and its URL. A person or an agent who asks again gets the same ones."""
+    """Make a callback, and return it with its URL. Asking again gives the same one."""
     _require_possible(actor, asked)
     require_not_stopped(actor, asked.subject)
     acted(here, actor)
-    wait = _standing(here, actor, asked) or _begin(here, actor, asked)
+    wait = _repeated_wait(here, actor, asked) or _begin(here, actor, asked)
     return wait, here.ctx.listener.callback_url(here.tx.callbacks.of(wait).key)
 
 
+def url_warning(ctx: Context) -> str | None:
+    """Why other machines cannot reach a callback's URL, if they cannot."""
+    return _LOCAL_ONLY if ctx.listener.local_only else None
+
+
 def take_report(here: Conversation, row: CallbackRow, report: Report) -> None:
-    """A repeat of the last report does nothing, since its sender may have missed the answer."""
+    """Act on a report.
+
+    A repeat of the last report is accepted and does nothing, since its sender may have missed the
+    answer.
+    """
     wait = here.tx.callbacks.wait_of(row)
     if here.was_removed(wait.requester_id):
         members.end_work(here, wait.requester_id)
@@ -65,7 +75,7 @@ def _require_possible(actor: Actor, asked: Expectation) -> None:
         raise Refused(f"Your heartbeat can be due every {say_duration(shortest)} at the most.")
 
 
-def _standing(here: Conversation, actor: Actor, asked: Expectation) -> Wait | None:
+def _repeated_wait(here: Conversation, actor: Actor, asked: Expectation) -> Wait | None:
     """The open wait that this request repeats, if any.
 
     A program never gets one. It may be one of many runs at once, and each needs its own URL.

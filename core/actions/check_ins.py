@@ -34,12 +34,13 @@ def delay_range(here: Conversation, agent_id: str) -> tuple[float, float]:
 def schedule(
     here: Conversation, turn: Turn, delay: float, waiting_on: str, reason: str, job: Job | None
 ) -> Wait:
+    """Arm a check-in for the turn's agent, or move the one that it has on the same subject."""
     _require_in_range(here, turn.agent_id, delay)
     here.tx.turns.prefetch_wait(turn)
     job = job or _ended_meanwhile(here, turn, waiting_on)
-    wait = _continued(here, turn, waiting_on, job)
+    wait = _wait_to_continue(here, turn, waiting_on, job)
     require_not_stopped(Actor.agent(turn), waiting_on, *(row.id for row in (job, wait) if row))
-    # One that has not fired was counted when it was armed.
+    # Moving a check-in that has not fired costs nothing, as it was counted when it was armed.
     if wait is None or wait.status in (WaitStatus.LOOKING, WaitStatus.PAUSED):
         if limits.check_ins_left(here, turn) <= 0:
             limit = limits.check_in_limit(here, turn.agent_id)
@@ -221,7 +222,9 @@ def _subject(here: Conversation, turn: Turn, job: Job | None) -> str:
     return f"“{wording.shorten(words, 120)}”" if words else "the rest of the work"
 
 
-def _continued(here: Conversation, turn: Turn, waiting_on: str, job: Job | None) -> Wait | None:
+def _wait_to_continue(
+    here: Conversation, turn: Turn, waiting_on: str, job: Job | None
+) -> Wait | None:
     """The wait that this check-in carries on, if it does not begin one."""
     others = [w for w in lifecycle.upcoming(here, turn.agent_id) if w.kind == CheckIn.name]
     own = here.find(Wait, turn.wait_id)

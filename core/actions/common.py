@@ -9,10 +9,13 @@ from core.model.conversation import Conversation
 from core.parsing.subjects import related
 from core.ports.bridge import Button
 from core.schedules import lifecycle as schedules
+from core.schedules import words
+from core.waits import cards
 from core.waits import lifecycle as waits
 from storage.states import PauseReason, PingKind, Stopped
+from storage.tables import Schedule, Wait
 
-_ENDED_BY_A_PERSON = (
+_PAUSES_THAT_A_PERSON_ENDS = (
     PauseReason.TURN_LIMIT,
     PauseReason.CHECK_IN_LIMIT,
     PauseReason.MODEL_OUTAGE,
@@ -41,7 +44,7 @@ def is_stopped(stopped: Stopped, subject: str, *ids: str) -> bool:
 
 
 def acted(here: Conversation, actor: Actor) -> None:
-    """Whatever a person does resets the limits, and resumes what was waiting for one."""
+    """Note that somebody acted here. A person also resets the limits and resumes paused waits."""
     if actor.kind != ActorKind.AGENT:
         revive(here)
     if actor.kind != ActorKind.PERSON or actor.person_id in here.active_people:
@@ -51,7 +54,7 @@ def acted(here: Conversation, actor: Actor) -> None:
     limits.reset(here)
     _drop_held_pings(here, actor.person_id)
     here.end_escalation()
-    resume(here, f"{actor.name} acted", *_ENDED_BY_A_PERSON)
+    resume(here, f"{actor.name} acted", *_PAUSES_THAT_A_PERSON_ENDS)
     if here.row.closed:
         here.tx.signal("reopen", here.id)
 
@@ -60,6 +63,11 @@ def confirm(here: Conversation, actor: Actor, text: str, buttons: Sequence[Butto
     """Post a confirmation in the thread, even if the actor is elsewhere, and return its text."""
     acted(here, actor)
     return here.notice(text, buttons=buttons).text
+
+
+def subjects(some_waits: Sequence[Wait], some_schedules: Sequence[Schedule]) -> str:
+    """Their subjects as one list, for a confirmation."""
+    return ", ".join(filter(None, [cards.subjects(some_waits), words.subjects(some_schedules)]))
 
 
 def resume(here: Conversation, why: str, *reasons: PauseReason) -> None:

@@ -25,7 +25,7 @@ def archive(here: Conversation, actor: Actor) -> None:
 
 
 def start_afresh(here: Conversation, actor: Actor) -> str:
-    """The agents forget what was said. Each wait keeps the request that began it."""
+    """Make the agents forget what was said. Each wait keeps the request that began it."""
     last = here.tx.turns.last_started(here.id)
     for agent_id in {*agents.present(here), *here.tx.participants.of(here.id)}:
         participant = agents.participant(here, agent_id)
@@ -90,7 +90,7 @@ def readdress(here: Conversation, address: str, channel: str | None = None) -> N
 
 
 def _end_everything(here: Conversation, reason: EndReason, why: str) -> str:
-    """Returns what has ended, in words."""
+    """End every turn, wait, schedule and ask, and return a report of that for the thread."""
     open_waits, turns = waits.open_waits(here), turn_queue.unfinished(here)
     first = here.tx.schedules.open_in(here.id, _MOST_NAMED)
     named = [*schedules.not_begun(here), *first]

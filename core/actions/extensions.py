@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from core.actions.common import acted, confirm, resume
+from core.actions.common import acted, confirm, resume, subjects
 from core.model import audit, limits
 from core.model.actor import Actor
 from core.model.conversation import Conversation
 from core.model.views import iso
 from core.parsing.durations import say_duration
-from core.schedules import words
-from core.waits import cards
 from storage.states import QUESTIONS
 from storage.tables import Schedule, Wait
 
@@ -30,7 +28,7 @@ def keep_checking_until(
         row.extended_until = capped
         subject = row.waiting_on if isinstance(row, Wait) else row.text
         audit.record(here, actor, "extend", f"{subject}, until {iso(capped)}", row.id)
-    names = ", ".join(filter(None, [cards.subjects(waits), words.subjects(work)]))
+    names = subjects(waits, work)
     said = f"I will keep checking on {names} until {here.moment(capped, actor.person_id)}"
     if capped < until:
         said += f", since {say_duration(limits.LONGEST_EXTENSION)} is the most at a time"

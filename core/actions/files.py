@@ -14,7 +14,7 @@ from storage.states import MessageKind
 from storage.tables import Job, Message, StoredFile
 from storage.transaction import Transaction
 
-_TO_ATTACH, _LOG_ASKED = "job_attach:", "job_log:"  # each before a job's id
+_TO_ATTACH, _LOG_ASKED = "job_attach:", "job_log:"  # prefixes of keys that end in a job's id
 
 
 def send(
@@ -26,7 +26,7 @@ def send(
     ping: Sequence[str] = (),
     subject_id: str | None = None,
 ) -> Message:
-    """`files` come from `uploads.keep_to_send`."""
+    """Post files in the agent's name. They must come from `uploads.keep_to_send`."""
     author = agents.author(here, agent_id)
     return here.post(
         MessageKind.REPLY,
@@ -57,7 +57,7 @@ def ask_for_log(here: Conversation, actor: Actor, job: Job) -> str:
     require_requester(actor, job.requester_id, "have a job's log posted")
     posted = (file for post in here.tx.messages.about(here.id, job.id, []) for file in post.files)
     if any(file["name"] == log_name(job) for file in posted):
-        raise Refused(f"The log of {wording.code(job.command)} has been posted already.")
+        raise Refused(f"The log of “{wording.shorten(job.command, 80)}” has been posted already.")
     acted(here, actor)
     here.remove_buttons(lambda _, button: button.action == f"log:{job.id}")
     here.tx.remember(_LOG_ASKED + job.id, job.host)

@@ -25,7 +25,7 @@ _MOST_SEARCHED = 200
 
 
 def find(here: Conversation, actor: Actor, subject: str) -> list[Followed]:
-    """What the words name. With none: the work in hand, or else what is scheduled."""
+    """The work that the words name. With no words, all work in hand, or else all schedules."""
     open_waits = waits.open_waits(here)
     tied = {wait.job_id for wait in open_waits}
     work: list[Followed] = [*open_waits]
@@ -34,8 +34,8 @@ def find(here: Conversation, actor: Actor, subject: str) -> list[Followed]:
     if not subject:
         return work or _requests_in_hand(here, actor) or list(scheduled)
     rows = {str(row.id): row for row in (*work, *scheduled)}
-    texts = {key: _text(row) for key, row in rows.items()}
-    commands = {w.id: _text(job) for w in open_waits if (job := here.find(Job, w.job_id))}
+    texts = {key: _plain_subject(row) for key, row in rows.items()}
+    commands = {w.id: _plain_subject(job) for w in open_waits if (job := here.find(Job, w.job_id))}
     keys = [subject] if subject in rows else matching(subject, texts) or matching(subject, commands)
     return [rows[key] for key in keys]
 
@@ -45,11 +45,12 @@ def follow(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
     for row in rows:
         _require_open(row)
         if who not in followers.of(row) and len(followers.of(row)) >= followers.MOST:
-            raise OverLimit(f"{followers.MOST} people follow {_subject(row)} already.")
+            subject = wording.shorten(_plain_subject(row), 200)
+            raise OverLimit(f"{followers.MOST} people follow {subject} already.")
     acted(here, actor)
     for row in rows:
         if who not in followers.of(row):
-            audit.record(here, actor, "follow", _text(row), str(row.id))
+            audit.record(here, actor, "follow", _plain_subject(row), str(row.id))
         _change(here, row, lambda ids: [*ids, who])
     return f"I will ping {followers.names(here, [who])} about {subjects(rows)}."
 
@@ -61,7 +62,7 @@ def unfollow(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
     acted(here, actor)
     for row in theirs:
         drop(here, row, who)
-        audit.record(here, actor, "unfollow", _text(row), str(row.id))
+        audit.record(here, actor, "unfollow", _plain_subject(row), str(row.id))
     said = f"I have stopped pinging {name} about {subjects(theirs)}."
     if left := dict.fromkeys(other for row in theirs for other in followers.of(row)):
         return f"{said} I still ping {followers.names(here, left)}."
@@ -74,7 +75,10 @@ def drop(here: Conversation, row: Followed, person_id: str) -> None:
 
 
 def take(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
-    """A job or a schedule keeps its owner, who may kill or change it. The taker only follows it."""
+    """Make the actor the owner of these waits.
+
+    A job or a schedule keeps its owner, who may kill or change it, and the actor only follows it.
+    """
     taken = [row for row in rows if isinstance(row, Wait) and row.requester_id != actor.person_id]
     for wait in taken:
         limits.require_below_wait_limit(here, actor.person_id)
@@ -99,7 +103,7 @@ def subjects(rows: Sequence[Followed]) -> str:
 
 
 def _hand_to(here: Conversation, actor: Actor, wait: Wait) -> None:
-    """The wait keeps only the rights that both its owners have."""
+    """Change the wait's owner. It keeps only the rights that both owners have."""
     looks = [turn for turn in turn_queue.queued(here) if turn.wait_id == wait.id]
     rows: list[Wait | Turn] = [wait, *looks]
     for row in rows:
@@ -108,7 +112,7 @@ def _hand_to(here: Conversation, actor: Actor, wait: Wait) -> None:
         followers.replace(row, [actor.person_id, *following])
     why = f"taken over by {people.name_of(here.tx, actor.person_id)}"
     here.tx.record(wait.id, wait.status, why, here.now)
-    here.tx.signal("budgets")  # the new owner's may allow what the old one's has paused
+    here.tx.signal("budgets")  # the old owner's budget may have paused it
     audit.record(here, actor, "take", wait.waiting_on, wait.id)
     waits.show_change(here, wait)
 
@@ -120,7 +124,7 @@ def _require_right_to_watch(here: Conversation, actor: Actor, wait: Wait) -> Non
             here.ctx.prober.describe(Probe(**wait.probe), operator=False, workdir=workdir)
         except Refused:
             raise NotAllowed(
-                f"Only an operator can take over the watch on {cards.subject(wait)}. "
+                f"Only an operator can take over the watch on {cards.plain_subject(wait)}. "
                 f"To be pinged, say {here.hint('ping me too')}."
             ) from None
 
@@ -135,7 +139,7 @@ def _change(here: Conversation, row: Followed, change: Callable[[list[str]], lis
 
 
 def _with_its_work(here: Conversation, row: Followed) -> list[Followed]:
-    """The row, its job, the turns that are seeing to either, and what those have set going."""
+    """The row with its job, the turns that are about either, and what those turns started."""
     job = here.find(Job, row.job_id) if isinstance(row, Wait) else None
     found: list[Followed] = [row, job] if job else [row]
     ids = {each.id for each in found}
@@ -147,7 +151,7 @@ def _with_its_work(here: Conversation, row: Followed) -> list[Followed]:
 
 
 def _requests_in_hand(here: Conversation, actor: Actor) -> list[Followed]:
-    """The agent has set no wait for them yet. Any that it sets will have their followers."""
+    """The turns that have set no wait yet. Any wait that they set inherits their followers."""
     turns = [turn for turn in turn_queue.unfinished(here) if turn.id != actor.turn_id]
     return [turn for turn in turns if turn.cause not in (Cause.ESTIMATE, Cause.NUDGE)]
 
@@ -159,7 +163,7 @@ def _require_open(row: Followed) -> None:
         raise Refused("That is no longer scheduled.")
 
 
-def _text(row: Followed) -> str:
+def _plain_subject(row: Followed) -> str:
     match row:
         case Wait():
             return row.waiting_on

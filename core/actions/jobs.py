@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from core import wording
 from core.actions import news
 from core.actions.common import acted, confirm, require_operator, require_requester
 from core.errors import Refused
@@ -37,7 +38,7 @@ def start_approved(
 
 
 def bring_out(here: Conversation, job: Job) -> None:
-    """A command that a turn was waiting for becomes a job like any other."""
+    """Turn a quick command into an ordinary job, which the thread can see."""
     job.inline = False
     lifecycle.announce(here, job)
 
@@ -80,11 +81,10 @@ def kill(here: Conversation, actor: Actor, job: Job) -> str:
     if job.status == JobStatus.ENDED:
         job = _adopt_leftovers(here, job)
     why = f"stopped by {actor.name}"
-    for wait in waits.open_waits(here):
-        if wait.job_id == job.id:
-            waits.end(here, wait, EndReason.JOB_ENDED, f"its job was {why}")
-            if (look := turn_queue.running(here)) and look.wait_id == wait.id and not actor.turn:
-                look.stopped |= Stopped(subjects=(wait.waiting_on,))
+    for wait in waits.on_job(here, job.id):
+        waits.end(here, wait, EndReason.JOB_ENDED, f"its job was {why}")
+        if (look := turn_queue.running(here)) and look.wait_id == wait.id and not actor.turn:
+            look.stopped |= Stopped(subjects=(wait.waiting_on,))
     lifecycle.stop(here, job, why)
     _audit(here, actor, "kill", job)
     said = f"Stopped the job {reports.named(job)}."
@@ -107,8 +107,9 @@ def _audit(
 
 
 def _adopt_leftovers(here: Conversation, job: Job) -> Job:
+    """Make a new job of the processes that an ended job left running."""
     if not job.left_running:
-        raise Refused(f"The job {reports.named(job)} has already ended.")
+        raise Refused(f"The job “{wording.shorten(job.command, 80)}” has already ended.")
     job.left_running = 0
     here.remove_buttons(lambda _, button: job.id in button.action)
     follower = lifecycle.begin(here, Delegation.of(job), job.command, Path(job.workdir), {})

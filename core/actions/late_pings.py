@@ -21,7 +21,7 @@ _Held = tuple[Conversation, Message]
 
 
 def send_due(ctx: Context, tx: Transaction) -> int:
-    """Returns how many were due."""
+    """Send the pings that are due, and return how many there were."""
     due = pending_pings.DUE.lock_due(tx, ctx.clock.now())
     escalations: dict[tuple[str, int], list[PendingPing]] = defaultdict(list)
     for row, ping in due:
@@ -35,7 +35,10 @@ def send_due(ctx: Context, tx: Transaction) -> int:
 
 
 def _escalate(here: Conversation, due: Sequence[PendingPing]) -> None:
-    """After downtime several steps are due at once, and they go out as one message."""
+    """Send the due steps of one escalation.
+
+    After downtime several steps are due at once, and they go out as one message.
+    """
     here.tx.pending_pings.delete(due)
     message = here.message(due[0].message_number)
     is_on = preferences.in_force(here.ctx, here.tx, here.row).escalate_after
@@ -44,7 +47,7 @@ def _escalate(here: Conversation, due: Sequence[PendingPing]) -> None:
     waited = say_duration(here.now - message.created_at)
     text = f"🔔 Nobody has reacted to this for {waited}:\n\n> {_summary(message)}"
     ping, missed = [], []
-    for pending in (pending for pending in due if _wants_it(here, pending)):
+    for pending in (pending for pending in due if _should_send(here, pending)):
         if pending.kind == PingKind.AGAIN or _can_read(here, pending.person_id):
             ping.append(pending.person_id)
         elif direct := direct_chats.lock(here.ctx, here.tx, pending.person_id):
@@ -59,7 +62,7 @@ def _escalate(here: Conversation, due: Sequence[PendingPing]) -> None:
         _post_escalation(here, here, text, ping, message)
 
 
-def _wants_it(here: Conversation, pending: PendingPing) -> bool:
+def _should_send(here: Conversation, pending: PendingPing) -> bool:
     """Whether to send this later ping.
 
     A repeat is not sent to somebody whose quiet hours hold everything, because the first ping is

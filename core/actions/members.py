@@ -2,13 +2,12 @@
 
 from core import wording
 from core.actions import following
+from core.actions.common import subjects
 from core.model import followers, people, turn_queue
 from core.model.context import Context
 from core.model.conversation import Conversation, lock
 from core.model.pings import PingReason
 from core.schedules import lifecycle as schedules
-from core.schedules import words
-from core.waits import cards
 from core.waits import lifecycle as waits
 from storage.states import EndReason, Stopped
 from storage.transaction import Transaction
@@ -36,7 +35,7 @@ def end_work(here: Conversation, person_id: str) -> None:
         if turn.requester_id == person_id:
             turn.stopped |= Stopped(everything=True)
     rows: list[followers.Followed] = [*ended, *cancelled]
-    if names := ", ".join(filter(None, [cards.subjects(ended), words.subjects(cancelled)])):
+    if names := subjects(ended, cancelled):
         name = wording.escape(people.name_of(here.tx, person_id))
         here.notice(
             f"Stopped {wording.shorten(names, 1500)}, since {name} is no longer let in.",

@@ -11,6 +11,7 @@ from storage.tables import Job, Turn, Wait
 
 
 def is_news(turn: Turn) -> bool:
+    """Whether a job's exit or a watch's finding woke the turn."""
     return turn.cause in (Cause.JOB, Cause.WATCH)
 
 
@@ -21,7 +22,7 @@ def is_bad(here: Conversation, turn: Turn) -> bool:
 
 
 def headline(here: Conversation, turn: Turn) -> str:
-    """What woke this turn in a line, or nothing if it was no news."""
+    """One line on the exit or finding that woke the turn. It is empty for other turns."""
     if not is_news(turn):
         return ""
     if job := here.find(Job, turn.job_id):
@@ -31,7 +32,7 @@ def headline(here: Conversation, turn: Turn) -> str:
 
 
 def report(here: Conversation, turn: Turn, *, ping: bool) -> bool:
-    """Post what woke this turn, once. False if it was no news."""
+    """Post the exit or finding that woke the turn, once. False if there was neither."""
     if is_news(turn) and not turn.reported:
         turn.reported = True
         if job := here.find(Job, turn.job_id):
@@ -56,10 +57,9 @@ def post_exit(here: Conversation, job: Job, *, ping: bool) -> None:
 
 
 def end_waits_on(here: Conversation, job: Job) -> None:
-    for wait in waits.open_waits(here):
-        if wait.job_id == job.id:
-            followers.pass_on(wait, job)
-            waits.end(here, wait, EndReason.JOB_ENDED, "its job ended")
+    for wait in waits.on_job(here, job.id):
+        followers.pass_on(wait, job)
+        waits.end(here, wait, EndReason.JOB_ENDED, "its job ended")
 
 
 def _post_finding(here: Conversation, turn: Turn, *, ping: bool) -> None:

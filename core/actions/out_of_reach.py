@@ -15,16 +15,19 @@ from storage.transaction import Transaction
 
 GIVE_UP_AFTER = 86400.0
 
-_FOR_OTHER_NODES = 20.0  # to try a host that this one cannot reach
+_FOR_OTHER_NODES = 20.0  # time for other nodes to try a host that this one cannot reach
 
 
 def begin(ctx: Context, tx: Transaction, job: Job, why: str) -> None:
     lifecycle.lose_touch(ctx, tx, job, why)
-    _show_on_cards(ctx, tx, job, why)  # in place of an estimate that nothing keeps true
+    _show_on_cards(ctx, tx, job, why)  # it replaces the estimate, which would go stale
 
 
 def tell_when_due(ctx: Context, tx: Transaction, job: Job, fix: str = "") -> None:
-    """A job that could not even be started is told of at once, while its requester is there."""
+    """Tell the thread, once the machine has been away for long enough.
+
+    If the job could not even be started, that is at once, while its requester is still there.
+    """
     is_unsent = job.remote and not job.sent
     patience = (_FOR_OTHER_NODES if ctx.db.shared else 0) if is_unsent else TELL_AFTER
     if job.away_since is None or ctx.clock.now() < job.away_since + patience:
@@ -54,9 +57,8 @@ def end(ctx: Context, tx: Transaction, job: Job) -> None:
 def _show_on_cards(ctx: Context, tx: Transaction, job: Job, evidence: str) -> None:
     if row := tx.lock(job.conversation_id):
         here = Conversation(ctx, tx, row)
-        for wait in waits.open_waits(here):
-            if wait.job_id == job.id:
-                waits.show_progress(here, wait, wait.fraction, evidence)
+        for wait in waits.on_job(here, job.id):
+            waits.show_progress(here, wait, wait.fraction, evidence)
 
 
 def _trouble(job: Job) -> str:

@@ -15,7 +15,7 @@ from storage.transaction import Transaction
 
 
 def set_quiet_hours(ctx: Context, tx: Transaction, actor: Actor, hours: QuietRange | None) -> str:
-    """Those of whoever acts. Raises `NeedsZone`."""
+    """Set or clear the actor's own quiet hours. Raises `NeedsZone`."""
     person = tx.people.get_or_add(actor.person_id)
     if hours and person.zone is None:
         raise NeedsZone
@@ -30,7 +30,7 @@ def set_quiet_hours(ctx: Context, tx: Transaction, actor: Actor, hours: QuietRan
 
 
 def move_digest(ctx: Context, tx: Transaction, person: Person) -> None:
-    """The person's quiet hours or zone have changed, so what is held waits for the new morning."""
+    """Move the held pings to the new end of the quiet hours, after a change of hours or zone."""
     now = ctx.clock.now()
     tx.lock_all({ping.conversation_id for ping in tx.pending_pings.held_for(person.id)})
     for ping in tx.pending_pings.held_for(person.id):

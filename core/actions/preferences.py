@@ -80,7 +80,7 @@ def _in_words(changes: Mapping[str, Any]) -> str:
 def _merged(
     ctx: Context, tx: Transaction, chosen: Mapping[str, Any], changes: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """A change to None takes the choice back."""
+    """The choices with the changes applied and checked. A change to None takes a choice back."""
     merged = {name: value for name, value in {**chosen, **changes}.items() if value is not None}
     checked = preferences.checked(ctx, merged)
     if any(name.startswith("escalate_") for name in changes):

@@ -13,12 +13,12 @@ from storage.states import Cause, EndReason
 
 
 def make_lead(here: Conversation, actor: Actor, agent_id: str) -> str:
-    """The earlier lead leaves, unless it had joined in its own right."""
+    """Make the agent the lead. The earlier lead leaves, unless it had also joined as a guest."""
     earlier = agents.lead(here)
     here.row.lead = agent_id
     terminals.leave(here)
     agents.participant(here, agent_id).muted = False
-    lost = "" if earlier in agents.present(here) else _silence(here, actor, earlier)
+    lost = "" if earlier in agents.present(here) else _end_work_of(here, actor, earlier)
     return _confirm(here, actor, agent_id, f"is the lead now.{lost}")
 
 
@@ -33,13 +33,13 @@ def remove(here: Conversation, actor: Actor, agent_id: str) -> str:
     _require_guest(here, agent_id)
     participant = agents.participant(here, agent_id)
     participant.joined = participant.muted = False
-    return _confirm(here, actor, agent_id, f"has left.{_silence(here, actor, agent_id)}")
+    return _confirm(here, actor, agent_id, f"has left.{_end_work_of(here, actor, agent_id)}")
 
 
 def mute(here: Conversation, actor: Actor, agent_id: str) -> str:
     _require_guest(here, agent_id)
     agents.participant(here, agent_id).muted = True
-    return _confirm(here, actor, agent_id, f"is muted.{_silence(here, actor, agent_id)}")
+    return _confirm(here, actor, agent_id, f"is muted.{_end_work_of(here, actor, agent_id)}")
 
 
 def set_model(here: Conversation, actor: Actor, agent_id: str, model: str | None) -> None:
@@ -66,14 +66,15 @@ def _require_guest(here: Conversation, agent_id: str) -> None:
         raise Refused(f"{agent_id} is not in this conversation.")
 
 
-def _silence(here: Conversation, actor: Actor, agent_id: str) -> str:
+def _end_work_of(here: Conversation, actor: Actor, agent_id: str) -> str:
     """End what the agent has going, and return that in words."""
     lost, said = [wait for wait in waits.open_waits(here) if wait.agent_id == agent_id], ""
     for turn in turn_queue.unfinished(here):
         if turn.agent_id != agent_id:
             continue
         if turn.cause == Cause.PERSON and not turn.claims:
-            # Somebody still has to answer, but a member cannot steer an operator's rights.
+            # The lead answers instead. A member who causes that must not get to choose which
+            # agent uses an operator's rights, so the turn loses them.
             turn.agent_id, turn.operator = agents.lead(here), turn.operator and actor.operator
         elif turn.claims or turn.cause != Cause.SCHEDULE:
             turn_endings.cancel(here, turn)

@@ -93,7 +93,10 @@ def change(
 
 
 def cancel(here: Conversation, actor: Actor, schedules: Sequence[Schedule]) -> str:
-    """One of several people whom a reminder is for stops it only for themselves."""
+    """Cancel the schedules.
+
+    If a reminder is for several people, one who did not ask for it stops only their own ping.
+    """
     for schedule in schedules:
         if not lifecycle.is_open(schedule):
             raise Refused("That is no longer scheduled.")
@@ -107,7 +110,7 @@ def cancel(here: Conversation, actor: Actor, schedules: Sequence[Schedule]) -> s
     for schedule in {one.id: one for one in (*ended, *snoozed)}.values():
         lifecycle.cancel(here, schedule, reason, f"by {actor.name}")
         audit.record(here, actor, "stop", schedule.text, schedule.id)
-    said = [_stopped(here, actor, ended)] if ended else []
+    said = [_say_stopped(here, actor, ended)] if ended else []
     for schedule in left:
         following.drop(here, schedule, actor.person_id)
         name = followers.names(here, [actor.person_id])
@@ -119,7 +122,7 @@ def cancel(here: Conversation, actor: Actor, schedules: Sequence[Schedule]) -> s
 
 
 def snooze_reminder(here: Conversation, actor: Actor, schedule: Schedule, number: int) -> str:
-    """`number` is the message in which it fired."""
+    """Have a reminder fire again soon. `number` is the message in which it fired."""
     when = When(here.now + SNOOZE, None, schedule.zone, assumed_nine=False)
     if _is_pinged_with_others(here, actor, schedule):
         _snooze_alone(here, actor, schedule, number, when)
@@ -136,7 +139,7 @@ def snooze_reminder(here: Conversation, actor: Actor, schedule: Schedule, number
 def dismiss_reminder(
     here: Conversation, actor: Actor, schedule: Schedule, number: int, label: str = "Done"
 ) -> None:
-    _require_undealt(here, actor, schedule, number)
+    _require_buttons_left(here, actor, schedule, number)
     acted(here, actor)
     by = f" by {followers.names(here, [actor.person_id])}" if schedule.followers else ""
     here.edit(number, buttons=(), label=label + by)
@@ -145,8 +148,11 @@ def dismiss_reminder(
 def _snooze_alone(
     here: Conversation, actor: Actor, schedule: Schedule, number: int, when: When
 ) -> None:
-    """The buttons stay for the others, so a second press must not make a second reminder."""
-    _require_undealt(here, actor, schedule, number)
+    """Remind only the actor again.
+
+    The buttons stay for the others, so a second press must not make a second reminder.
+    """
+    _require_buttons_left(here, actor, schedule, number)
     acted(here, actor)
     if not _own_snoozes(here, actor, [schedule]):
         again = lifecycle.begin(here, Delegation.of(schedule), "words", schedule.text, when)
@@ -159,7 +165,9 @@ def _own_snoozes(here: Conversation, actor: Actor, schedules: Sequence[Schedule]
     return [each for each in snoozed if followers.of(each) == [actor.person_id]]
 
 
-def _require_undealt(here: Conversation, actor: Actor, schedule: Schedule, number: int) -> None:
+def _require_buttons_left(
+    here: Conversation, actor: Actor, schedule: Schedule, number: int
+) -> None:
     if not _is_recipient(actor, schedule):
         require_requester(actor, schedule.requester_id, "change that")
     reminder = here.message(number)
@@ -167,7 +175,7 @@ def _require_undealt(here: Conversation, actor: Actor, schedule: Schedule, numbe
         raise Refused("That reminder has been dealt with.")
 
 
-def _stopped(here: Conversation, actor: Actor, schedules: Sequence[Schedule]) -> str:
+def _say_stopped(here: Conversation, actor: Actor, schedules: Sequence[Schedule]) -> str:
     noun = "reminder" if all(schedule.kind == "words" for schedule in schedules) else "schedule"
     plural = "s" if len(schedules) > 1 else ""
     is_shared = any(schedule.followers for schedule in schedules)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from core import wording
-from core.actions import budgets, turn_endings
-from core.actions.common import confirm
-from core.actions.turns import cancel_queued
+from core.actions import budgets, queued_messages, turn_endings
+from core.actions.common import confirm, subjects
 from core.actions.waits import require_open
 from core.jobs.reports import kill_button
 from core.model import asks, audit, turn_queue
@@ -25,7 +24,7 @@ _MOST_NAMED = 5
 
 
 def cancel_wait(here: Conversation, actor: Actor, wait: Wait) -> str:
-    """Stop this wait alone. Whoever is let in may."""
+    """Stop this one wait. Anybody who is let in may do so."""
     require_open(wait)
     by_name = Stopped(subjects=(wait.waiting_on,))
     for turn in turn_queue.unfinished(here):
@@ -38,7 +37,7 @@ def cancel_wait(here: Conversation, actor: Actor, wait: Wait) -> str:
     _end_wait(here, actor, wait)
     _end_look(here, [wait])
     jobs = [job for job in here.tx.jobs.running_in(here.id) if job.id == wait.job_id]
-    said = f"Stopped checking on {cards.subject(wait)}.{_leave(jobs)}"
+    said = f"Stopped checking on {cards.subject(wait)}.{_leave_running(jobs)}"
     return confirm(here, actor, said, list(map(kill_button, jobs)))
 
 
@@ -69,7 +68,7 @@ def _drop_held(here: Conversation, actor: Actor) -> str:
     theirs = (turn for turn in turn_queue.queued(here) if turn.requester_id == actor.person_id)
     held = [turn for turn in theirs if budgets.is_holding(here, turn) and not turn.wait_id]
     for turn in held:
-        cancel_queued(here, actor, turn)
+        queued_messages.cancel(here, actor, turn)
     requests = wording.counted(len(held), "request")
     return f"Stopped {requests} that the budget had held back." if held else ""
 
@@ -81,7 +80,7 @@ def forbid(here: Conversation, subject: str) -> None:
 
 
 def cancel_checks(here: Conversation, actor: Actor, checks: Sequence[Schedule]) -> str:
-    """Like a wait, scheduled work that only checks can be stopped by whoever is let in."""
+    """Cancel scheduled work that only checks. As with a wait, anybody who is let in may."""
     for check in checks:
         _end_check(here, actor, check)
         forbid(here, check.text)
@@ -112,8 +111,7 @@ def _stop(here: Conversation, actor: Actor, only_for: str | None, said: str, hin
 
     left = [schedule for schedule in work if schedules.is_open(schedule)][:_MOST_NAMED]
     if ended or checks:
-        names = ", ".join(filter(None, [cards.subjects(ended), words.subjects(checks)]))
-        said = f"{said} Stopped checking on {names}.".strip()
+        said = f"{said} Stopped checking on {subjects(ended, checks)}.".strip()
     elif turns and not said:
         said = "Stopped checking. The reply in progress will set no check-in."
     elif not said:
@@ -123,7 +121,7 @@ def _stop(here: Conversation, actor: Actor, only_for: str | None, said: str, hin
         said += f"\n\nThis scheduled work goes on until it is cancelled: {words.subjects(left)}."
     jobs = [job for job in here.tx.jobs.running_in(here.id) if only_for in (None, job.requester_id)]
     buttons = [*map(words.cancel_button, left), *map(kill_button, jobs[:_MOST_NAMED])]
-    return confirm(here, actor, said + _leave(jobs), buttons)
+    return confirm(here, actor, said + _leave_running(jobs), buttons)
 
 
 def _end_wait(here: Conversation, actor: Actor, wait: Wait) -> None:
@@ -149,12 +147,13 @@ def _scheduled_work(here: Conversation) -> list[Schedule]:
 
 
 def _is_a_check(here: Conversation, work: Schedule) -> bool:
-    """Scheduled work is a check-in by another name if it says so, or a look set it up."""
+    """Whether scheduled work stands in for a check-in: its text says so, or a look set it up."""
     origin = here.tx.get(Turn, work.turn_id) if work.turn_id else None
     return is_checking(work.text) or bool(origin and origin.wait_id)
 
 
-def _leave(jobs: Sequence[Job]) -> str:
+def _leave_running(jobs: Sequence[Job]) -> str:
+    """Mark the jobs so that their exits arm nothing new, and say that they go on."""
     for job in jobs:
         job.unwatched = True
     return "".join(

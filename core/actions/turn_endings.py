@@ -14,7 +14,7 @@ from storage.tables import Turn, Wait
 
 FAILED = "failed"  # the `Message.state` of a failure's notice
 
-_ACTS = ("start_job", "stop_job", "ask_questions", "Edit", "Write", "apply_patch", "edit")
+_TOOLS_THAT_ACT = ("start_job", "stop_job", "ask_questions", "Edit", "Write", "apply_patch", "edit")
 _RETRY_FOR = 86400.0
 _LONGEST_RETRY_DELAY = 900.0
 _PING_AT_FAILURE = 8  # about an hour in, with the default delays
@@ -64,28 +64,29 @@ def fail(here: Conversation, turn: Turn, why: str, *, outage: bool = False) -> N
         return  # the fallback stands, and nobody is waiting for this reply
     wait = here.find(Wait, turn.wait_id)
     if news.report(here, turn, ping=True):
-        _tell(here, turn, f"I could not say more about it: {wording.escape(why)}", ping=[])
+        _offer_retry(here, turn, f"I could not say more about it: {wording.escape(why)}", ping=[])
     elif wait is None or wait.end_reason == EndReason.CANCELLED_BY_AGENT:
         automatic = turn.cause == Cause.SCHEDULE
         ping = followers.to_ping(here, turn)
         ping = here.ping_once(Trouble.MODEL, *ping) if automatic else ping
         doing = "do the scheduled work" if automatic else "answer"
-        _tell(here, turn, f"I could not {doing}: {wording.escape(why)}", ping=ping)
+        _offer_retry(here, turn, f"I could not {doing}: {wording.escape(why)}", ping=ping)
     elif wait.status != WaitStatus.ENDED:
         _fail_look(here, turn, wait, why, outage=outage)
     cards.post_missing(here)
 
 
 def is_routine(here: Conversation, turn: Turn) -> bool:
-    """Whether it only looked. Later turns need no more than a line about it."""
+    """Whether the turn only looked, so that later prompts need just a line about it."""
     if turn.cause not in (Cause.CHECK_IN, Cause.ESTIMATE, Cause.SCHEDULE) or turn.steered:
         return False
     return not turn.quoted and all(
-        step.failed or step.tool not in _ACTS for step in here.tx.steps.of_turn(turn.id)
+        step.failed or step.tool not in _TOOLS_THAT_ACT for step in here.tx.steps.of_turn(turn.id)
     )
 
 
 def model_works(here: Conversation, turn: Turn) -> None:
+    """Note that the model has answered, which ends any outage and its Retry buttons."""
     here.trouble_is_over(Trouble.MODEL)
     if (wait := here.find(Wait, turn.wait_id)) and wait.failures:
         wait.failures, wait.failing_since = 0, None
@@ -111,7 +112,7 @@ def _fail_look(here: Conversation, turn: Turn, wait: Wait, why: str, *, outage: 
     is_brief = retries and wait.failures < _PING_AT_FAILURE
     if not is_brief and (ping := here.ping_once(Trouble.MODEL, *followers.to_ask(here, turn))):
         text = f"I could not check on {cards.subject(wait)}: {wording.escape(why)} {then}"
-        _tell(here, turn, text, ping=ping, subject_id=wait.id)
+        _offer_retry(here, turn, text, ping=ping, subject_id=wait.id)
 
 
 def _retry_delay(here: Conversation, wait: Wait) -> float:
@@ -119,7 +120,7 @@ def _retry_delay(here: Conversation, wait: Wait) -> float:
     return min(shortest * 2.0 ** min(wait.failures - 1, 20), max(shortest, _LONGEST_RETRY_DELAY))
 
 
-def _tell(
+def _offer_retry(
     here: Conversation, turn: Turn, text: str, *, ping: list[str], subject_id: str | None = None
 ) -> None:
     here.post(

@@ -62,7 +62,7 @@ def would_repeat(actor: Actor, wait: Wait) -> bool:
 def announce(here: Conversation, actor: Actor, wait: Wait, promise: str) -> None:
     """Show the card of a new watch, callback or heartbeat, or leave that to the turn's reply."""
     wait.turn_id = actor.turn_id
-    if actor.turn:  # whose reply will carry the card
+    if actor.turn:  # the turn's reply will carry the card
         _replace_fallbacks(here, actor.turn, wait)
     else:
         cards.post(here, wait, promise)
@@ -78,7 +78,7 @@ def check_now(here: Conversation, actor: Actor, wait: Wait) -> None:
 def snooze(
     here: Conversation, actor: Actor, wait: Wait, seconds: float = SNOOZE, *, quietly: bool = False
 ) -> str:
-    """`quietly` is for a press on the card, which shows the change itself."""
+    """Put the wait off. With `quietly` nothing is posted, as the pressed card shows the change."""
     if not 0 < seconds <= _LONGEST_SNOOZE:
         raise Refused("A snooze can last from a second to 30 days.")
     acted(here, actor)
@@ -96,7 +96,7 @@ def look_at(here: Conversation, actor: Actor, wait: Wait, due_at: float) -> str:
 
 
 def cancel_own(here: Conversation, turn: Turn, wait_id: str) -> None:
-    """An agent ends a wait of its own. For people and programs, see `stopping`."""
+    """End a wait for the agent that owns it. People and programs go through `stopping`."""
     wait = here.find(Wait, wait_id)
     if wait is None or wait.agent_id != turn.agent_id or wait.status == WaitStatus.ENDED:
         ids = ", ".join(w.id for w in lifecycle.open_waits(here) if w.agent_id == turn.agent_id)
@@ -122,7 +122,7 @@ def cancel_own(here: Conversation, turn: Turn, wait_id: str) -> None:
 
 def require_open(wait: Wait) -> Wait:
     if wait.status == WaitStatus.ENDED:
-        raise Refused(f"The wait on {cards.subject(wait)} has already ended.")
+        raise Refused(f"The wait on {cards.plain_subject(wait)} has already ended.")
     return wait
 
 

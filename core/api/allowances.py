@@ -28,7 +28,7 @@ def take_back(ctx: Context, tx: Transaction, allowance_id: str) -> Outcome:
 
 
 def standing(ctx: Context, tx: Transaction, conversation_id: str | None) -> list[AllowanceView]:
-    """A turn and its wait can both hold one request, and then the wait's is shown."""
+    """The allowances in force. If a turn and its wait hold the same one, the wait's is shown."""
     rows = tx.allowances.standing_in(conversation_id)
     of_waits = {(row.conversation_id, row.request) for row in rows if row.wait_id}
     return [

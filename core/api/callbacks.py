@@ -29,7 +29,7 @@ def add(here: Conversation, asked: NewCallback) -> CallbackView:
         asked.waiting_on.strip(), asked.deadline_seconds, asked.every_seconds, asked.grace_seconds
     )
     wait, url = callbacks.expect(here, program(here, asked.person_id), expectation)
-    warning = callbacks.LOCAL_ONLY if here.ctx.listener.local_only else None
+    warning = callbacks.url_warning(here.ctx)
     return CallbackView(**dict(to_view.check_in(wait)), url=url, warning=warning)
 
 
@@ -44,6 +44,6 @@ async def take_report(ctx: Context, key: str, report: Report) -> None:
         if known is None:
             raise NotFound("There is no such callback.")
         await ctx.db.write(lambda tx: take(known.conversation_id, tx))
-    except StorageError:  # which is as good as being away
+    except StorageError:  # the report is lost, just as if the service had been down
         ctx.listener.since = ctx.listener.since and ctx.clock.now()
         raise

@@ -104,7 +104,7 @@ async def remove(ctx: Context, conversation_id: str) -> Outcome:
 
 @writes_in
 def _delete(here: Conversation) -> set[str]:
-    """Returns the ids of its files."""
+    """Delete the conversation, and return the ids of the files that it had."""
     attached = here.tx.messages.attached_file_ids(here.id)
     conversations.delete(here, owner(here.tx))
     return attached
@@ -113,7 +113,7 @@ def _delete(here: Conversation) -> set[str]:
 def describe(
     ctx: Context, tx: Transaction, page: Sequence[ConversationRow]
 ) -> list[ConversationView]:
-    """In four queries, however long the page."""
+    """The views of these conversations. It takes four queries, however many they are."""
     ids = [found.id for found in page]
     busy = {turn.conversation_id for turn in tx.turns.running_anywhere()}
     tx.participants.prefetch(ids)
@@ -154,7 +154,7 @@ def _lead(ctx: Context, conversation: ConversationRow) -> str:
 
 
 def _agents_by_conversation(ctx: Context, tx: Transaction) -> dict[str, str]:
-    """The names of the guests and of the models chosen there."""
+    """For each conversation, the names of its guest agents and chosen models, to search in."""
     names: dict[str, str] = {}
     for row in tx.participants.joined_or_overridden():
         if agent := ctx.agents.get(row.agent_id):
@@ -166,7 +166,7 @@ def _agents_by_conversation(ctx: Context, tx: Transaction) -> dict[str, str]:
 def _matching(
     ctx: Context, tx: Transaction, asked: Search, words: Sequence[str]
 ) -> Iterator[tuple[ConversationRow, int | None]]:
-    """Those that hold every word somewhere, each with the message that shows it best."""
+    """The conversations that hold every word, each with the message that matches best."""
     everywhere = _agents_by_conversation(ctx, tx)
     said = tx.messages.search(words) if asked.messages else {}
     for row in tx.conversations.listed(asked.view):

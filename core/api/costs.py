@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from core.actions import budgets as actions
 from core.api.forms import Form, Name, PageSize
-from core.api.operations import owner, reads, writes
+from core.api.operations import find_by_id, owner, reads, writes
 from core.errors import NotFound, Refused
 from core.model import budgets, calendar, people, usage
 from core.model.context import Context
@@ -14,7 +14,7 @@ from core.model.conversation import NO_SUCH_CONVERSATION
 from core.model.cost_views import Budgets, Usage
 from core.parsing.budgets import HOW_TO_WRITE, read_budget
 from storage.queries.charges import Selection
-from storage.tables import ConversationRow, Job, Schedule, Wait
+from storage.tables import ConversationRow
 from storage.transaction import Transaction
 
 
@@ -49,8 +49,7 @@ def show_usage(ctx: Context, tx: Transaction, asked: Scope) -> Usage:
     ):
         raise NotFound(NO_SUCH_CONVERSATION)
     if wait_id and not (
-        any(tx.get(table, wait_id) for table in (Wait, Schedule, Job))
-        or tx.charges.total(Selection(subject_id=wait_id)).turns
+        find_by_id(tx, wait_id) or tx.charges.total(Selection(subject_id=wait_id)).turns
     ):
         raise NotFound("There is no such check-in, schedule or job.")
     selection = Selection(

@@ -47,7 +47,7 @@ class Admission:
 def mint(
     ctx: Context, tx: Transaction, made_by: str | None = None, *, asked_for: bool = True
 ) -> Code:
-    """`made_by` is the device that asks. Its link is void once it is signed out."""
+    """Make the code of a sign-in link. It becomes void if the device `made_by` is signed out."""
     if made_by and tx.devices.lock(made_by) is None:
         raise NotAllowed("This device has been signed out.")
     now = ctx.clock.now()
@@ -56,7 +56,7 @@ def mint(
     link = Device(id=new_id("d"), secret_hash=_hashed(code.secret), created_at=now, seen_at=now)
     link.link_expires_at, link.made_by = code.expires_at, made_by
     tx.add(link)
-    if asked_for:  # the link that the service prints as it starts is nobody's deed
+    if asked_for:  # nobody asked for the link that the service prints as it starts
         audit.record_global(ctx, tx, owner(tx), "link", "a sign-in link", link.id)
     return code
 
@@ -129,13 +129,13 @@ def _view(device: Device) -> DeviceView:
 
 
 def _numbered(name: str, taken: set[str]) -> str:
-    """Two browsers of one make suggest the same name."""
+    """Add a number to a name that is taken, since two browsers of one make suggest the same."""
     names = chain([name], (f"{name} ({number})" for number in count(2)))
     return name and next(one for one in names if one not in taken)
 
 
 def _announce(ctx: Context, tx: Transaction) -> None:
-    """The event also wakes every stream, which then finds out whether it may go on."""
+    """Send the event. It also wakes every stream, which then checks that it is still signed in."""
     tx.emit("devices.changed", {}, ctx.clock.now())
 
 

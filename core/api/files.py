@@ -45,7 +45,7 @@ def listed(here: Conversation) -> Files:
 
 
 def posted(messages: Iterable[Message]) -> list[PostedFile]:
-    """Each once, although a message that is sent again brings its files along."""
+    """The files of these messages, each listed once even if its message was sent again."""
     found = {
         file["id"]: PostedFile.of(message, **file, message_id=message.number)
         for message in messages
@@ -63,7 +63,11 @@ async def path_to_serve(ctx: Context, file_id: str) -> Path:
 
 
 async def discard_unused(ctx: Context, file_ids: set[str]) -> None:
-    """Another node's copy stays until its retention runs, so the deletion is noted for it."""
+    """Delete those of the files that no message has any more.
+
+    Another node keeps its copy until its retention runs, so the deletion is also stored. That stops
+    it from serving the file.
+    """
     if not file_ids:
         return
     unused = file_ids - await ctx.db.read(lambda tx: tx.messages.attached_file_ids())

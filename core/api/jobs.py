@@ -53,7 +53,7 @@ def start(here: Conversation, asked: NewJob) -> JobView:
     else:
         cwd = asked.cwd or ""
         workdir = Path(cwd) if cwd.startswith("~") else Path(remote.workdir, cwd)
-    environment = UNBUFFERED | asked.environment if asked.environment else {}
+    environment = unbuffered(asked.environment)
     actor = program(here, asked.person_id)
     job = jobs.start(here, actor, asked.command, workdir, environment, remote)
     files.attach_on_exit(here, job, asked.attach)
@@ -99,6 +99,11 @@ def stop(ctx: Context, tx: Transaction, job_id: str) -> Outcome:
     """Kill a job and all its processes."""
     job = find(tx, job_id)
     return Outcome(message=jobs.kill(lock(ctx, tx, job.conversation_id), owner(tx), job))
+
+
+def unbuffered(environment: dict[str, str] | None) -> dict[str, str]:
+    """Add `UNBUFFERED`, except to an empty environment, which stands for the service's own."""
+    return UNBUFFERED | environment if environment else {}
 
 
 def find(tx: Transaction, job_id: str) -> Job:

@@ -125,11 +125,13 @@ def _me(ctx: Context, tx: Transaction) -> tuple[str, str | None]:
 def _open(ctx: Context, tx: Transaction, platform: str, place: Place, named: str) -> Located:
     here = open_conversation(ctx, tx, platform, place)
     revive(here)
-    return Located(conversation_id=here.id, platform=platform, person_id=_reader(here, named))
+    return Located(
+        conversation_id=here.id, platform=platform, person_id=_person_to_ping(here, named)
+    )
 
 
-def _reader(here: Conversation, named: str) -> str:
-    """In a direct chat, its person. Elsewhere an operator, and best one who has spoken there."""
+def _person_to_ping(here: Conversation, named: str) -> str:
+    """In a direct chat that is its person, and elsewhere an operator, first one who wrote there."""
     ctx, tx = here.ctx, here.tx
     candidates = [person.id for person in here.members()]
     if here.row.direct:

@@ -6,8 +6,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from core.actions import answering
 from core.actions import files as sending
-from core.actions import turns
 from core.actions.common import acted
 from core.api import files
 from core.api.files import Attachment
@@ -123,7 +123,7 @@ def answer(here: Conversation, ask_id: str, asked: Answer) -> Outcome:
     question = next((q for q in asks.open_asks(here, AskKind.QUESTION) if q.id == ask_id), None)
     if question is None:
         raise NotFound("That question is no longer open.")
-    turns.answer(here, owner(here.tx), question, asked.text)
+    answering.answer(here, owner(here.tx), question, asked.text)
     return Outcome()
 
 

@@ -7,7 +7,7 @@ from importlib import metadata
 
 from core.api import conversations, jobs, queues, waits
 from core.api.forms import Form, PageSize
-from core.api.operations import reads
+from core.api.operations import find_by_id, reads
 from core.api.responses import BridgeView, GoneView, OutboxView, Outcome, Overview, Status
 from core.errors import NotFound
 from core.model import to_view
@@ -50,9 +50,7 @@ def waiting(ctx: Context, tx: Transaction, asked: EachAtMost) -> Overview:
 
 async def cancel(ctx: Context, wait_id: str) -> Outcome:
     """Cancel a check-in or a schedule, or kill a job, by its id alone."""
-    match await ctx.db.read(
-        lambda tx: tx.get(Wait, wait_id) or tx.get(Schedule, wait_id) or tx.get(Job, wait_id)
-    ):
+    match await ctx.db.read(lambda tx: find_by_id(tx, wait_id)):
         case Wait() as wait:
             return await waits.cancel_check_in(ctx, wait.conversation_id, wait_id)
         case Schedule() as schedule:
@@ -70,7 +68,7 @@ def status(
     faults: Mapping[str, str],
     delays: Mapping[str, queues.Delay],
 ) -> Status:
-    """The arguments are what this node knows, and the database does not."""
+    """The service's status. The arguments are what only this node knows."""
     measured = queues.measure(ctx, tx, delays)
     unreachable = tx.conversations.closed_or_gone(_MOST_GONE)
     return Status(
@@ -88,7 +86,7 @@ def status(
 
 
 async def can_work(ctx: Context) -> bool:
-    """Not if the database fails, for writes alone even, or the home's disk is full."""
+    """False if the database fails, even for writes alone, or if the home's disk is full."""
     try:
         await ctx.db.read(lambda tx: tx.events.latest_seq())
     except StorageError:

@@ -24,7 +24,7 @@ class Subscription(BaseModel, defer_build=True):
     keys: dict[str, str]
 
 
-class _Place(BaseModel, defer_build=True):
+class _PushState(BaseModel, defer_build=True):
     subscription: Subscription
     cursor: int
     leased_until: float = 0  # so that of several nodes one sends
@@ -32,7 +32,7 @@ class _Place(BaseModel, defer_build=True):
 
 @dataclass(frozen=True, slots=True)
 class Owed:
-    """With no message, a stretch of the log that holds no ping and can be passed."""
+    """A push to send. With no message, it only moves the device past events that ping nobody."""
 
     subscription: Subscription
     after: int
@@ -51,15 +51,19 @@ def keep_key(_: Context, tx: Transaction, offered: str) -> str:
 
 @writes
 def subscribe(_: Context, tx: Transaction, device_id: str, to: Subscription | None) -> None:
-    """A browser that signs in again brings its subscription along, and must not get two."""
+    """Subscribe a device, or unsubscribe it with None.
+
+    A browser that signs in again brings its old subscription, which is taken from its old device so
+    that it does not get each push twice.
+    """
     cursor = tx.events.latest_seq()
     devices = tx.devices.lock_all()
     for device in devices:
-        if to and (place := _place(device)) and place.subscription.endpoint == to.endpoint:
-            cursor, device.push = place.cursor, {}
+        if to and (state := _state_of(device)) and state.subscription.endpoint == to.endpoint:
+            cursor, device.push = state.cursor, {}
     for device in devices:
         if device.id == device_id:
-            device.push = _Place(subscription=to, cursor=cursor).model_dump() if to else {}
+            device.push = _PushState(subscription=to, cursor=cursor).model_dump() if to else {}
     tx.signal("preferences")
 
 
@@ -70,26 +74,26 @@ def subscribers(_: Context, tx: Transaction) -> Sequence[str]:
 
 @reads
 def next_owed(ctx: Context, tx: Transaction, device_id: str) -> Owed | None:
-    if (place := _place(tx.get(Device, device_id))) is None:
+    if (state := _state_of(tx.get(Device, device_id))) is None:
         return None
-    after, latest = place.cursor, tx.events.latest_seq()
+    after, latest = state.cursor, tx.events.latest_seq()
     rows = tx.events.posts_between(after, latest, ctx.clock.now() - WORTH_SENDING, _SCANNED)
     for seq, payload in ((row.seq, row.payload) for row in rows):
         where = tx.get(ConversationRow, payload["conversation_id"]) if payload["pings"] else None
         if where and _concerns_the_owner(ctx, tx, where, payload["pings"]):
             message = MessageView.model_validate(payload)
-            return Owed(place.subscription, after, seq, message, where.title)
+            return Owed(state.subscription, after, seq, message, where.title)
     passed = rows[-1].seq if len(rows) == _SCANNED else latest
-    return Owed(place.subscription, after, passed) if passed - after >= _SCANNED else None
+    return Owed(state.subscription, after, passed) if passed - after >= _SCANNED else None
 
 
 @writes
 def claim(ctx: Context, tx: Transaction, device_id: str, owed: Owed) -> bool:
     device, now = tx.devices.lock(device_id), ctx.clock.now()
-    place = _place(device)
-    if not (device and place and place.cursor == owed.after):
+    state = _state_of(device)
+    if not (device and state and state.cursor == owed.after):
         return False
-    if now < place.leased_until <= now + LEASE:  # a longer one is from before the clock went back
+    if now < state.leased_until <= now + LEASE:  # a longer one is from before the clock went back
         return False
     device.push = device.push | {"leased_until": now + LEASE}
     return True
@@ -98,14 +102,14 @@ def claim(ctx: Context, tx: Transaction, device_id: str, owed: Owed) -> bool:
 @writes
 def release(_: Context, tx: Transaction, device_id: str, cursor: int) -> None:
     device = tx.devices.lock(device_id)
-    if device and (place := _place(device)):
-        device.push = device.push | {"cursor": max(cursor, place.cursor), "leased_until": 0}
+    if device and (state := _state_of(device)):
+        device.push = device.push | {"cursor": max(cursor, state.cursor), "leased_until": 0}
 
 
 @writes
 def drop(_: Context, tx: Transaction, device_id: str, dead: Subscription) -> None:
     device = tx.devices.lock(device_id)
-    if device and (place := _place(device)) and place.subscription == dead:
+    if device and (state := _state_of(device)) and state.subscription == dead:
         device.push = {}
         tx.signal("preferences")
 
@@ -117,5 +121,5 @@ def _concerns_the_owner(
     return where.platform == people.OWNER_PLATFORM or "operator" in roles
 
 
-def _place(device: Device | None) -> _Place | None:
-    return _Place.model_validate(device.push) if device and device.push else None
+def _state_of(device: Device | None) -> _PushState | None:
+    return _PushState.model_validate(device.push) if device and device.push else None

@@ -147,7 +147,7 @@ class CallbackView(CheckInView):
     """A `CheckInView` with its URL. `warning` says why other machines cannot reach that."""
 
     url: str
-    warning: str | None  # why other machines cannot reach it
+    warning: str | None
 
 
 class CheckIns(View):
@@ -323,7 +323,7 @@ class Link(View):
 
     url: str
     expires_at: Moment
-    qr: str | None = None  # a data: URL, if it was asked for
+    qr: str | None = None
 
 
 class TerminalFile(View):

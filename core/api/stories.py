@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from core.actions.callbacks import LOCAL_ONLY
+from core.actions import callbacks
 from core.api import allowances, charts, conversations, files, story_steps
 from core.api.forms import Form, Number, PageSize
-from core.api.operations import reads
+from core.api.operations import find_by_id, reads
 from core.api.story_views import CallbackUrl, EndedWaits, Log, Named, State, Story, WaitSummary
 from core.errors import NotFound
 from core.jobs import reports
@@ -143,7 +143,7 @@ def ended(_: Context, tx: Transaction, asked: Search) -> EndedWaits:
 
 
 def _find(tx: Transaction, key: str) -> _Subject:
-    row = tx.get(Wait, key) or tx.get(Job, key) or tx.get(Schedule, key)
+    row = find_by_id(tx, key)
     conversation = tx.get(ConversationRow, row.conversation_id) if row else None
     if row is None or conversation is None:
         raise NotFound("There is no such check-in, schedule or job.")
@@ -160,7 +160,7 @@ def _request(tx: Transaction, row: Wait | Job | Schedule) -> Turn | None:
 
 
 def _summary(head: Wait | Job | Schedule, job: Job | None) -> WaitSummary:
-    state, outcome = _standing(head, job)
+    state, outcome = _state_and_outcome(head, job)
     match head:
         case Wait():
             kind, title = head.kind, head.waiting_on
@@ -182,13 +182,13 @@ def _summary(head: Wait | Job | Schedule, job: Job | None) -> WaitSummary:
     )
 
 
-def _standing(head: Wait | Job | Schedule, job: Job | None) -> tuple[State, str]:
+def _state_and_outcome(head: Wait | Job | Schedule, job: Job | None) -> tuple[State, str]:
     if not isinstance(head, Job) and head.pause_reason:
         return "paused", pauses.explain(head.pause_reason) or ""
     if isinstance(head, Wait) and head.ended_at is None:
         return "open", ""
     if job:
-        return _standing_of_job(job)
+        return _state_of_job(job)
     if isinstance(head, Wait):
         if head.finding is not None and head.end_reason != EndReason.STOPPED:
             return "failed" if head.bad_news else "done", head.finding.partition("\n")[0]
@@ -198,7 +198,7 @@ def _standing(head: Wait | Job | Schedule, job: Job | None) -> tuple[State, str]
     return ("ended", "it came due") if head.status == ScheduleStatus.FIRED else ("stopped", "")
 
 
-def _standing_of_job(job: Job) -> tuple[State, str]:
+def _state_of_job(job: Job) -> tuple[State, str]:
     if job.ended_at is None:
         return "open", f"out of reach: {job.away_cause}" if job.away_cause else ""
     report = reports.report(job, job.ended_at)
@@ -212,5 +212,5 @@ def _named(tx: Transaction, person_id: str) -> Named:
 
 
 def _url(ctx: Context, callback: CallbackRow) -> CallbackUrl:
-    warning = LOCAL_ONLY if ctx.listener.local_only else None
+    warning = callbacks.url_warning(ctx)
     return CallbackUrl.of(callback, url=ctx.listener.callback_url(callback.key), warning=warning)

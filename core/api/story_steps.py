@@ -19,7 +19,7 @@ _LONGEST_TEXT = 2000
 def of(
     tx: Transaction, rows: Sequence[Wait | Job | Schedule], said: Sequence[Message]
 ) -> list[StepView]:
-    """The oldest first. What was said of a change comes after that change."""
+    """The steps, oldest first. A message about a change comes after that change."""
     steps: list[StepView] = []
     for row in rows:
         changes = tx.transitions.of(row.id)

@@ -10,7 +10,7 @@ from core.actions import check_ins
 from core.actions import terminals as linking
 from core.api import members
 from core.api.forms import Form, Name, Serial, Words
-from core.api.jobs import UNBUFFERED
+from core.api.jobs import unbuffered
 from core.api.operations import owner, reads, writes
 from core.api.responses import Located, TerminalAdvice, TerminalFile, TerminalResult
 from core.errors import Refused
@@ -68,9 +68,9 @@ async def call_tool(ctx: Context, asked: ToolCall) -> TerminalResult:
     link = await _look_up(ctx, asked)
     if not (link or asked.links) or (link and asked.to and _target(asked.to) != link.to):
         return TerminalResult(ran=False, to=link.to if link else None)
-    place = None if link else await _place(ctx, asked.to)
+    place = None if link else await _place_to_report(ctx, asked.to)
     turn, agent = await _turn_for(ctx, asked, place)
-    environment = UNBUFFERED | asked.environment if asked.environment else {}
+    environment = unbuffered(asked.environment)
     result = await typed.call_tool(ctx, turn, agent, asked.name, asked.arguments, environment)
     files = [TerminalFile(path=str(f.path), media_type=f.media_type) for f in result.files]
     return TerminalResult(ran=True, text=result.text, failed=result.failed, files=files)
@@ -83,9 +83,9 @@ async def end_turn(ctx: Context, asked: Ending) -> TerminalAdvice:
     if not promises or (asked.promise and typed.is_withdrawn(read_reply(asked.reply))):
         return TerminalAdvice()
     if await _look_up(ctx, asked):
-        return await _back_up(ctx, asked, None)
+        return await _keep_promise(ctx, asked, None)
     if asked.promise:
-        return await _back_up(ctx, asked, await _place(ctx, None))
+        return await _keep_promise(ctx, asked, await _place_to_report(ctx, None))
     return TerminalAdvice(for_agent=typed.ESTIMATE_NEEDED)  # a false alarm opens no chat
 
 
@@ -109,7 +109,9 @@ def _catch_up(ctx: Context, tx: Transaction, asked: Return) -> TerminalAdvice:
 
 
 @writes
-def _back_up(ctx: Context, tx: Transaction, asked: Ending, place: Located | None) -> TerminalAdvice:
+def _keep_promise(
+    ctx: Context, tx: Transaction, asked: Ending, place: Located | None
+) -> TerminalAdvice:
     here, agent_id, link = _enter(ctx, tx, asked, place)
     turn = linking.typed_turn(here, agent_id, link, asked.prompt_key, asked.prompt)
     if not typed.leaves_a_promise(here, turn, read_reply(asked.promise or asked.reply)):
@@ -174,8 +176,8 @@ def _participant(tx: Transaction, asked: InTerminal) -> Participant | None:
     return tx.participants.in_terminal(asked.session_id, copy)
 
 
-async def _place(ctx: Context, to: str | None) -> Located | None:
-    """None is a new conversation on the page, for where no operator is in a chat."""
+async def _place_to_report(ctx: Context, to: str | None) -> Located | None:
+    """Where a new session reports. None means the page, as no operator is on a chat platform."""
     operators = await ctx.db.read(ctx.access.known_operators)
     if to or any(people.platform_of(who) in ctx.bridges for who in operators):
         return await members.locate(ctx, members.Target(to=to or _ME))

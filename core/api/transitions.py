@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core.api.operations import find_by_id
 from core.errors import NotFound
 from core.jobs import reports
 from core.model import audit, pauses, people, usage_words
@@ -27,7 +28,7 @@ class Explanation:
 def explain(tx: Transaction, subject_id: str, now: float) -> Explanation:
     steps = tx.transitions.of(subject_id)
     accounts = _started(tx, subject_id), _cost(tx, subject_id)
-    row = tx.get(Wait, subject_id) or tx.get(Job, subject_id) or tx.get(Schedule, subject_id)
+    row = find_by_id(tx, subject_id)
     if row is None:
         if not steps:
             raise NotFound(f"There is no check-in, job or schedule {subject_id}.")

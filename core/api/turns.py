@@ -1,6 +1,6 @@
 """The turn in progress, and the messages that wait behind it."""
 
-from core.actions import budgets, stopping, turns
+from core.actions import budgets, queued_messages, stopping
 from core.api.forms import Form, Words
 from core.api.operations import owner, reads_in, writes_in
 from core.api.responses import AskView, Outcome, Queue, QueuedView, RunningView, Snapshot
@@ -44,7 +44,7 @@ def list_queue(here: Conversation) -> Queue:
 @writes_in
 def edit_queued(here: Conversation, turn_id: str, asked: QueuedChange) -> Queue:
     """Change a message of the owner's that is still waiting."""
-    turns.edit_queued(here, owner(here.tx), _waiting(here, turn_id), asked.text)
+    queued_messages.edit(here, owner(here.tx), _find_queued(here, turn_id), asked.text)
     return Queue(queue=_queued(here))
 
 
@@ -52,11 +52,11 @@ def edit_queued(here: Conversation, turn_id: str, asked: QueuedChange) -> Queue:
 def cancel_queued(here: Conversation, turn_id: str) -> Queue:
     """Cancel a message that is still waiting, for every agent that it waits for."""
     if not _was_cancelled_with_another(here, turn_id):
-        turns.cancel_queued(here, owner(here.tx), _waiting(here, turn_id))
+        queued_messages.cancel(here, owner(here.tx), _find_queued(here, turn_id))
     return Queue(queue=_queued(here))
 
 
-def _waiting(here: Conversation, turn_id: str) -> Turn:
+def _find_queued(here: Conversation, turn_id: str) -> Turn:
     for together in turn_queue.queued_by_message(here):
         for turn in together:
             if str(turn.id) == turn_id:
@@ -94,7 +94,7 @@ def _queued(here: Conversation) -> list[QueuedView]:
 
 
 def _replay(here: Conversation, turn: Turn) -> RunningView:
-    """From the very events that a client follows, so that the two always join up."""
+    """Rebuild the running turn from its events, so that a client can go on from them exactly."""
     texts = {"content_delta": "", "thinking_delta": ""}
     tools: dict[str, ToolView] = {}
     for event in here.tx.events.streamed_by(turn):

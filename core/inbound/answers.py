@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from core.actions import ping_settings, turns
+from core.actions import answering, ping_settings
 from core.errors import Refused
-from core.inbound import requests
+from core.inbound import reminders, requests, unfinished
 from core.inbound.caller import Caller
 from core.model import asks, followers
 from core.model.conversation import Conversation
@@ -28,7 +28,7 @@ def answer_approval(caller: Caller, text: str) -> bool:
     if word in _VERDICTS and (approvals := asks.open_asks(here, AskKind.APPROVAL)):
         if len(approvals) > 1:
             raise Refused("Several commands are waiting. Use the buttons of the one you mean.")
-        turns.answer(here, caller.actor, approvals[0], _VERDICTS[word])
+        answering.answer(here, caller.actor, approvals[0], _VERDICTS[word])
         return True
     return False
 
@@ -36,21 +36,26 @@ def answer_approval(caller: Caller, text: str) -> bool:
 def answer_question(
     caller: Caller, text: str, files: Sequence[StoredFile], *, in_own_words: bool
 ) -> bool:
-    """Without `in_own_words`, only one of the options counts as an answer."""
+    """Take the text as the answer to an open question. False if it is none.
+
+    Without `in_own_words`, only one of the options counts as an answer.
+    """
     here = caller.here
     asked = asks.open_asks(here, AskKind.QUESTION)
-    # One that a turn is waiting for comes first. Nothing closes the others when their time is up.
+    # A question that a turn waits for comes first. The others stay open in the database after their
+    # time is up, so that is checked here.
     current = (one for one in asked if one.turn_id or one.expires_at > here.now)
     if not (questions := sorted(current, key=lambda one: not one.turn_id)):
         return False
     question, option = questions[0], _option(questions[0], text)
     # Whatever other members say is a message of its own, unless it is one of the options.
     if answers := bool(option or (in_own_words and _was_asked(caller, question))):
-        turns.answer(here, caller.actor, question, option or text, files, caller.quoted)
+        answering.answer(here, caller.actor, question, option or text, files, caller.quoted)
     return answers
 
 
 def finish_request(caller: Caller, text: str) -> bool:
+    """Take the text as the zone or the time that a request lacked. False if it is neither."""
     here = caller.here
     if _pending(caller, here, AskKind.ZONE) and (zone := read_zone(text)):
         set_zone(caller, zone)
@@ -60,19 +65,19 @@ def finish_request(caller: Caller, text: str) -> bool:
     try:
         whens = read_whens(text, here.now, caller.person.zone)
     except NeedsZone:
-        turns.answer(here, caller.actor, pending[-1], text)
+        answering.answer(here, caller.actor, pending[-1], text)
         request = f"remind me {text.strip()} about {pending[-1].text}"
-        requests.ask_for_zone(caller, request, requests.audience_of(pending[-1]))
+        unfinished.ask_for_zone(caller, request, unfinished.audience_of(pending[-1]))
         return True
     if whens:
         timed = [(pending[-1].text, when) for when in whens]
-        requests.add_reminders(caller, timed, requests.audience_of(pending[-1]))
-        turns.answer(here, caller.actor, pending[-1], text)
+        reminders.add(caller, timed, unfinished.audience_of(pending[-1]))
+        answering.answer(here, caller.actor, pending[-1], text)
     return bool(whens)
 
 
 def set_zone(caller: Caller, zone: str) -> bool:
-    """Remember it, and finish whatever was waiting for it. False if nothing was."""
+    """Remember the zone, and finish the requests that waited for it. False if there were none."""
     caller.person.zone, caller.person.zone_chosen = zone, True
     ping_settings.move_digest(caller.ctx, caller.tx, caller.person)
     kept = [
@@ -81,8 +86,10 @@ def set_zone(caller: Caller, zone: str) -> bool:
         for asked in _pending(caller, here, AskKind.ZONE)
     ]
     for here, asked in kept:
-        turns.answer(here, caller.actor, asked, zone)
-        requests.meet(Caller.inside(here, caller.person), asked.text, requests.audience_of(asked))
+        answering.answer(here, caller.actor, asked, zone)
+        requests.handle(
+            Caller.inside(here, caller.person), asked.text, unfinished.audience_of(asked)
+        )
     return bool(kept)
 
 
@@ -101,7 +108,7 @@ def _pending(caller: Caller, here: Conversation, kind: AskKind) -> list[Ask]:
 
 
 def _option(question: Ask, text: str) -> str | None:
-    """An option can be typed in any letter case, or by its number."""
+    """The option that the text names, in any letter case or by its number."""
     word = text.strip().rstrip(".!").casefold()
     options = {str(number): option for number, option in enumerate(question.options, 1)}
     if any(option.strip().isdigit() for option in question.options):

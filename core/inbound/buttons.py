@@ -6,13 +6,14 @@ from typing import Any
 from core.actions import (
     admissions,
     allowances,
+    answering,
     extensions,
     files,
     following,
     jobs,
+    retrying,
     schedules,
     stopping,
-    turns,
     waits,
 )
 from core.actions.common import acted
@@ -33,7 +34,7 @@ _Press = Callable[[Conversation, Actor, Any, str], str | None]
 
 
 def press(ctx: Context, tx: Transaction, actor: Actor, action: str) -> str | None:
-    """Returns what to tell the presser alone. Raises `Refused`."""
+    """Act on a press, and return what to tell the presser alone. Raises `Refused`."""
     verb, _, rest = action.partition(":")
     key, _, detail = rest.partition(":")
     if verb not in _BUTTONS:
@@ -64,7 +65,7 @@ def _cancel(here: Conversation, actor: Actor, wait: Wait, _: str) -> None:
 def _answer(here: Conversation, actor: Actor, asked: Ask, option: str) -> None:
     if _number(option) >= len(asked.options):
         raise NotFound(_EXPIRED)
-    turns.answer(here, actor, asked, asked.options[_number(option)])
+    answering.answer(here, actor, asked, asked.options[_number(option)])
 
 
 def _stop_reply(here: Conversation, actor: Actor, turn: Turn, _: str) -> None:
@@ -74,7 +75,7 @@ def _stop_reply(here: Conversation, actor: Actor, turn: Turn, _: str) -> None:
 
 
 def _retry(here: Conversation, actor: Actor, turn: Turn, _: str) -> None:
-    turns.retry(here, actor, turn)
+    retrying.retry(here, actor, turn)
 
 
 def _unschedule(here: Conversation, actor: Actor, schedule: Schedule, _: str) -> None:

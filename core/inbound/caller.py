@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from core.actions.common import acted
-from core.model import followers, quoting, turn_queue
+from core.model import agents, followers, quoting, turn_queue
 from core.model.actor import Actor, ActorKind
 from core.model.context import Context
 from core.model.conversation import Conversation
@@ -21,7 +21,7 @@ def actor_for(ctx: Context, tx: Transaction, person: Person) -> Actor:
 
 @dataclass(slots=True)
 class Caller:
-    """In a conversation, or in a channel where a command has no thread to belong to."""
+    """A person in a conversation, or in a channel, where a command belongs to no thread."""
 
     ctx: Context
     tx: Transaction
@@ -62,6 +62,13 @@ class Caller:
         return self.open_thread is not None
 
     @property
+    def has_model(self) -> bool:
+        """Whether a model would read what the caller says."""
+        if self.in_channel:
+            return self.ctx.default_agent is not self.ctx.built_in
+        return agents.has_model(self.here, agents.lead(self.here))
+
+    @property
     def here(self) -> Conversation:
         """The conversation. In a channel, asking for it opens a thread."""
         if self.open_thread:
@@ -78,7 +85,7 @@ class Caller:
         return not self.in_channel
 
     def reaches(self, requester_id: str) -> bool:
-        """In a thread, anything there. From a channel, only what the caller asked for."""
+        """Whether a command acts on this person's work. From a channel, only one's own counts."""
         return not self.in_channel or requester_id == self.person.id
 
     def lists(self, row: Wait | Schedule) -> bool:

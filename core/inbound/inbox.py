@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from core import wording
-from core.actions import admissions, conversations, turns
+from core.actions import admissions, conversations, queued_messages
 from core.errors import Refused
 from core.inbound import buttons, home, messages, pieces, strangers, uploads, voices
 from core.inbound.caller import Caller, actor_for
@@ -70,7 +70,7 @@ class PlatformInbox:
         def posts(tx: Transaction) -> list[Post]:
             if not self._admits(sender, tx):
                 return [Post(strangers.REFUSAL)]
-            return home.posts_for(self._ctx, tx, self._ours(sender.id))
+            return home.posts_for(self._ctx, tx, self._prefixed(sender.id))
 
         found = await self._ctx.db.read(posts)
         return [replace(post, text=self._ctx.secrets.redact(post.text)) for post in found]
@@ -106,10 +106,12 @@ class PlatformInbox:
         await self._ctx.db.write(close)
 
     async def recall(self, key: str) -> str | None:
-        return await self._noting_misses(self._ctx.db.read(lambda tx: tx.recall(self._ours(key))))
+        return await self._noting_misses(
+            self._ctx.db.read(lambda tx: tx.recall(self._prefixed(key)))
+        )
 
     async def remember(self, key: str, value: str) -> None:
-        await self._ctx.db.write(lambda tx: tx.remember(self._ours(key), value))
+        await self._ctx.db.write(lambda tx: tx.remember(self._prefixed(key), value))
 
     def ready(self, note: str = "") -> None:
         self._report(True, note)
@@ -136,7 +138,11 @@ class PlatformInbox:
         db, fetched = self._ctx.db, uploads.Fetched()
         if isinstance(event, Said) and (answer := await self._hear_stranger(event)):
             return answer
-        if isinstance(event, Said) and event.uploads and await db.read(partial(self._wants, event)):
+        if (
+            isinstance(event, Said)
+            and event.uploads
+            and await db.read(partial(self._is_for_us, event))
+        ):
             fetched = await uploads.fetch_all(self._ctx, event.uploads)
         try:
             return await db.write(partial(self._take, event, fetched))
@@ -158,19 +164,19 @@ class PlatformInbox:
         operator = await strangers.find_operator(ctx, platform)
         return await ctx.db.write(ask)
 
-    def _ours(self, key: str) -> str:
+    def _prefixed(self, key: str) -> str:
         return f"{self._platform}:{key}"
 
     def _admits(self, sender: Sender, tx: Transaction) -> bool:
-        return self._ctx.access.admits(tx, self._ours(sender.id), external=sender.external)
+        return self._ctx.access.admits(tx, self._prefixed(sender.id), external=sender.external)
 
     def _is_new(self, event: Incoming | Joined, tx: Transaction) -> bool:
-        return not tx.handled_events.has(self._ours(event.key))
+        return not tx.handled_events.has(self._prefixed(event.key))
 
     def _mark_handled(self, event: Incoming | Joined, tx: Transaction) -> None:
-        tx.handled_events.add(self._ours(event.key), self._ctx.clock.now())
+        tx.handled_events.add(self._prefixed(event.key), self._ctx.clock.now())
 
-    def _wants(self, said: Said, tx: Transaction) -> bool:
+    def _is_for_us(self, said: Said, tx: Transaction) -> bool:
         if not (self._admits(said.sender, tx) and self._is_new(said, tx)):
             return False
         if said.reach == Reach.ADDRESSED:
@@ -180,7 +186,7 @@ class PlatformInbox:
         if said.reach == Reach.IN_THREAD or read_stop(said.text):
             return True
         now = self._ctx.clock.now()
-        return bool(pieces.turns_to_join(tx, found, self._ours(said.sender.id), said, now))
+        return bool(pieces.turns_to_join(tx, found, self._prefixed(said.sender.id), said, now))
 
     def _edit(self, event: Edited, tx: Transaction) -> None:
         found = tx.conversations.at(self._platform, event.place.address)
@@ -191,7 +197,7 @@ class PlatformInbox:
         for turn in turn_queue.queued_messages(here):
             if turn.event_key == event.key and turn.text != event.text:
                 with suppress(Refused):  # the message stands as it was sent
-                    turns.edit_queued(here, actor, turn, messages.request_in(event.text))
+                    queued_messages.edit(here, actor, turn, messages.request_in(event.text))
 
     def _greet(self, event: Joined, tx: Transaction) -> None:
         if self._is_new(event, tx) and self._admits(event.sender, tx):
@@ -205,7 +211,7 @@ class PlatformInbox:
             return None
         if not self._admits(event.sender, tx):
             return self._turn_away(event, tx)
-        if isinstance(event, Said) and not self._wants(event, tx):
+        if isinstance(event, Said) and not self._is_for_us(event, tx):
             return None
         self._mark_handled(event, tx)
         person = people.meet(tx, self._platform, event.sender)

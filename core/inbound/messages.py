@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from core import wording
 from core.actions import stopping
 from core.errors import Refused
-from core.inbound import answers, pieces, requests, routing, stops, voices
+from core.inbound import answers, pieces, reminders, requests, routing, stops, voices
 from core.inbound.caller import Caller
 from core.inbound.commands import following, table, turns
 from core.inbound.uploads import Fetched
@@ -26,7 +26,7 @@ def hear_said(caller: Caller, said: Said, fetched: Fetched, *, before_restore: b
     caller.said, faults = said, fetched.faults
     if said.reach == Reach.OVERHEARD and read_stop(text):
         # People also tell each other to stop, so it counts only where there is something to stop.
-        if not (following.meet(caller, text) or stopping.is_idle(caller.here)):
+        if not (following.handle_words(caller, text) or stopping.is_idle(caller.here)):
             stops.obey(caller, read_stop(text))
         return
     has_content = text.strip() or fetched.files or caller.quoted
@@ -36,7 +36,7 @@ def hear_said(caller: Caller, said: Said, fetched: Fetched, *, before_restore: b
         aside = said.reach == Reach.OVERHEARD or (
             said.mentions_person
             and said.reach != Reach.ADDRESSED
-            and not requests.is_reminder_for_others(caller, text)
+            and not reminders.is_for_others(caller, text)
         )
         hear(caller, text, fetched.files, aside=aside, before_restore=before_restore)
     elif not faults and said.reach == Reach.ADDRESSED:
@@ -68,7 +68,7 @@ def hear(
             command(caller, match[1] or "", files)
         elif _obey(caller, text) or pieces.join(caller, text, files):
             pass
-        elif aside or not _settled(caller, text, files, steer, is_context=is_context):
+        elif aside or not _handle_without_a_turn(caller, text, files, steer, is_context=is_context):
             routing.give_turns(caller, text, files, aside=aside or is_context, steer=steer)
     except Refused as refusal:
         caller.tell(wording.escape(str(refusal)))
@@ -76,10 +76,10 @@ def hear(
 
 
 def command(caller: Caller, text: str, files: Sequence[StoredFile] = ()) -> None:
-    """`/checkin text`. Whatever is no command is a request like any other."""
+    """Act on `/checkin text`. Text that is no command is a request like any other."""
     try:
-        obeyed = following.meet(caller, text) or table.run(caller, text)
-        if not (obeyed or stops.obey(caller, read_stop(text)) or requests.meet(caller, text)):
+        obeyed = following.handle_words(caller, text) or table.run(caller, text)
+        if not (obeyed or stops.obey(caller, read_stop(text)) or requests.handle(caller, text)):
             routing.give_turns(caller, text, files)
     except Refused as refusal:
         caller.tell(wording.escape(str(refusal)))
@@ -94,7 +94,7 @@ def request_in(text: str) -> str:
 def record(
     caller: Caller, here: Conversation, text: str, files: Sequence[StoredFile] = (), *, mirror: bool
 ) -> Message:
-    """With `mirror`, it was not written in its thread, and is posted there."""
+    """Store the message. `mirror` also posts it, for one that was not written in the thread."""
     quotes = caller.said.quotes if caller.said else ()
     text = text or "".join(f"> {wording.shorten(quote.text, 200)}" for quote in quotes[:1])
     if not here.row.title:
@@ -111,16 +111,16 @@ def _obey(caller: Caller, text: str) -> bool:
 
     Following is tried first, since "stop pinging me" must not end a wait that others follow.
     """
-    return following.meet(caller, text) or stops.obey(caller, read_stop(text))
+    return following.handle_words(caller, text) or stops.obey(caller, read_stop(text))
 
 
-def _settled(
+def _handle_without_a_turn(
     caller: Caller, text: str, files: Sequence[StoredFile], steer: bool | None, *, is_context: bool
 ) -> bool:
     return (
         _tell_status(caller, text)
         or answers.finish_request(caller, text)
-        or requests.meet(caller, text, is_context=is_context)
+        or requests.handle(caller, text, is_context=is_context)
         or answers.answer_approval(caller, text)
         # What was expressly sent for after the reply is no answer to a question within it.
         or (

@@ -74,7 +74,7 @@ def _unnamed(caller: Caller, steered: Turn | None) -> str:
 
 
 def _extended_until(caller: Caller, text: str) -> float | None:
-    """An "all night" in the message holds for the waits that it goes on to begin."""
+    """The end of an "all night" in the message. It holds for the waits that its turn begins."""
     now = caller.here.now
     with suppress(NeedsZone):
         if asked := read_extension(text, now, caller.person.zone):

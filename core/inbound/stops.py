@@ -18,7 +18,7 @@ MOST_CHOICES = 10
 
 
 def obey(caller: Caller, stop: Stop | None) -> bool:
-    """False if it is no stop, or names nothing that is waited on: then the agent answers."""
+    """Carry out a stop. False if there is none or it names no wait, so that the agent answers."""
     if stop is None:
         return False
     if stop.subject:
@@ -59,7 +59,7 @@ def stop_one(caller: Caller, subject: str) -> bool:
 
 
 def waits_named(caller: Caller, words: str) -> Sequence[tuple[Conversation, Wait]]:
-    """Those that the words name, by id, subject or job. With no words, all of them."""
+    """The waits that the words name by id, subject or job. With no words, all of them."""
     found = {
         wait.id: (here, wait)
         for here in caller.conversations

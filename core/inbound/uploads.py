@@ -17,7 +17,7 @@ class Fetched:
 
 
 async def fetch_all(ctx: Context, uploads: tuple[Upload, ...]) -> Fetched:
-    """A file that cannot be had is reported, and costs the message nothing else."""
+    """Fetch the files. One that fails is reported, and the rest of the message still counts."""
     fetched = Fetched()
     for upload in uploads[:MAX_FILES]:
         try:

@@ -14,6 +14,7 @@ _BY_THE_AGENT = (MessageKind.REPLY, MessageKind.STATUS)
 
 
 def note(here: Conversation, person_id: str) -> None:
+    """Remember who writes here. Two are enough to know that the thread is shared."""
     voices = here.row.voices or []
     if len(voices) < 2 and person_id not in voices:
         here.row.voices = [*voices, person_id]
@@ -26,7 +27,10 @@ def is_context(caller: Caller, said: Said, text: str) -> bool:
 
 
 def _answers_the_bot(caller: Caller, text: str, *, has_files: bool) -> bool:
-    """Whoever was asked may answer in any words. Anybody may say yes or no right afterwards."""
+    """Whether the message answers the bot's last question.
+
+    Whoever was asked may answer in any words. Anybody may say yes or no right after the question.
+    """
     here, who = caller.here, caller.person.id
     question, since = _last_question(here)
     if question is None or (is_small_talk(text) and not has_files):

@@ -74,7 +74,7 @@ def stop(here: Conversation, job: Job, why: str) -> None:
     announce(here, job)
 
 
-# A job outlives a deleted conversation until it has been stopped, so the rest take none.
+# A job outlives a deleted conversation until it has been stopped, so these take no `Conversation`.
 
 
 def lose_touch(ctx: Context, tx: Transaction, job: Job, why: str) -> None:

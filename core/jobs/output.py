@@ -10,6 +10,6 @@ async def tail(ctx: Context, job: Job, max_chars: int = TAIL_CHARS) -> str:
     """The output as it is now, or as it was last stored if the job runs on another host."""
     if job.host != ctx.host:
         return job.tail[-max_chars:]
-    # Secrets go before the cut, since half of one could not be recognised afterwards.
+    # Secrets are removed before the text is cut, since half of one would not be recognised.
     output = await ctx.jobs.output(job.leftovers_of or job.id, max_chars + 500)
     return ctx.secrets.redact(output.text)[-max_chars:] or job.tail[-max_chars:]

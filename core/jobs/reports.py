@@ -35,7 +35,7 @@ def report(job: Job, now: float) -> JobReport:
 
 
 def named(job: Job | JobReport, limit: int = 80) -> str:
-    """Its command, and its machine if that is another."""
+    """The job's command, with its remote if it runs on one."""
     return wording.command(job.command, job.remote, limit)
 
 
@@ -66,7 +66,7 @@ def describe_state(job: JobReport) -> str:
 
 
 def succeeded(job: JobReport) -> bool | None:
-    """None if that is not known."""
+    """Whether the job succeeded, or None if that is not known."""
     if job.exit is None or job.leftovers or (job.exit.code == 0 and job.exit.left_running):
         return None
     return job.exit.code == 0
@@ -108,7 +108,7 @@ def quote_tail(job: JobReport, lines: int) -> str:
 
 
 def brief(job: JobReport, *, with_output: bool) -> str:
-    """For an agent's prompt or tool result."""
+    """Describe the job for an agent's prompt or a tool's result."""
     line = f"Job {job.id}, {named(job, 300)}, {describe_state(job)}."
     if not with_output:
         return line

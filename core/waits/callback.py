@@ -61,11 +61,10 @@ class Callback(Kind):
         )
 
     def snooze(self, seconds: float, why: str) -> str:
-        subject = cards.subject(self.wait)
         if self.wait.finding is not None:
-            raise Refused(f"The wait for {subject} is over, and its result is on its way.")
+            raise Refused(f"The wait for {self._name} is over, and its result is on its way.")
         lifecycle.arm(self.here, self.wait, self.wait.due_at + seconds, why)
-        return f"I now expect {subject} by {self._due_at()}."
+        return f"I now expect {cards.subject(self.wait)} by {self._due_at()}."
 
     def timing(self) -> str:
         return f"by {self._due_at()}"
@@ -147,7 +146,7 @@ class Callback(Kind):
 
     @property
     def _name(self) -> str:
-        return wording.shorten(self.wait.waiting_on, 200)
+        return cards.plain_subject(self.wait)
 
     @property
     def _series(self) -> str:

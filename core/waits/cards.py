@@ -16,8 +16,13 @@ _RETRIED = (PauseReason.MODEL_OUTAGE, PauseReason.SIDE_QUESTION)
 LONGEST_CARRIER = 1000
 
 
+def plain_subject(wait: Wait) -> str:
+    """The subject for a refusal, which is plain text and is escaped where it is posted."""
+    return wording.shorten(wait.waiting_on, 200)
+
+
 def subject(wait: Wait) -> str:
-    return wording.escape(wording.shorten(wait.waiting_on, 200))
+    return wording.escape(plain_subject(wait))
 
 
 def subjects(waits: Iterable[Wait]) -> str:
@@ -73,7 +78,7 @@ def remove(here: Conversation, wait: Wait) -> None:
 
 
 def remove_with_buttons(here: Conversation, wait: Wait) -> None:
-    """Notices and lists have buttons for a wait too."""
+    """Remove the card, and also the buttons that notices and lists have for the wait."""
     remove(here, wait)
     here.remove_buttons(
         lambda message, button: (

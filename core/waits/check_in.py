@@ -22,7 +22,7 @@ class CheckIn(Kind):
     def snooze(self, seconds: float, why: str) -> str:
         here, wait = self.here, self.wait
         if wait.status == WaitStatus.LOOKING:
-            raise Refused(f"The agent is looking at {cards.subject(wait)} just now.")
+            raise Refused(f"The agent is looking at {cards.plain_subject(wait)} just now.")
         lifecycle.arm(here, wait, max(here.now, wait.due_at) + seconds, why)
         return f"Snoozed {cards.subject(wait)} until {self._due_at()}."
 

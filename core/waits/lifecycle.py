@@ -25,13 +25,18 @@ LIFECYCLE = Lifecycle(
 
 
 def open_waits(here: Conversation) -> Sequence[Wait]:
-    """Every one that has not ended, soonest first."""
+    """The waits that have not ended, soonest first."""
     return here.tx.waits.open_in(here.id)
 
 
 def upcoming(here: Conversation, agent_id: str) -> list[Wait]:
     """The agent's open waits, except the one that it is looking at now."""
     return [w for w in open_waits(here) if w.agent_id == agent_id and w.status != Status.LOOKING]
+
+
+def on_job(here: Conversation, job_id: str) -> list[Wait]:
+    """The open check-ins that are tied to this job."""
+    return [wait for wait in open_waits(here) if wait.job_id == job_id]
 
 
 def woke(here: Conversation, turn: Turn, status: Status) -> Wait | None:
@@ -131,7 +136,7 @@ def pause_and_retry(
 
 
 def resume(here: Conversation, why: str, *reasons: PauseReason) -> None:
-    """Let those that were paused for one of these reasons come due."""
+    """Arm the waits that were paused for one of these reasons, so that they come due now."""
     for wait in open_waits(here):
         if wait.pause_reason in reasons:
             if wait.pause_reason == PauseReason.MODEL_ERROR:

@@ -51,7 +51,10 @@ def begin(
 
 
 def _host_for(here: Conversation, probe: Probe) -> str | None:
-    """A file, a process or a command means the one on this machine, unless it names another."""
+    """The machine that has to run the probe, or None if any node can.
+
+    A file, a process or a command is on this machine, unless the probe names a remote.
+    """
     return None if probe.kind == "url" or probe.remote else here.ctx.host
 
 
@@ -77,7 +80,9 @@ class Watch(Kind):
     def snooze(self, seconds: float, why: str) -> str:
         wait, subject = self.wait, cards.subject(self.wait)
         if wait.finding is not None:
-            raise Refused(f"The watch for {subject} is over, and its result is on its way.")
+            raise Refused(
+                f"The watch for {cards.plain_subject(wait)} is over, and its result is on its way."
+            )
         lifecycle.arm(self.here, wait, wait.due_at + seconds, why)
         return (
             f"I keep watching for {subject}, and will now give up {say_duration(seconds)} later, "
@@ -142,7 +147,10 @@ class Watch(Kind):
         return is_first_look and probe["kind"] == "url" and not (probe["until"] or is_finished_work)
 
     def _tell_of_trouble(self, reading: Reading) -> str | None:
-        """A break, its recovery and a second break are told, so a flaky probe cannot flood."""
+        """Tell the thread that the probe has broken or recovered, and return what it has heard.
+
+        It hears of one break, one recovery and a second break, so a flaky probe cannot flood it.
+        """
         wait, broken = self.wait, reading.verdict == Verdict.BROKEN
         told: str | None = wait.probe_memory.get(_TOLD)
         subject, summary = cards.subject(wait), wording.escape(reading.summary)

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from core import wording
 from core.ports.bridge import Reach
 from tests.support.cast import check_in, done, waiting
 from tests.support.world import BEN, EVE, OTHER_THREAD, THREAD
@@ -195,3 +196,15 @@ async def test_promise_after_a_stop_says_that_nothing_is_set_and_a_queued_one_is
     await world.settle()
     assert "No check-in is set" in world.posts("Still.")[0].text
     assert await world.waited_on() == ["“render mine”"]
+
+
+async def test_a_refusal_shows_a_subject_as_the_card_does(world):
+    await world.start(check_in(60, "[prod] *.sql"), waiting("On."), asyncio.Event())
+    await world.say("migrate")
+    shown, cancel = wording.escape("[prod] *.sql"), world.action("Cancel")
+    await world.skip(60)
+    await world.say("/checkin snooze")
+    assert f"looking at {shown} just now" in world.last.text
+    assert f"looking at {shown} just now" in await world.press("Snooze")
+    await world.say("stop checking")
+    assert f"on {shown} has already ended" in await world.press("Cancel", action=cancel)

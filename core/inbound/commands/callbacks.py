@@ -14,7 +14,7 @@ def expect(caller: Caller, words: str) -> bool:
     except NeedsZone:
         raise Refused("That time needs your zone: /checkin tz CITY. Or say “within 3h”.") from None
     _, url = callbacks.expect(caller.here, caller.actor, asked)
-    warning = f"\n\n⚠️ {callbacks.LOCAL_ONLY}" if caller.ctx.listener.local_only else ""
+    warning = f"\n\n⚠️ {why}" if (why := callbacks.url_warning(caller.ctx)) else ""
     caller.tell_privately(
         "Put this after the command. Whoever has the URL can report, and do nothing else.\n\n"
         f"{wording.fenced(f'curl -fsS --retry 5 {url}/$?')}{warning}"

@@ -19,7 +19,7 @@ _TAKE_BACK = ("default", "reset")
 
 
 def show_usage(caller: Caller, words: str) -> bool:
-    """What was used elsewhere names other threads' waits, so it is told privately if it can be."""
+    """Show what was used. A report on other threads names their waits, so it is told privately."""
     word, tell = words.casefold().rstrip(".!?"), caller.tell_privately
     if word in _HERE:
         selection = Selection(conversation_ids=[here.id for here in caller.conversations])

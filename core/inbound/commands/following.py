@@ -25,7 +25,7 @@ def command(wish: Wish) -> Callable[[Caller, str], bool]:
         if not found and asked.subject and wish != "unfollow":
             return False  # such as "take a look at the logs"
         if not found:
-            raise NotFound(f"There is nothing to {wish} here. `/checkin list` shows what there is.")
+            raise NotFound(f"There is nothing to {wish} here. /checkin list shows what there is.")
         if len(found) > 1 and not asked.subject and wish != "unfollow":
             choices = following.subjects([row for _, rows in found for row in rows])
             caller.tell(f"Say which, with `/checkin {wish} WHAT`: {choices}.")
@@ -36,8 +36,8 @@ def command(wish: Wish) -> Callable[[Caller, str], bool]:
     return handle
 
 
-def meet(caller: Caller, text: str) -> bool:
-    """False if the words are no such wish, or are better read as a stop or by the agent."""
+def handle_words(caller: Caller, text: str) -> bool:
+    """Act on words such as "ping me too". False if they are a stop, or for the agent to read."""
     asked = _seconded(caller) if is_me_too(text) else read_following(text)
     found = _find(caller, asked) if asked else []
     rows = [row for _, there in found for row in there]
@@ -47,7 +47,7 @@ def meet(caller: Caller, text: str) -> bool:
 
 
 def _seconded(caller: Caller) -> Following | None:
-    """A "me too" asks to follow if that is what the person before it asked for."""
+    """Read "me too" as a wish to follow, if that is what the person before asked for."""
     if caller.in_channel:
         return None
     before = caller.tx.messages.page(caller.here.id, caller.message_number, _SEARCHED_FOR_A_WISH)

@@ -15,7 +15,7 @@ _MOST_SEARCHED = 200
 
 
 def run(caller: Caller, command: str) -> bool:
-    """The built-in agent runs it, so that no model stands between a person and their command."""
+    """Give the command to the built-in agent, so that no model can change it."""
     require_operator(caller.actor, "run commands")
     if not command:
         raise Refused("Say what to run, such as /checkin run make test.")

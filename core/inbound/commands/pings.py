@@ -22,7 +22,7 @@ def escalate(caller: Caller, words: str) -> bool:
     everywhere = first.casefold() == "all"
     words = rest.strip() if everywhere else words
     if caller.in_channel and not (everywhere or caller.enter_likeliest()):
-        raise Refused("Say that in a thread, or set it for all with `/checkin escalate all …`.")
+        raise Refused("Say that in a thread, or set it for all with “/checkin escalate all …”.")
     if words:
         asked = None if words.casefold() == "default" else read_escalation(words)
         changes = escalation_choices(caller.ctx, caller.tx, caller.actor, asked, caller.mentioned)

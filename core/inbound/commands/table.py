@@ -34,7 +34,7 @@ class Command:
 
 
 def run(caller: Caller, text: str) -> bool:
-    """False if the text is no command, such as "list the open pull requests"."""
+    """Run the command. False if the text is none, such as "list the open pull requests"."""
     word, *rest = text.split(maxsplit=1) or ["help"]
     command = COMMANDS.get(word.casefold().rstrip(".!?:"))
     if command is None or (rest and not command.takes_words):
@@ -52,7 +52,7 @@ def run(caller: Caller, text: str) -> bool:
 
 
 def _log(caller: Caller, command: Command) -> None:
-    """Without its words, which may be private. The audit trail has those that did something."""
+    """Log the command without its words, which may be private."""
     where = "a channel" if caller.in_channel else caller.here.id
     facts = command.usage.split()[0], caller.person.name, caller.person.id, where
     caller.tx.after_commit(lambda: log.info("Command: %s by %r (%s) in %s", *facts))

@@ -3,7 +3,7 @@
 import re
 
 from core import wording
-from core.actions import budgets, conversations, turns
+from core.actions import budgets, conversations, queued_messages, retrying
 from core.errors import NotFound, Refused
 from core.inbound import routing
 from core.inbound.caller import Caller
@@ -47,10 +47,10 @@ def queued(caller: Caller, words: str) -> bool:
     if not 1 <= number <= len(waiting):
         raise NotFound(f"No message {number} is waiting. /checkin queue lists them.")
     if change[1].casefold() == "cancel":
-        turns.cancel_queued(here, caller.actor, waiting[number - 1])
+        queued_messages.cancel(here, caller.actor, waiting[number - 1])
         caller.tell(f"Stopped message {number}: it will not be sent.")
     else:
-        turns.edit_queued(here, caller.actor, waiting[number - 1], change[3] or "")
+        queued_messages.edit(here, caller.actor, waiting[number - 1], change[3] or "")
         caller.tell(f"Changed message {number}.")
     return True
 
@@ -58,7 +58,7 @@ def queued(caller: Caller, words: str) -> bool:
 def retry(caller: Caller, _: str) -> bool:
     if (turn := caller.tx.turns.latest_failed(caller.here.id)) is None:
         raise NotFound("No turn has failed here.")
-    turns.retry(caller.here, caller.actor, turn)
+    retrying.retry(caller.here, caller.actor, turn)
     return True
 
 

@@ -3,7 +3,7 @@
 from core import wording
 from core.actions import waits
 from core.errors import NotFound, Refused
-from core.inbound import requests, stops
+from core.inbound import reminders, requests, stops
 from core.inbound.caller import Caller
 from core.parsing.durations import read_duration
 from core.parsing.requests import read_cancel, read_watch
@@ -52,7 +52,7 @@ def stop(caller: Caller, words: str) -> bool:
 def cancel(caller: Caller, words: str) -> bool:
     if read_cancel(f"cancel {words}") is not None:
         return False
-    return bool(words and requests.cancel_schedules(caller, words)) or stop(caller, words)
+    return bool(words and reminders.cancel_schedules(caller, words)) or stop(caller, words)
 
 
 def check_now(caller: Caller, words: str) -> bool:
@@ -84,7 +84,7 @@ def snooze(caller: Caller, words: str) -> bool:
         try:
             caller.relay(waits.snooze(here, caller.actor, wait, seconds))
         except Refused as refusal:  # of this one alone
-            caller.tell(str(refusal))
+            caller.tell(wording.escape(str(refusal)))
     return True
 
 
@@ -96,7 +96,7 @@ def watch(caller: Caller, words: str) -> bool:
 
 
 def _split_duration(words: str) -> tuple[float, str]:
-    """The time may stand before or after what is snoozed."""
+    """The length and the subject of a snooze. The length may come first or last."""
     parts = words.split()[:20]
     if len(parts) == 1 and parts[0].isascii() and parts[0].isdigit():
         return 60.0 * int(parts[0][:9]), ""

@@ -33,7 +33,10 @@ _NOBODY_ANSWERED = (
 async def require(
     call: Call, command: str, remote: Remote | None = None, *, in_a_shell: bool = False
 ) -> Approval:
-    """Raises `NotAllowed`. The caller puts the approval in the audit trail with its deed."""
+    """Get approval for a command, or raise `NotAllowed`.
+
+    The caller writes the approval to the audit trail, together with what it allowed.
+    """
     live = call.live
     patterns, name = (remote.allow, remote.name) if remote else (call.agent.allow, None)
     if call.agent.backend == BUILT_IN:
@@ -46,7 +49,7 @@ async def require(
 
 
 async def require_for_server(call: Call, shown: str, *, is_named_by_allow: bool) -> Approval:
-    """The same for a tool of an MCP server."""
+    """Get approval for a call of an MCP server's tool, or raise `NotAllowed`."""
     if is_named_by_allow:
         call.live.was_allowed = True
         return Approval(_BY_PATTERN)
@@ -57,20 +60,20 @@ async def require_for_server(call: Call, shown: str, *, is_named_by_allow: bool)
 
 
 async def refusal_of_command(live: LiveTurn, agent: Agent, command: str) -> str | None:
-    """For a runner's own shell. None once it is allowed, or else why not."""
+    """Why a runner's own shell may not run this command, or None once it is allowed."""
     by_pattern = _by_pattern(live, agent.allow, command, in_a_shell=True)
     verdict = by_pattern or await _verdict(live, command, None, is_command=True)
     return await _refusal(live, verdict, "run", command)
 
 
 async def refusal_of_access(live: LiveTurn, shown: str, remote: str | None = None) -> str | None:
-    """The same for an edit, or a read outside the agent's folder."""
+    """Why an edit, or a read outside the agent's folder, is refused. None once it is allowed."""
     verdict = await _verdict(live, shown, None, is_command=False, remote=remote)
     return await _refusal(live, verdict, "access", audit.on_host(shown, remote))
 
 
 async def _refusal(live: LiveTurn, verdict: Approval | str, action: str, detail: str) -> str | None:
-    """The runner does the deed itself, so it is noted before the runner may go ahead."""
+    """Pass on a refusal, or audit an approval before the runner goes ahead and acts on it."""
     if isinstance(verdict, str):
         return verdict
     await live.write(
@@ -104,7 +107,7 @@ def _by_pattern(
 async def _verdict(
     live: LiveTurn, shown: str, call: Call | None, *, is_command: bool, remote: str | None = None
 ) -> Approval | str:
-    """What allows it, or why it is refused."""
+    """The approval of a request, or why it is refused. This may wait for an operator."""
     if live.in_terminal:
         return Approval("allowed by the agent's own terminal")
     request = allowances.request_for(shown, is_command=is_command, remote=remote)
@@ -129,7 +132,7 @@ async def _verdict(
 def _ask(
     shown: str, remote: str | None, request: str, call: Call | None, here: Conversation, turn: Turn
 ) -> Ask | Approval:
-    """An approval, if nobody has to be asked."""
+    """Ask an operator, unless a setting or an allowance approves the request already."""
     if here.ctx.rules.approvals == "auto" and turn.operator:
         return Approval("allowed by CHECKBACK_APPROVALS=auto")
     for row in allowances.in_force(here, turn):
@@ -167,7 +170,7 @@ def _ask(
 
 
 def _unanswered(here: Conversation, turn: Turn, request: str) -> list[Ask]:
-    """A look does not ask again for what an earlier one is still waiting to be allowed."""
+    """The approvals of this request that timed out in this turn or wait, and are not repeated."""
     found = here.tx.asks.unanswered(here.id, request)
     return [
         asked

@@ -31,9 +31,9 @@ async def _create(call: Call, asked: CreateCallback) -> str:
     def create(here: Conversation, turn: Turn) -> str:
         times = asked.deadline_seconds, asked.every_seconds, asked.grace_seconds
         wait, url = callbacks.expect(here, Actor.agent(turn), Expectation(asked.waiting_on, *times))
-        warning = f" {callbacks.LOCAL_ONLY}" if here.ctx.listener.local_only else ""
+        how = " ".join(filter(None, [HOW_TO_REPORT, callbacks.url_warning(here.ctx)]))
         return (
-            f"Callback {wait.id} has the URL {url}\n{HOW_TO_REPORT}{warning} If a person must "
+            f"Callback {wait.id} has the URL {url}\n{how} If a person must "
             "add it, give them the command in code marks. Set no check-in for this."
         )
 

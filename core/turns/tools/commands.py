@@ -32,7 +32,7 @@ async def _run(call: Call, asked: RunCommand) -> str:
     wanted = (asked.command, remote and remote.name)
 
     def cut_off(here: Conversation, turn: Turn) -> Job | None:
-        """One that a crash kept this turn from hearing about is not run again."""
+        """The same command, if a crash kept this turn from its result. It is not run again."""
         started = [job for job in here.tx.jobs.started_in(here.id, turn.id) if job.inline]
         return next((j for j in started if (j.command, j.remote) == wanted and not j.read), None)
 

@@ -45,7 +45,7 @@ def say_trail(latest_first: Sequence[AuditEntryView]) -> str:
 
 
 async def _is_no_look(live: LiveTurn) -> bool:
-    """A night has many looks, and each would pay for schemas that it has no use for."""
+    """Looks are not offered these tools, since each of a night's many looks would pay for them."""
     return live.turn.wait_id is None and live.turn.job_id is None
 
 

@@ -89,7 +89,7 @@ async def _read(call: Call, asked: ReadAttachment) -> ToolResult:
 
 
 def _page(secrets: Secrets, file: File, offset: int) -> str | None:
-    """None if the file is not text."""
+    """A page of the file's text from `offset` on, or None if the file is not text."""
     try:
         text = text_of(file.path.read_bytes())
     except OSError as error:
@@ -105,7 +105,7 @@ def _page(secrets: Secrets, file: File, offset: int) -> str | None:
 
 
 async def _attached(live: LiveTurn, most_turns: int) -> list[StoredFile]:
-    """The latest first."""
+    """The files that came with the conversation's messages, the latest first."""
     ours = live.turn.conversation_id
     turns = await live.ctx.db.read(lambda tx: tx.turns.with_files(ours, most_turns))
     return [file for turn in turns for file in reversed(turn.files)]

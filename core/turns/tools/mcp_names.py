@@ -15,7 +15,10 @@ _LONGEST_WITH_SERVER = 48  # which leaves room for the prefix that a CLI adds
 
 
 def offered_name(server: str, tool: str, taken: Collection[str] = ()) -> str:
-    """`SERVER__TOOL`. Where that will not do, a digest stands in for the server."""
+    """The name that the model sees: `SERVER__TOOL`.
+
+    If that is taken, too long or not accepted by a vendor, a digest stands in for the server.
+    """
     plain = re.sub(r"[^A-Za-z0-9_-]", "_", tool)
     name = f"{server}{SEPARATOR}{plain}"
     is_usable = re.fullmatch(r"(?!mcp__)[A-Za-z][A-Za-z0-9_-]*", name)  # Codex reserves mcp__
@@ -30,7 +33,10 @@ def is_offered(server: McpServer, tool: str) -> bool:
 
 
 def is_allowed(agent: Agent, server: McpServer, tool: str) -> bool:
-    """A wildcard among the agent's patterns is meant for commands, unless it names the server."""
+    """Whether an `allow` pattern lets the agent call this tool unasked.
+
+    An agent's wildcard counts only if it names the server, since the others are meant for commands.
+    """
     prefixes = _prefixes(server)
     patterns = [p for p in agent.allow if p == tool or p.startswith(prefixes)]
     return _any_matches([*server.allow, *patterns], server, tool)
@@ -46,5 +52,5 @@ def _any_matches(patterns: Iterable[str], server: McpServer, tool: str) -> bool:
 
 
 def _prefixes(server: McpServer) -> tuple[str, ...]:
-    """As the model, an approval and Claude Code's settings each write it."""
+    """The server's prefix as the model sees it, as an approval shows it, and in Claude Code."""
     return f"{server.name}{SEPARATOR}", f"{server.name}.", f"mcp__{server.name}__"

@@ -23,7 +23,7 @@ Schema = dict[str, Any]
 
 
 def portable(schema: Mapping[str, Any]) -> Schema:
-    """An object with properties, and with no references."""
+    """The schema as one object with properties, and with no references."""
     top = _Simplifier(schema).simplified(schema, ())
     properties: Schema = {}
     for choice in (*top.get("anyOf", []), top):  # no vendor takes a choice at the top

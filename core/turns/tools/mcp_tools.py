@@ -47,7 +47,7 @@ class Offer:
 
 
 async def offer(ctx: Context, agent: Agent) -> Offer:
-    """A server that is down costs its own tools, and the agent is told."""
+    """The tools of the agent's servers. If one is down, the agent is told and gets the rest."""
 
     async def tools_of(server: McpServer) -> Sequence[McpTool] | None:
         try:
@@ -84,7 +84,7 @@ def _add(offered: Offer, agent: Agent, server: McpServer, tools: Sequence[McpToo
 
 
 async def use_by_name(call: Call) -> ToolResult:
-    """For a call from before a restart. Its approval must not outlast it."""
+    """Finish a call from before a restart. If its tool is gone, its approval is withdrawn."""
     if found := (await offer(call.live.ctx, call.agent)).tools.get(call.tool):
         return await use(found, call)
     why = "It was not run: its MCP server is down, or no longer has this tool."
@@ -116,7 +116,10 @@ def _withdraw_approval(call: Call, why: str, here: Conversation, turn: Turn) -> 
 
 
 def _shown(found: ServerTool, call: Call) -> str:
-    """Sorted, so that Keep allowing holds in whatever order the model writes the arguments."""
+    """The call as an operator sees it.
+
+    The arguments are sorted, so that Keep allowing holds in whatever order the model writes them.
+    """
     arguments = json.dumps(dict(call.arguments), indent=2, sort_keys=True, ensure_ascii=False)
     return f"{found.server.name}.{found.tool.name} {arguments}"
 

@@ -38,7 +38,7 @@ async def _ask(call: Call, asked: AskQuestions) -> str:
 
 
 def _leave_open(call: Call, asked: AskQuestions, here: Conversation, turn: Turn) -> str:
-    """A terminal may be closed before the answers come."""
+    """Ask without waiting, because the terminal may be closed before the answers come."""
     questions.leave_open(here, turn.agent_id, _post(call, asked, here, turn))
     return "Asked in chat. The answers will wake you, so end your turn now."
 
@@ -67,7 +67,7 @@ def _post(call: Call, asked: AskQuestions, here: Conversation, turn: Turn) -> Se
 
 
 def _shown(question: Question) -> str:
-    """Options too long for a button are spelled out as well."""
+    """The question's text, which lists the options too if one is too long for a button."""
     if all(len(option) <= 40 for option in question.options):
         return f"❓ {question.question}"
     options = (f"{n}. {wording.escape(text)}" for n, text in enumerate(question.options, 1))

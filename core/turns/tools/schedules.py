@@ -48,8 +48,8 @@ class ChangeSchedule(Arguments):
 
     id: str
     text: str | None = Field(None, min_length=1, max_length=10_000)
-    when: str | None = Field(None, description=_WHEN)
-    zone: str | None = Field(None, description=_ZONE)
+    when: str | None = Field(None, description="As in create_schedule.")
+    zone: str | None = Field(None, description="As in create_schedule.")
 
 
 class CancelSchedule(Arguments):

@@ -10,7 +10,7 @@ _LEFT_OUT = {"title", "maxLength", "minLength"}
 
 
 def schema_of(arguments: type[BaseModel]) -> dict[str, Any]:
-    """With no references, and without the class's description."""
+    """The arguments' schema, with no references and without the class's description."""
     schema = arguments.model_json_schema()
     definitions = schema.pop("$defs", {})
     schema.pop("description", None)
@@ -28,7 +28,7 @@ def schema_of(arguments: type[BaseModel]) -> dict[str, Any]:
 
 
 def without_nulls(schema: dict[str, Any]) -> dict[str, Any]:
-    """Each request carries every schema, and leaving an argument out says the same as null."""
+    """Drop null from the types. Leaving an argument out says the same, in fewer tokens."""
 
     def simplified(field: dict[str, Any]) -> dict[str, Any]:
         rest = {key: value for key, value in field.items() if key not in ("anyOf", "default")}
@@ -39,7 +39,7 @@ def without_nulls(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def with_hosts(schema: dict[str, Any], hosts: Collection[str]) -> dict[str, Any]:
-    """`host` offers these, and is left out if there are none."""
+    """Offer these hosts as the choices of `host`, or leave that argument out if there are none."""
     properties = dict(schema["properties"])
     if (host := properties.pop("host", None)) and hosts:
         properties["host"] = {
