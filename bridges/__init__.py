@@ -14,7 +14,10 @@ Each chat service's folder has the same files for the same jobs:
     webhook      getting events by HTTP, where the service offers that
     wire         the service's JSON, where the SDK has no types for it
     inbound      its events as `Said`, `Commanded` and `Pressed`
-    intake       handing those to the inbox, and showing the answers
+    text         a message's words as they were typed
+    quotes       what a message replies to, forwards or embeds
+    history      what others have said in a thread, where the service tells
+    intake       handing events to the inbox, and showing the answers
     dialects     its markup
     render       a `Post` as messages within its limits
     plain        simpler forms of a message, for when the service refuses it

@@ -1,15 +1,25 @@
-"""Work that must not hold up an acknowledgement or a turn."""
+"""Running a bridge's work in the background."""
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 log = logging.getLogger(__name__)
 
 
+@contextmanager
+def first_error_alone() -> Iterator[None]:
+    """Unwrap what a `TaskGroup` raises, since the engine expects a plain `DeliveryError`."""
+    try:
+        yield
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+
+
 class Tasks:
-    """Unlike in a `TaskGroup`, one that fails is logged and the others go on."""
+    """Work that must not hold up an acknowledgement. A failure is logged, and the rest goes on."""
 
     def __init__(self) -> None:
         self._running: set[asyncio.Task[None]] = set()

@@ -8,7 +8,7 @@ from pathlib import Path
 from core.errors import NotAllowed, OverLimit, Refused
 from core.ports.bridge import MAX_FILE_BYTES
 from runners import globbing
-from runners.path_guard import PathGuard, destinations, locate, off_limits, real
+from runners.path_guard import NUL_IN_PATH, PathGuard, destinations, locate, off_limits, real
 
 
 class LocalDisk:
@@ -19,7 +19,7 @@ class LocalDisk:
         self, path: str, workdir: Path, approve: Callable[[str], Awaitable[None]] | None = None
     ) -> bytes:
         if "\0" in path:
-            raise Refused("A path cannot hold a NUL character.")
+            raise Refused(NUL_IN_PATH)
         located = locate(path, workdir)
         ends = self._allowed_destinations(located)
         outside = [str(end) for end in ends if not end.is_relative_to(real(workdir))]

@@ -20,6 +20,7 @@ SECRET_NAMES = (
     *("client_secret*.json", "service?account*.json"),
     *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key", "*.p12", "*.pfx"),
 )
+NUL_IN_PATH = "A path cannot hold a NUL character."
 _PROCESSES = (Path("/proc"), Path("/dev"))  # where environments and open files can be read
 
 

@@ -21,15 +21,7 @@ from bridges.discord.render import Part, render
 from bridges.discord.settings import DiscordSettings
 from bridges.platform import ChatBridge
 from core.clock import Clock
-from core.ports.bridge import (
-    DeliveryError,
-    Inbox,
-    Place,
-    Post,
-    Quote,
-    Sent,
-    Window,
-)
+from core.ports.bridge import DeliveryError, Inbox, Place, Post, Quote, Sent, Window
 
 log = logging.getLogger(__name__)
 

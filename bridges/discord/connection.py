@@ -15,6 +15,7 @@ from bridges.discord.sessions import SessionBudget
 from bridges.discord.settings import DiscordSettings
 from bridges.manifests import read_manifest
 from bridges.queues import ChannelQueues
+from bridges.tasks import first_error_alone
 from core.clock import Clock
 from core.ports.bridge import Closed, Gone, Inbox, RetryAfter
 
@@ -62,13 +63,11 @@ class Connection(Client):
         async with self:
             await self.sign_in()
             await self._register_commands()
-            try:
+            with first_error_alone():
                 async with self._tasks:
                     self._tasks.create_task(self._sort_arrivals())
                     self._tasks.create_task(self._give_up_when_offline())
                     await self.stay_connected()
-            except ExceptionGroup as failures:
-                raise failures.exceptions[0] from None
 
     async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
         if not initial:

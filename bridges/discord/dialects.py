@@ -2,15 +2,7 @@
 
 import re
 
-from bridges.markup import (
-    Dialect,
-    Link,
-    Moment,
-    Ping,
-    Prose,
-    Role,
-    Style,
-)
+from bridges.markup import Dialect, Link, Moment, Ping, Prose, Role, Style
 
 _MARKS = {Style.BOLD: "**", Style.ITALIC: "*", Style.STRIKE: "~~"}
 _SPECIAL = "\\*_~`|<[]"  # the backslash is first, so that no escape is escaped again

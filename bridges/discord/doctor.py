@@ -11,6 +11,7 @@ from bridges.discord.connection import MENTIONS_ONLY
 from bridges.discord.settings import DiscordSettings
 from bridges.platform import Finding
 from core.ports.bridge import DeliveryError, RetryAfter, TokenRefused
+from core.workers import until_first
 
 _GATEWAY_SECONDS = 20
 _SERVER_SECONDS = 2
@@ -45,20 +46,11 @@ async def _examine(settings: DiscordSettings, *, message_content: bool) -> list[
 
 
 async def _visit_gateway(client: Client) -> None:
-    connected = asyncio.create_task(client.stay_connected())
-    ready = asyncio.create_task(_servers_arrived(client))
     try:
-        done, _ = await asyncio.wait(
-            (connected, ready), timeout=_GATEWAY_SECONDS, return_when=asyncio.FIRST_COMPLETED
-        )
-        if not done:
-            raise RetryAfter("Discord's gateway did not answer")
-        for task in done:
-            task.result()
-    finally:
-        connected.cancel()
-        ready.cancel()
-        await asyncio.wait((connected, ready))
+        async with asyncio.timeout(_GATEWAY_SECONDS):
+            await until_first(client.stay_connected(), _servers_arrived(client))
+    except TimeoutError:
+        raise RetryAfter("Discord's gateway did not answer") from None
 
 
 async def _servers_arrived(client: Client) -> None:

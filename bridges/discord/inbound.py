@@ -30,9 +30,7 @@ from core.ports.bridge import (
 )
 
 if TYPE_CHECKING:
-    from discord.types.interactions import (
-        ChatInputApplicationCommandInteractionData as CommandData,
-    )
+    from discord.types.interactions import ChatInputApplicationCommandInteractionData as CommandData
 
 COMMAND = "checkin"
 

@@ -17,10 +17,7 @@ from bridges.discord.plain import without_buttons, without_file
 from bridges.discord.render import Part, thread_starter
 from bridges.fallback import ContentRefused, with_fallback
 from core.clock import Clock
-from core.ports.bridge import (
-    Place,
-    Sent,
-)
+from core.ports.bridge import Place, Sent
 
 # Discord remembers a nonce for "a few minutes". Past this, history is asked as well.
 _NONCE_SECONDS = 60

@@ -4,13 +4,7 @@ from dataclasses import dataclass, replace
 
 from bridges.attachments import has_words
 from bridges.discord.dialects import DiscordMarkdown
-from bridges.markup import (
-    Fence,
-    compose,
-    pinged,
-    split,
-    utf16_length,
-)
+from bridges.markup import Fence, compose, pinged, split, utf16_length
 from core.ports.bridge import Attachment, Button, Post
 
 MAX_CONTENT = 2000

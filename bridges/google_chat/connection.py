@@ -16,6 +16,7 @@ from bridges.google_chat.intake import Intake
 from bridges.google_chat.places import place_in
 from bridges.google_chat.wire import Event, Wire
 from bridges.queues import ChannelQueues
+from bridges.tasks import first_error_alone
 from core.clock import Clock
 from core.ports.bridge import Closed, DeliveryError, Inbox, RetryAfter
 
@@ -58,13 +59,11 @@ class Subscription:
         return bool(granted.get("permissions"))
 
     async def listen(self, inbox: Inbox, intake: Intake) -> None:
-        try:
+        with first_error_alone():
             async with asyncio.TaskGroup() as tasks:
                 queues = ChannelQueues(tasks, self._clock)
                 pulled = _PulledEvents(queues, partial(intake.take, inbox=inbox), self._acknowledge)
                 await self._keep_pulling(pulled, inbox)
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
 
     async def _keep_pulling(self, pulled: "_PulledEvents", inbox: Inbox) -> NoReturn:
         readiness = None

@@ -11,7 +11,7 @@ from bridges.google_chat.inbound import quotes_in
 from bridges.google_chat.places import opens_thread, thread_of
 from bridges.google_chat.text import shown
 from bridges.google_chat.wire import Message, Wire
-from bridges.quotes import author, lines
+from bridges.quotes import author, forwarded, lines
 from core.ports.bridge import Place, Quote, Relation, TokenRefused
 
 log = logging.getLogger(__name__)
@@ -78,9 +78,7 @@ def _is_own(message: Message) -> bool:
 def _quote(message: Message) -> Quote:
     name = author(message.sender.display_name, is_bot=message.sender.type == "BOT").strip()
     forwards = (
-        f"Forwarded from {quote.author or 'someone'}: {quote.text}"
-        for quote in quotes_in(message)
-        if quote.relation is Relation.FORWARDS
+        forwarded(quote) for quote in quotes_in(message) if quote.relation is Relation.FORWARDS
     )
     text = lines(shown(message), *forwards)
     return Quote(Relation.FOLLOWS, name, text, message.name, message.sent_at)

@@ -24,7 +24,7 @@ from bridges.slack.settings import SlackSettings
 from bridges.slack.webhook import Webhook
 from bridges.slack.wire import Identity
 from bridges.slack.working import WorkingMarks
-from bridges.tasks import Tasks
+from bridges.tasks import Tasks, first_error_alone
 from core.clock import Clock
 from core.ports.bridge import Call, DeliveryError, Inbox, Place, Post, Quote, Sent, Window
 
@@ -70,15 +70,13 @@ class SlackBridge(ChatBridge[Part]):
             inbox, bot, self._client, self._directory, self._marks, self._answers, self._backlog
         )
         app = build_app(intake, bot, self._client.sdk)
-        try:
+        with first_error_alone():
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(watch_token(self._client.identity, self._clock))
                 if self._settings.app_token:
                     await Connection(self._client, app, intake, inbox, self._clock).listen()
                 else:
                     await self._webhook.listen(app, intake, inbox)
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
 
     async def webhook(self, request: web.Request) -> web.StreamResponse:
         return await self._webhook.answer(request)

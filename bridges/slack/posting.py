@@ -14,15 +14,7 @@ from bridges.slack.plain import as_one_section, without_blocks
 from bridges.slack.render import Part, render
 from bridges.slack.uploads import Uploader, shares
 from bridges.slack.wire import Message
-from core.ports.bridge import (
-    Attachment,
-    BadRequest,
-    OutcomeUnknown,
-    Place,
-    Post,
-    RetryAfter,
-    Sent,
-)
+from core.ports.bridge import Attachment, BadRequest, OutcomeUnknown, Place, Post, RetryAfter, Sent
 
 log = logging.getLogger(__name__)
 

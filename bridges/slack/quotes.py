@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bridges.quotes import author, lines
+from bridges.quotes import author, forwarded, lines
 from bridges.slack.blocks import words_in, words_of
 from bridges.slack.directory import Directory
 from bridges.slack.text import as_typed
@@ -25,9 +25,7 @@ def shown_with(message: Message) -> list[Quote]:
 
 def whole(channel: str, message: Message, relation: Relation) -> Quote:
     shown = [
-        f"Forwarded from {quote.author or 'someone'}: {quote.text}"
-        if quote.relation is Relation.FORWARDS
-        else quote.text
+        forwarded(quote) if quote.relation is Relation.FORWARDS else quote.text
         for quote in shown_with(message)
     ]
     # Beside blocks, a bot's text is for notifications, and often repeats them.

@@ -10,9 +10,7 @@ from slack_sdk.signature import SignatureVerifier
 
 from bridges.slack.intake import Intake
 from bridges.slack.settings import SlackSettings
-from core.ports.bridge import (
-    Inbox,
-)
+from core.ports.bridge import Inbox
 
 log = logging.getLogger(__name__)
 

@@ -10,6 +10,7 @@ from telegram import User
 from telegram.constants import PollingLimit
 
 from bridges.queues import ChannelQueues, Work
+from bridges.tasks import first_error_alone
 from bridges.telegram.client import COMMANDS, Client, RawUpdate
 from bridges.telegram.errors import UpdatesConflict, translated
 from bridges.telegram.intake import Intake
@@ -70,11 +71,9 @@ class Connection:
     async def _poll(self, inbox: Inbox, me: User) -> None:
         # Telegram refuses polls while a webhook is set. What is pending stays.
         await self._client.delete_webhook()
-        try:
+        with first_error_alone():
             async with asyncio.TaskGroup() as tasks:
                 await self._take_updates(inbox, me, ChannelQueues(tasks, self._clock))
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
 
     async def _take_updates(self, inbox: Inbox, me: User, queues: ChannelQueues) -> NoReturn:
         """Poll for ever. A higher offset confirms updates, so it moves only past stored ones.

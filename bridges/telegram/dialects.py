@@ -3,13 +3,7 @@
 import html
 import re
 
-from bridges.markup import (
-    Dialect,
-    Link,
-    Moment,
-    Ping,
-    Style,
-)
+from bridges.markup import Dialect, Link, Moment, Ping, Style
 
 _TAGS = {Style.BOLD: "b", Style.ITALIC: "i", Style.STRIKE: "s"}
 # Telegram finds mentions in the text as it is shown, so one may run on into the next span.

@@ -11,12 +11,7 @@ from telegram.constants import ParseMode
 from bridges.attachments import content_of
 from bridges.fallback import with_fallback
 from bridges.telegram.client import Client
-from bridges.telegram.errors import (
-    Migrated,
-    NothingToChange,
-    TopicNotFound,
-    translated,
-)
+from bridges.telegram.errors import Migrated, NothingToChange, TopicNotFound, translated
 from bridges.telegram.places import Address
 from bridges.telegram.plain import unformatted, without_buttons, without_file
 from bridges.telegram.render import Part

@@ -7,14 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from bridges.attachments import has_words
-from bridges.markup import (
-    Block,
-    compose,
-    parse,
-    pinged,
-    split,
-    utf16_length,
-)
+from bridges.markup import Block, compose, parse, pinged, split, utf16_length
 from bridges.telegram.dialects import TelegramHtml
 from core.ports.bridge import Attachment, Button, Post
 

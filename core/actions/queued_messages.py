@@ -8,7 +8,7 @@ from core.errors import NotAllowed, Refused
 from core.model import agents, limits, turn_queue
 from core.model.actor import Actor, Delegation
 from core.model.conversation import Conversation
-from core.parsing.replies import addressed
+from core.parsing.names import addressed
 from storage.states import TurnStatus
 from storage.tables import Turn
 

@@ -6,7 +6,7 @@ from core.errors import NotAllowed, NotFound, Refused
 from core.model import terminals, worktrees
 from core.model.context import Context
 from core.model.conversation import Author, Conversation
-from core.parsing.replies import addressed, named
+from core.parsing.names import addressed, named
 from core.ports.runner import BUILT_IN, Agent
 from storage.tables import ConversationRow, Participant
 

@@ -10,7 +10,8 @@ from core.parsing.commands import in_ascii
 from core.parsing.durations import read_duration
 from core.parsing.normalize import LONGEST_REQUEST, fold, phrases, typed_request, without_closing
 from core.parsing.prose import own_words
-from core.ports.probe import Probe, ProbeKind
+from core.parsing.watch_targets import BEFORE_OPTIONS, first_target
+from core.ports.probe import Probe
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,36 +40,6 @@ _LITERAL = re.compile(
     rf"""["“][^"“”]+["”]|`[^`]+`|(?<!\w)['‘][^'‘’]+['’](?!\w)|{_LITERAL_MARK}"""
     r"|(?<!\S)/\S.*?/[ims]*(?![^\s,.;!?])"
 )
-_QUOTED = r"""```(?P<fenced>.+?)``` | `(?P<ticked>[^`]+)` | ["“](?P<quoted>[^"“”]+)["”]
-    | '(?P<single>[^']+)'"""
-_OPTIONS = r"(?=\s+(?:until|till|every|for \d)\b|\s*$)"
-# A name with any other ending needs a "./" before it, since it could also be a web site.
-_FILE_NAME = r"(?:[\w-]+/)*[\w.*-]+\.(?:log|out|err|txt|csv|jsonl?)"
-_TARGETS: list[tuple[ProbeKind, re.Pattern[str]]] = [
-    (
-        "command",
-        phrases(rf"\b(?:the )?(?:command|cmd):?\s+(?:{_QUOTED} | (?P<bare>.+?){_OPTIONS})"),
-    ),
-    ("file", phrases(rf"(?<!\S)([`\"]?)(?P<name>{_FILE_NAME})\1(?![.,]?[^\s,.])(?!.*https?://)")),
-    ("command", phrases(r"`(?!https?://|[.~]{0,2}/[^\s`]*`)(?P<ticked>[^`]+)`")),
-    ("process", phrases(r"\b(?:the )?(?:process(?: id| pid)?|pid)[\s:#=]*`?(?P<id>\d+)\b`?")),
-    (
-        "file",
-        phrases(rf"\b(?:the )?(?:file|path|folder|directory):?\s+(?:{_QUOTED} | (?P<word>\S+))"),
-    ),
-    ("file", phrases(r"""(?<!\S)["“](?P<quoted>(?:~|\.\.?)?/[^"“”]+)["”]""")),
-    ("file", phrases(r"(?<!\S)[`\"]?(?P<word>(?:~|\.\.?)?/[^\s`\"]+)[`\"]?")),
-    (
-        "url",
-        phrases(
-            r"""(?:\b(?:the |this )?(?:url|page|site|link):?\s+)?
-            (?:\[[^\[\]]*\]\((?P<linked>https?://(?:[^\s()]|\([^\s()]*\))+)\)
-              | <(?P<bracketed>https?://[^\s<>|]+)(?:\|[^<>]*)?>
-              | (?P<mark>[`"']|\*{1,2}|_)(?P<marked>https?://\S+?)(?P=mark)(?![\w/])
-              | (?P<word>\bhttps?://[^\s<>]+|\b(?:localhost|127\.0\.0\.1):\d+\S*))"""
-        ),
-    ),
-]
 _WATCH = (
     r"(?:(?:start|keep) (?:watching|monitoring)|watch|monitor|poll|keep an eye on|wait (?:for|on))"
 )
@@ -125,7 +96,7 @@ def read_watch(text: str, hosts: Collection[str] = ()) -> WatchRequest | None:
     if len(text) > LONGEST_REQUEST:
         return None
     text = _spell_out_host(_SIGN_OFF.sub("", text), hosts)
-    if not (target := _first_target(text)):
+    if not (target := first_target(text)):
         return None
     kind, address, start, end = target
     rest, on, last = address.rpartition(" on ")
@@ -181,7 +152,7 @@ def _one_of(names: Collection[str]) -> str:
 def _spell_out_host(text: str, hosts: Collection[str]) -> str:
     """A target may be written as for scp, such as "gpu:runs/train.log"."""
     found = re.search(rf"(?i)(?<!\S)({_one_of(hosts)}):(?!\d+\b|//)(?=\S)", text)
-    if not found or _first_target(text[: found.start()]):
+    if not found or first_target(text[: found.start()]):
         return text
     return f"{text[: found.start()]}on {found[1]} file {text[found.end() :]}"
 
@@ -194,32 +165,11 @@ def _take_host(before: str, after: str, hosts: Collection[str]) -> tuple[str, st
     on = _on_host(hosts).match(after) or re.match(_ON_HOST.format(_ANY_HOST), after, re.IGNORECASE)
     if on is None:
         masked = _LITERAL.sub(lambda literal: _LITERAL_MARK * len(literal[0]), after)
-        on = _on_host(hosts, rf"(?:{_OPTIONS}|(?=[.!]$| (?:{FROM_NOW_ON})))").search(masked)
+        on = _on_host(hosts, rf"(?:{BEFORE_OPTIONS}|(?=[.!]$| (?:{FROM_NOW_ON})))").search(masked)
         earlier = masked[: on.start()] if on else ""
         if on is None or (_SEARCHES_TEXT.search(earlier) and not earlier.endswith(_LITERAL_MARK)):
             return before, after, None
     return before, after[: on.start()] + after[on.end() :], on[1].casefold()
-
-
-def _first_target(text: str) -> tuple[ProbeKind, str, int, int] | None:
-    hits = [(found, kind) for kind, pattern in _TARGETS if (found := pattern.search(text))]
-    if not hits:
-        return None
-    found, kind = min(hits, key=lambda hit: hit[0].start())
-    address, end = found[found.lastindex or 0], found.end()
-    if found.lastgroup == "word":
-        address = _without_punctuation(address)
-        end = max(found.start("word") + len(address), end if text[end - 1] in '`"' else 0)
-    if kind == "url" and not re.match(r"(?i)https?://", address):
-        address = f"http://{address}"
-    return (kind, address.strip(), found.start(), end) if address.strip() else None
-
-
-def _without_punctuation(word: str) -> str:
-    word = word.rstrip(".,;:!?…”’")
-    while word.endswith(")") and word.count(")") > word.count("("):
-        word = word[:-1].rstrip(".,;:!?")
-    return word
 
 
 def _take_options(text: str, *, strict: bool) -> tuple[str, float | None, float | None]:

@@ -8,7 +8,8 @@ from core.model import agents, followers, turn_queue
 from core.model.actor import Delegation
 from core.model.conversation import Conversation, Trouble
 from core.model.pings import PingReason
-from core.parsing.replies import Reply, State, addressed, join_steps, named
+from core.parsing.names import addressed, named
+from core.parsing.replies import Reply, State, join_steps
 from core.parsing.statuses import says_nothing_new
 from core.parsing.subjects import overlap
 from core.schedules import words

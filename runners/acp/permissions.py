@@ -10,6 +10,7 @@ from acp import schema
 from core.ports.runner import Run
 from runners.acp.calls import EDITS, Call
 from runners.guard import Guard
+from runners.path_guard import NUL_IN_PATH
 
 _FOLDER_KEYS = ("workdir", "cwd", "directory", "dir_path")
 _INERT_KEYS = ("command", "description", "timeout", *_FOLDER_KEYS)
@@ -19,7 +20,7 @@ async def refusal(guard: Guard, run: Run, call: Call) -> str | None:
     """Why the call may not go ahead, or None. This may wait for an operator."""
     written = [*call.paths, *(diff.path for diff in call.diffs)]
     if any("\0" in path for path in written):
-        return "A path cannot hold a NUL character."
+        return NUL_IN_PATH
     paths = list(dict.fromkeys(map(guard.locate, written)))
     if call.kind == "execute":
         return await guard.approve_command(_command(guard, call))

@@ -7,13 +7,13 @@ from typing import Any
 
 from runners.claude.launch import holding_attachments
 from runners.guard import Guard
-from runners.path_guard import destinations
+from runners.path_guard import NUL_IN_PATH, destinations
 
 
 async def refusal(guard: Guard, tool: str, arguments: Mapping[str, Any]) -> str | None:
     """Why the call may not go ahead, or None. This may wait for an operator."""
     if any("\0" in str(arguments.get(key)) for key in ("file_path", "path", "pattern")):
-        return "A path cannot hold a NUL character."
+        return NUL_IN_PATH
     match tool:
         case "Bash":
             return await guard.approve_command(arguments["command"])

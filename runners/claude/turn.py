@@ -14,13 +14,7 @@ import claude_agent_sdk as sdk
 from mcp import types as mcp
 from mcp.server import Server
 
-from core.ports.runner import (
-    Replied,
-    Run,
-    RunEvent,
-    RunnerError,
-    ToolResult,
-)
+from core.ports.runner import Replied, Run, RunEvent, RunnerError, ToolResult
 from runners.attachments import IMAGES, Attachments, Content
 from runners.claude import launch
 from runners.claude.permissions import refusal

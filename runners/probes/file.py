@@ -15,7 +15,15 @@ from core.errors import Refused
 from core.parsing.terminal import render
 from core.ports.probe import Reading, Verdict
 from runners.jobs.log import is_job_log
-from runners.path_guard import PathGuard, destinations, has_secret_name, locate, off_limits, real
+from runners.path_guard import (
+    NUL_IN_PATH,
+    PathGuard,
+    destinations,
+    has_secret_name,
+    locate,
+    off_limits,
+    real,
+)
 from runners.probes.conditions import (
     Changes,
     Compares,
@@ -48,7 +56,7 @@ class FileWatch:
 
     def require_allowed(self) -> None:
         if "\0" in self.name:
-            raise Refused("A path cannot hold a NUL character.")
+            raise Refused(NUL_IN_PATH)
         if self.is_secret():
             raise Refused(off_limits(self.name))
 

@@ -9,10 +9,7 @@ import psutil
 
 from core.errors import Refused
 from core.ports.probe import Reading, Verdict
-from runners.probes.conditions import (
-    Condition,
-    State,
-)
+from runners.probes.conditions import Condition, State
 from runners.probes.failures import Broken
 
 

@@ -13,7 +13,7 @@ from core.errors import NotAllowed, Refused
 from core.ports.bridge import MAX_FILE_BYTES
 from runners import globbing
 from runners.disk import search_failed, too_large
-from runners.path_guard import off_limits
+from runners.path_guard import NUL_IN_PATH, off_limits
 from runners.ssh.connection import Connection, RequestFailed
 
 _AT_ONCE = 1 << 20
@@ -62,7 +62,7 @@ class SshDisk:
     async def find(self, path: str, workdir: Path) -> Found:
         """Raises `Refused` if it is off limits."""
         if "\0" in path:
-            raise Refused("A path cannot hold a NUL character.")
+            raise Refused(NUL_IN_PATH)
         found = await self._ask("find", path=path, workdir=str(workdir))
         if found is None:
             raise NotAllowed(off_limits(path))

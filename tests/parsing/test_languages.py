@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from core.parsing.names import addressed
 from core.parsing.promises import mentions_reminder, promises_follow_up
-from core.parsing.replies import addressed, read_reply
+from core.parsing.replies import read_reply
 from core.parsing.statuses import says_nothing_new
 from core.parsing.stops import Stop, is_checking, read_stop
 from core.parsing.subjects import matching

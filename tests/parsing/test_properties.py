@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from core.errors import Refused
 from core.parsing.durations import read_duration
+from core.parsing.names import addressed
 from core.parsing.recurrence import next_run, say_rule
-from core.parsing.replies import addressed, read_glance, read_reply
+from core.parsing.replies import read_glance, read_reply
 from core.parsing.requests import read_cancel, read_reminder, read_watch
 from core.parsing.stops import read_stop
 from core.parsing.subjects import same_subject

@@ -1,14 +1,7 @@
 import pytest
 
-from core.parsing.replies import (
-    Glance,
-    State,
-    addressed,
-    join_steps,
-    named,
-    read_glance,
-    read_reply,
-)
+from core.parsing.names import addressed, named
+from core.parsing.replies import Glance, State, join_steps, read_glance, read_reply
 from tests.parsing.tables import cases
 
 
