@@ -5,15 +5,13 @@ import difflib
 import json
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import aclosing
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import typer
 from pydantic_settings import BaseSettings
 
 from bridges.platform import Finding, PlatformSettings
-from checkback.agents_file import API
-from checkback.cli import doctor_tools
+from checkback.cli import doctor_agents, doctor_terminals
 from checkback.cli.app import Json
 from checkback.cli.screen import GREEN, RED, indented, say
 from checkback.client import Client
@@ -21,37 +19,26 @@ from checkback.discovery import Mode
 from checkback.env_file import ENV_FILE
 from checkback.platforms import PLATFORMS
 from checkback.settings import Settings
-from checkback.wiring import Configuration, configure, model_runner, ssh_remotes
+from checkback.wiring import Configuration, configure, ssh_remotes
 from core.api.responses import People, Status
 from core.errors import Refused
-from core.model.agents import model_name
 from core.model.people import platform_of
 from core.ports.remotes import OutOfReach
-from core.ports.runner import (
-    BUILT_IN,
-    Agent,
-    Occasion,
-    Run,
-    Runner,
-    RunnerError,
-    Tool,
-    ToolResult,
-    ToolStarted,
-)
+from core.ports.terminal import PROGRAMS
 from core.wording import counted
-from runners.acp.runner import AcpRunner
 from runners.ssh.connection import RequestFailed
 from runners.ssh.remote import SshRemote
 
 Findings = Mapping[str, Sequence[Finding]]  # by subject
 
 _CHECK_TIMEOUT = 60
-_TRIAL_TOOL = "schedule_check_in"
-_MODEL_FIX = "Do that, or choose another model in CHECKBACK_MODEL or agents.toml."
 
 
 def doctor(as_json: Json = False) -> None:
-    """Check the settings, the database, each agent, host and bridge. Exits with 1 on a fault."""
+    """Check the settings, the database, each agent, host, terminal hook and bridge.
+
+    Exits with 1 on a fault.
+    """
     found = asyncio.run(_examine())
     faults = sum(bool(finding.fix) for findings in found.values() for finding in findings)
     if as_json:
@@ -107,9 +94,12 @@ async def _examine() -> Findings:
             running = {bridge.platform for bridge in status.bridges}
             found["Service"] = [Finding(f"running at {service.url}"), *_service(config, status)]
     checks = {
-        f"Agent {agent.id}": _agent_and_tools(config, agent) for agent in config.agents.values()
+        f"Agent {agent.id}": doctor_agents.examine(config, agent)
+        for agent in config.agents.values()
     }
     checks |= {f"Host {name}": try_host(remote) for name, remote in ssh_remotes(config).items()}
+    for program, about in PROGRAMS.items():
+        checks[about.title] = doctor_terminals.examine(program, config.settings.home)
     for name, settings in config.platforms.items():
         checks[PLATFORMS[name].title] = _bridge(name, settings, name in running, let_in)
     found |= zip(checks, await asyncio.gather(*checks.values()), strict=True)
@@ -158,71 +148,6 @@ def _service(config: Configuration, status: Status) -> list[Finding]:
         for source, why in status.faults.items()
     ]
     return findings
-
-
-async def _agent_and_tools(config: Configuration, agent: Agent) -> Sequence[Finding]:
-    return [*await _agent(config, agent), *await doctor_tools.examine(config, agent)]
-
-
-async def _agent(config: Configuration, agent: Agent) -> Sequence[Finding]:
-    if agent.backend == BUILT_IN:
-        return [Finding("built in, and needs no model")]
-    runner = model_runner(config, agent.backend)
-    try:
-        if isinstance(runner, AcpRunner):
-            return [await _try_the_program(runner, agent)]
-        if fault := await runner.check(agent):
-            return [Finding(fault, _MODEL_FIX)]
-        if agent.backend == API:
-            return [await _try_the_model(runner, agent)]
-    finally:
-        await runner.close()
-    return [Finding(f"{model_name(agent)} is set up; no request was made to it")]
-
-
-async def _try_the_program(runner: AcpRunner, agent: Agent) -> Finding:
-    try:
-        return Finding(await runner.describe(agent))
-    except RunnerError as error:
-        return Finding(str(error), "Correct that. docs/acp.md says what the agent's entry takes.")
-
-
-async def _try_the_model(runner: Runner, agent: Agent) -> Finding:
-    """Only a request shows that a key is refused, or that a server drops tools in silence."""
-    name = model_name(agent)
-    try:
-        async with asyncio.timeout(_CHECK_TIMEOUT), aclosing(runner.run(_trial(agent))) as events:
-            async for event in events:
-                if isinstance(event, ToolStarted) and event.name == _TRIAL_TOOL:
-                    return Finding(f"{name} answers, and calls tools")
-    except RunnerError as error:
-        return Finding(str(error), _MODEL_FIX)
-    except TimeoutError:
-        return Finding(f"{name} gave no answer within {_CHECK_TIMEOUT} s", _MODEL_FIX)
-    fix = (
-        "Choose a model that can call tools. On a server of your own, turn tool calling on and "
-        "use a chat template that has tools: see Local models in docs/agents.md."
-    )
-    return Finding(f"{name} answers, but did not call the tool that it was asked to call", fix)
-
-
-def _trial(agent: Agent) -> Run:
-    """The prompt does not name the tool, so only a model that was shown it can call it."""
-
-    async def nothing_said() -> Sequence[str]:
-        return ()
-
-    async def refuse(_: str) -> str:
-        return "This is only a test."
-
-    async def call(_: object) -> ToolResult:
-        return ToolResult("Set.")
-
-    schema = {"type": "object", "properties": {"delay_seconds": {"type": "integer"}}}
-    tools = [Tool(_TRIAL_TOOL, "Schedule a check-in after a delay.", schema, call)]
-    prompt = "Use your tool to schedule a check-in in 60 seconds."
-    agent, occasion = replace(agent, tools=frozenset()), Occasion("person", prompt, False)
-    return Run(agent, "", (), prompt, occasion, tools, nothing_said, refuse)
 
 
 async def try_host(remote: SshRemote) -> Sequence[Finding]:

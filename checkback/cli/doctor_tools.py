@@ -43,7 +43,7 @@ async def _servers(agent: Agent) -> list[Finding]:
 
 
 async def _try(pool: McpClientPool, agent: Agent, server: McpServer) -> tuple[int, list[Finding]]:
-    """With the number of tools that it offers."""
+    """Returns the number of tools that the server offers, and the findings about it."""
     key, subject = f"agents.{agent.id}.mcp.{server.name}", f"the MCP server {server.name}"
     try:
         names = [tool.name for tool in await pool.tools(server, agent.workdir, _SERVER_WAITS)]

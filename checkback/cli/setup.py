@@ -5,7 +5,6 @@ import getpass
 import inspect
 import os
 import sys
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,15 +13,11 @@ from typing import Annotated, Any
 import typer
 
 from bridges.platform import Finding, Platform, PlatformSettings, Question
-from checkback.cli import INTERRUPTED
-from checkback.cli.access import admit
 from checkback.cli.doctor import diagnose, show
-from checkback.cli.keyboard import Keyboard
-from checkback.cli.screen import BOLD, RED, YELLOW, indented, note, say
+from checkback.cli.screen import BOLD, RED, YELLOW, indented, say
+from checkback.cli.setup_pairing import pair_operator
 from checkback.cli.setup_terminal import set_up_terminal
-from checkback.cli.signals import Signalled, unless_signalled
 from checkback.client import Client, NotRunning
-from checkback.discovery import Mode
 from checkback.env_file import ENV_FILE, load_env_file, update_env_file
 from checkback.platforms import PLATFORMS
 from checkback.settings import read
@@ -32,7 +27,6 @@ from core.ports.bridge import DeliveryError
 from core.ports.terminal import PROGRAMS
 
 _NAMES = ", ".join(name.replace("_", "-") for name in (*PLATFORMS, *PROGRAMS))
-_TIME_TO_CONFIRM = 10
 
 
 def setup(
@@ -76,7 +70,7 @@ def _set_up_platform(platform: str, pair: bool | None, given: dict[str, str]) ->
             say(f"{name} is also set in this shell, which wins over .env. Unset it.", YELLOW)
     _show_steps("What is left", asyncio.run(_last_steps(chosen, settings)))
     if not given if pair is None else pair:
-        raise typer.Exit(asyncio.run(_pair(chosen)))
+        raise typer.Exit(asyncio.run(pair_operator(chosen)))
     say("Start `checkback serve` in this folder, or restart it. Then send the bot a direct")
     say("message, and run `checkback pair CODE --operator` with the code that it gives.")
 
@@ -136,7 +130,7 @@ def _checked(platform: Platform[Any], answers: dict[str, str]) -> PlatformSettin
 
 
 def _blames_the_answers(findings: Sequence[Finding], prefix: str) -> bool:
-    """The first finding is the sign-in. A fault like privacy mode is mended at the service."""
+    """Whether the sign-in, which comes first, failed, or a fix names one of our variables."""
     return bool(findings[0].fix) or any(prefix in (finding.fix or "") for finding in findings)
 
 
@@ -158,48 +152,6 @@ async def _last_steps(platform: Platform[Any], settings: PlatformSettings) -> Se
         return await platform.last_steps(settings)
     except DeliveryError as error:
         return [f"{platform.title} has stopped answering ({error}). Run `checkback doctor`."]
-
-
-async def _pair(platform: Platform[Any]) -> int:
-    async with Client(Mode.LISTEN, note) as client:
-        service = await client.service()
-        ours = service is not None and service.pid == os.getpid()
-        if not ours:
-            say(
-                "Checkback is running with its old settings. Restart `checkback serve` now.", YELLOW
-            )
-        say(f"Send the bot a direct message on {platform.title}. It answers with a code.", BOLD)
-        try:
-            with Keyboard("The code (Enter skips this): ") as keyboard:
-                paired = await unless_signalled(_take_code(client, keyboard))
-        except Signalled:
-            note("The settings are saved. Pair later with `checkback pair CODE --operator`.")
-            return INTERRUPTED
-        if paired:
-            await _let_the_bot_confirm(client)
-        else:
-            say("Pair later with `checkback pair CODE --operator`.")
-    if ours:
-        say("Now start `checkback serve` in this folder.", BOLD)
-    return 0
-
-
-async def _take_code(client: Client, keyboard: Keyboard) -> bool:
-    while words := (await keyboard.line() or "").replace("`", "").split():
-        try:  # people paste the bot's whole line
-            code = "".join(word for word in words if word not in ("checkback", "pair"))
-            await admit(client, code, operator=True)
-        except Refused as refusal:
-            say(str(refusal), RED)
-        else:
-            return True
-    return False
-
-
-async def _let_the_bot_confirm(client: Client) -> None:
-    deadline = time.monotonic() + _TIME_TO_CONFIRM
-    while (await client.get(Status, "/api/status")).outbox.depth and time.monotonic() < deadline:
-        await asyncio.sleep(0.1)
 
 
 def _show_steps(title: str, steps: Sequence[str]) -> None:

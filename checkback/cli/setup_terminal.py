@@ -45,7 +45,7 @@ def set_up_terminal(name: ProgramName, *, undo: bool, dry_run: bool, yes: bool) 
 
 
 def _show(change: Change) -> None:
-    """With none of the lines around ours, which may hold other programs' keys."""
+    """Show only the changed lines, because those around them may hold other programs' keys."""
     say(str(change.path), BOLD)
     before, after = (
         [line.removesuffix(",") for line in text.splitlines() if line != "{}"]

@@ -10,6 +10,8 @@ from typing import Any
 import psutil
 
 from checkback.client.here import working_folder
+from checkback.terminal.folders import folder_of
+from core.ports.terminal import ProgramName
 from runners.terminal.mailbox import Json, Mailbox
 
 
@@ -20,16 +22,14 @@ class Caller:
 
 
 def find_caller(home: Path, meta: Mapping[str, Any]) -> Caller | None:
-    """None for a client that is neither Claude Code nor Codex."""
+    """Returns None for a client that is neither Claude Code nor Codex."""
     with suppress(ValueError):  # an id that no session has
         if thread := meta.get("threadId"):
-            folder = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
             mailbox = Mailbox(home, str(thread))
-            return _with_hooks(mailbox) or _without("codex", mailbox, folder, "sessions/*/*/*/*-")
+            return _with_hooks(mailbox) or _without_hooks("codex", mailbox, "sessions/*/*/*/*-")
         if session_id := os.environ.get("CLAUDE_CODE_SESSION_ID"):
-            folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
             mailbox = _opened_by_our_parent(home) or Mailbox(home, session_id)
-            return _with_hooks(mailbox) or _without("claude-code", mailbox, folder, "projects/*/")
+            return _with_hooks(mailbox) or _without_hooks("claude-code", mailbox, "projects/*/")
     return None
 
 
@@ -49,13 +49,14 @@ def _with_hooks(mailbox: Mailbox) -> Caller | None:
     return Caller(mailbox.describe() | {"turn_id": woken and woken.turn_id}, has_hooks=True)
 
 
-def _without(program: str, mailbox: Mailbox, folder: Path, pattern: str) -> Caller:
+def _without_hooks(program: ProgramName, mailbox: Mailbox, pattern: str) -> Caller:
+    """`pattern` matches the path of a transcript, up to the session's id."""
     session_id = mailbox.folder.name
     described = {
         "program": program,
         "session_id": session_id,
         "folder": working_folder(),
-        "transcript": str(next(folder.glob(f"{pattern}{session_id}.jsonl"), "")),
+        "transcript": str(next(folder_of(program).glob(f"{pattern}{session_id}.jsonl"), "")),
         "prompt_key": os.urandom(16).hex(),
     }
     return Caller(described, has_hooks=False)

@@ -53,12 +53,12 @@ class Tools:
         self._opening = asyncio.Lock()
 
     async def require_service(self) -> None:
-        """One that is embedded in some command would not live to keep the promise."""
+        """Require `checkback serve`. An embedded service would not live to keep the promise."""
         if not await self._client.is_lasting():
             raise NotRunning
 
     async def call(self, name: str, asked: Arguments, caller: Caller | None) -> TerminalResult:
-        """For the caller's own session where that can be done, and else as any program would."""
+        """Call the tool for the caller's session if possible, and else through the plain API."""
         tool = TOOLS[name]
         if caller and tool.binding != Binding.NONE and (caller.has_hooks or not tool.act):
             result = await self._call_in_session(name, asked, caller)

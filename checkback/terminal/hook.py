@@ -89,7 +89,7 @@ class Hook:
         return {"hookSpecificOutput": output} if missed else {}
 
     def _wake_up(self, key: str) -> Json:
-        """One can wait in the program's queue until it has been stopped, or has gone to a copy."""
+        """Block a wake-up that was stopped, or given to a copy, while the program had it queued."""
         mailbox = self._mailbox
         if mailbox.read("following") == {"key": key}:
             mailbox.write("seen", {"key": key})
@@ -129,7 +129,7 @@ class Hook:
         return {}
 
     def _permission(self) -> Json:
-        """In a woken turn it is asked for in chat. With no verdict, the terminal asks as usual."""
+        """In a woken turn, ask for it in chat. An empty answer makes the terminal ask as usual."""
         mailbox, tool, name = self._mailbox, self._event["tool_name"], uuid.uuid4().hex
         if (woken := mailbox.in_progress()) is None or tool in _FOR_ITS_USER_ALONE:
             return {}
@@ -172,7 +172,7 @@ class Hook:
         return {"is_command": False, "shown": f"{tool} {shown}"}
 
     def _note_open(self) -> None:
-        """At each event, since the hooks may be newer than the session."""
+        """This is done at each event, because the hooks may have been installed in mid-session."""
         event = self._event
         session = Session(
             self._program,
@@ -214,7 +214,7 @@ def _for_person(text: str) -> Json:
 
 
 def _clean(text: str) -> str:
-    """The API takes neither a NUL nor half of an emoji."""
+    """Remove NULs and replace halves of emoji, because the API refuses both."""
     return text.replace("\0", "").encode(errors="replace").decode()
 
 

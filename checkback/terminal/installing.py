@@ -13,6 +13,7 @@ from typing import Any
 
 import tomlkit
 
+from checkback.terminal.folders import folder_of
 from core.errors import Refused
 from core.ports.terminal import ProgramName
 
@@ -62,7 +63,6 @@ def changes(program: ProgramName, home: Path, *, undo: bool) -> list[Change]:
     hooks = partial(_set_hooks, {} if undo else _hooks(program, home))
     files: dict[Path, list[Callable[[Settings], None]]]
     if program == "codex":
-        folder = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
         tools = tomlkit.inline_table()
         tools.update({name: {"approval_mode": "approve"} for name in _HARMLESS})
         server |= {
@@ -71,9 +71,10 @@ def changes(program: ProgramName, home: Path, *, undo: bool) -> list[Change]:
             "omit_tools_from": ["deferred"],  # or its model is not shown them
             "tools": tools,
         }
+        config = folder_of(program) / "config.toml"
         files = {
-            folder / "config.toml": [partial(_set_server, "mcp_servers", None if undo else server)],
-            folder / "hooks.json": [hooks],
+            config: [partial(_set_server, "mcp_servers", None if undo else server)],
+            _hooks_file(program): [hooks],
         }
     else:
         chosen = os.environ.get("CLAUDE_CONFIG_DIR")
@@ -82,10 +83,36 @@ def changes(program: ProgramName, home: Path, *, undo: bool) -> list[Change]:
             Path(chosen or "~", ".claude.json").expanduser(): [
                 partial(_set_server, "mcpServers", None if undo else server)
             ],
-            Path(chosen or "~/.claude", "settings.json").expanduser(): [hooks, allowed],
+            _hooks_file(program): [hooks, allowed],
         }
     found = (_change(path, edits) for path, edits in files.items())
     return [change for change in found if change.before != change.after]
+
+
+def installed_hooks(program: ProgramName) -> list[tuple[str, Path]]:
+    """Each Python and home that our hooks name. Raises `Refused` if their file is broken."""
+    path = _hooks_file(program)
+    try:
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError:
+        return []
+    if _OUR_MODULES not in text:
+        return []
+    try:
+        commands = [
+            shlex.split(hook["command"].removeprefix("exec "))
+            for groups in json.loads(text).get("hooks", {}).values()
+            for group in groups
+            for hook in group.get("hooks", [])
+            if _OUR_MODULES in hook.get("command", "")
+        ]
+    except (ValueError, AttributeError, TypeError) as error:
+        raise Refused(f"{path} cannot be read: {error}") from None
+    return sorted({(words[0], Path(words[-1])) for words in commands})
+
+
+def _hooks_file(program: ProgramName) -> Path:
+    return folder_of(program) / ("hooks.json" if program == "codex" else "settings.json")
 
 
 def _hooks(program: ProgramName, home: Path) -> dict[str, list[dict[str, object]]]:

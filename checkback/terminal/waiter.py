@@ -18,7 +18,7 @@ _CHECK_PARENT_EVERY = 60.0  # a terminal that is killed tells its hooks nothing
 
 
 def wait(mailbox: Mailbox) -> str | None:
-    """None if the session has ended, or another hook is waiting already."""
+    """Wait for news. Returns None if the session ends, or if another hook is already waiting."""
     parent = os.getppid()
     mailbox.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileExistsError):
@@ -31,7 +31,7 @@ def wait(mailbox: Mailbox) -> str | None:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return None
-        # As a writer too, so that it never reads an end.
+        # It is opened for writing too, so that reading it never meets an end of file.
         bell = os.open(mailbox.bell, os.O_RDWR | os.O_NONBLOCK)
         ringing.register(bell, selectors.EVENT_READ)
         while os.getppid() == parent:

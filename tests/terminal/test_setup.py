@@ -1,8 +1,10 @@
 import json
+import sys
 import tomllib
 
 import pytest
 
+from checkback.cli.doctor_terminals import examine
 from checkback.terminal.installing import changes
 from core.errors import Refused
 
@@ -97,3 +99,30 @@ def test_dotted_keys_that_would_change_their_meaning_are_left_alone(folder, tmp_
     (folder / "config.toml").write_text('mcp_servers.db.command = "db"\nmodel = "o9"')
     with pytest.raises(Refused, match="safely"):
         install("codex", tmp_path)
+
+
+@pytest.mark.parametrize("program", THEIRS)
+async def test_doctor_tells_whether_the_hooks_still_work(program, folder, tmp_path, monkeypatch):
+    async def verdict(home=tmp_path / "Zoë's home"):
+        return [(finding.text, bool(finding.fix)) for finding in await examine(program, home)]
+
+    assert await verdict() == []
+    install(program, tmp_path / "Zoë's home")
+    assert await verdict() == [("its hooks can be run, and talk to this Checkback", False)]
+    [(text, is_fault)] = await verdict(tmp_path)
+    assert ("Zoë's home, not to this one" in text, is_fault) == (True, True)
+
+    python = tmp_path / "moved python"
+    monkeypatch.setattr(sys, "executable", str(python))
+    install(program, tmp_path / "Zoë's home")
+    gone = f"its hooks run {python}, which cannot be started: No such file or directory"
+    assert await verdict() == [(gone, True)]
+    python.write_text("#!/bin/sh\necho No module named checkback >&2; exit 1")
+    python.chmod(0o700)
+    emptied = f"its hooks run {python}, which cannot load Checkback: No module named checkback"
+    assert await verdict() == [(emptied, True)]
+
+    for path in folder.glob("*s.json"):
+        path.write_text(path.read_text() + ",")
+    [(text, is_fault)] = await verdict()
+    assert ("s.json cannot be read" in text, is_fault) == (True, True)
