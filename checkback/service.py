@@ -12,7 +12,7 @@ from aiohttp import web
 from yarl import URL
 
 from bridges.web.app import build_app
-from bridges.web.push import Pusher
+from bridges.web.pusher import Pusher
 from bridges.web.site import Site
 from checkback.discovery import Mode
 from checkback.platforms import PLATFORMS
@@ -43,7 +43,7 @@ class Service:
 async def running(
     config: Configuration, clock: Clock, mode: Mode = Mode.SERVE
 ) -> AsyncIterator[Service]:
-    """Leaving it stops everything but the jobs."""
+    """Run the service for the length of the block. Jobs go on after it has ended."""
     async with AsyncExitStack() as stack:
         parts = await stack.enter_async_context(assemble(config, clock))
         if mode is Mode.SERVE:
@@ -76,7 +76,7 @@ def _site(engine: Engine, settings: Settings) -> Site:
 
 
 def _note_listener(ctx: Context, settings: Settings, served_at: str | None) -> None:
-    """An embedded service names the address that `checkback serve` will have."""
+    """Note our address for callbacks. An embedded service gives that of `checkback serve`."""
     url = URL(served_at or reachable_url(settings.host, settings.port))
     if settings.host in ("0.0.0.0", "::"):
         url = url.with_host(socket.gethostname())
@@ -87,7 +87,7 @@ def _note_listener(ctx: Context, settings: Settings, served_at: str | None) -> N
 
 
 class _SendOnly:
-    """For a service that will not live to answer: what people write stays on the platform."""
+    """A bridge that does not listen, because this service will not live long enough to answer."""
 
     def __init__(self, bridge: Bridge[Any]) -> None:
         self._bridge = bridge

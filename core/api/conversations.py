@@ -7,7 +7,7 @@ from pydantic import Field
 
 from core.actions import conversations, roster
 from core.api import files
-from core.api.excerpts import excerpt
+from core.api.excerpts import excerpt, readable
 from core.api.forms import Form, Name, Number, OpenForm, PageSize
 from core.api.operations import owner, reads, reads_in, writes, writes_in
 from core.api.responses import Conversations, ConversationView, MatchView, Outcome, SoonestWait
@@ -17,6 +17,7 @@ from core.model.conversation import Conversation, open_conversation
 from core.ports.bridge import Place
 from storage.folding import for_search
 from storage.queries.conversations import Listing
+from storage.states import MessageKind
 from storage.tables import ConversationRow
 from storage.transaction import Transaction
 
@@ -182,5 +183,7 @@ def _match(
 ) -> MatchView | None:
     if (message := tx.messages.numbered(conversation_id, number)) is None:
         return None
-    text = " ".join([message.text, *(file["name"] for file in message.files)])
+    is_markdown = message.kind != MessageKind.PERSON
+    said = readable(message.text, words) if is_markdown else message.text
+    text = " ".join([said, *(file["name"] for file in message.files)])
     return MatchView.of(message, message_id=number, pieces=excerpt(text, words))

@@ -5,15 +5,22 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 
+from core.parsing.plain_text import plain_text
 from storage.folding import for_search
 
 _BEFORE, _LENGTH = 30, 180
-_MARKDOWN = re.compile(r"\\(?=[^\w\s]|_)|\*\*|`+")
+
+
+def readable(markdown: str, words: Sequence[str]) -> str:
+    """Without its marks, unless that would hide what was found, such as the address of a link."""
+    plain = plain_text(markdown)
+    written, shown = for_search(markdown), for_search(plain)
+    return plain if all(word in shown for word in words if word in written) else markdown
 
 
 def excerpt(text: str, words: Sequence[str]) -> list[str]:
     """Pieces of the text, of which every second is a match. `words` are folded already."""
-    text = " ".join(_MARKDOWN.sub("", text).split())
+    text = " ".join(text.split())
     folded = for_search(text)
     first = min((at for word in words if (at := folded.find(word)) >= 0), default=0)
     found_at = bisect_right(range(len(text)), first, key=lambda n: len(for_search(text[:n]))) - 1

@@ -5,7 +5,7 @@ from itertools import pairwise
 import aiohttp
 import pytest
 
-from core.api.excerpts import excerpt
+from core.api.excerpts import excerpt, readable
 from core.model.curves import extended
 from storage.folding import for_search
 from tests.support.clock import FakeClock
@@ -149,7 +149,7 @@ async def test_a_ping_is_unread_until_it_is_marked_or_answered(api, chat):
     [
         ("cafe\u0301 noir", "café", ["", "cafe\u0301", " noir"]),
         ("Maß und Maß", "mass", ["", "Maß", " und ", "Maß", ""]),
-        ("word " * 50 + "it’s `here`", "its", ["…" + "word " * 5, "it’s", " here"]),
+        ("word " * 50 + "it’s here", "its", ["…" + "word " * 5, "it’s", " here"]),
         ("x" + "y" * 300, "x", ["", "x", "y" * 179 + "…"]),
         ("", "x", [""]),
     ],
@@ -165,3 +165,20 @@ def test_a_long_run_keeps_few_points_from_all_of_its_length():
     times = [time for time, _ in points]
     assert (len(points), times[0], times[-1]) == (120, 0, 999)
     assert max(b - a for a, b in pairwise(times)) <= 17
+
+
+@pytest.mark.parametrize(
+    ("markdown", "words", "shown"),
+    [
+        ("## At a glance\n**31** of *40* at [noon](time:1)", "", "At a glance\n31 of 40 at noon"),
+        ("- [x] ~~old~~ _new_\n> ***quoted***\n\n---", "", "old new\nquoted\n"),
+        ("| a | b |\n| --- | ---: |\n| 1 | `x` |", "", "a · b\n1 · x"),
+        ("```sh\n# ls **/*.py\n```\n`a_*b*` `` ` ``", "", "# ls **/*.py\na_*b* `"),
+        (r"a\_b \*c\* a_b_c 2 * 3 * 4 2*3*4", "", "a_b *c* a_b_c 2 * 3 * 4 2*3*4"),
+        ("![a **chart**](a_(b).png) <https://a.example/_x_>", "", "a chart https://a.example/_x_"),
+        ("the [runbook](https://a.example)", "runbook", "the runbook"),
+        ("the [runbook](https://a.example)", "example", "the [runbook](https://a.example)"),
+    ],
+)  # fmt: skip
+def test_an_excerpt_shows_markdown_as_it_reads(markdown, words, shown):
+    assert readable(markdown, words.split()) == shown
