@@ -1,4 +1,4 @@
-"""The limit on open files. Each running job, look and client holds one."""
+"""Raising the limit on open files, because each running job, look and client holds one."""
 
 import resource
 

@@ -41,7 +41,7 @@ def find_secrets(
     also_ours: Collection[str],
     servers: Iterable[McpServer | Program] = (),
 ) -> Secrets:
-    """Other tokens in the environment are the user's, and their commands may need them."""
+    """Only our own count. Other tokens in the environment are left for the user's commands."""
     ours = {
         name: value.strip()
         for name, value in os.environ.items()
@@ -78,7 +78,7 @@ def protected_paths(settings: Settings, platforms: Iterable[BaseSettings]) -> li
 
 
 def _given_to(server: McpServer | Program) -> Iterator[str]:
-    """What looks like a secret by its key, its option or its variable, unless it is a path."""
+    """The values whose key, option or variable suggests a secret. A path is never one."""
     options = [
         word.split("=", 1) if "=" in word else [before if before.startswith("-") else "", word]
         for before, word in pairwise(server.command)
@@ -100,14 +100,14 @@ def _given_to(server: McpServer | Program) -> Iterator[str]:
 
 
 def _passwords_in(url: str) -> Iterator[str]:
-    """With its user too, since a password alone may be too short or ordinary to hide."""
+    """Each is also given with its user name, since it may be too ordinary to hide alone."""
     logins = (part for login in _LOGIN.findall(url) for part in login)
     for written in (*logins, *_PASSWORD_PARAMETER.findall(url)):
         yield from (written, unquote(written))
 
 
 def _key_in(path: Path) -> list[str]:
-    """Line by line, so that it is found as JSON holds it and as PEM does."""
+    """The lines of a private key. Taken singly, they are found in both JSON and PEM."""
     with suppress(OSError):  # its bridge says so
         return _KEY_LINE.findall(path.read_text("utf-8", "replace").replace("\\n", "\n"))
     return []

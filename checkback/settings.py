@@ -160,7 +160,7 @@ class Settings(BaseSettings, Rules):
 
     @cached_property
     def local_key(self) -> str:
-        """The command line's token for this process, so that a chosen one stays off the disk."""
+        """The token that commands use. It is made anew, so the user's own is never written out."""
         return secrets.token_urlsafe(32)
 
     @property
@@ -168,12 +168,12 @@ class Settings(BaseSettings, Rules):
         return self.home / "jobs"
 
     def leave_people(self) -> None:
-        """For a service in a command, which would end the waits of whomever it does not know."""
+        """Save who is allowed. An embedded service would otherwise end those people's waits."""
         with suppress(OSError):  # a full disk must not keep the service from starting
             (self.home / _PEOPLE).write_text(self.model_dump_json(include={"allow", "operators"}))
 
     def with_people_left(self) -> Self:
-        """If these settings allow nobody, with whomever the last `checkback serve` allowed."""
+        """If these settings allow nobody, take the people whom `checkback serve` last allowed."""
         if not (self.allow or self.operators):
             with suppress(OSError, ValueError):
                 return self.model_copy(update=json.loads((self.home / _PEOPLE).read_text()))
@@ -210,7 +210,7 @@ def configured_platforms() -> dict[str, PlatformSettings]:
 
 
 def read_platforms() -> tuple[dict[str, PlatformSettings], dict[str, str]]:
-    """Those that are set up, and what is wrong with others. Raises if only wrong ones are left."""
+    """The usable platforms, and the fault of each other one. Raises if none is usable."""
     usable, wrong = {}, {}
     for name, platform in PLATFORMS.items():
         try:

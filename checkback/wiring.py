@@ -113,7 +113,7 @@ def model_runner(config: Configuration, backend: str) -> ModelRunner:
 
 
 def ssh_remotes(config: Configuration) -> dict[str, "SshRemote"]:
-    """`ssh` gets none of our secrets, so no SendEnv can pass one on."""
+    """The `ssh` processes get none of our secrets, so that no SendEnv can pass one on."""
     if not config.hosts:
         return {}
     from runners.ssh.remote import SshRemote

@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
-from typing import Any, Self, TypeVar
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Self
 
 from core.clock import Clock
 from core.errors import NotFound
@@ -12,8 +12,6 @@ from storage.database import StorageError
 from storage.signals import Signals, Topic
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 
 def back_off(failures: int, longest: float = 30) -> float:
@@ -36,18 +34,6 @@ def log_failure(what: str, error: Exception) -> None:
     """A database or service that is away needs one line. Anything else is a bug."""
     expected = caused_by(error, StorageError, DeliveryError)
     log.error("%s failed: %s", what, expected or error, exc_info=None if expected else error)
-
-
-async def until_first(*works: Coroutine[Any, Any, T]) -> T:
-    """The result of the first to end, or the first listed in a tie. The others are cancelled."""
-    tasks = [asyncio.create_task(work) for work in works]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        return next(task for task in tasks if task in done).result()
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 class Workers:

@@ -11,7 +11,7 @@ from bridges.discord.connection import MENTIONS_ONLY
 from bridges.discord.settings import DiscordSettings
 from bridges.platform import Finding
 from core.ports.bridge import DeliveryError, RetryAfter, TokenRefused
-from core.workers import until_first
+from core.tasks import until_first
 
 _GATEWAY_SECONDS = 20
 _SERVER_SECONDS = 2

@@ -7,8 +7,8 @@ from aiohttp import hdrs, web
 from yarl import URL
 
 from bridges.web import cookies
-from bridges.web.allowance import Allowance
 from bridges.web.errors import Rejected
+from bridges.web.rate_limit import RateLimit
 from bridges.web.site import SITE
 
 DEVICE: web.RequestKey[str | None] = web.RequestKey("device")  # None for the token's holder
@@ -34,14 +34,14 @@ async def admit(request: web.Request) -> None:
     spend(site.requests, request[DEVICE] or "token", "requests")
 
 
-def spend(allowance: Allowance, caller: str, what: str) -> None:
-    if seconds := allowance.spend(caller):
-        why = f"That is over the limit of {allowance.per_minute:,} {what} a minute."
+def spend(limit: RateLimit, caller: str, what: str) -> None:
+    if seconds := limit.spend(caller):
+        why = f"That is over the limit of {limit.per_minute:,} {what} a minute."
         raise Rejected(429, why, {hdrs.RETRY_AFTER: str(seconds)})
 
 
 def address(request: web.Request) -> str:
-    """The caller's. Behind a proxy on this machine, it is the one that the proxy added last."""
+    """The caller's address. Behind a proxy on this machine, it is the last one forwarded."""
     peer = request.remote or ""
     if request.app[SITE].public_url and _is_address(peer) and ip_address(peer).is_loopback:
         forwarded = ",".join(request.headers.getall(hdrs.X_FORWARDED_FOR, ()))
@@ -54,7 +54,7 @@ def unauthorised(why: str) -> Rejected:
 
 
 def require_own_page(request: web.Request) -> None:
-    """A browser sends the cookie for other pages too, such as one on another port of this host."""
+    """Refuse other pages. A browser sends our cookie for a page on another port, too."""
     _require_own_host(request)
     only_reads = request.method in ("GET", "HEAD") and hdrs.UPGRADE not in request.headers
     if hdrs.ORIGIN in request.headers or not only_reads:
@@ -64,7 +64,7 @@ def require_own_page(request: web.Request) -> None:
 
 
 def _require_own_host(request: web.Request) -> None:
-    """Anybody can point a name of theirs at this machine. Nobody can do that with an address."""
+    """Refuse unknown host names, because anybody can point a name at this machine."""
     site = request.app[SITE]
     name = _parsed(f"//{request.host}").host or ""
     ours = {"localhost", site.host.lower(), site.public_url.host if site.public_url else None}
@@ -87,7 +87,7 @@ def _require_own_origin(request: web.Request) -> None:
 
 
 def _proxied(direct: URL, public: URL) -> bool:
-    """Then the plain-HTTP twin of the public URL is somebody else's page."""
+    """Whether it came through the proxy. The same host over plain HTTP is then not our page."""
     return direct.raw_authority == public.raw_authority
 
 

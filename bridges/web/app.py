@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bridges.web import errors, page, pings, streams
+from bridges.web import callback_urls, errors, page, streams
 from bridges.web.routes import ROUTES
 from bridges.web.site import SITE, Site
 
@@ -21,7 +21,7 @@ def build_app(site: Site, webhooks: Mapping[str, Handler]) -> web.Application:
         app.router.add_route(route.method, route.path, route.handle)
         if route.open and route.method == "GET":  # uptime monitors ask so
             app.router.add_head(route.path, route.handle)
-    pings.add_routes(app)
+    callback_urls.add_routes(app)
     page.add_routes(app)
     app.add_routes(web.post(path, handler) for path, handler in webhooks.items())
     return app

@@ -24,7 +24,7 @@ class Recognised(NamedTuple):
 
 
 def sent(request: web.Request) -> dict[str, str]:
-    """By name, whichever service they are for."""
+    """The cookies of every Checkback on this host, by name."""
     names = sorted(name for name in request.cookies if name.startswith(NAME))
     return {name: request.cookies[name] for name in names[:_MOST_TRIED]}
 
@@ -37,7 +37,7 @@ async def recognise(request: web.Request) -> Recognised | None:
 
 
 async def name_to_set(request: web.Request) -> str:
-    """One that replaces no other service's cookie."""
+    """A name for our cookie that does not replace the cookie of another service."""
     if ours := await recognise(request):
         return ours.name
     return f"{NAME}_{_origin(request).port}" if NAME in request.cookies else NAME

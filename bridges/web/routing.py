@@ -98,7 +98,7 @@ class Route:
 
 
 def to_json(view: BaseModel) -> str:
-    """Not by pydantic, which refuses the half of an emoji that a cut text may end in."""
+    """Pydantic's encoder is not used, because it refuses a text that ends in half an emoji."""
     return json.dumps(view.model_dump(mode="json"))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from aiohttp import web
 from yarl import URL
 
-from bridges.web.allowance import Allowance
+from bridges.web.rate_limit import RateLimit
 from core.api import devices
 from core.api.responses import Link
 from core.runtime.engine import Engine
@@ -28,9 +28,9 @@ class Site:
         self.tokens = tokens
         self.host = host  # the name or address that the server listens on
         self.public_url = public_url
-        self.requests = Allowance(self.ctx.clock, per_minute)
-        self.reports = Allowance(self.ctx.clock, _REPORTS_PER_MINUTE)
-        self.sign_ins = Allowance(self.ctx.clock, _FAILED_SIGN_INS_PER_MINUTE)
+        self.requests = RateLimit(self.ctx.clock, per_minute)
+        self.reports = RateLimit(self.ctx.clock, _REPORTS_PER_MINUTE)
+        self.sign_ins = RateLimit(self.ctx.clock, _FAILED_SIGN_INS_PER_MINUTE)
 
     async def mint_link(
         self, local_url: str, made_by: str | None = None, *, asked_for: bool = True

@@ -23,11 +23,12 @@ from core.api.forms import Form, Name, Serial
 from core.api.operations import StorageError
 from core.api.responses import EventView
 from core.errors import NotAllowed, Refused
+from core.tasks import until_first
 
 HEARTBEAT = 15.0
 SEND_TIMEOUT = 60.0  # how long a client may leave what was sent to it unread
 SIGNED_OUT = 4401
-# The kernel would take megabytes, behind which a slow reader looks like one that has stopped.
+# By default the kernel buffers megabytes, and a slow reader then looks as if it had stopped.
 _SEND_BUFFER = 2**16
 
 CLOSING = web.AppKey("closing", asyncio.Event)
@@ -75,14 +76,14 @@ async def server_sent(request: web.Request, asked: Following) -> web.StreamRespo
         lambda: write("event: heartbeat\ndata: {}"),
     )
     with suppress(ConnectionError):
-        # An id before the first event, so that even a stream that stayed empty resumes rightly.
+        # An id is sent at once, so that a stream that has had no event can still be resumed.
         await write("retry: 1000" if start.events else f"retry: 1000\nid: {start.cursor}")
         await feed.run(start)
     return response
 
 
 def _resume_from(request: web.Request, asked: Following) -> int | None:
-    """A browser reconnects with its first URL, so the header is the later word."""
+    """The header wins over the query, because a browser reconnects with its first URL."""
     last = request.headers.get("Last-Event-ID")
     if not last:
         return asked.after
@@ -100,20 +101,14 @@ class _Feed:
     sent: int = 0
 
     async def run(self, start: Batch, *also_until: Coroutine[Any, Any, None]) -> bool:
-        """Until the client or the service goes. True if its device was signed out."""
+        """Send events until either side ends. Returns whether the device was signed out."""
         closing = self.request.app[CLOSING].wait()
-        works = (self._drop_if_stalled(), self._follow(start), closing, *also_until)
-        tasks = [asyncio.create_task(work) for work in works]
+        works = (self._follow(start), self._drop_if_stalled(), closing, *also_until)
         try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             with suppress(ConnectionError, StorageError):  # the client resumes from its last seq
-                done.pop().result()
+                await until_first(*works)
         except NotAllowed:
             return True
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
         return False
 
     async def _follow(self, batch: Batch) -> None:

@@ -11,7 +11,7 @@ import typer
 from checkback.cli.keyboard import Keyboard
 from checkback.cli.markdown import drawn
 from checkback.cli.screen import DIM, RED, note, styled
-from checkback.cli.signals import Signalled, first_of, unless_signalled
+from checkback.cli.signals import Signalled, unless_signalled
 from checkback.cli.transcript import Transcript
 from checkback.client import CHATS, Client, route
 from checkback.client.here import local_zone
@@ -29,6 +29,7 @@ from core.api.responses import (
     Zone,
 )
 from core.errors import NotFound, Refused
+from core.tasks import until_first
 
 _HISTORY = 20
 _LOOK_EVERY = 0.1
@@ -86,7 +87,7 @@ async def _find(client: Client, named: str | None) -> str | None:
 
 
 async def _offer_zone(client: Client) -> None:
-    """So that "at 5pm" needs no question."""
+    """Give the service this machine's zone if it has none, so that "at 5pm" is understood."""
     if (await client.get(Zone, "/api/zone")).zone is None and (zone := local_zone()):
         await client.put(Zone, "/api/zone", zone=zone)
 
@@ -105,7 +106,7 @@ class _Session:
         if self._id:
             await self._catch_up(_HISTORY)
             self._exists.set()
-        await first_of(self._follow(), self._take_input())
+        await until_first(self._follow(), self._take_input())
 
     async def say_what_is_left(self) -> None:
         address = await self._client.discovery.find()
@@ -166,7 +167,7 @@ class _Session:
         await client.post(Sent, self._path("/messages"), text=text)
 
     async def _wait_for_replies(self) -> None:
-        """Until the agent has nothing more to say, or needs an answer."""
+        """Wait until the agent has nothing more to say, or needs an answer."""
         while True:
             now = await self._client.get(Snapshot, self._path("/turn"))
             if now.asks or not (now.turn or any(not queued.held for queued in now.queue)):
@@ -184,7 +185,7 @@ class _Session:
         await self._wait_for_replies()
 
     async def _catch_up(self, most: int = 1000) -> None:
-        """What it shows is shown once, however the events and this page overlap."""
+        """Show the latest messages. The transcript skips those that events have already brought."""
         page = await self._client.get(Messages, self._path("/messages"), limit=most)
         self._seq = max(self._seq, page.seq)
         for message in page.messages:

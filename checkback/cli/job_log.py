@@ -30,7 +30,7 @@ class JobLog:
             self._file.close()
 
     def _new_bytes(self) -> bytes:
-        """The log turns over from one file to the next, so ours may be the older one by now."""
+        """Read on from where we were. The log rotates, so our file may be the older one by now."""
         with ExitStack() as stack:
             halves: dict[int, BinaryIO] = {}
             for name in (LOG, OLD_LOG):

@@ -15,7 +15,7 @@ import typer
 from checkback.cli.job_log import JobLog
 from checkback.cli.markdown import drawn
 from checkback.cli.screen import note
-from checkback.cli.signals import Signalled, first_of, unless_signalled
+from checkback.cli.signals import Signalled, unless_signalled
 from checkback.client import CHATS, Client, route
 from checkback.client.here import job_place
 from checkback.discovery import Mode
@@ -25,6 +25,7 @@ from core.api.responses import JobStory
 from core.clock import Clock
 from core.model.views import JobView, MessageView
 from core.secrets import Secrets
+from core.tasks import until_first
 from runners.jobs.host import LocalJobHost
 
 LOST = 125  # as `timeout` and `docker run` exit when the fault is not the command's
@@ -119,7 +120,7 @@ class _Following:
         with closing(self._log):
             story = await self._catch_up()
             if not story.told:
-                await first_of(self._notice_changes(story.seq), self._until_told())
+                await until_first(self._notice_changes(story.seq), self._until_told())
             await self._see_it_delivered()
 
     async def say_what_is_left(self) -> None:
@@ -157,7 +158,7 @@ class _Following:
         return story
 
     async def _see_it_delivered(self) -> None:
-        """A lasting service does that by itself, but an embedded one ends with its command."""
+        """Wait until the result is posted, because an embedded service ends with this command."""
         slow_at = self._clock.steady() + _SLOW_DELIVERY
         while not (story := await self._catch_up()).delivered:
             if self._clock.steady() > slow_at:

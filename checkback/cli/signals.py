@@ -19,7 +19,7 @@ class Signalled(Exception):
 async def unless_signalled(work: Coroutine[Any, Any, T]) -> T:
     """Raises `Signalled` once `work` has been cancelled. A second signal ends the process."""
     loop, task = asyncio.get_running_loop(), asyncio.create_task(work)
-    # One that is ignored, as under nohup, stays so.
+    # If SIGHUP is ignored, as it is under nohup, it stays ignored.
     heeded = [n for n in _ENDINGS if n != signal.SIGHUP or signal.getsignal(n) != signal.SIG_IGN]
     received: list[int] = []
 
@@ -38,15 +38,3 @@ async def unless_signalled(work: Coroutine[Any, Any, T]) -> T:
         if received:
             raise Signalled(received[0]) from None
         raise
-
-
-async def first_of(*works: Coroutine[Any, Any, Any]) -> None:
-    """Until one of them ends or raises."""
-    tasks = [asyncio.create_task(work) for work in works]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        done.pop().result()
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)

@@ -106,7 +106,7 @@ class Transcript:
         )
 
     def _change(self, earlier: MessageView, message: MessageView) -> None:
-        """Only what is news: a terminal cannot edit, and the whole card again would bury it."""
+        """Show only what has changed. A terminal cannot edit, and a whole card would bury it."""
         if message.deleted:
             return
         label = message.label if message.label != earlier.label else ""

@@ -102,7 +102,7 @@ async def _cancel(ids: Sequence[str]) -> None:
 
 
 async def _kill_if_a_job(client: Client, wait_id: str) -> None:
-    """The row now says that it is to stop, but no engine is there to see to that."""
+    """The job is marked to be stopped, but no engine is running that would kill it."""
     from checkback.client.remote import connected
     from runners.jobs.host import LocalJobHost
 

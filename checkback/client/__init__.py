@@ -37,14 +37,14 @@ class Unreachable(Refused):
 
 
 def route(root: str, key: str, rest: str = "") -> str:
-    """The path of what a person has named by its id."""
+    """The API's path for an id that a person has typed."""
     if not key.strip(". "):
         raise NotFound(f"{key!r} is not an id.")
     return f"{root}/{quote(key.strip(), safe='')}{rest}"
 
 
 class Client:
-    """While no service runs, this process runs one in `mode`. With none, calls raise `NotRunning`.
+    """If no service runs, it starts one in `mode`, or raises `NotRunning` if `mode` is None.
 
     Every call looks the service up anew, so a client carries on across restarts and hand-overs.
     """
@@ -108,7 +108,7 @@ class Client:
         return await self._call(FileView, "POST", "/api/uploads", params=query, data=body)
 
     async def locate(self, to: str | None, title: str = "") -> Located:
-        """Where `to` leads. With no `to`, a new conversation on the page."""
+        """Find the conversation that `to` names, or make one on the page if `to` is None."""
         if to is not None:
             return await self.post(Located, "/api/locate", to=to)
         new = await self.post(ConversationView, CHATS, title=title)

@@ -26,7 +26,7 @@ def job_place(host: str | None, environment: Mapping[str, str]) -> dict[str, obj
 
 
 def job_environment(environment: Mapping[str, str]) -> dict[str, str]:
-    """JSON cannot carry a variable that is not UTF-8."""
+    """Leave out the variables that are not UTF-8, because JSON cannot carry them."""
     return {name: value for name, value in environment.items() if _is_text(name + value)}
 
 

@@ -13,7 +13,8 @@ from core.outbox.delivery import Attempts, Delivery, Failure
 from core.outbox.pacing import Pacer, SavedPace
 from core.outbox.records import Owed, Progress
 from core.ports.bridge import Call, Closed, DeliveryError, Gone, Place, RetryAfter, TokenRefused
-from core.workers import Workers, back_off, until_first
+from core.tasks import until_first
+from core.workers import Workers, back_off
 from storage.gathering import Gathered
 from storage.transaction import Transaction
 

@@ -20,7 +20,8 @@ from core.runtime.job_monitor import monitor_jobs
 from core.runtime.probes import run_probes
 from core.runtime.retention import run_retention
 from core.runtime.timers import run_timers
-from core.workers import log_failure, pause_after, until_first
+from core.tasks import until_first
+from core.workers import log_failure, pause_after
 from storage.errors import StorageError
 from storage.membership import Duty
 

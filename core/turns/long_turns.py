@@ -11,9 +11,9 @@ from core.model.conversation import Author, Conversation
 from core.model.pings import PingReason
 from core.model.views import Preferences
 from core.parsing.durations import say_duration
+from core.tasks import until_first
 from core.turns import progress
 from core.turns.live import LiveTurn
-from core.workers import until_first
 from storage.states import AskKind, AskStatus, Cause, MessageKind
 from storage.tables import Ask, Turn
 

@@ -14,6 +14,7 @@ from core.model.context import Context
 from core.model.conversation import Conversation, place_of
 from core.ports.jobs import JobReport
 from core.ports.runner import BUILT_IN, Replied, Run, RunnerError, TurnOver
+from core.tasks import until_first
 from core.turns import (
     briefing,
     context_block,
@@ -34,7 +35,6 @@ from core.turns.repeats import Looping, Repeats
 from core.turns.slots import Slot
 from core.turns.stream import Stream
 from core.turns.tools import approvals, mcp_tools, toolbox
-from core.workers import until_first
 from storage.errors import StorageError
 from storage.states import Cause, TurnStatus
 from storage.tables import Job, Turn

@@ -16,7 +16,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from core.ports.runner import Tool
-from core.workers import until_first
+from core.tasks import until_first
 from runners.attachments import Content
 
 SERVER = "checkback"

@@ -17,7 +17,7 @@ from core.ports.runner import (
     ToolResult,
     ToolStarted,
 )
-from core.workers import until_first
+from core.tasks import until_first
 from runners.acp import permissions
 from runners.acp.connection import Link, connected
 from runners.acp.launch import Launch

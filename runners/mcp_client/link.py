@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from core.clock import Clock
 from core.parsing.durations import say_duration
 from core.ports.mcp import McpResult, McpServer, McpTool, ServerDown
-from core.workers import until_first
+from core.tasks import until_first
 
 if TYPE_CHECKING:
     from runners.mcp_client.connection import Connection

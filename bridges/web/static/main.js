@@ -53,7 +53,7 @@ function enter(seq) {
   followFrom(seq, signal);
   shell(root, signal);
   startSending(signal);
-  // Once there is one, only writing changes it: each message carries its own device's.
+  // The zone is offered only once. After that, each message carries the zone of its device.
   knownZone()
     .then(({ zone }) => zone ?? offerZone(deviceZone()))
     .catch(console.warn);

@@ -75,7 +75,7 @@ export function attachments(draft, complain, signal) {
     event.preventDefault();
     if (data.files.length) add(data.files);
   };
-  // Text copied from a document comes with a picture of itself.
+  // Text that is copied from a document comes with a picture of itself, which nobody wants.
   const isText = (/** @type {ClipboardEvent} */ event) =>
     event.clipboardData?.types.includes("text/rtf");
   document.addEventListener(
@@ -120,7 +120,7 @@ export function showsAsImage(mediaType) {
 function preview({ id, name, size }, remove, signal) {
   const mark = h("span", "mark", icon("file"));
   keptBlob(id).then((blob) => {
-    // Not SVG: opened in a tab of its own, it would be a page of this origin.
+    // SVG is left out, because in a tab of its own it would be a page of this origin.
     if (!(blob && showsAsImage(blob.type)) || signal.aborted) return;
     const src = URL.createObjectURL(blob);
     signal.addEventListener("abort", () => URL.revokeObjectURL(src));

@@ -1,4 +1,4 @@
-/** Where messages are written. One stays in its draft until it has been handed over. */
+/** Where messages are written. A message stays in its draft until the outbox has it. */
 
 import { h, show } from "../lib/dom.js";
 import { hasKeyboard } from "../lib/places.js";
@@ -41,7 +41,7 @@ export function composer(draftName, handOver, signal) {
     fit();
   };
   /**
-   * Take up a message again, after whatever is being written.
+   * Put a message back into the box, after whatever is being written.
    * @param {Written} message
    */
   const load = (message) => {
@@ -54,7 +54,7 @@ export function composer(draftName, handOver, signal) {
     complain(null);
     try {
       const handing = handOver(message);
-      // Only if it has to wait, since locking the box takes a phone's keyboard away.
+      // The box is locked only for a real wait, because locking it closes a phone's keyboard.
       if (handing instanceof Promise) [box.readOnly, element.ariaBusy] = [true, "true"];
       await handing;
       return true;

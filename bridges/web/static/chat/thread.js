@@ -70,8 +70,8 @@ export class Thread {
   }
 
   /**
-   * One that was queued stands where it was taken up. One that was changed on a page that is not
-   * here yet waits for that page.
+   * A message that was queued is placed where the agent took it up. A changed message is left out
+   * until the page that holds it has been fetched.
    */
   get messages() {
     /** @param {T.Message} message */
@@ -124,7 +124,7 @@ export class Thread {
   async #fetch() {
     const { calls } = this;
     const held = this.#held;
-    // The turn first: events are followed from its seq, so all else must be at least as new.
+    // The turn is fetched first. Events are followed from its seq, so the rest must not be older.
     const { seq, turn, asks, queue } = await calls.turn();
     const [conversation, { check_ins }, { preferences }, page, found] = await Promise.all([
       calls.show(),

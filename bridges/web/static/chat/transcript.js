@@ -100,7 +100,7 @@ function select({ messages, queue, tails, turn }, facts) {
 }
 
 /**
- * A reply's state, but one that passes only for as long as it holds.
+ * The state to show on a reply. One such as "waiting" is shown only while it is still true.
  * @param {Message[]} messages
  * @param {Facts} facts
  * @param {boolean} running

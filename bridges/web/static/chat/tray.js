@@ -55,7 +55,7 @@ export function tray(thread, isWriting, signal) {
     const running = thread.turn !== null;
     const asking = asks.some(({ kind }) => kind === "question");
     if (!running) picked = undefined;
-    // What was begun before a question came is not its answer.
+    // Text that was begun before the question came must not be sent as its answer.
     else if (asking && steer === false && isWriting()) picked = false;
     steer = picked ?? (asking || preferences.steer);
     controls.classList.toggle("running", running);

@@ -42,7 +42,7 @@ export function advance(turn, { type, payload }) {
 const MARKER = /(^|\n)[*_ ]*(State:[*_ ]*\w*[*_. ]*|NO_\w*)\s*$/;
 
 /**
- * Without the last line that is meant for Checkback, which the finished reply will not have either.
+ * Remove a last line that is meant for Checkback, since the finished reply will not have it.
  * @param {string} text
  */
 export function withoutMarker(text) {

@@ -46,7 +46,7 @@ function row(message, within) {
   const actions = [
     text && copyButton(text),
     problem && button("Try again", () => outbox.retry(key), "button small"),
-    // One that may have arrived would be said twice.
+    // A message that may have arrived cannot be edited, because it would be said twice.
     within && !posted && button("Edit", edit, "button small"),
     !within && h("a", { class: "button small", href: chatAddress(conversationId) }, "Open"),
     button("Discard", discard, "button small"),

@@ -14,7 +14,7 @@ export function folded(text) {
 }
 
 /**
- * Text of which every second piece was sought.
+ * Show pieces of text, and mark every second one as a match.
  * @param {string[]} pieces
  */
 export function marked(pieces) {

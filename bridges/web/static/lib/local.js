@@ -21,7 +21,7 @@ export function remember(name, value) {
 }
 
 /**
- * Every value whose name begins so.
+ * Every value whose name begins with the prefix.
  * @param {string} prefix
  */
 export function recallAll(prefix) {
@@ -45,7 +45,7 @@ export function applyTheme() {
   document.documentElement.dataset.theme = recall("theme");
 }
 
-/** `crypto.randomUUID` is only for HTTPS pages. */
+/** `crypto.randomUUID` is not used, because a page on plain HTTP does not have it. */
 export function newKey() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }

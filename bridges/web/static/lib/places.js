@@ -14,7 +14,7 @@ export function waitAddress(id) {
 }
 
 /**
- * The page of what a message or an audit entry is about, if that has one. An id's letter says so.
+ * The page of a wait, job or schedule. The first letter of an id tells whether it has one.
  * @param {string | null} id
  */
 export function subjectAddress(id) {
@@ -59,5 +59,5 @@ export function countInTitle(count) {
   document.title = count ? `(${count}) ${screenTitle}` : screenTitle;
 }
 
-/** With a mouse there is a keyboard too, which a focused field does not have to bring up. */
+/** A device with a mouse has a real keyboard, so focusing a field covers none of the screen. */
 export const hasKeyboard = matchMedia("(pointer: fine)").matches;

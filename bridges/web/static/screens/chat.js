@@ -61,7 +61,7 @@ export function chatScreen(id, signal) {
       const gone = refusedWith(thread.failure, 404);
       dock.hidden = gone;
       if (thread.facts) unsentMeanwhile.remove();
-      // While the stream is down, its chip says so already.
+      // While the stream is down, the connection chip already shows the failure.
       const isStale = thread.facts && thread.failure && connection === "live";
       show(stale, isStale ? reason(thread.failure) : null, (why) => staleBar(why, thread.refresh));
       if (gone) fill(body, notFound());

@@ -119,7 +119,7 @@ async function find(view, words, pages) {
 }
 
 /**
- * One that has moved meanwhile can be on two pages.
+ * Remove doubles. An item that moved between two fetches can be on both pages.
  * @template {{id: string}} T
  * @param {T[]} items
  */

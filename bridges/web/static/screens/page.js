@@ -29,7 +29,7 @@ export function section(title, ...content) {
 }
 
 /**
- * Says that a screen shows one conversation alone, if it does.
+ * A bar for a screen that shows only one conversation.
  * @param {string} conversationId
  */
 export function narrowedTo(conversationId) {

@@ -6,7 +6,7 @@ import { signIn } from "../service/api.js";
 import { field, form } from "../ui/forms.js";
 import { logo } from "../ui/icon.js";
 
-// The more telling name first: Edge also says Chrome, and Chrome also says Safari.
+// The order matters, because Edge also says Chrome, and Chrome also says Safari.
 const BROWSERS = {
   Edg: "Edge",
   Firefox: "Firefox",

@@ -128,7 +128,7 @@ function part(title, draw) {
 }
 
 /**
- * A part is redrawn when its item changes, so it is given only what it shows.
+ * A part is redrawn whenever its item changes, so each is given only the fields that it shows.
  * @template {object} T
  * @template {keyof T} K
  * @param {T} from

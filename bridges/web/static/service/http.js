@@ -30,7 +30,7 @@ export function refusedWith(error, status) {
 }
 
 /**
- * Whether the same request may work later: it was not understood and turned down.
+ * Whether the same request may work later. It will not if the service read it and refused it.
  * @param {unknown} error
  */
 export function mayPass(error) {
@@ -78,7 +78,7 @@ export async function sendFile(path, file, progressed, signal) {
   let stall = setTimeout(giveUp, LONGEST_STALL);
   transfer.upload.addEventListener("progress", ({ loaded, total }) => {
     clearTimeout(stall);
-    // Its end may still be in the system's buffers.
+    // The last wait is longer, because the file's end may still be in the system's buffers.
     stall = setTimeout(giveUp, loaded < total ? LONGEST_STALL : 3 * LONGEST_STALL);
     progressed(total ? loaded / total : 1);
   });

@@ -41,7 +41,7 @@ const SENT_UNASKED_FOR = 86_400_000; // what is older may no longer be meant
 const news = new EventTarget();
 /** The conversations that this tab is sending to. @type {Set<string>} */
 const sending = new Set();
-/** By key, for those that this tab is sending. @type {Map<string, Progress>} */
+/** The progress of each message that this tab sends, by key. @type {Map<string, Progress>} */
 const progress = new Map();
 /** @type {Map<string, AbortController>} */
 const uploading = new Map();
@@ -70,7 +70,7 @@ export function send(conversationId, written) {
 }
 
 /**
- * In the order in which they were written.
+ * The unsent messages, in the order in which they were written.
  * @param {string} [conversationId]
  * @returns {(Unsent & Progress)[]}
  */
@@ -235,7 +235,7 @@ function find(key) {
 }
 
 /**
- * Nothing happens to one that has gone meanwhile.
+ * Change a stored message, unless it has been sent or discarded meanwhile.
  * @param {string} key
  * @param {Partial<Unsent>} changes
  */
@@ -250,7 +250,7 @@ function store(message) {
   changed();
 }
 
-/** After all that waits, even if the device's clock has been set back. */
+/** A time after that of every unsent message, even if the device's clock has been set back. */
 function nextMoment() {
   return Math.max(Date.now(), (unsent().at(-1)?.writtenAt ?? 0) + 1);
 }

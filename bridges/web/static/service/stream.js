@@ -24,7 +24,7 @@ let timer = 0;
  */
 export function followFrom(seq, signal) {
   cursor = seq;
-  // A hidden page lets go, since a browser allows only six connections to a host for all its tabs.
+  // A hidden page disconnects, because a browser's tabs share six connections to a host.
   const showOrHide = () => (document.hidden ? hangUp() : reconnect());
   document.addEventListener("visibilitychange", showOrHide, { signal });
   window.addEventListener("online", showOrHide, { signal });

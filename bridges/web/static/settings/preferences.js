@@ -181,7 +181,7 @@ function question() {
 }
 
 /**
- * Setting the same text again could move the caret.
+ * The text is set only if it differs, because setting it could move the caret.
  * @param {HTMLInputElement | HTMLTextAreaElement} control
  * @param {string} text
  */

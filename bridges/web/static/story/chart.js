@@ -113,7 +113,7 @@ function axis(longest) {
 }
 
 /**
- * The same for whoever cannot see the picture, or wants the numbers.
+ * The chart's numbers, for whoever cannot see the picture or wants them exactly.
  * @param {Chart} data
  */
 function figures({ run, earlier }) {

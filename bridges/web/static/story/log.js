@@ -157,7 +157,7 @@ export function logView(id, signal) {
 }
 
 /**
- * Of a very long line, the part around its match.
+ * Cut a very long line down to the part around its match.
  * @param {string} text
  * @param {string} sought
  */

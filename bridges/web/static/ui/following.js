@@ -10,7 +10,7 @@ import { errorState, loadingState, staleBar } from "./states.js";
 /** @import {ServiceEvent} from "../service/types.js" */
 
 /**
- * What has been drawn outlasts a failure, below a bar that says so.
+ * If a fetch fails, what was drawn stays, below a bar that tells of the failure.
  * @template T
  * @param {object} part
  * @param {HTMLElement} part.content which `draw` updates; it is shown once there is something in it

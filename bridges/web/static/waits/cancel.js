@@ -19,8 +19,8 @@ const releases = [];
 let tidying = 0;
 
 /**
- * An ended wait cannot be brought back, so it is the request that waits. It goes at once if the
- * wait would otherwise come due, and as soon as the reader looks elsewhere.
+ * An ended wait cannot be brought back, so Undo works by delaying the request. It is sent at once
+ * if the wait is about to come due, and as soon as the reader looks elsewhere.
  * @param {{id: string, status: string, due_at: string}} wait a check-in or a schedule
  */
 export function cancelControl(wait) {

@@ -12,7 +12,7 @@ export function isPaused({ status }) {
 }
 
 /**
- * The one that speaks for several: what is happening now, else the next look, else any that is on.
+ * The wait to show for several: one that is due now, else the next check-in, else any other.
  * @template {Timing} W
  * @param {W[]} waits soonest first
  */

@@ -7,7 +7,7 @@ from core.clock import Clock
 _MOST_CALLERS = 10_000
 
 
-class Allowance:
+class RateLimit:
     """A minute's worth may be spent at once, and it comes back evenly."""
 
     def __init__(self, clock: Clock, per_minute: int) -> None:
@@ -17,7 +17,7 @@ class Allowance:
         self._paid_off_at: dict[str, float] = {}
 
     def spend(self, caller: str) -> int:
-        """Zero, or else the seconds until the caller can afford it. Then nothing is spent."""
+        """Count one call and return 0. Over the limit, only return the seconds to wait."""
         now = self._clock.steady()
         paid_off_at = max(self._paid_off_at.get(caller, now), now) + self._cost
         if (over := paid_off_at - now - 60) > 1e-6:

@@ -34,7 +34,7 @@ async def _ping(request: web.Request) -> web.Response:
     signal = request.match_info["signal"].lstrip("/")
     if _PREVIEWERS.search(request.headers.get(hdrs.USER_AGENT, "")):
         raise Rejected(403, "A link preview is not a report.")
-    # Logs are counted apart, so that a flood of them cannot keep the end out.
+    # Logs have a limit of their own, so that a flood of them cannot block the final report.
     access.spend(site.reports, f"{key} {signal == 'log'}", "reports")
     output = await asyncio.to_thread(render, await _end_of_body(request))
     await callbacks.take_report(site.ctx, key, _read(signal, output))
@@ -53,7 +53,7 @@ def _read(signal: str, output: str) -> Report:
 
 
 async def _end_of_body(request: web.Request) -> bytes:
-    """The end, since that is where a log says what went wrong."""
+    """Keep only the end, because that is where a log says what went wrong."""
     body = b""
     async for chunk in request.content.iter_any():
         body = (body + chunk)[-_MOST_BYTES:]
