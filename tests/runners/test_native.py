@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.ports.runner import Exchange, File, RunnerError, SessionOpened, ToolFinished
+from core.ports.runner import Exchange, File, RunnerError, SessionOpened, ToolFinished, ToolStarted
 from tests.runners.bench import CHAT_TOKEN, CLAUDE, CODEX, NATIVES, stop
 from tests.support.model import KEY, Reply, call
 from tests.support.waiting import until
@@ -22,7 +22,9 @@ def backend(request):
 
 
 def failures(bench):
-    return [event.result.failed for event in bench.seen(ToolFinished)]
+    """In the order of starting, since Codex tells of a command's end from a task of its own."""
+    failed = {event.call_id: event.result.failed for event in bench.seen(ToolFinished)}
+    return [failed[event.call_id] for event in bench.seen(ToolStarted)]
 
 
 def at_once(*replies):
