@@ -33,6 +33,8 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("all_postgres"):
         config.hook.pytest_deselected(items=list(filter(is_left_out, items)))
         items[:] = [item for item in items if not is_left_out(item)]
+    # Those that ask for more time go first, or the other workers might end long before them.
+    items.sort(key=lambda item: item.get_closest_marker("timeout") is None)
 
 
 @pytest.fixture(scope="session")
