@@ -63,18 +63,21 @@ class Database:
         """Why the database failed, until a write has succeeded."""
         return self.membership.fault or self._outage
 
-    async def write(self, work: Callable[[Transaction], T], locks: str | None = None) -> T:
-        """Run `work` and return once it is durable. If it raises, nothing of it is kept.
+    def write(
+        self, work: Callable[[Transaction], T], locks: str | None = None
+    ) -> asyncio.Future[T]:
+        """Run `work` after all earlier writes. The future has its result once that is durable.
 
-        `work` may be run more than once, so it must change nothing but the database. After a
-        `StorageError` it may have been kept or not: a connection can break during the commit.
+        If `work` raises, nothing of it is kept. It may be run more than once, so it must change
+        nothing but the database. After a `StorageError` it may have been kept or not, because a
+        connection can break during the commit.
         `locks` names a conversation that it will lock, so that one query can serve a whole batch.
         """
         done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._waiting.append(_Write(work, done, locks))
         if self._committing is None:
             self._committing = asyncio.create_task(self._commit_waiting())
-        return await done
+        return done
 
     async def read(self, work: Callable[[Transaction], T]) -> T:
         try:

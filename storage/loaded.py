@@ -81,9 +81,13 @@ class Loaded:
                 self._query(query, list(unread.values()), list(unread))
             read.update(unread)
 
-    def flush_changes(self, table: type[SQLModel], conversation_id: str) -> None:
+    def flush_changes(
+        self, table: type[SQLModel], conversation_id: str, apart_from: object = None
+    ) -> None:
         """Flush only if rows of this table have changed in this conversation."""
-        if any(is_changed(row) for row in self._rows[table, conversation_id]):
+        if any(
+            row is not apart_from and _is_changed(row) for row in self._rows[table, conversation_id]
+        ):
             self._session.flush()
 
     def seen(self, table: type[RowT], conversation_id: str) -> list[RowT]:
@@ -112,7 +116,7 @@ class Loaded:
         return list(self._session.exec(query, params=owners).all())
 
 
-def is_changed(row: SQLModel) -> bool:
+def _is_changed(row: SQLModel) -> bool:
     """Whether it is new or different, and has not been flushed since."""
     state = instance_state(row)
     return state.modified or state.pending

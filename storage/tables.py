@@ -4,10 +4,10 @@ Whatever belongs to a conversation is changed only while its `ConversationRow` i
 `followers` are the people to ping, and None stands for the requester alone.
 """
 
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from sqlalchemy import Index, Text
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
 from storage.columns import (
     Prose,
@@ -22,6 +22,7 @@ from storage.columns import (
     prose,
     set_while,
 )
+from storage.row import Row as Row
 from storage.states import (
     AskKind,
     AskStatus,
@@ -55,14 +56,6 @@ class QuietHours(TypedDict):
     start: str  # such as "22:00", in the person's zone
     end: str
     everything: bool  # and not only good news
-
-
-class Row(SQLModel):
-    model_config = SQLModel.model_config | {"defer_build": True}  # a table is never validated
-
-    if not TYPE_CHECKING:  # which would take this to mean that a row has any attribute
-        # SQLModel sets each value twice, the second time for pydantic, which has no use for it.
-        __setattr__ = object.__setattr__
 
 
 class Person(Row, table=True):

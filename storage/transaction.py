@@ -21,8 +21,10 @@ from storage.queries.devices import Devices
 from storage.queries.durations import Durations
 from storage.queries.events import Events
 from storage.queries.handled_events import HandledEvents
+from storage.queries.history import History
 from storage.queries.jobs import Jobs
 from storage.queries.messages import Messages
+from storage.queries.outbox import Outbox
 from storage.queries.participants import Participants
 from storage.queries.pending_pings import PendingPings
 from storage.queries.people import People
@@ -44,11 +46,15 @@ _SETTINGS = select(Setting).where(
 )
 
 
+_CONVERSATIONS = select(ConversationRow)
+_CLOSURES = select(ConversationRow.id, ConversationRow.closed)
+
+
 @cache
-def _locking(several: bool, nowait: bool) -> SelectOfScalar[ConversationRow]:
+def _locking(query: Any, several: bool, nowait: bool) -> Any:
     key = col(ConversationRow.id)
     named = key.in_(bindparam("ids")) if several else key == bindparam("id")
-    return select(ConversationRow).where(named).order_by(key).with_for_update(nowait=nowait)
+    return query.where(named).order_by(key).with_for_update(nowait=nowait)
 
 
 class Transaction:
@@ -59,6 +65,7 @@ class Transaction:
         self._batched = batched
         self.signals: set[Signal] = set()
         self._locked: dict[str, ConversationRow] = {}
+        self._has_unread_locks = False
         self.loaded = Loaded(session, self._locked.keys())
         self._settings: dict[str, dict[str, str]] = {}
         self._events: list[dict[str, Any]] = []
@@ -74,8 +81,10 @@ class Transaction:
         self.durations = Durations(self)
         self.events = Events(self)
         self.handled_events = HandledEvents(self)
+        self.history = History(self)
         self.jobs = Jobs(self)
         self.messages = Messages(self)
+        self.outbox = Outbox(self)
         self.participants = Participants(self)
         self.pending_pings = PendingPings(self)
         self.people = People(self)
@@ -100,21 +109,6 @@ class Transaction:
     def all(self, query: SelectOfScalar[T], **values: object) -> Sequence[T]:
         """`values` are those of the query's `bindparam`s."""
         return self.session.exec(query, params=values).all()
-
-    def all_in(
-        self,
-        conversation_id: str,
-        table: type[SQLModel],
-        query: SelectOfScalar[T],
-        **values: object,
-    ) -> Sequence[T]:
-        """For a query that depends on one conversation's rows of `table` alone.
-
-        Other changes stay unflushed, so that those of a whole batch are written together.
-        """
-        self.loaded.flush_changes(table, conversation_id)
-        with self.session.no_autoflush:
-            return self.all(query, conversation_id=conversation_id, **values)
 
     def first(self, query: SelectOfScalar[T], **values: object) -> T | None:
         return self.session.exec(query.limit(1), params=values).first()
@@ -146,13 +140,18 @@ class Transaction:
 
     def lock_all(self, conversation_ids: Collection[str]) -> None:
         if missing := [key for key in conversation_ids if key not in self._locked]:
-            # A batch takes its locks in no order, so waiting could deadlock. It fails instead,
-            # and is split.
-            query = _locking(len(missing) > 1, nowait=self._batched and bool(self._locked))
+            query = _locking(_CONVERSATIONS, len(missing) > 1, self._must_not_wait)
             # With no flush before each lock, a batch's rows are written in one statement.
             with self.session.no_autoflush:
                 taken = self._read_afresh(query, {"ids": missing, "id": missing[0]})
             self._hold(taken)
+
+    def lock_unread(self, conversation_ids: Sequence[str]) -> set[str]:
+        """Take the locks without reading the rows. Returns the conversations that are closed."""
+        query = _locking(_CLOSURES, len(conversation_ids) > 1, self._must_not_wait)
+        self._has_unread_locks = True
+        found = self.all(query, ids=conversation_ids, id=conversation_ids[0])
+        return {key for key, closed in found if closed}
 
     def take(
         self, query: SelectOfScalar[ConversationRow], **values: object
@@ -212,6 +211,7 @@ class Transaction:
 
     def commit(self) -> None:
         self.session.flush()
+        self.charges.flush()
         connection = self.session.connection()
         if self._transitions:
             connection.execute(_RECORD, self._transitions)
@@ -227,6 +227,11 @@ class Transaction:
         self.loaded.clear()
         for note in self._afterwards:
             note()
+
+    @property
+    def _must_not_wait(self) -> bool:
+        """A batch takes its locks in no order, so it fails and is split rather than deadlock."""
+        return self._batched and (bool(self._locked) or self._has_unread_locks)
 
     def _read_afresh(
         self, query: SelectOfScalar[ConversationRow], values: dict[str, Any]

@@ -136,7 +136,7 @@ def hand_over(here: Conversation, own: Wait, heir: Wait) -> None:
     allowances.pass_on(here, here.tx.allowances.for_wait(own), heir)
     here.tx.charges.move(own.id, heir.id)
     cards.refresh(here, heir)
-    for status in here.tx.messages.owed_in(here.id):
+    for status in here.tx.outbox.owed_in(here.id):
         if status.subject_id == own.id:  # so that after an outage they collapse into the heir's
             status.subject_id = heir.id
     lifecycle.end(here, own, EndReason.REPLACED, f"it goes on as {heir.id}")

@@ -53,12 +53,12 @@ def delete(here: Conversation, actor: Actor) -> None:
 def close(here: Conversation, cause: Closed) -> None:
     """Note that the platform takes no posts here. Waits end only if the place is `Gone`."""
     row = here.row
-    for message in here.tx.messages.owed_in(here.id) if row.direct else ():
+    for message in here.tx.outbox.owed_in(here.id) if row.direct else ():
         if not message.sent_parts:
             admissions.ask_in_thread_instead(here, message)
     if isinstance(cause, Gone):
         row.gone, row.closed, row.closed_at = str(cause), None, None
-        for message in here.tx.messages.owed_in(here.id):
+        for message in here.tx.outbox.owed_in(here.id):
             message.outbox, message.failure = None, row.gone
         _end_everything(here, EndReason.DELETED, f"the chat is gone: {cause}")
     elif not (row.closed or row.gone):

@@ -103,6 +103,6 @@ def disk_fault(ctx: Context) -> str | None:
 
 
 def outbox_of(ctx: Context, tx: Transaction, platform: str | None = None) -> OutboxView:
-    depth, oldest = tx.messages.measure_outbox(platform)
+    depth, oldest = tx.outbox.measure(platform)
     age = None if oldest is None else max(0, ctx.clock.now() - oldest)
     return OutboxView(depth=depth, oldest_seconds=age)

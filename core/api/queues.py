@@ -43,7 +43,7 @@ def measure(ctx: Context, tx: Transaction, delays: Mapping[str, Delay]) -> list[
         queue("turns", "conversation", [tx.turns.measure_waiting()], no_slot),
         queue("probes", "look", [tx.waits.measure_due_probes(now)]),
         *(
-            queue(f"{platform} outbox", "post", [tx.messages.measure_outbox(platform)])
+            queue(f"{platform} outbox", "post", [tx.outbox.measure(platform)])
             for platform in ctx.bridges
         ),
     ]

@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeVar
 
 from core import wording
 from core.errors import NotFound
-from core.model import people, pings, to_view
+from core.model import people, pings, to_view, unread
 from core.model.context import Context
 from core.model.pings import PingReason
 from core.ports.bridge import Button, Place
 from storage.columns import new_id
-from storage.folding import for_search
+from storage.queries.messages import searched_text
 from storage.states import MessageKind, PingKind
 from storage.tables import ConversationRow, Job, Member, Message, Person, Schedule, StoredFile, Wait
 from storage.transaction import Transaction
@@ -21,7 +21,6 @@ OwnedT = TypeVar("OwnedT", Wait, Job, Schedule)
 
 NO_SUCH_CONVERSATION = "That conversation has been deleted, or never existed."
 
-_MOST_UNREAD = 99
 _SEARCHED_FOR_BUTTONS = 500  # an older button stays, and says that it is over when it is pressed
 
 
@@ -103,10 +102,10 @@ class Conversation:
             created_at=self.now,
             outbox="send" if deliver and self.bridged and not self.row.gone else None,
         )
-        message.searched = _searched(message)
+        message.searched = searched_text(message)
         pinged = list(dict.fromkeys(ping))
         self._ping(message, pinged, reason)
-        self._note_unread(message, pinged)
+        unread.note(self.ctx, self.tx, self.row, message, pinged)
         self._announce("chat.message.created", self.tx.add(message))
         return message
 
@@ -152,7 +151,7 @@ class Conversation:
         if not delete and shown == (message.text, message.label, message.card, message.buttons):
             return
         message.text, message.label, message.card, message.buttons = shown
-        message.deleted, message.searched = delete, _searched(message)
+        message.deleted, message.searched = delete, searched_text(message)
         message.revision += 1
         if message.sent_parts and not self.row.gone:
             # A progress message holds the reply's text, so it must go before the reply comes.
@@ -219,7 +218,7 @@ class Conversation:
 
     def is_blocked(self) -> bool:
         """Whether the place is closed and has a post waiting, whose retries show when it opens."""
-        return bool(self.row.closed and self.tx.messages.owed_in(self.id))
+        return bool(self.row.closed and self.tx.outbox.owed_in(self.id))
 
     def was_told(self, trouble: Trouble, person_id: str) -> bool:
         return [trouble, person_id] in self.row.told
@@ -273,21 +272,6 @@ class Conversation:
         if is_trouble and pings.escalate(self.ctx, self.tx, self.row, message, person_ids):
             message.buttons = [*message.buttons, *self._stored([self.got_it_button])]
 
-    def _note_unread(self, message: Message, pinged: Sequence[str]) -> None:
-        """Update the unread messages. An operator's own message marks all before it as read.
-
-        On a chat platform, a message counts as unread only if it pings an operator.
-        """
-        if message.kind == MessageKind.PERSON:
-            if self.row.unread and self.is_operator(message.author_id or ""):
-                self.row.unread = None
-        elif (
-            any(map(self.is_operator, pinged))
-            if self.bridged
-            else pinged or message.kind == MessageKind.REPLY
-        ):
-            self.row.unread = [*(self.row.unread or ()), message.number][-_MOST_UNREAD:]
-
     def _stored(self, buttons: Sequence[Button]) -> list[list[str]]:
         return [[wording.shorten(self._redact(b.label), 75), b.action] for b in buttons]
 
@@ -296,10 +280,6 @@ class Conversation:
             self.tx.signal("outbox", f"{self.row.platform} {self.id}")
         if message.kind != MessageKind.PROGRESS:  # the page shows the stream itself
             self.tx.emit(event, to_view.message(message).model_dump(mode="json"), self.now)
-
-
-def _searched(message: Message) -> str:
-    return for_search(" ".join([message.text, *(file["name"] for file in message.files)]))
 
 
 def lock(ctx: Context, tx: Transaction, conversation_id: str) -> Conversation:

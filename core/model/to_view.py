@@ -1,6 +1,6 @@
 """Rows as views. It is apart from the views so that a client can import those without storage."""
 
-from core.model import pauses
+from core.model import followers, pauses
 from core.model.views import (
     ButtonView,
     CheckInView,
@@ -11,11 +11,12 @@ from core.model.views import (
 )
 from core.parsing.recurrence import say_rule
 from core.parsing.replies import Glance, read_glance
+from storage.queries.outbox import Outgoing
 from storage.states import MessageKind
 from storage.tables import Message, Schedule, Step, Wait
 
 
-def glance(row: Message) -> Glance | None:
+def glance(row: Message | Outgoing) -> Glance | None:
     return read_glance(row.text) if row.kind in (MessageKind.REPLY, MessageKind.STATUS) else None
 
 
@@ -41,7 +42,7 @@ def check_in(wait: Wait) -> CheckInView:
         wait,
         status=pauses.public_status(wait.status, wait.pause_reason),
         paused=pauses.explain(wait.pause_reason),
-        followers=[wait.requester_id] if wait.followers is None else wait.followers,
+        followers=followers.of(wait),
         backup=wait.fallback,
         watch=wait.kind == "watch",
     )
@@ -52,6 +53,6 @@ def schedule(row: Schedule) -> ScheduleView:
         row,
         status=pauses.public_status(row.status, row.pause_reason),
         paused=pauses.explain(row.pause_reason),
-        followers=[row.requester_id] if row.followers is None else row.followers,
+        followers=followers.of(row),
         repeats=row.rule and say_rule(row.rule),
     )

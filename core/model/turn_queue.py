@@ -148,7 +148,8 @@ def withdraw(here: Conversation, is_needless: Callable[[Turn], bool]) -> None:
 
 
 def announce(here: Conversation, turn: Turn) -> None:
-    here.tx.signal("queue", here.id)
+    if turn.status == Status.QUEUED or here.tx.turns.queued_in(here.id):
+        here.tx.signal("queue", here.id)
     here.tx.signal("turn", str(turn.id))
     here.emit("chat.turn.changed", turn_id=turn.id, agent_id=turn.agent_id, status=turn.status)
 

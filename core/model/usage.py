@@ -34,7 +34,8 @@ def record(here: Conversation, turn: Turn, used: TokensUsed) -> None:
         tokens_cache_written=written,
         cost=used.cost and max(0.0, used.cost),
     )
-    here.ctx.metrics.charged(here.tx, here.tx.add(charge))
+    here.tx.charges.add(charge)
+    here.ctx.metrics.charged(here.tx, charge)
 
 
 def report(

@@ -85,4 +85,4 @@ def _explanation(here: Conversation, title: str, person_id: str) -> str:
 
 
 def _unsent(here: Conversation) -> list[Message]:
-    return [m for m in here.tx.messages.owed_in(here.id) if not (m.sent_parts or m.deleted)]
+    return [m for m in here.tx.outbox.owed_in(here.id) if not (m.sent_parts or m.deleted)]

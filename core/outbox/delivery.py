@@ -16,6 +16,7 @@ from core.outbox.pacing import Pacer
 from core.outbox.posts import post_of
 from core.outbox.records import Owed, Progress
 from core.ports.bridge import BadRequest, Call, Closed, OutcomeUnknown, Post, RetryAfter, Sent
+from storage.queries.outbox import Receipt
 from storage.states import MessageKind
 
 log = logging.getLogger(__name__)
@@ -69,11 +70,11 @@ class Delivery:
         self._attempts = attempts
         self._place = owed.place
         self._message = owed.message
-        self._sent_parts = list(owed.message.sent_parts)
+        self._sent_parts = owed.message.sent_parts
         self._only_deletes = owed.message.deleted and bool(self._sent_parts)
         self._accepted = False
         age = ctx.clock.now() - owed.message.created_at
-        stale = owed.superseded and (attempts.outage or age > _STALE_AFTER)
+        stale = owed.message.superseded and (attempts.outage or age > _STALE_AFTER)
         self._skipped = stale and not attempts.unrecorded
 
     async def make(self) -> None:
@@ -86,8 +87,8 @@ class Delivery:
                 await self._show()
         except BadRequest as error:
             log.error("%s refused a message: %s", self._platform, error)
-            refused = Progress(message, self._sent_parts, finished=True, failure=str(error))
-            give_up = partial(records.give_up, progress=refused)
+            refused = Receipt(message, self._sent_parts, finished=True, failure=str(error))
+            give_up = partial(records.give_up, receipt=refused)
             await write_in(self._ctx, message.conversation_id, give_up)
             self._attempts.unsure = False
         else:
@@ -167,11 +168,9 @@ class Delivery:
             self._sent_parts.pop()
 
     async def _record(self, *, finished: bool, address: str | None = None) -> None:
-        sent_parts = list(self._sent_parts)
-        await self._keep(
-            Progress(self._message, sent_parts, finished, address, accepted=self._accepted)
-        )
-        self._message.sent_parts = sent_parts
+        receipt = Receipt(self._message, list(self._sent_parts), finished)
+        await self._keep(Progress(receipt, address, self._accepted))
+        self._message = self._message.with_parts(receipt.sent_parts)
         if not self._only_deletes:  # a deletion can go ahead of the send that is in doubt
             self._attempts.unsure = False
             self._attempts.unrecorded.clear()

@@ -49,20 +49,17 @@ class Pacer:
 
     async def wait_turn_to_edit(self, place: Place, call: Call) -> None:
         """The same for a change to an old message, which lets every waiting post go first."""
-        usages, scope = self._usages_of(place, call), self._scope(place, call)
-
-        def delay() -> float:
-            return max(self._pause_left(call, scope), self._delay(place, usages, Usage.edit_delay))
-
-        async with self._edit_lines[call, scope]:
+        async with self._edit_lines[call, self._scope(place, call)]:
             while True:
-                await self._wait_out(delay)
+                await self._wait_out(partial(self._edit_delay, place, call))
                 async with self._line(place, call):
-                    if delay() <= 0:
-                        self._count(usages)
-                        for usage in usages:
-                            usage.edited_at = self._clock.steady()
+                    if self._count_edit_if_due(place, call):
                         return
+
+    def try_turn_to_edit(self, place: Place, call: Call) -> bool:
+        """Take the turn only if that needs no waiting, and passes nobody who is waiting."""
+        lines = self._edit_lines[call, self._scope(place, call)], self._line(place, call)
+        return not any(line.locked() for line in lines) and self._count_edit_if_due(place, call)
 
     def pause(self, place: Place, call: Call, seconds: float) -> None:
         """The service has refused a call. A refused edit or deletion holds up no new post."""
@@ -133,6 +130,19 @@ class Pacer:
         shares = not usages or any(usage.window.only in (None, Call.SEND) for usage in usages)
         pause = self._pause_left(Call.SEND, place.channel) if shares else 0.0
         return max(pause, 0.0, *(of(usage, self._clock.steady()) for usage in usages))
+
+    def _edit_delay(self, place: Place, call: Call) -> float:
+        pause = self._pause_left(call, self._scope(place, call))
+        return max(pause, self._delay(place, self._usages_of(place, call), Usage.edit_delay))
+
+    def _count_edit_if_due(self, place: Place, call: Call) -> bool:
+        if self._edit_delay(place, call) > 0:
+            return False
+        usages = self._usages_of(place, call)
+        self._count(usages)
+        for usage in usages:
+            usage.edited_at = self._clock.steady()
+        return True
 
     async def _wait_out(self, delay: Callable[[], float]) -> None:
         while (seconds := delay()) > 0:

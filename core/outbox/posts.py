@@ -6,8 +6,9 @@ from core.model.context import Context
 from core.model.file_links import LINK_LASTS
 from core.parsing.replies import State
 from core.ports.bridge import Attachment, Button, Mention, Post, Section
+from storage.queries.outbox import Outgoing
 from storage.states import MessageKind
-from storage.tables import Message, StoredFile
+from storage.tables import StoredFile
 
 CHIPS: dict[str | None, str] = {
     State.DONE: "✅ Done",
@@ -19,7 +20,7 @@ CHIPS: dict[str | None, str] = {
 }
 
 
-def post_of(ctx: Context, message: Message, platform: str) -> Post:
+def post_of(ctx: Context, message: Outgoing, platform: str) -> Post:
     text, folded = message.text, []
     if glance := to_view.glance(message):
         text = f"**At a glance**\n\n{glance.summary}"
@@ -43,7 +44,7 @@ def post_of(ctx: Context, message: Message, platform: str) -> Post:
     )
 
 
-def _attachments(ctx: Context, message: Message) -> tuple[tuple[Attachment, ...], list[str]]:
+def _attachments(ctx: Context, message: Outgoing) -> tuple[tuple[Attachment, ...], list[str]]:
     """The files that go out with it, and a line of small print for each that does not."""
     attachments, named = [], []
     for stored in message.files:
@@ -58,7 +59,7 @@ def _attachments(ctx: Context, message: Message) -> tuple[tuple[Attachment, ...]
     return tuple(attachments), named
 
 
-def _whereabouts(ctx: Context, message: Message, file: StoredFile) -> str:
+def _whereabouts(ctx: Context, message: Outgoing, file: StoredFile) -> str:
     """Times count from the message's own, so that every rendering gives the same words."""
     name = wording.escape(file["name"])
     if ctx.file_links is None:

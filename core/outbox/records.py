@@ -1,25 +1,23 @@
 """The outbox's side of the database: what is owed to a platform, and what has reached it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from core.actions import conversations
 from core.model.context import Context
-from core.model.conversation import Conversation, place_of
+from core.model.conversation import Conversation, lock, place_of
 from core.model.pings import PingReason
 from core.ports.bridge import Place
+from storage.queries.outbox import Destination, Outgoing, Receipt
 from storage.states import MessageKind
-from storage.tables import Message
 from storage.transaction import Transaction
 
 _LOST = "lost"  # the `Message.state` of the notice that a post was refused
 
 
-@dataclass(frozen=True, slots=True)
-class Owed:
+class Owed(NamedTuple):
     place: Place
-    message: Message
-    superseded: bool  # a later status of the same wait is owed too
+    message: Outgoing
     closed_at: float | None
 
     @property
@@ -28,75 +26,55 @@ class Owed:
         return self.message.outbox == "edit"
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
-    """How much of a message the platform now holds. `was` is the message as it was sent."""
+class Progress(NamedTuple):
+    """A receipt, and what its delivery has shown about the place."""
 
-    was: Message
-    sent_parts: list[list[str]]
-    finished: bool
-    address: str | None = None
-    failure: str | None = None
+    receipt: Receipt
+    address: str | None = None  # the platform has given the conversation this new one
     accepted: bool = False  # the platform has taken a call, so the place is open
 
 
 def next_owed(conversation_ids: Sequence[str], tx: Transaction) -> list[Owed | None]:
     """For each conversation, the message to deliver next."""
-    found = {
-        row.id: Owed(place_of(row), message, _is_superseded(tx, message), row.closed_at)
-        for row, message in tx.messages.next_owed(conversation_ids)
-    }
-    return [found.get(conversation_id) for conversation_id in conversation_ids]
+    owed = (_owed(*found) for found in tx.outbox.next_in(conversation_ids))
+    by_id = {each.message.conversation_id: each for each in owed}
+    return [by_id.get(conversation_id) for conversation_id in conversation_ids]
 
 
 def next_edit(conversation_id: str, after: int, tx: Transaction) -> Owed | None:
     """The next message to edit. Each takes its turn, so a busy card cannot starve the others."""
-    if found := tx.messages.next_edit(conversation_id, after):
-        row, message = found
-        return Owed(place_of(row), message, superseded=False, closed_at=row.closed_at)
-    return None
+    found = tx.outbox.next_edit(conversation_id, after)
+    return _owed(*found) if found else None
 
 
 def places_owed(platform: str, tx: Transaction) -> dict[str, Place]:
-    return {row.id: place_of(row) for row in tx.messages.conversations_owed(platform)}
+    return {row.id: place_of(row) for row in tx.outbox.conversations_owed(platform)}
 
 
-def record_all(ctx: Context, made: Sequence[Progress], tx: Transaction) -> list[bool]:
-    """`record` each, with two queries and one update for them all."""
-    ids = [progress.was.conversation_id for progress in made]
-    tx.lock_all(ids)
-    _loaded = tx.messages.next_owed(ids)  # the session forgets a row that nothing refers to
-    return [
-        row is not None and record(Conversation(ctx, tx, row), progress)
-        for progress, row in zip(made, map(tx.lock, ids), strict=True)
-    ]
+def record(ctx: Context, made: Sequence[Progress], tx: Transaction) -> None:
+    """Note what the platform now holds. Those that change no conversation share one statement."""
+    closed = tx.lock_unread([progress.receipt.message.conversation_id for progress in made])
+    ordinary = []
+    for receipt, address, accepted in made:
+        conversation_id = receipt.message.conversation_id
+        reopens = accepted and conversation_id in closed
+        if not (address or reopens):
+            ordinary.append(receipt)
+        elif tx.outbox.record([receipt]):
+            here = lock(ctx, tx, conversation_id)
+            if address:
+                conversations.readdress(here, address)
+            if reopens:
+                conversations.reopen(here)
+    if ordinary:
+        tx.outbox.record(ordinary)
 
 
-def record(here: Conversation, progress: Progress) -> bool:
-    """Note what the platform now holds of a message, which may have been edited meanwhile.
-
-    False if it is no longer this worker's to record: its chat is gone, or a node that took over
-    has been there first.
-    """
-    was, message = progress.was, here.message(progress.was.number)
-    if message is None or message.outbox is None or message.sent_parts != was.sent_parts:
-        return False
-    if progress.address:
-        conversations.readdress(here, progress.address)
-    if progress.accepted and here.row.closed:
-        conversations.reopen(here)
-    if progress.finished:
-        changed = message.revision != was.revision and bool(progress.sent_parts)
-        message.outbox = "edit" if changed else None
-    message.sent_parts, message.failure = progress.sent_parts, progress.failure
-    return True
-
-
-def give_up(here: Conversation, progress: Progress) -> None:
+def give_up(here: Conversation, receipt: Receipt) -> None:
     """Give up on a refused message, and post a notice, unless it was such a notice itself."""
-    was = progress.was
+    was = receipt.message
     is_ours = was.kind not in (MessageKind.PROGRESS, MessageKind.PERSON)
-    if record(here, progress) and was.outbox == "send" and is_ours and was.state != _LOST:
+    if here.tx.outbox.record([receipt]) and was.outbox == "send" and is_ours and was.state != _LOST:
         here.post(
             MessageKind.NOTICE,
             "⚠️ A message could not be delivered here. It can be read on Checkback's page.",
@@ -106,6 +84,5 @@ def give_up(here: Conversation, progress: Progress) -> None:
         )
 
 
-def _is_superseded(tx: Transaction, message: Message) -> bool:
-    is_unsent_status = message.kind == MessageKind.STATUS and not message.sent_parts
-    return is_unsent_status and tx.messages.has_later_status_owed(message)
+def _owed(to: Destination, message: Outgoing) -> Owed:
+    return Owed(Place(to.address, to.channel, to.direct, to.title), message, to.closed_at)

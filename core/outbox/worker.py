@@ -73,13 +73,17 @@ class OutboxWorker:
         del self._attempts[conversation_id]
 
     async def _edit_in_turn(self, owed: Owed, attempts: Attempts) -> None:
-        """The edit is read once its turn has come, so that it shows the latest."""
-        conversation_id = owed.message.conversation_id
         call = Call.DELETE if owed.message.deleted else Call.EDIT
-        its_turn = self._pacer.wait_turn_to_edit(owed.place, call)
-        if not await self._unless_a_post_comes(owed, its_turn):
-            return
-        if edit := await self._next_edit((conversation_id, attempts.last_edited)):
+        at_once = self._pacer.try_turn_to_edit(owed.place, call)
+        if not at_once:
+            its_turn = self._pacer.wait_turn_to_edit(owed.place, call)
+            if not await self._unless_a_post_comes(owed, its_turn):
+                return
+        edit: Owed | None = owed
+        # After a wait the text may have changed. And a card that was just edited lets others by.
+        if not at_once or owed.message.number <= attempts.last_edited:
+            edit = await self._next_edit((owed.message.conversation_id, attempts.last_edited))
+        if edit:
             await self._deliver(edit, attempts, granted=call)
 
     async def _unless_a_post_comes(self, edit: Owed, wait: Coroutine[Any, Any, None]) -> bool:
@@ -148,8 +152,9 @@ class OutboxWorker:
     async def _read_edits(self, asked: Sequence[tuple[str, int]]) -> Sequence[Owed | None]:
         return await self._ctx.db.read(lambda tx: [records.next_edit(*each, tx) for each in asked])
 
-    async def _record(self, made: Sequence[Progress]) -> Sequence[bool]:
-        return await self._write_with_pace(partial(records.record_all, self._ctx, made))
+    async def _record(self, made: Sequence[Progress]) -> Sequence[None]:
+        await self._write_with_pace(partial(records.record, self._ctx, made))
+        return [None] * len(made)
 
     async def _resume_pace(self, in_doubt: Sequence[Place]) -> None:
         ctx = self._ctx

@@ -94,7 +94,8 @@ def join_steps(earlier: Sequence[str], last: str) -> Reply:
         return Reply("", None, silent=True, promises=False)
     text = "\n\n".join(t for n, t in enumerate(kept) if not any(t in u for u in kept[n + 1 :]))
     state = final.state or (steps[-1].state if steps and not final.text.strip() else None)
-    return Reply(text, state, silent=False, promises=final.promises or promises_follow_up(text))
+    promises = final.promises or (text != final.text and promises_follow_up(text))
+    return Reply(text, state, silent=False, promises=promises)
 
 
 def read_glance(text: str) -> Glance | None:

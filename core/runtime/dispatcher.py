@@ -48,7 +48,7 @@ class Dispatcher:
                 match await write_in(ctx, conversation_id, self._claim):
                     case claiming.Claimed() as claimed:
                         await run_turn(ctx, claimed, slot)
-                        return  # the claim has signalled the queue, so this runs again
+                        return  # if more is queued, the turn's end has signalled it
                     case float(seconds):
                         slot.give_back()
                         await ctx.clock.sleep(seconds)

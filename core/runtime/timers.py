@@ -1,6 +1,7 @@
 """Sleeps until a wait, a schedule or a ping is due, and fires it."""
 
 import asyncio
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -19,19 +20,24 @@ from storage.transaction import Transaction
 # Sleeping follows the steady clock, which stands still while a laptop's lid is shut.
 _LONGEST_SLEEP = 1.0
 _WAIT_FOR_OTHER_NODE = 0.05
+Moments = Mapping[Timers[Any], float]
 SOONEST = Soonest(waits.ARMED, waits.RETRIES, schedules.ARMED, pending_pings.DUE)
 
 
 async def run_timers(ctx: Context, caught_up: asyncio.Event, on_tick: Callable[[], None]) -> None:
     with ctx.db.signals.watching("timers") as changed:
+        changed.set()
+        moments: Moments = {}
         while True:
             await caught_up.wait()
-            changed.clear()
-            moments = await ctx.db.read(SOONEST.read)
+            if changed.is_set():
+                changed.clear()
+                moments = await ctx.db.read(SOONEST.read)
             moment = min(moments.values(), default=None)
-            is_due = await sleep_until(ctx.clock, moment, changed, on_tick) and caught_up.is_set()
-            if is_due and not await ctx.db.write(partial(fire_due, ctx, moments)):
-                await give_way(ctx.clock, changed)
+            if await sleep_until(ctx.clock, moment, changed, on_tick) and caught_up.is_set():
+                fired, moments = await ctx.db.write(partial(_fire_and_look_ahead, ctx, moments))
+                if not fired and min(moments.values(), default=math.inf) <= ctx.clock.now():
+                    await give_way(ctx.clock, changed)
 
 
 async def sleep_until(
@@ -56,8 +62,14 @@ async def give_way(clock: Clock, changed: asyncio.Event) -> None:
     await clock.wait(changed, _WAIT_FOR_OTHER_NODE)
 
 
-def fire_due(ctx: Context, moments: Mapping[Timers[Any], float], tx: Transaction) -> bool:
-    """Fire what is due. Returns False if something is due, but nothing could be fired.
+def _fire_and_look_ahead(ctx: Context, moments: Moments, tx: Transaction) -> tuple[int, Moments]:
+    fired = fire_due(ctx, moments, tx)
+    tx.flush()
+    return fired, SOONEST.read(tx)
+
+
+def fire_due(ctx: Context, moments: Moments, tx: Transaction) -> int:
+    """Fire what is due, and return how many were fired.
 
     It looks only at the timers that `moments` shows as due. Anything that was armed after `moments`
     was read has sent a signal, which brings another round.
@@ -71,7 +83,7 @@ def fire_due(ctx: Context, moments: Mapping[Timers[Any], float], tx: Transaction
         fired += _fire_schedules(ctx, tx)
     if pending_pings.DUE in due:
         fired += late_pings.send_due(ctx, tx)
-    return bool(fired) or all(moment > now for moment in SOONEST.read(tx).values())
+    return fired
 
 
 def _fire_waits(ctx: Context, tx: Transaction, due: list[tuple[ConversationRow, Wait]]) -> int:

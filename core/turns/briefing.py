@@ -35,7 +35,7 @@ def brief(here: Conversation, turn: Turn, job_tail: str | None) -> Briefing:
     steps = here.tx.steps.of_turn(turn.id)
     past = history.recall(here, turn)
     context = context_block.write(here, turn, agent, {entry.turn_id for entry in past})
-    turn.prompt = prompt  # after the queries, each of which would have to flush it
+    turn.prompt = prompt
     parts = [context, prompts.resumption(steps), prompt]
 
     wait = here.find(Wait, turn.wait_id)

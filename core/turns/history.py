@@ -12,8 +12,9 @@ from core import wording
 from core.model import agents
 from core.model.conversation import Conversation
 from core.ports.runner import Exchange, ToolUse
+from storage.queries.history import PastPost, PastTurn
 from storage.states import Cause, TurnStatus
-from storage.tables import Message, Turn
+from storage.tables import Turn
 
 _MOST_ENTRIES = 60
 _MOST_CHARS = 60_000
@@ -67,17 +68,18 @@ def size(pasts: Sequence[Past]) -> int:
 
 
 def _turns(here: Conversation, current: Turn, cut: int) -> list[Past]:
-    latest = here.tx.turns.notable_after(here.id, cut, _MOST_ENTRIES + 2)
-    turns = sorted((turn for turn in latest if turn.id != current.id), key=lambda turn: turn.id)
+    turns = here.tx.history.notable_turns(current, cut, _MOST_ENTRIES + 1)[::-1]
     tools: defaultdict[int, list[ToolUse]] = defaultdict(list)
     own = [turn.id for turn in turns if turn.agent_id == current.agent_id]
-    for step in here.tx.steps.of_turns_in(here.id, own):
+    for step in here.tx.history.steps(here.id, own):
         result = wording.clip(step.result, _MOST_RESULT_CHARS)
         tools[step.turn_id].append(ToolUse(step.tool, step.arguments, result))
-    return [Past(t.started_at or 0, _exchange(here, t, current, tools[t.id]), t.id) for t in turns]
+    return [Past(t.started_at, _exchange(here, t, current, tools[t.id]), t.id) for t in turns]
 
 
-def _exchange(here: Conversation, turn: Turn, current: Turn, tools: Sequence[ToolUse]) -> Exchange:
+def _exchange(
+    here: Conversation, turn: PastTurn, current: Turn, tools: Sequence[ToolUse]
+) -> Exchange:
     is_wake_up = turn.cause in (Cause.CHECK_IN, Cause.JOB) and not turn.steered
     prompt = wording.clip(turn.prompt, _MOST_CHARS_OF_A_WAKE_UP if is_wake_up else _MOST_CHARS_EACH)
     reply = wording.clip(turn.reply, _MOST_CHARS_EACH)
@@ -101,10 +103,10 @@ def _own_posts(here: Conversation, cut: int) -> list[Past]:
             0,
             message.number,
         )
-        for message in here.tx.messages.posted_with_no_turn(here.id, first)
+        for message in here.tx.history.posts_with_no_turn(here.id, first)
     ]
 
 
-def _words_of(message: Message) -> str:
+def _words_of(message: PastPost) -> str:
     files = (f"(with the file {file['name']!r})" for file in message.files)
     return " ".join([wording.clip(message.text, 2000), *files]).strip()

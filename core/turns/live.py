@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from core.actions import news
@@ -45,29 +46,33 @@ class LiveTurn:
     restarts: int = 0  # how often the long-turn timers were told to start again
     answers: int = 0  # how many automatic check-ins it has answered
     activity: asyncio.Event = field(default_factory=asyncio.Event)
+    _failures: asyncio.Queue[BaseException] = field(default_factory=asyncio.Queue)
 
     async def write(self, work: Callable[[Conversation, Turn], T]) -> T:
-        conversation_id = self.turn.conversation_id
+        return await self.ctx.db.write(partial(self._fenced, work), self.turn.conversation_id)
 
-        def fenced(tx: Transaction) -> T:
-            row = tx.lock(conversation_id)
-            tx.turns.running_in(conversation_id)  # one query gets the turns of a whole batch
-            turn = tx.get(Turn, self.turn.id)
-            if row is None or turn is None or not self._is_ours(turn):
-                raise TurnOver
-            return work(Conversation(self.ctx, tx, row), turn)
+    def write_behind(self, work: Callable[[Conversation, Turn], object]) -> None:
+        """Begin a write that the turn need not wait for, so that it can share the next commit.
 
-        return await self.ctx.db.write(fenced, locks=conversation_id)
+        It runs before any later write. If it fails, `until_a_write_fails` ends the turn.
+        """
+        begun = self.ctx.db.write(partial(self._fenced, work), self.turn.conversation_id)
+        begun.add_done_callback(self._note_failure)
+
+    async def until_a_write_fails(self) -> None:
+        raise await self._failures.get()
 
     async def until_taken_away(self) -> None:
-        """Raise `TurnOver` as soon as the turn is no longer ours."""
+        """Raise `TurnOver` as soon as the turn is no longer ours.
+
+        If it was taken before this began to listen, its first write finds that out.
+        """
         with self.ctx.db.signals.watching("turn", str(self.turn.id)) as changed:
-            while True:
+            while await changed.wait():
                 changed.clear()
                 turn = await self.ctx.db.get(Turn, self.turn.id)
                 if turn is None or not self._is_ours(turn):
                     raise TurnOver
-                await changed.wait()
 
     async def answer_to(self, ask_id: str, lapse_with: str) -> Ask:
         """The ask, once it has been answered or its time has run out."""
@@ -116,6 +121,18 @@ class LiveTurn:
     def note_activity(self) -> None:
         self.active_at = self.ctx.clock.steady()
         self.activity.set()
+
+    def _fenced(self, work: Callable[[Conversation, Turn], T], tx: Transaction) -> T:
+        row = tx.lock(self.turn.conversation_id)
+        tx.turns.running_in(self.turn.conversation_id)  # one query gets the turns of a whole batch
+        turn = tx.get(Turn, self.turn.id)
+        if row is None or turn is None or not self._is_ours(turn):
+            raise TurnOver
+        return work(Conversation(self.ctx, tx, row), turn)
+
+    def _note_failure(self, write: asyncio.Future[object]) -> None:
+        if error := write.exception():
+            self._failures.put_nowait(error)
 
     def _is_ours(self, turn: Turn) -> bool:
         is_typed = self.in_terminal and turn.status == TurnStatus.NOTED

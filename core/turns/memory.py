@@ -25,9 +25,11 @@ def requests(
     """The requests behind this turn and the open waits, and what people have said since."""
     subjects = {wait.request_id: wait.waiting_on for wait in waits}
     ids = [key for key in dict.fromkeys([turn.request_id, *subjects]) if key and key != turn.id]
-    asked = [found for key in ids[:_MOST_REQUESTS] if (found := here.tx.get(Turn, key))]
-    if all(request.id in in_history for request in asked):
+    ids = ids[:_MOST_REQUESTS]
+    if all(key in in_history for key in ids):
         return []  # and so is all that came after them
+    if not (asked := [found for key in ids if (found := here.tx.get(Turn, key))]):
+        return []
     topic = " ".join([*subjects.values(), *(request.text[:500] for request in asked)])
     said = here.tx.turns.said_since(here.id, min(r.id for r in asked), _MOST_REMARKS_SEARCHED)
     remarks = [t for t in said if t.id not in in_history and t.id != turn.id and t not in asked]
@@ -48,11 +50,11 @@ def requests(
 def earlier_looks(here: Conversation, turn: Turn) -> list[str]:
     """The latest routine looks or runs, in a line each, however many there have been."""
     lines = []
-    for look in here.tx.turns.latest_routine(turn, _LOOKS_RECALLED)[::-1]:
-        ago = say_duration(here.now - (look.started_at or 0))
-        seen = [
-            step.result for step in here.tx.steps.of_turn(look.id) if step.tool == "run_command"
-        ]
+    looks = here.tx.history.looks(turn, _LOOKS_RECALLED)
+    steps = here.tx.history.steps(here.id, [look.id for look in looks])
+    for look in reversed(looks):
+        ago = say_duration(here.now - look.started_at)
+        seen = [s.result for s in steps if s.turn_id == look.id and s.tool == "run_command"]
         newest = " ".join("".join(seen[-1:]).split())[-_MOST_LOOK_CHARS:]
         said = read_reply(look.reply).text or newest or "nothing to report"
         lines.append(f"Your look {ago} ago: {wording.shorten(said, _MOST_LOOK_CHARS)}")

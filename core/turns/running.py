@@ -51,7 +51,8 @@ async def run_turn(ctx: Context, claimed: Claimed, slot: Slot) -> None:
     live = LiveTurn(
         ctx, turn, slot, claimed.has_model, repeating=turn.claims > 1, active_at=ctx.clock.steady()
     )
-    companions = [live.until_taken_away(), long_turns.look_after(live), progress.show_cards(live)]
+    companions = [live.until_taken_away(), live.until_a_write_fails()]
+    companions += [long_turns.look_after(live), progress.show_cards(live)]
     bridge = ctx.bridges.get(row.platform)
     if bridge and turn.cause == Cause.PERSON:
         companions.append(progress.show_working(live, bridge, place_of(row)))
@@ -144,7 +145,7 @@ async def _try_once(live: LiveTurn) -> str:
         reply = ""
         async with aclosing(runner.run(run)) as events:
             async for event in events:
-                await stream.take(event)
+                stream.take(event)
                 if isinstance(event, Replied):
                     reply = event.text
         return reply

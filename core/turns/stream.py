@@ -31,9 +31,8 @@ class Stream:
         self._deltas = {"thinking_delta": "", "content_delta": ""}
         self._calls: dict[str, runner.ToolStarted] = {}
         self._fresh = asyncio.Event()
-        self._writing = asyncio.Lock()
 
-    async def take(self, event: runner.RunEvent) -> None:
+    def take(self, event: runner.RunEvent) -> None:
         self._live.note_activity()
         match event:
             case runner.TextDelta(text):
@@ -43,29 +42,30 @@ class Stream:
             case runner.ThinkingDelta(text):
                 self._buffer("thinking_delta", text)
             case runner.ToolStarted():
-                await self._tool_started(event)
+                self._tool_started(event)
             case runner.ToolFinished():
-                await self._store(partial(self._tool_finished, event))
+                self._store(partial(self._tool_finished, event))
                 self._watch_for_loops(event)
             case runner.TokensUsed():
-                await self._store(partial(_count_tokens, event))
+                self._store(partial(_count_tokens, event))
             case runner.SessionOpened(session):
-                await self._store(partial(_keep_session, f"{self._backend}:{session}"))
+                self._store(partial(_keep_session, f"{self._backend}:{session}"))
             case runner.Replied():
-                await self._store(None)
+                self._store(None)
 
     async def store_deltas(self) -> None:
         while True:
             await self._fresh.wait()
             self._fresh.clear()
-            await self._store(None)
+            if any(self._deltas.values()):
+                await self._live.write(self._take_deltas())
             await self._live.ctx.clock.sleep(0.05)
 
     def _buffer(self, kind: str, text: str) -> None:
         self._deltas[kind] += text
         self._fresh.set()
 
-    async def _tool_started(self, call: runner.ToolStarted) -> None:
+    def _tool_started(self, call: runner.ToolStarted) -> None:
         live = self._live
         self._calls[call.call_id] = call
         live.doing = activity.describe_call(call.name, call.arguments)
@@ -90,7 +90,7 @@ class Stream:
                 here, turn, "tool_start", call_id=call.call_id, name=call.name, input=call.arguments
             )
 
-        await self._store(store)
+        self._store(store)
 
     def _watch_for_loops(self, event: runner.ToolFinished) -> None:
         live, call = self._live, self._calls.get(event.call_id)
@@ -119,20 +119,22 @@ class Stream:
                 )
             )
 
-    async def _store(self, change: _Change | None) -> None:
-        """Store the buffered deltas, then `change`."""
-        async with self._writing:
-            ready = {kind: text for kind, text in self._deltas.items() if text}
-            self._deltas = dict.fromkeys(self._deltas, "")
+    def _store(self, change: _Change | None) -> None:
+        """Store the buffered deltas, then `change`. The runner does not wait for the disk."""
+        if any(self._deltas.values()):
+            self._live.write_behind(self._take_deltas())
+        if change:
+            self._live.write_behind(change)
 
-            def store(here: Conversation, turn: Turn) -> None:
-                for kind, text in ready.items():
-                    _emit(here, turn, kind, text=text)
-                if change:
-                    change(here, turn)
+    def _take_deltas(self) -> _Change:
+        ready, self._deltas = self._deltas, dict.fromkeys(self._deltas, "")
+        return partial(_emit_deltas, ready)
 
-            if ready or change:
-                await self._live.write(store)
+
+def _emit_deltas(deltas: dict[str, str], here: Conversation, turn: Turn) -> None:
+    for kind, text in deltas.items():
+        if text:
+            _emit(here, turn, kind, text=text)
 
 
 def _emit(here: Conversation, turn: Turn, kind: str, **payload: object) -> None:

@@ -38,10 +38,10 @@ async def catch_up(live: LiveTurn, row: ConversationRow, read_to: float | None) 
     except (DeliveryError, TimeoutError) as error:
         log.warning("The thread of %s could not be read: %s", row.id, error or "it timed out")
         if turn.cause == Cause.PERSON:
-            await live.write(partial(_prepend, _NOT_READ))
+            live.write_behind(partial(_prepend, _NOT_READ))
         return
     if found or after is None:
-        await live.write(partial(_store, found, after))
+        live.write_behind(partial(_store, found, after))
 
 
 def _store(

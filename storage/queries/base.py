@@ -3,9 +3,18 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from sqlalchemy import ColumnElement, String, Text, bindparam, cast, literal_column
+from sqlalchemy import (
+    ColumnElement,
+    Executable,
+    String,
+    Table,
+    Text,
+    bindparam,
+    cast,
+    literal_column,
+)
 from sqlalchemy.orm import Mapped
-from sqlmodel import col, func, select
+from sqlmodel import SQLModel, col, func, select
 from sqlmodel.sql.expression import Select
 
 from storage.columns import to_json
@@ -24,10 +33,19 @@ class Queries:
     def __init__(self, tx: "Transaction") -> None:
         self._tx = tx
 
+    def _plain(self, query: Executable, **values: object) -> Sequence[Any]:
+        """Run a query that gives plain values. It does not see changes that are not yet flushed."""
+        return self._tx.session.connection().execute(query, values).all()
+
     def _expired(self, key: Mapped[Any], old: ColumnElement[bool], after: object) -> Sequence[Any]:
         """The next batch of keys for retention, which removes one batch to a transaction."""
         query = select(key).where(old).order_by(key).limit(_EXPIRED_AT_ONCE)
         return self._tx.all(query if after is None else query.where(key > after))
+
+
+def table_of(table: type[SQLModel]) -> Table:
+    """For statements that go past the ORM, which costs most of the time of a small query."""
+    return SQLModel.metadata.tables[str(table.__tablename__)]
 
 
 def fixed(value: str) -> ColumnElement[str]:

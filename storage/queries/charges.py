@@ -1,8 +1,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Executable, case, distinct, exists, select
+from sqlalchemy import ColumnElement, Executable, case, distinct, exists, insert, select
 from sqlmodel import col, func, update
 
 from storage.queries.base import Queries
@@ -11,6 +12,7 @@ from storage.tables import Charge, Turn
 
 Grouping = Literal["person_id", "agent_id", "subject_id", "model"]
 
+_INSERT = insert(Charge)
 _TOKENS = col(Charge.tokens_in) + col(Charge.tokens_out)
 _COUNTS = (
     func.count(distinct(col(Charge.turn_id))),
@@ -48,6 +50,20 @@ class Selection:
 
 
 class Charges(Queries):
+    @cached_property
+    def _new(self) -> list[Charge]:
+        return []
+
+    def add(self, charge: Charge) -> None:
+        """Nobody needs a charge's id, so those of a transaction can share one INSERT."""
+        self._new.append(charge)
+
+    def flush(self) -> None:
+        if self._new:
+            values = [charge.model_dump(exclude={"id"}) for charge in self._new]
+            self._tx.session.connection().execute(_INSERT, values)
+            self._new.clear()
+
     def total(self, selection: Selection) -> Sum:
         return _sum(*self._rows(select(_COST, *_COUNTS).where(*_conditions(selection)))[0])
 
@@ -63,6 +79,7 @@ class Charges(Queries):
 
     def count_free_turns(self, selection: Selection) -> int:
         """Those that ran and used no tokens, such as the built-in agent's."""
+        self.flush()
         ids, is_automatic = selection.conversation_ids, col(Turn.cause) != Cause.PERSON
         subject = func.coalesce(Turn.wait_id, Turn.schedule_id, Turn.job_id)
         return self._tx.count(
@@ -79,10 +96,12 @@ class Charges(Queries):
         )
 
     def move(self, subject_id: str, heir_id: str) -> None:
+        self.flush()
         theirs = update(Charge).where(col(Charge.subject_id) == subject_id)
         self._tx.session.exec(theirs.values(subject_id=heir_id))
 
     def _rows(self, query: Executable) -> list[Any]:
+        self.flush()
         return list(self._tx.session.execute(query))
 
 

@@ -1,14 +1,36 @@
 from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
+from sqlalchemy import bindparam
 from sqlmodel import col, delete, func, select
+from sqlmodel.sql.expression import Select
 
 from storage.queries import turns
-from storage.queries.base import Queries
+from storage.queries.base import Queries, table_of
 from storage.tables import Event, Turn
 
 DELTAS = ("content_delta", "thinking_delta")
 
-_SEQ = col(Event.seq)
+_SEQ, _EVENT = col(Event.seq), table_of(Event).c
+
+
+class Logged(NamedTuple):
+    """An event, as a client is sent it."""
+
+    seq: int
+    type: str
+    payload: dict[str, Any]
+
+
+# Every client runs these after every commit, so they are built only once.
+_LATEST = select(func.max(_EVENT.seq))
+_BETWEEN = (
+    Select[Any](*_EVENT[Logged._fields])
+    .where(_EVENT.seq > bindparam("after"), _EVENT.seq <= bindparam("until"))
+    .order_by(_EVENT.seq)
+    .limit(bindparam("most"))
+)
+_BETWEEN_IN = _BETWEEN.where(_EVENT.conversation_id == bindparam("conversation_id"))
 
 
 class Events(Queries):
@@ -18,17 +40,19 @@ class Events(Queries):
         Read it before the rows that go with it. A client may then see a change twice, which does no
         harm, but it cannot miss one.
         """
-        return self._tx.first(select(func.max(_SEQ))) or 0
+        return self._plain(_LATEST)[0][0] or 0
 
     def earliest_seq(self) -> int:
         return self._tx.first(select(func.min(_SEQ))) or 0
 
     def between(
         self, after: int, until: int, conversation_id: str | None, most: int
-    ) -> Sequence[Event]:
-        theirs = not conversation_id or Event.conversation_id == conversation_id
-        query = select(Event).where(after < _SEQ, until >= _SEQ, theirs)
-        return self._tx.all(query.order_by(_SEQ).limit(most))
+    ) -> list[Logged]:
+        query = _BETWEEN_IN if conversation_id else _BETWEEN
+        found = self._plain(
+            query, after=after, until=until, conversation_id=conversation_id, most=most
+        )
+        return list(map(Logged._make, found))
 
     def posts_between(self, after: int, until: int, since: float, most: int) -> Sequence[Event]:
         posts = Event.type == "chat.message.created", Event.at > since

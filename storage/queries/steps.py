@@ -15,11 +15,6 @@ class Steps(Queries):
     def of(self, turn_ids: Collection[int]) -> Sequence[Step]:
         return self._tx.all(_IN_ORDER, turn_ids=list(turn_ids))
 
-    def of_turns_in(self, conversation_id: str, turn_ids: Collection[int]) -> Sequence[Step]:
-        if not turn_ids:
-            return []
-        return self._tx.all_in(conversation_id, Step, _IN_ORDER, turn_ids=list(turn_ids))
-
     def of_turn(self, turn_id: int) -> Sequence[Step]:
         """In order. One that was added just now has no id yet."""
         found = self._tx.loaded.of_turn(_OF_TURNS, turn_id)

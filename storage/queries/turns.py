@@ -3,8 +3,8 @@ from collections.abc import Sequence
 from sqlalchemy import Text, bindparam, case, cast, exists
 from sqlmodel import col, func, or_, select
 
-from storage.loaded import CONVERSATION_IDS, is_changed, subset
-from storage.queries.base import Queries, fixed
+from storage.loaded import CONVERSATION_IDS, subset
+from storage.queries.base import Queries, fixed, table_of
 from storage.states import Cause, TurnStatus
 from storage.tables import Node, Turn
 
@@ -16,10 +16,6 @@ _THEIRS = col(Turn.conversation_id).in_(CONVERSATION_IDS)
 _QUEUED = subset(Turn, _THEIRS, _IS_QUEUED, includes=lambda t: t.status == TurnStatus.QUEUED)
 _RUNNING = subset(Turn, _THEIRS, IS_RUNNING, includes=lambda t: t.status == TurnStatus.RUNNING)
 _LATEST_IN = _IN.where(col(Turn.started_at).is_not(None)).order_by(col(Turn.id).desc())
-_NOTABLE = _LATEST_IN.where(Turn.id > bindparam("after"), ~col(Turn.routine)).limit(
-    bindparam("most")
-)
-_RECENT = _LATEST_IN.limit(20)
 _SAID = (
     _IN.where(Turn.id > bindparam("after"), Turn.cause == Cause.PERSON)
     .where(Turn.status != TurnStatus.QUEUED, Turn.prompt != "")
@@ -43,9 +39,7 @@ class Turns(Queries):
 
     def make_way_for(self, turn: Turn) -> None:
         """Only one turn may be running, so the end of the one before has to be written first."""
-        others = self._tx.loaded.seen(Turn, turn.conversation_id)
-        if any(other is not turn and is_changed(other) for other in others):
-            self._tx.flush()
+        self._tx.loaded.flush_changes(Turn, turn.conversation_id, apart_from=turn)
 
     def running_anywhere(self) -> Sequence[Turn]:
         return self._tx.all(select(Turn).where(IS_RUNNING))
@@ -61,7 +55,7 @@ class Turns(Queries):
 
         A turn behind another of its own conversation, or one that a budget holds, is not counted.
         """
-        other = Turn.metadata.tables["turn"].alias("other").c
+        other = table_of(Turn).alias("other").c
         same = other.conversation_id == Turn.conversation_id
         is_busy = exists().where(same, other.status == fixed(TurnStatus.RUNNING))
         ran = select(other.ended_at).where(same, other.claims > 0, other.ended_at.is_not(None))
@@ -76,10 +70,6 @@ class Turns(Queries):
         """Those that were running on a node that is gone."""
         gone = (Turn.node != own_node, col(Turn.node).not_in(select(Node.id)))
         return self._tx.all(select(Turn).where(IS_RUNNING, *gone).order_by(Turn.conversation_id))
-
-    def notable_after(self, conversation_id: str, after: int, most: int) -> Sequence[Turn]:
-        """The latest first, without the routine ones."""
-        return self._tx.all_in(conversation_id, Turn, _NOTABLE, after=after, most=most)
 
     def ended_for(
         self, conversation_id: str, agent_id: str, started_after: float, most: int
@@ -98,25 +88,9 @@ class Turns(Queries):
     def last_started(self, conversation_id: str) -> Turn | None:
         return self._tx.first(_LATEST_IN, conversation_id=conversation_id)
 
-    def latest_routine(self, turn: Turn, most: int) -> list[Turn]:
-        """Among the latest turns, the routine ones of the same wait or schedule, if it has one."""
-        latest = self._tx.all_in(turn.conversation_id, Turn, _RECENT)
-        looks = (
-            t
-            for t in latest
-            if t.routine and t.status == TurnStatus.DONE and t.cause != Cause.ESTIMATE
-        )
-        ours = (t for t in looks if t.agent_id == turn.agent_id)
-        same = (
-            t
-            for t in ours
-            if turn.wait_id in (None, t.wait_id) and turn.schedule_id in (None, t.schedule_id)
-        )
-        return list(same)[:most]
-
     def said_since(self, conversation_id: str, turn_id: int, most: int) -> Sequence[Turn]:
         """People's messages that have reached an agent, the latest first."""
-        return self._tx.all_in(conversation_id, Turn, _SAID, after=turn_id, most=most)
+        return self._tx.all(_SAID, conversation_id=conversation_id, after=turn_id, most=most)
 
     def latest_failed(self, conversation_id: str) -> Turn | None:
         """The latest failed turn, leaving out those whose failure the thread is not told of."""

@@ -114,9 +114,9 @@ async def test_no_event_shows_before_one_with_a_lower_number(nodes, database_url
     numbered, go_on = threading.Event(), threading.Event()
     waiting = "SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
     with before_commit(nodes[0], lambda _: (numbered.set(), go_on.wait(30))):
-        slow = asyncio.create_task(nodes[0].write(lambda tx: tx.emit("slow", {}, 0)))
+        slow = nodes[0].write(lambda tx: tx.emit("slow", {}, 0))
         await until(numbered.is_set)
-        quick = asyncio.create_task(nodes[1].write(lambda tx: tx.emit("quick", {}, 0)))
+        quick = nodes[1].write(lambda tx: tx.emit("quick", {}, 0))
         await until(lambda: quick.done() or ask(database_url, waiting))
         seen_meanwhile = ask(database_url, "SELECT type FROM event")
         go_on.set()

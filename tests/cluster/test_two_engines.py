@@ -7,10 +7,10 @@ import psycopg
 
 from core.actions import admissions
 from core.api.operations import owner
-from core.outbox import records
 from core.ports.bridge import Place, Said
 from core.runtime import failover
 from core.runtime.engine import STANDING_BY
+from storage.queries.outbox import Receipt
 from storage.tables import ConversationRow, Job, Message, Turn
 from tests.support.cast import check_in, done, job, waiting
 from tests.support.postgres import ask
@@ -121,14 +121,15 @@ async def test_worker_that_takes_over_looks_for_the_post_in_flight(world, join):
 async def test_late_record_of_a_worker_that_was_replaced_is_ignored(world):
     await world.start(check_in(600), waiting("Started."))
     await world.say("build it")
-    [as_it_was] = await world.rows(Message, Message.kind != "person")
-    as_it_was.sent_parts, as_it_was.outbox = [], "send"
+    [message] = await world.rows(Message, Message.kind != "person")
 
     def edit_and_record(here):
-        here.edit(as_it_was.number, text="Edited.")
-        return records.record(here, records.Progress(as_it_was, [["stale", ""]], finished=True))
+        here.edit(message.number, text="Edited.")
+        here.tx.flush()
+        [(_, owed)] = here.tx.outbox.next_in([here.id])
+        return here.tx.outbox.record([Receipt(owed.with_parts([]), [["stale", ""]], finished=True)])
 
-    assert await world.write_in(edit_and_record) is False
+    assert await world.write_in(edit_and_record) == 0
     assert texts(world) == ["Edited."]
 
 

@@ -36,11 +36,12 @@ async def test_quiet_turn_is_asked_after_a_countdown_and_its_answer_is_posted(wo
 
 
 async def test_busy_turn_is_asked_once_an_interval(world):
-    await world.start(*[Think(20), Say("Fine."), OWN_TOOL] * 12, "Finished.", **QUICK)
+    await world.start(*[Think(19), Say("Fine."), OWN_TOOL] * 13, "Finished.", **QUICK)
     await world.say("work hard")
     began = world.clock.now()
     await world.live_through(240)
-    assert [round(post.at - began) for post in sent(world)] == [100, 220]
+    # The first reaches the agent at 114, and the interval starts again with its answer at 133.
+    assert [round(post.at - began) for post in sent(world)] == [100, 233]
 
 
 async def test_during_a_text_only_reply_it_becomes_the_next_turn(world):

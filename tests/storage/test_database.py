@@ -46,9 +46,12 @@ async def test_signal_follows_a_commit_and_never_a_rollback(db):
 async def test_read_sees_one_moment_throughout(db):
     loop = asyncio.get_running_loop()
 
+    async def write():
+        await db.write(remember("a"))
+
     def count_twice(tx):
         before = tx.count(Setting)
-        asyncio.run_coroutine_threadsafe(db.write(remember("a")), loop).result()
+        asyncio.run_coroutine_threadsafe(write(), loop).result()
         return before, tx.count(Setting)
 
     assert await db.read(count_twice) == (0, 0)

@@ -59,19 +59,25 @@ class CountingDatabase(Database):
             engine.dialect = _DIALECTS.setdefault((engine.name, role), engine.dialect)
             engine.update_execution_options(compiled_cache=_COMPILED)
 
-    async def _counted(self, call):
-        self.busy += 1
-        self.calls += 1
-        try:
-            return await call
-        finally:
-            self.busy -= 1
-
-    async def write(self, work, locks=None):
-        return await self._counted(super().write(work, locks))
+    def write(self, work, locks=None):
+        self._begin()
+        written = super().write(work, locks)
+        written.add_done_callback(self._end)
+        return written
 
     async def read(self, work):
-        return await self._counted(super().read(work))
+        self._begin()
+        try:
+            return await super().read(work)
+        finally:
+            self._end()
+
+    def _begin(self):
+        self.busy += 1
+        self.calls += 1
+
+    def _end(self, _=None):
+        self.busy -= 1
 
 
 class CountingThreads(ThreadPoolExecutor):
