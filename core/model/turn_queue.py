@@ -65,8 +65,7 @@ def enqueue(
         stopped=stopped or Stopped(),
         created_at=here.now,
     )
-    here.tx.add(turn)
-    here.tx.flush()
+    here.tx.turns.add(turn)
     if cause in (Cause.PERSON, Cause.SCHEDULE):
         turn.request_id = turn.id
     announce(here, turn)

@@ -60,7 +60,9 @@ class Charges(Queries):
 
     def flush(self) -> None:
         if self._new:
-            values = [charge.model_dump(exclude={"id"}) for charge in self._new]
+            values = [
+                {name: value for name, value in charge if name != "id"} for charge in self._new
+            ]
             self._tx.session.connection().execute(_INSERT, values)
             self._new.clear()
 

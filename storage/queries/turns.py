@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
-from sqlalchemy import Text, bindparam, case, cast, exists
+from sqlalchemy import Text, bindparam, case, cast, exists, insert
+from sqlalchemy.orm import make_transient_to_detached
 from sqlmodel import col, func, or_, select
 
 from storage.loaded import CONVERSATION_IDS, subset
@@ -11,6 +12,7 @@ from storage.tables import Node, Turn
 IS_RUNNING = col(Turn.status) == fixed(TurnStatus.RUNNING)
 _IS_QUEUED = col(Turn.status) == fixed(TurnStatus.QUEUED)
 
+_INSERT = insert(table_of(Turn)).returning(table_of(Turn).c.id)
 _IN = select(Turn).where(Turn.conversation_id == bindparam("conversation_id"))
 _THEIRS = col(Turn.conversation_id).in_(CONVERSATION_IDS)
 _QUEUED = subset(Turn, _THEIRS, _IS_QUEUED, includes=lambda t: t.status == TurnStatus.QUEUED)
@@ -25,6 +27,14 @@ _SAID = (
 
 
 class Turns(Queries):
+    def add(self, turn: Turn) -> None:
+        """Insert it now, since its id is needed, and leave all other changes for the commit."""
+        session = self._tx.session
+        values = {name: value for name, value in turn if name != "id"}
+        turn.id = session.connection().execute(_INSERT, values).scalar_one()
+        make_transient_to_detached(turn)
+        session.add(turn)
+
     def queued_in(self, conversation_id: str) -> Sequence[Turn]:
         return self._tx.loaded.of_conversation(_QUEUED, conversation_id)
 

@@ -4,7 +4,8 @@ import asyncio
 
 import pytest
 
-from core.ports.runner import RunnerError
+from core.model import usage
+from core.ports.runner import RunnerError, TokensUsed
 from storage.errors import StorageError
 from storage.tables import Job
 from tests.support.cast import Use, check_in, done, job, waiting
@@ -97,3 +98,15 @@ async def test_check_now_on_one_wait_leaves_no_other_paused_for_the_question(wor
     world.agent.will(done("One."), done("Two."))
     await world.press("Check now")
     assert await world.waited_on() == []
+
+
+async def test_turn_runs_again_if_a_write_that_it_did_not_wait_for_fails(world, monkeypatch):
+    def away_once(*_):
+        monkeypatch.undo()
+        raise StorageError("The database is unavailable.")
+
+    await world.start(TokensUsed(5, 5), asyncio.Event(), "Thought.")
+    monkeypatch.setattr(usage, "record", away_once)
+    await world.say("think hard")
+    await world.live_through(5)
+    assert (len(world.agent.runs), len(world.posts("Thought.")), world.pings) == (2, 1, [])

@@ -2,7 +2,10 @@
 
 import asyncio
 
+import pytest
+
 from core.ports.bridge import BadRequest, Gone, OutcomeUnknown, RetryAfter, Window
+from storage.queries.outbox import Receipt
 from storage.states import MessageKind
 from storage.tables import ConversationRow, Message
 from tests.support.cast import check_in, done, waiting
@@ -109,3 +112,24 @@ async def test_statuses_collapse_even_if_the_agent_renames_the_wait(world):
     world.chat.failing.clear()
     await world.skip(60)
     assert texts(world) == ["Started.", "At D.", "Green."]
+
+
+@pytest.mark.parametrize("order", ["edit first", "receipt first"])
+async def test_edit_that_shares_a_commit_with_the_receipt_is_still_shown(world, order):
+    await world.start()
+    await world.say("checkin list")
+
+    def post_edit_and_record(here):
+        message = here.notice("Before.")
+        here.tx.flush()
+        [(_, sent)] = here.tx.outbox.next_in([here.id])
+        steps = [
+            lambda: here.edit(message.number, text="After."),
+            lambda: here.tx.outbox.record([Receipt(sent, [[ref, "old"]], finished=True)]),
+        ]
+        for step in steps if order == "edit first" else reversed(steps):
+            step()
+
+    ref = (await world.rows(Message, Message.kind != "person"))[-1].sent_parts[0][0]
+    await world.write_in(post_edit_and_record)
+    assert texts(world) == ["After."]

@@ -128,3 +128,9 @@ def test_new_and_current_databases_open_without_alembic_or_psycopg(tmp_path):
         print({"alembic", "psycopg"} & set(sys.modules))"""
     command = [sys.executable, "-I", "-c", program, f"sqlite:///{tmp_path}/new.db"]
     assert subprocess.check_output(command, text=True) == "set()\n"
+
+
+def test_new_rows_share_no_list_or_dict():
+    first, second = (Wait(id=key) for key in "ab")
+    first.probe["url"] = "https://example.com"
+    assert (second.probe, Wait().probe) == ({}, {})

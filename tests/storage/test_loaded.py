@@ -24,8 +24,7 @@ async def add_conversations(db):
 
 def add_turn(tx, key, status=TurnStatus.QUEUED):
     turn = Turn(conversation_id=key, cause=Cause.PERSON, status=status, created_at=0, **OWNER)
-    tx.add(turn)
-    tx.flush()
+    tx.turns.add(turn)
     return turn
 
 
