@@ -48,7 +48,8 @@ def migrate(engine: Engine, back_up: Callable[[str], object] = lambda revision: 
             if revision_of(connection) == revisions()[-1]:
                 return
         with engine.connect() as connection:
-            if engine.dialect.name == "sqlite":  # where altering a table means dropping it
+            # SQLite alters a table by dropping it, which foreign keys would refuse.
+            if engine.dialect.name == "sqlite":
                 connection.connection.cursor().execute("PRAGMA foreign_keys=OFF")
                 connection.detach()
             with connection.begin():

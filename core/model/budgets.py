@@ -12,7 +12,8 @@ from storage.transaction import Transaction
 
 SERVICE, EACH = "service", "each"  # any other scope is a person's id
 
-_CHOSEN = "budget:"  # before a scope
+# A scope's chosen limit is stored under this prefix.
+_CHOSEN = "budget:"
 _WARN_AT = 0.8
 
 

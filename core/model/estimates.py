@@ -10,7 +10,8 @@ from core.parsing.progress import Progress, read_progress
 from core.ports.jobs import Outlook, Output
 
 _RUNS_THAT_COUNT = 5
-_LEAST_FRACTION = 0.01  # below it, start-up is all that a rate would measure
+# Before this much is done, a rate would measure only the program's start-up.
+_LEAST_FRACTION = 0.01
 _STEPS_THAT_MAKE_A_RATE = 5
 _MOST_SAMPLES = 512
 _MARGIN = 0.1  # of the whole expected duration
@@ -95,7 +96,8 @@ class _Pace:
         waited = max(now - last_at, 0.0)
         step = (last_at - first_at) / (len(self._samples) - 1)
         if waited > left + step:
-            return None  # it should have ended by now, so the meter says nothing any more
+            # At this rate the work would have ended already, so the rate is of no use.
+            return None
         return max(left - min(waited, step), left / 4)
 
 

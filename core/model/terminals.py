@@ -10,7 +10,8 @@ from core.ports.runner import Agent
 from core.ports.terminal import PROGRAMS, Session
 from storage.tables import Node, Turn
 
-_ANSWERS_FOR = 86400.0  # in a direct chat, which its person also uses for everything else
+# A direct chat is used for everything else too, so it goes to a terminal only for this long.
+_ANSWERS_FOR = 86400.0
 
 
 @dataclass(frozen=True, slots=True)

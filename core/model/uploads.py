@@ -46,7 +46,8 @@ async def keep_to_send(ctx: Context, path: str, content: bytes, media_type: str 
     """A copy for the bot to post, without the service's secrets. Raises `Refused`."""
     name = ctx.secrets.redact(PurePath(path).name.encode(errors="replace").decode()) or "file"
     if not content:
-        raise Refused(f"{name} is empty.")  # and so the platforms would refuse it
+        # The platforms refuse empty files.
+        raise Refused(f"{name} is empty.")
     safe = await asyncio.to_thread(_without_secrets, ctx.secrets, name, content)
     guessed, compression = mimetypes.guess_type(name)
     try:
@@ -111,6 +112,7 @@ def _without_secrets(secrets: Secrets, name: str, content: bytes) -> bytes:
     text = content.decode(codec, errors)
     if (redacted := secrets.redact(text)) == text:
         return content
-    if encoding is None:  # changing it would break it
+    # A binary file would break if a secret were cut out of it.
+    if encoding is None:
         raise NotAllowed(f"{name} holds one of Checkback's secrets, and is not text.")
     return redacted.encode(codec, errors)

@@ -104,7 +104,8 @@ class Delivery:
         return self._attempts.unsure or self._message.outbox == "edit"
 
     async def _show(self) -> None:
-        if self._message.kind != MessageKind.PERSON:  # whose files are only named
+        # A person's files are only named, and not uploaded again.
+        if self._message.kind != MessageKind.PERSON:
             await uploads.copy_here(self._ctx, [file["id"] for file in self._message.files])
         parts = await self._render()
         for number, part in enumerate(parts):

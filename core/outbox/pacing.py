@@ -39,7 +39,8 @@ class Pacer:
         pause = partial(self._pause_left, call, self._scope(place, call))
         delay = partial(self._delay, place, usages, Usage.post_delay)
         while True:
-            if call is not Call.SEND:  # its pause is waited out where it blocks no new post
+            # An edit waits out its pause before it takes the lock, so that new posts can pass.
+            if call is not Call.SEND:
                 await self._wait_out(pause)
             async with self._line(place, call):
                 await self._wait_out(delay)

@@ -163,7 +163,8 @@ class OutboxWorker:
         if saved:
             self._pacer.restore(SavedPace.model_validate_json(saved), in_doubt)
         else:
-            self._saved_changes = -1  # the next start must know that there was one before it
+            # Save even an empty pace, so that the next start knows that it is a restart.
+            self._saved_changes = -1
         if self._pacer.changes != self._saved_changes:
             await self._write_with_pace(lambda _: None)
 

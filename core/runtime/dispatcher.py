@@ -64,10 +64,10 @@ class Dispatcher:
             turn_queue.requeue(here, dropped)
         first = next(iter(turn_queue.queued(here)), None)
         if first is None or (first.cause != Cause.PERSON and not self._caught_up.is_set()):
-            return None  # a stop that is still to be caught up on may be about it
-        if (
-            0 < (left := (first.not_before or 0.0) - here.now) <= HOLD
-        ):  # more if the clock went back
+            # The bridges are still catching up, and may yet bring a stop for this turn.
+            return None
+        left = (first.not_before or 0.0) - here.now
+        if 0 < left <= HOLD:  # a longer time means that the clock went back
             return left
         return claiming.claim(here, self._may_run)
 

@@ -177,7 +177,8 @@ class Engine:
                 await duty()
             except Exception as error:
                 log_failure(f"The {name} task", error)
-                if not isinstance(error, StorageError):  # which shows as the database's fault
+                # A storage error is already shown as the database's fault.
+                if not isinstance(error, StorageError):
                     self._faults.note(name, str(error) or repr(error))
                 failures = failures + 1 if clock.steady() - began < SHOWN_FOR else 1
                 pause = pause_after(error, failures)

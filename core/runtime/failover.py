@@ -31,7 +31,8 @@ async def take_over(ctx: Context) -> None:
 def _requeue_orphans(ctx: Context, tx: Transaction) -> None:
     found = {turn.conversation_id for turn in tx.turns.orphaned(ctx.node)}
     tx.lock_all(found)
-    for turn in tx.turns.orphaned(ctx.node) if found else ():  # again, now that they are locked
+    # The turns are read again, because another node may have taken them before the locks.
+    for turn in tx.turns.orphaned(ctx.node) if found else ():
         if turn.conversation_id in found:
             here = lock(ctx, tx, turn.conversation_id)
             turn_queue.requeue(here, turn)
@@ -60,7 +61,7 @@ def _follow_hosts(ctx: Context, tx: Transaction) -> float | None:
             continue
         if job.host not in hosts:
             moments.append(_away(ctx, tx, job))
-        elif not job.remote:  # which is back only once its own machine answers
+        elif not job.remote:  # a remote job is back only once its own machine answers
             jobs.regain_touch(ctx, tx, job)
     return min(filter(None, moments), default=None)
 

@@ -52,7 +52,8 @@ async def _monitor(ctx: Context, job_id: str) -> None:
 
 
 async def _see_through(ctx: Context, machine: JobHost, job: Job) -> None:
-    if job.remote and job.status == JobStatus.STOPPING:  # it must not start hours after its kill
+    # A job that was killed while its host was out of reach must not be launched now.
+    if job.remote and job.status == JobStatus.STOPPING:
         await machine.stop(job.leftovers_of or job.id)
     elif not job.launched:
         environment = UNBUFFERED if job.remote else job.environment or ctx.job_environment

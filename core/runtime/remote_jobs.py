@@ -62,7 +62,8 @@ def _take(ctx: Context, known: Job, tx: Transaction) -> Job | None:
     if _is_called_off(job):
         record_exit(ctx, job, Exit(ctx.clock.now()), "", tx)
         return None
-    if job.away_since and not job.sent:  # the wait for its machine is no part of how long it takes
+    # The time spent waiting for the host does not count as the job's own.
+    if job.away_since and not job.sent:
         job.started_at = ctx.clock.now()
     job.host, job.sent = ctx.host, True
     out_of_reach.end(ctx, tx, job)

@@ -90,7 +90,8 @@ def _fire_waits(ctx: Context, tx: Transaction, due: list[tuple[ConversationRow, 
     for row, wait in due:
         here = Conversation(ctx, tx, row)
         kind = kind_of(here, wait)
-        if not kind.wakes_agent and here.was_removed(wait.requester_id):  # a turn would notice
+        # Where a turn follows, claiming it checks for a removed person.
+        if not kind.wakes_agent and here.was_removed(wait.requester_id):
             members.end_work(here, wait.requester_id)
         else:
             ctx.metrics.timer_fired(tx, ctx.clock, "check_in", max(wait.due_at, wait.armed_at))

@@ -89,7 +89,8 @@ def _start(here: Conversation, turn: Turn) -> None:
 def _admit(here: Conversation, turn: Turn) -> bool:
     """Whether a turn that no person started may run now. If not, its cause is dealt with here."""
     if here.was_removed(turn.requester_id):
-        news.report(here, turn, ping=True)  # others may follow it
+        # The result is still posted, because other people may follow it.
+        news.report(here, turn, ping=True)
         members.end_work(here, turn.requester_id)
         return False
     if turn.reported and not agents.has_model(here, turn.agent_id):
@@ -111,7 +112,8 @@ def _admit(here: Conversation, turn: Turn) -> bool:
         if wait.status == WaitStatus.PAUSED:
             return False
     if turn.cause in _ABOUT_A_WAIT and not agents.has_model(here, turn.agent_id):
-        return True  # it costs nothing, and the limit of check-ins bounds it
+        # A look with no model costs nothing, and the limit of check-ins still bounds it.
+        return True
     if not limits.spend_turn(here, turn):
         _meet_limit(here, turn)
         return False

@@ -82,7 +82,9 @@ class LiveTurn:
                 raise NotFound(f"There is no ask {ask_id}.")
             until, why = asked.expires_at, lapse_with
             if asked.status == AskStatus.OPEN and asked.kind == AskKind.QUESTION:
-                for queued in turn_queue.queued(here):  # which could wait for a day
+                # A question can stay open for a day, so news that is queued behind it is posted
+                # now.
+                for queued in turn_queue.queued(here):
                     news.report(here, queued, ping=True)
                     held_until = queued.created_at + pauses.QUESTION_HOLDS_FOR
                     if queued.cause == Cause.CHECK_IN and held_until < until:

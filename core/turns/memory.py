@@ -27,7 +27,8 @@ def requests(
     ids = [key for key in dict.fromkeys([turn.request_id, *subjects]) if key and key != turn.id]
     ids = ids[:_MOST_REQUESTS]
     if all(key in in_history for key in ids):
-        return []  # and so is all that came after them
+        # The history holds the requests, and so it also holds all that was said since.
+        return []
     if not (asked := [found for key in ids if (found := here.tx.get(Turn, key))]):
         return []
     topic = " ".join([*subjects.values(), *(request.text[:500] for request in asked)])

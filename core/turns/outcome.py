@@ -71,7 +71,8 @@ def decide(facts: Facts) -> Outcome:
     if facts.own in (Own.CANCELLED, Own.ENDED):
         return Outcome(ping=facts.own == Own.CANCELLED)
     if facts.own == Own.REARMED and facts.promises and facts.state in _OVER:
-        return Outcome(ping=facts.state == State.FAILED)  # its deed and its words outweigh the line
+        # The agent has scheduled another look and says so, which outweighs its state line.
+        return Outcome(ping=facts.state == State.FAILED)
     in_doubt = facts.steered and facts.own in (Own.UNSETTLED, Own.REARMED)
     if facts.state in (*NEEDS_A_PERSON, *_OVER) and not (in_doubt and facts.state in _OVER):
         return Outcome(_after_a_verdict(facts), ping=True)

@@ -137,7 +137,8 @@ async def _try_once(live: LiveTurn) -> str:
         original=await live.write(terminal.original) if told.of_terminal else None,
     )
     runner = ctx.runners[told.agent.backend]
-    if told.agent.backend != BUILT_IN:  # which has to run a command exactly as it was typed
+    # The built-in agent is not redacted, because it must run a command exactly as it was typed.
+    if told.agent.backend != BUILT_IN:
         runner = RedactingRunner(runner, ctx.secrets)
     stream = Stream(live, frozenset(tool.name for tool in run.tools), told.agent.backend)
 

@@ -129,7 +129,8 @@ def _post(here: Conversation, turn: Turn, reply: Reply, outcome: Outcome, label:
     at_limit = turn.met_limit or outcome.next == Next.PAUSE_AT_LIMIT
     knows_of_limit = all(here.was_told(Trouble.LIMIT, who) for who in following)
     ping = followers.to_ping(here, turn) if outcome.ping else []
-    if reply.state == State.NEEDS_ANSWER:  # at a limit, its question is about that
+    # At a limit the agent asks whether to go on, which pings only as the limit does.
+    if reply.state == State.NEEDS_ANSWER:
         ping = here.ping_once(Trouble.LIMIT, *following) if at_limit else ping
     reason = _ping_reason(here, turn, reply) if outcome.ping else PingReason.OTHER
     is_over = reply.state in (State.DONE, State.FAILED)

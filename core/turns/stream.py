@@ -100,14 +100,15 @@ class Stream:
             live.repeats.note(
                 call.name, call.arguments, event.result.text, failed=event.result.failed
             )
-        else:  # a command-line agent's own tools are its own business
+        else:  # a command-line agent looks out for its own loops
             live.repeats.note_progress()
 
     def _tool_finished(self, event: runner.ToolFinished, here: Conversation, turn: Turn) -> None:
         call = self._calls.get(event.call_id)
         text, failed = event.result.text[:_MOST_RESULT_CHARS], event.result.failed
         _emit(here, turn, "tool_result", call_id=event.call_id, output=text, failed=failed)
-        if call and call.name not in self._own_tools:  # ours are stored with their effect
+        # A call of Checkback's own tools has been stored already, together with its effect.
+        if call and call.name not in self._own_tools:
             here.tx.add(
                 Step(
                     conversation_id=here.id,

@@ -147,7 +147,7 @@ def _carry_on(link: Link, length: int, here: Conversation, turn: Turn) -> None:
     closed = f"{title}'s terminal is closed or does not answer, so {wording.code(turn.agent_id)}"
     if not length:
         here.notice(f"{closed} carries on here. Its history is gone, and it knows only this chat.")
-    elif not missed(here, turn.agent_id, link):  # or this was said then, and still holds
+    elif not missed(here, turn.agent_id, link):  # an earlier missed turn has said this already
         here.notice(
             f"{closed} carries on here, with its history. To take it back to a terminal:\n\n"
             + wording.fenced(link.resume_command, "sh")

@@ -55,7 +55,8 @@ def leaves_a_promise(here: Conversation, turn: Turn, reply: Reply) -> bool:
     The rules are those for a reply in chat. An open question also brings the agent back.
     """
     known = facts.gather(here, turn, reply, was_allowed=False)
-    known = replace(known, check_ins_left=True, stopped=False)  # its user is there
+    # The terminal's user has just typed, so neither a limit nor an earlier stop applies.
+    known = replace(known, check_ins_left=True, stopped=False)
     return decide(known).next == Next.FALL_BACK and not questions.open_for(here, turn.agent_id)
 
 

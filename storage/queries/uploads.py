@@ -23,5 +23,6 @@ class Uploads(Queries):
             self._tx.add(UploadRow(id=file_id, content=content, created_at=now))
 
     def delete(self, file_ids: Collection[str]) -> None:
-        for file_id in file_ids:  # they can be more than a statement takes parameters
+        # One statement could not take so many parameters.
+        for file_id in file_ids:
             self._tx.session.exec(delete(UploadRow).where(col(UploadRow.id) == file_id))
