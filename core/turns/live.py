@@ -1,6 +1,7 @@
 """A turn that this node is running, and the fence on everything that it writes."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,6 +19,8 @@ from core.turns.slots import Slot
 from storage.states import AskKind, AskStatus, Cause, TurnStatus
 from storage.tables import Ask, Turn
 from storage.transaction import Transaction
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -54,7 +57,8 @@ class LiveTurn:
     def write_behind(self, work: Callable[[Conversation, Turn], object]) -> None:
         """Begin a write that the turn need not wait for, so that it can share the next commit.
 
-        It runs before any later write. If it fails, `until_a_write_fails` ends the turn.
+        It runs before any later write. If it fails, `until_a_write_fails` ends the turn, but the
+        next write may be kept first. So use it only for what no later write depends on.
         """
         begun = self.ctx.db.write(partial(self._fenced, work), self.turn.conversation_id)
         begun.add_done_callback(self._note_failure)
@@ -135,6 +139,8 @@ class LiveTurn:
     def _note_failure(self, write: asyncio.Future[object]) -> None:
         if error := write.exception():
             self._failures.put_nowait(error)
+            if not isinstance(error, TurnOver):  # the turn may have ended, and then nobody listens
+                log.error("A write of turn %s failed: %r", self.turn.id, error)
 
     def _is_ours(self, turn: Turn) -> bool:
         is_typed = self.in_terminal and turn.status == TurnStatus.NOTED

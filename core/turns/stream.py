@@ -44,8 +44,10 @@ class Stream:
             case runner.ToolStarted():
                 self._tool_started(event)
             case runner.ToolFinished():
-                self._store(partial(self._tool_finished, event))
-                self._watch_for_loops(event)
+                # The write runs later, when another call may have taken the same id.
+                call = self._calls.get(event.call_id)
+                self._store(partial(self._tool_finished, call, event))
+                self._watch_for_loops(call, event)
             case runner.TokensUsed():
                 self._store(partial(_count_tokens, event))
             case runner.SessionOpened(session):
@@ -92,8 +94,8 @@ class Stream:
 
         self._store(store)
 
-    def _watch_for_loops(self, event: runner.ToolFinished) -> None:
-        live, call = self._live, self._calls.get(event.call_id)
+    def _watch_for_loops(self, call: runner.ToolStarted | None, event: runner.ToolFinished) -> None:
+        live = self._live
         live.doing = activity.THINKING
         is_unknown = event.result.failed and self._backend == "api"
         if call and (call.name in (*self._own_tools, *_READERS) or is_unknown):
@@ -103,8 +105,13 @@ class Stream:
         else:  # a command-line agent looks out for its own loops
             live.repeats.note_progress()
 
-    def _tool_finished(self, event: runner.ToolFinished, here: Conversation, turn: Turn) -> None:
-        call = self._calls.get(event.call_id)
+    def _tool_finished(
+        self,
+        call: runner.ToolStarted | None,
+        event: runner.ToolFinished,
+        here: Conversation,
+        turn: Turn,
+    ) -> None:
         text, failed = event.result.text[:_MOST_RESULT_CHARS], event.result.failed
         _emit(here, turn, "tool_result", call_id=event.call_id, output=text, failed=failed)
         # A call of Checkback's own tools has been stored already, together with its effect.

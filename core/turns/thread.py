@@ -38,9 +38,11 @@ async def catch_up(live: LiveTurn, row: ConversationRow, read_to: float | None) 
     except (DeliveryError, TimeoutError) as error:
         log.warning("The thread of %s could not be read: %s", row.id, error or "it timed out")
         if turn.cause == Cause.PERSON:
-            live.write_behind(partial(_prepend, _NOT_READ))
+            await live.write(partial(_prepend, _NOT_READ))
         return
-    if found or after is None:
+    if found:  # it must be stored before the prompt is, because another try keeps that prompt
+        await live.write(partial(_store, found, after))
+    elif after is None:
         live.write_behind(partial(_store, found, after))
 
 
