@@ -29,7 +29,7 @@ from runners.probes.conditions import (
 )
 from runners.probes.content import judge, judge_change, met_if
 from runners.probes.failures import Broken, Unanswered
-from runners.probes.search import search
+from runners.probes.search import one_line, search
 from runners.probes.web import MAX_BYTES, Page, Web
 
 _MARKUP = re.compile(
@@ -38,6 +38,7 @@ _MARKUP = re.compile(
 _LINE_BREAK = re.compile(r"</?(?:p|div|br|li|tr|h[1-6]|pre|title|section|dt|dd)\b", re.I)
 _TAG = re.compile(r"(?<!\(\?)(?<!\(\?P)<")  # and not a regular expression's "(?<"
 _MISSING = (404, 410)
+_MOST_QUOTED = 300
 
 
 def read_url(target: str) -> URL:
@@ -125,7 +126,18 @@ def _judge_page(
         isinstance(until, Contains) and not until.only_new and search(text, until)
     ):
         raise Broken(f"The page is larger than the {MAX_BYTES >> 20} MiB that I read.")
-    return judge(until, text, memory, now)
+    reading = judge(until, text, memory, now)
+    is_absence = isinstance(until, Contains) and not until.wanted
+    if reading.verdict is Verdict.MET and (is_absence or until == Changes()):
+        return _with_beginning(reading, text)
+    return reading
+
+
+def _with_beginning(reading: Reading, text: str) -> Reading:
+    """That "running" has gone does not tell how it ended, and another look may need an approval."""
+    beginning = one_line(text.lstrip()[: 20 * _MOST_QUOTED], _MOST_QUOTED)
+    said = f"{reading.summary} It now reads “{beginning}”."
+    return replace(reading, summary=said) if beginning else reading
 
 
 def _visible_text(html: str, between_lines: str) -> str:

@@ -64,6 +64,17 @@ async def test_a_body_is_held_against_the_condition(site, watch, body, until, ve
     assert said in reading.summary
 
 
+@pytest.mark.parametrize("until", ["no longer says running", "changes"])
+async def test_a_page_that_has_moved_on_is_quoted(site, watch, until):
+    look = watch("url", site.url(), until)
+    site.serve("<h1>Run 88</h1>running", **HTML)
+    assert "It now reads" not in (await look()).summary
+    site.serve(f"<h1>Run 88</h1>failed at step 5 {'<p>log</p>' * 500}", **HTML)
+    summary = (await look()).summary
+    assert "It now reads “Run 88 failed at step 5 log" in summary
+    assert len(summary) < 400
+
+
 @pytest.mark.parametrize(
     ("status", "verdict"), [(502, "not_yet"), (401, "broken"), (404, "broken")]
 )
