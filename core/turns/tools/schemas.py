@@ -1,7 +1,6 @@
 """A tool's arguments as the JSON Schema that every model's server can take."""
 
 from collections.abc import Collection
-from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -51,6 +50,5 @@ def with_hosts(schema: dict[str, Any], hosts: Collection[str]) -> dict[str, Any]
     return schema | {"properties": properties}
 
 
-@cache
 def description_of(arguments: type[BaseModel]) -> str:
     return " ".join((arguments.__doc__ or "").split())

@@ -43,7 +43,7 @@ def tools_for(live: LiveTurn, agent: Agent) -> list[Tool]:
     return [
         Tool(
             name=spec.name,
-            description=schemas.description_of(spec.arguments),
+            description=_description(spec.name),
             schema=schemas.with_hosts(_schema(spec.name), live.ctx.remotes),
             call=partial(_call, live, agent, spec.name, _use_own),
             is_of_use=partial(spec.is_of_use, live) if spec.is_of_use else None,
@@ -78,6 +78,11 @@ async def finish_interrupted(live: LiveTurn) -> None:
     for call in calls:
         use: _Use = _use_own if call["tool"] in TOOLS else mcp_tools.use_by_name
         await _call(live, agent, call["tool"], use, call["arguments"])
+
+
+@cache
+def _description(tool: str) -> str:
+    return schemas.description_of(TOOLS[tool].arguments)
 
 
 @cache
