@@ -11,6 +11,7 @@ from core.model.estimates import next_look
 from core.parsing.commands import TypedCommand, read_run
 from core.parsing.links import points_to_a_link, read_watch_of
 from core.ports.jobs import JobReport
+from core.ports.probe import UNSETTLED
 from core.ports.runner import (
     Agent,
     Occasion,
@@ -70,6 +71,8 @@ async def _respond(caller: _ToolCaller, occasion: Occasion) -> str:
     job = occasion.job
     if occasion.cause == "watch":
         mark, state = ("❌", "failed") if occasion.failed else ("✅", "done")
+        if occasion.text.endswith(UNSETTLED):
+            mark, state = "⚠️", "blocked"
         return f"{mark} {wording.finding(occasion.text)}\n\nState: {state}"
     # The job was started outside chat, and is only to be followed.
     if occasion.cause == "person" and job:

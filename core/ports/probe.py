@@ -53,3 +53,5 @@ class Prober(Protocol):
 
 
 LOOK_TIMEOUT = 30.0
+# A finding that ends in this sentence is neither a success nor a failure.
+UNSETTLED = "That does not show whether all is well."

@@ -13,7 +13,7 @@ from core.errors import Refused
 from core.parsing.progress import read_progress
 from core.parsing.terminal import last_lines
 from core.ports.jobs import Exit
-from core.ports.probe import Reading, Verdict
+from core.ports.probe import UNSETTLED, Reading, Verdict
 from runners.jobs.host import LocalJobHost
 from runners.probes.conditions import (
     Changes,
@@ -26,7 +26,14 @@ from runners.probes.conditions import (
     StopsChanging,
     say_content,
 )
-from runners.probes.content import judge, met_if, with_last_line
+from runners.probes.content import (
+    is_absence,
+    judge,
+    met_if,
+    tells_outcome,
+    with_last_line,
+    with_trouble,
+)
 from runners.probes.crashes import Crash, find_crash
 from runners.probes.failures import Broken
 from runners.probes.search import one_line
@@ -75,6 +82,8 @@ class CommandWatch:
         until, code = self.until, ended.code
         if code in _COULD_NOT_RUN and not (isinstance(until, Code) and code in until.numbers):
             raise Broken(f"The command could not run: “{last_lines(output, 200)}”.")
+        if is_absence(until) and not output and code in (0, 1):  # With no match, grep exits with 1.
+            return _nothing_printed(memory)
         if isinstance(until, ContentCondition):
             reading = await asyncio.to_thread(self._judge_output, until, code, output, memory)
         else:
@@ -82,7 +91,10 @@ class CommandWatch:
         if reading.verdict is Verdict.NOT_YET:
             progress = read_progress(output)
             return replace(reading, fraction=progress.fraction) if progress else reading
-        return reading if _seeks_text(until) else with_last_line(reading, output)
+        if _seeks_text(until):
+            return reading
+        reading = with_last_line(reading, output)
+        return with_trouble(reading, output) if tells_outcome(until, output) else reading
 
     def _judge_output(
         self, until: ContentCondition, code: int, output: str, memory: Mapping[str, Any]
@@ -123,6 +135,13 @@ class CommandWatch:
 
 def _seeks_text(until: Condition) -> bool:
     return isinstance(until, Compares) or (isinstance(until, Contains) and until.wanted)
+
+
+def _nothing_printed(memory: Mapping[str, Any]) -> Reading:
+    """A job leaves a listing however it ends, and one with a mistyped id was never in it."""
+    if not memory.get("has_succeeded"):
+        raise Broken("The command prints nothing, so a name or an id in it may be wrong.")
+    return Reading(Verdict.STALLED, f"It is now empty. {UNSETTLED}")
 
 
 def _judge_exit(until: State | Code, code: int, output: str) -> Reading:

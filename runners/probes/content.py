@@ -12,20 +12,24 @@ from typing import Any
 
 from core.parsing.durations import say_duration
 from core.ports.probe import Reading, Verdict
-from runners.probes.conditions import Changes, Compares, Contains, ContentCondition, StopsChanging
+from runners.probes.conditions import (
+    Changes,
+    Compares,
+    Condition,
+    Contains,
+    ContentCondition,
+    StopsChanging,
+)
 from runners.probes.failures import Broken
 from runners.probes.patterns import find_patterns
 from runners.probes.search import Hit, one_line, search
+from runners.probes.trouble import find_trouble
 
 _MOST_HITS = 1000
 _ORDERINGS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _GOOD_ENDS = {"done", "complete", "completed", "finished", "success", "succeeded", "passed"}
 _BAD_ENDS = {"failed", "failure", "error", "errored", "cancelled", "canceled", "aborted"}
-_TROUBLE = re.compile(
-    r"(?i)traceback|error|exception|fail|fatal|panic|crash|abort|killed|segfault|segmentation fault"
-    r"|out of memory|timed out|(?<![a-z])(?:oom|nan)(?![a-z])"
-)
-_NONE = re.compile(r"(?i)\b(?:no|0|zero|without|false|null|none)\b")
+_LONGEST_STATUS = 300
 
 
 def met_if(holds: bool, summary: str) -> Reading:
@@ -44,12 +48,13 @@ def judge(condition: ContentCondition, text: str, memory: Mapping[str, Any], now
             summary = _found(condition, hits[0]) if hits else _not_found(condition)
             return met_if(not (hits or condition.wanted), summary)
         case Compares():
-            return _compare(condition, _pick(text, condition.field))
+            value = _pick(text, condition.field)
+            return with_trouble(_compare(condition, value), _spelled(value))
         case _ if condition.field:
             value = _pick(text, condition.field)
             reading = judge_change(condition, _spelled(value), memory, now)
             said = f"{reading.summary} Its {condition.field} is {_shown(value)}."
-            return replace(reading, summary=said)
+            return with_trouble(replace(reading, summary=said), _spelled(value))
         case _:
             return judge_change(condition, text, memory, now)
 
@@ -78,6 +83,31 @@ def with_last_line(reading: Reading, text: str) -> Reading:
     return replace(reading, summary=said) if line else reading
 
 
+def is_absence(condition: Condition) -> bool:
+    return isinstance(condition, Contains) and not condition.wanted
+
+
+def is_status(text: str) -> bool:
+    """Whether a text is so short that all of it is about how the work stands."""
+    return len(text) <= _LONGEST_STATUS
+
+
+def tells_outcome(condition: Condition, text: str) -> bool:
+    """Whether the condition shows only that the work has moved on, and the text shows how."""
+    return is_absence(condition) or (condition == Changes() and is_status(text))
+
+
+def with_trouble(reading: Reading, text: str, usual: Mapping[str, int] | None = None) -> Reading:
+    """A met condition is a failure if `text` reports trouble, beyond its `usual` words."""
+    if reading.verdict is not Verdict.MET:
+        return reading
+    word = next(iter(Counter(find_trouble(text)) - Counter(usual)), None)
+    if word is None:
+        return reading
+    aside = "" if word in reading.summary else f" It says “{word}”."
+    return replace(reading, verdict=Verdict.FAILED, summary=reading.summary + aside)
+
+
 def _judge_new_lines(condition: Contains, text: str, memory: Mapping[str, Any]) -> Reading:
     """Find a new matching line.
 
@@ -101,7 +131,7 @@ def nothing_new(condition: Contains) -> str:
 
 def _finding(condition: Contains, hit: Hit) -> Reading:
     """The reading for a match. One that looks like an error is a failure, so it shows no ✅."""
-    is_trouble = all(map(_TROUBLE.search, (hit.text, hit.line))) and not _NONE.search(hit.text)
+    is_trouble = find_trouble(hit.text) and find_trouble(hit.line)
     return Reading(Verdict.FAILED if is_trouble else Verdict.MET, _found(condition, hit))
 
 

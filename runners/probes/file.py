@@ -34,7 +34,15 @@ from runners.probes.conditions import (
     StopsChanging,
     say_content,
 )
-from runners.probes.content import judge, judge_change, met_if, nothing_new, with_last_line
+from runners.probes.content import (
+    is_absence,
+    judge,
+    judge_change,
+    met_if,
+    nothing_new,
+    with_last_line,
+    with_trouble,
+)
 from runners.probes.failures import Broken
 
 MAX_BYTES = 8 << 20
@@ -122,7 +130,8 @@ class FileWatch:
             if isinstance(until, StopsChanging) and not until.field:
                 reading = judge_change(until, state, memory, now)
                 if reading.verdict is Verdict.MET:
-                    return with_last_line(reading, render(read_end(file, 0, status.st_size)))
+                    last_line = render(read_end(file, 0, status.st_size)).rpartition("\n")[2]
+                    return with_trouble(with_last_line(reading, last_line), last_line)
                 return reading
             return self._judge_text(until, file, status.st_size, memory)
 
@@ -132,7 +141,10 @@ class FileWatch:
         now = self.clock.now()
         if not (isinstance(until, Contains) and until.only_new):
             raw, searched = self.read_unsearched(file, 0, size, memory)
-            reading = judge(until, render(raw), memory, now)
+            text = render(raw)
+            reading = judge(until, text, memory, now)
+            if is_absence(until):
+                reading = with_trouble(reading, text)
             return replace(reading, memory={**reading.memory, **searched})
         offset = _start_of_new(file, size, memory)
         raw, searched = self.read_unsearched(file, offset, size, memory)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -27,9 +28,18 @@ from runners.probes.conditions import (
     StopsChanging,
     say_content,
 )
-from runners.probes.content import judge, judge_change, met_if
+from runners.probes.content import (
+    is_absence,
+    is_status,
+    judge,
+    judge_change,
+    met_if,
+    tells_outcome,
+    with_trouble,
+)
 from runners.probes.failures import Broken, Unanswered
 from runners.probes.search import one_line, search
+from runners.probes.trouble import find_trouble
 from runners.probes.web import MAX_BYTES, Page, Web
 
 _MARKUP = re.compile(
@@ -120,17 +130,23 @@ def _judge_page(
 ) -> Reading:
     text = page.text
     wants_markup = isinstance(until, Contains) and any(map(_TAG.search, until.texts))
-    if "html" in page.headers.get("Content-Type", "") and not wants_markup:
+    is_html = "html" in page.headers.get("Content-Type", "")
+    if is_html and not wants_markup:
         text = _visible_text(text, "\n" if isinstance(until, Contains) else " ")
     if page.cut_short and not (
         isinstance(until, Contains) and not until.only_new and search(text, until)
     ):
         raise Broken(f"The page is larger than the {MAX_BYTES >> 20} MiB that I read.")
     reading = judge(until, text, memory, now)
-    is_absence = isinstance(until, Contains) and not until.wanted
-    if reading.verdict is Verdict.MET and (is_absence or until == Changes()):
-        return _with_beginning(reading, text)
-    return reading
+    if reading.verdict is Verdict.MET and (is_absence(until) or until == Changes()):
+        reading = _with_beginning(reading, text)
+    if not tells_outcome(until, text):
+        return reading
+    if not is_html or until == Changes():
+        return with_trouble(reading, text)
+    # A long page may always speak of errors, in a menu or a list of earlier builds.
+    reading = with_trouble(reading, text, usual=None if is_status(text) else memory.get("trouble"))
+    return replace(reading, memory={"trouble": Counter(find_trouble(text))})
 
 
 def _with_beginning(reading: Reading, text: str) -> Reading:

@@ -61,7 +61,7 @@ async def test_a_command_that_worked_and_now_fails_is_broken(watch, script, cloc
     ("first", "then", "until"),
     [
         ("echo refused; exit 7", "echo done", "contains done"),
-        ("echo job 7", "echo | grep 7", "no longer contains job 7"),
+        ("echo job 7", "echo job 8", "no longer contains job 7"),
         ("echo active", "echo failed; exit 3", "says failed"),
         ("echo fine", python("1/0"), "contains Traceback"),
         ("true", python("1/0"), "fails"),
