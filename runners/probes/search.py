@@ -3,11 +3,13 @@
 import re
 from array import array
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
 from runners.probes.conditions import Contains
 from runners.probes.patterns import find_patterns
+from runners.probes.trouble import find_trouble, is_denied
 
 _BEFORE, _AFTER = 80, 160
 _LONGEST_WORD = 400
@@ -38,15 +40,23 @@ def one_line(text: str, limit: int = 120) -> str:
 def _find_texts(condition: Contains, text: str, most: int) -> list[tuple[int, int]]:
     folded = text.casefold()
     found = [
-        (match.start(), index)
+        (at, index)
         for index, wanted in enumerate(condition.texts)
-        for match in islice(re.finditer(_pattern(wanted, condition.whole_words), folded), most)
+        for at in islice(_places(wanted, condition.whole_words, folded), most)
     ]
     if found and len(folded) != len(text):  # "ß" folds to "ss", which moves all that follows
         reach = max(found)[0] + 1
         ends = array("I", accumulate(map(len, map(str.casefold, text[:reach]))))
         return [(bisect_right(ends, at), index) for at, index in found]
     return found
+
+
+def _places(wanted: str, whole_words: bool, folded: str) -> Iterator[int]:
+    """Whoever waits for an error is not waiting for "0 errors", and a real one may follow."""
+    names_trouble = bool(find_trouble(wanted))
+    for match in re.finditer(_pattern(wanted, whole_words), folded):
+        if not (names_trouble and is_denied(folded, *match.span())):
+            yield match.start()
 
 
 def _pattern(wanted: str, whole_words: bool) -> str:

@@ -59,3 +59,13 @@ async def test_empty_output_is_no_success(watch, tmp_path, command):
         (tmp_path / "queue").write_text(text)
         assert (reading := await look()).verdict == verdict
     assert reading.summary.endswith(f"is now empty. {UNSETTLED}")
+
+
+async def test_a_watch_for_an_error_waits_past_its_denials(watch, tmp_path):
+    log, look = tmp_path / "a.log", watch("file", "a.log", "contains error or failed")
+    log.write_text("Build finished with 0 errors\n12 passed, 0 failed\n")
+    assert (await look()).verdict == "not_yet"
+    assert (await watch("file", "a.log", r"matches /\d+ errors/")()).verdict == "met"
+    log.write_text(f"{log.read_text()}0 errors, but rank 0 failed\n")
+    reading = await look()
+    assert (reading.verdict, "rank 0 failed" in reading.summary) == ("failed", True)
