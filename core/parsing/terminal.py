@@ -23,6 +23,18 @@ def render(raw: bytes) -> str:
     return "\n".join(map(_last_drawn, lines)).strip("\n")
 
 
+def all_drawn(raw: bytes) -> str:
+    """As `render`, but what was drawn over is kept, on a line of its own."""
+    text = _CURSOR_UP.sub("\r", _LINE_START.sub("\r", raw.decode(errors="replace")))
+    lines: list[str] = []
+    for line in _plain(text).split("\n"):
+        for drawn in [part for part in line.split("\r") if part.strip()] or [""]:
+            if "\b" in drawn:
+                lines += filter(None, drawn.split("\b"))
+            lines.append(_last_drawn(drawn))
+    return "\n".join(lines).strip("\n")
+
+
 def last_lines(text: str, max_chars: int) -> str:
     """The whole lines at the end that fit, or the end of the last one if it alone does not."""
     if len(text) <= max_chars:

@@ -14,6 +14,7 @@ from core.parsing.progress import read_progress
 from core.parsing.terminal import last_lines
 from core.ports.jobs import Exit
 from core.ports.probe import UNSETTLED, Reading, Verdict
+from runners.jobs.folder import last_bytes
 from runners.jobs.host import LocalJobHost
 from runners.probes.conditions import (
     Changes,
@@ -31,6 +32,7 @@ from runners.probes.content import (
     judge,
     met_if,
     tells_outcome,
+    text_for,
     with_last_line,
     with_trouble,
 )
@@ -74,12 +76,13 @@ class CommandWatch:
 
     async def look(self, memory: Mapping[str, Any]) -> Reading:
         try:
-            ended, output = await self.run()
+            ended, raw = await self.run()
         except TimeoutError:
             raise Broken(f"The command took over {self.time_limit:g} s, so I ended it.") from None
         if ended.code is None:
             raise Broken("The command was killed before it could answer.")
         until, code = self.until, ended.code
+        output = await asyncio.to_thread(text_for, until, raw)
         if code in _COULD_NOT_RUN and not (isinstance(until, Code) and code in until.numbers):
             raise Broken(f"The command could not run: “{last_lines(output, 200)}”.")
         if is_absence(until) and not output and code in (0, 1):  # With no match, grep exits with 1.
@@ -121,14 +124,16 @@ class CommandWatch:
         reading = judge(until, output, memory, now)
         return replace(reading, summary=f"{reading.summary} The command exits with {code}.")
 
-    async def run(self) -> tuple[Exit, str]:
+    async def run(self) -> tuple[Exit, bytes]:
         """Run it as a short job, whose supervisor caps the output and can end the whole tree."""
         with TemporaryDirectory(prefix="checkback-probe-", ignore_cleanup_errors=True) as folder:
             host = LocalJobHost(Path(folder), max_log_bytes=2 * MAX_OUTPUT, grace=0)
             try:
                 await host.launch("probe", self.command, self.workdir, self.environment)
                 ended = await asyncio.wait_for(host.wait("probe"), self.time_limit)
-                return ended, (await host.output("probe", MAX_OUTPUT)).text
+                raw, _ = await asyncio.to_thread(last_bytes, host.folder_of("probe"), MAX_OUTPUT)
+                # A command that could not start has no log, and only the host knows why.
+                return ended, raw or (await host.output("probe", MAX_OUTPUT)).text.encode()
             finally:
                 await host.stop("probe")
 

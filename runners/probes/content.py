@@ -11,6 +11,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from core.parsing.durations import say_duration
+from core.parsing.terminal import all_drawn, render
 from core.ports.probe import Reading, Verdict
 from runners.probes.conditions import (
     Changes,
@@ -85,6 +86,11 @@ def with_last_line(reading: Reading, text: str) -> Reading:
 
 def is_absence(condition: Condition) -> bool:
     return isinstance(condition, Contains) and not condition.wanted
+
+
+def text_for(condition: Condition, raw: bytes) -> str:
+    """What a terminal would show, but a text that is sought counts even if it was drawn over."""
+    return all_drawn(raw) if isinstance(condition, Contains) and condition.wanted else render(raw)
 
 
 def is_status(text: str) -> bool:

@@ -40,6 +40,7 @@ from runners.probes.content import (
     judge_change,
     met_if,
     nothing_new,
+    text_for,
     with_last_line,
     with_trouble,
 )
@@ -141,14 +142,14 @@ class FileWatch:
         now = self.clock.now()
         if not (isinstance(until, Contains) and until.only_new):
             raw, searched = self.read_unsearched(file, 0, size, memory)
-            text = render(raw)
+            text = text_for(until, raw)
             reading = judge(until, text, memory, now)
             if is_absence(until):
                 reading = with_trouble(reading, text)
             return replace(reading, memory={**reading.memory, **searched})
         offset = _start_of_new(file, size, memory)
         raw, searched = self.read_unsearched(file, offset, size, memory)
-        text = render(raw)
+        text = text_for(until, raw)
         reading = judge(replace(until, only_new=False), text, memory, now)
         if text and reading.verdict is not Verdict.NOT_YET:
             return reading

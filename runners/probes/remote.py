@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from core.parsing.terminal import last_lines, render
 from core.ports.jobs import Exit
 from core.ports.probe import Reading
 from runners.path_guard import has_secret_name
@@ -27,7 +26,7 @@ _OVERLAP = 4096  # These bytes are searched again, since a text may have been on
 class RemoteCommandWatch(CommandWatch):
     remote: SshRemote
 
-    async def run(self) -> tuple[Exit, str]:
+    async def run(self) -> tuple[Exit, bytes]:
         ran = await self.remote.connection.ask(
             "run",
             command=self.command,
@@ -37,7 +36,7 @@ class RemoteCommandWatch(CommandWatch):
         )
         if ran is None:
             raise TimeoutError
-        return Exit(*ran["ended"]), last_lines(render(base64.b64decode(ran["log"])), MAX_OUTPUT)
+        return Exit(*ran["ended"]), base64.b64decode(ran["log"])
 
 
 @dataclass(frozen=True, slots=True)

@@ -107,3 +107,14 @@ async def test_a_file_stops_changing_only_after_it_has_appeared(watch, log, cloc
 async def test_finding_an_error_is_bad_news(watch, tmp_path, line, until, verdict):
     (tmp_path / "train.log").write_text(f"{line}\n")
     assert (await watch("file", "train.log", until)()).verdict == verdict
+
+
+@pytest.mark.parametrize("back", ["\r", "\x1b[2K\x1b[G", "\n\x1b[A", "\b" * 11])
+async def test_an_error_that_a_progress_bar_draws_over_is_found(watch, log, back):
+    new = watch("file", log, "contains OOM from now on")
+    await new()
+    log.write_text(f"rank 3: OOM{back} 45%|###       |\n")
+    whole = watch("file", log, "contains OOM"), watch("command", f"cat {log}", "says OOM")
+    for look in (new, *whole):
+        assert (await look()).summary.endswith("in the line “rank 3: OOM”.")
+    assert (await watch("file", log, "no longer contains OOM")()).verdict == "met"

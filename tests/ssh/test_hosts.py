@@ -237,9 +237,10 @@ async def test_watches_look_there_and_a_cut_link_is_no_finding(link, remote, tmp
     log.write_text("OOM long ago\n")
     first = await look("file", "train.log", new)
     assert (await look("file", "train.log", new, first)).verdict == Verdict.NOT_YET
-    log.write_text("OOM long ago\nOOM on rank 3\n")
+    log.write_text("OOM long ago\nOOM on rank 3\r 45%|###\n")
     found = await look("file", "train.log", new, first)
     assert found.summary == "train.log on gpu contains “OOM” in the line “OOM on rank 3”."
+    assert (await look("command", "cat train.log", "contains rank 3")).verdict == Verdict.MET
     ran = await look("command", 'echo "[$OURS]" *.log; exit 3', "exit code 3")
     assert (ran.verdict, "[] train.log" in ran.summary) == (Verdict.MET, True)
     assert (await look("file", "~/.local/state/checkback/jobs")).verdict == Verdict.REFUSED
