@@ -83,11 +83,14 @@ _MOST_OPTIONS = 8
 # A watch lasts a day, so what people add on their way to bed changes nothing.
 _SIGN_OFF = phrases(
     r"""(?:(?<!contains)(?<!says)(?<!\bor)[ ]
-        (?:overnight | all night | tonight | while i(?:['’]m away| sleep))
+        (?:overnight | all night(?: long)? | (?:for )?tonight | while i(?:['’]m away| sleep)
+          | (?:for|over|during|through(?:out)?) the (?:whole |rest of the )?night
+          | (?:until|till?) (?:the )?morning)
       | [,.;!]?[ ](?:[—–-][ ])?(?:i['’]?m |i am )?
         (?:(?:going|off|heading) to (?:bed|sleep) | logging off)
       | [,.;!][ ](?:(?:good ?)?night|gn) | [ ]?[🙏👀😴💤]){1,4}[.! ]*$"""
 )
+_ANOTHER_REQUEST = phrases(rf"\b{_WATCH} | \n\W*{_TELL},? {_WHEN}")
 _PUNCTUATION = " ,;:.—–"
 
 
@@ -116,6 +119,7 @@ def read_watch(text: str, hosts: Collection[str] = ()) -> WatchRequest | None:
     asks = _ASKS.fullmatch(f"{fold(head)} {_TARGET_MARK}{tail}")
     if not asks:
         return None
+    _require_no_other_watch(after, hosts)
     rest, every, limit = _take_options(asks["rest"], strict=True)
     if asks["needs_condition"] and _IS_A_QUESTION.fullmatch(f"{head.split()[-1]} {rest}{only_new}"):
         return None
@@ -139,6 +143,16 @@ def read_watch(text: str, hosts: Collection[str] = ()) -> WatchRequest | None:
         kind, address, re.sub(_LITERAL_MARK, lambda _: next(literals, ""), rest) + only_new, host
     )
     return WatchRequest(probe, every or early_every, limit or early_limit)
+
+
+def _require_no_other_watch(text: str, hosts: Collection[str]) -> None:
+    """A second request after the target would become part of the text to look for."""
+    for verb in islice(_ANOTHER_REQUEST.finditer(own_words(text)), _MOST_OPTIONS):
+        rest = _spell_out_host(text[verb.end() :], hosts)
+        if target := first_target(rest):
+            between = re.sub(_ON_HOST.format(_ANY_HOST), "", rest[: target[2]])
+            if between.strip().lower() in ("", "the", "my"):
+                raise Refused("That is more than one watch. Send each in a message of its own.")
 
 
 def _on_host(hosts: Collection[str], followed_by: str = "") -> re.Pattern[str]:

@@ -29,6 +29,15 @@ _OTHER_CONDITION = re.compile(
     r"|the (?:process|job|file|page|command|log|output)) |\S+ (?:[<>!=]=?|is) |changes$",
     re.I,
 )
+_PERIOD = r"(?:night|day|week|weekend|morning|afternoon|evening)"
+_TIMING = re.compile(
+    r"(?<!\bor) (?:(?:until|till?) .+|overnight|tonight|hourly|for (?:now|a while|ever)|forever"
+    rf"|(?:all|this|(?:for|over|during|through(?:out)?) the(?: rest of the| \w+)?) {_PERIOD}"
+    r"|(?:every|for(?: the next)?) \d+(?:\.\d+)?(?: ?(?:nights?|weeks?|months?))?"
+    r"|every (?:so often|(?:few|couple(?: of)?) \w+)"
+    r"|(?:by|before) (?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|morning|tomorrow))$",
+    re.I,
+)
 
 
 def unquote(text: str) -> str:
@@ -74,6 +83,17 @@ def read_patterns(words: str) -> tuple[str, ...]:
             raise Refused(f"I can't read what follows the last slash of {piece}.")
         patterns.append(pattern)
     return tuple(patterns)
+
+
+def require_no_timing(words: str) -> None:
+    """Refuse a text that ends in what is more likely meant as the watch's length or interval."""
+    masked = re.sub(rf"{QUOTED}|(?<!\S)/.+?/[ims]*(?!\S)", lambda m: "_" * len(m[0]), words)
+    if timing := _TIMING.search(masked):
+        raise Refused(
+            f"I can't read “{words[timing.start() + 1 :]}” as how long or how often to watch. Give "
+            "a length with its unit, as in “for 14h”, “for 3 days” or “every 30s”. If it is part "
+            "of the text to look for, put the text in quotes."
+        )
 
 
 def _split(words: str, joint: str, enclosed: str = QUOTED) -> tuple[list[str], list[str]]:

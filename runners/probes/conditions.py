@@ -7,7 +7,13 @@ from enum import Enum
 from core.errors import Refused
 from core.parsing.durations import read_duration, say_duration
 from core.parsing.watches import FROM_NOW_ON, QUIET, STILL
-from runners.probes.alternatives import QUOTED, read_patterns, read_texts, unquote
+from runners.probes.alternatives import (
+    QUOTED,
+    read_patterns,
+    read_texts,
+    require_no_timing,
+    unquote,
+)
 from runners.probes.patterns import require_valid
 
 _LONGEST = 500
@@ -212,17 +218,18 @@ def _stops_changing(words: str, strict: bool) -> StopsChanging | None:
     if seconds := read_duration(re.sub(r"(?i)^at least ", "", match["length"] or "")):
         return StopsChanging(seconds, match["field"] and match["field"].lstrip("$."))
     if strict and not match["field"]:  # "state is unchanged" compares a field
+        require_no_timing(match["length"] or "")
         raise Refused("Say for how long it must not change, as in “stops changing for 10m”.")
     return None
 
 
 def _content(words: str, strict: bool) -> Contains | None:
     if match := _MATCHES.fullmatch(words):
-        return Contains(_patterns(match["text"]), not match["negation"], regex=True)
+        return Contains(_patterns(match["text"], strict), not match["negation"], regex=True)
     match = _CONTAINS.fullmatch(words) or _APPEARS.fullmatch(words)
     if _SLASHED.fullmatch(text := match["text"] if match else words):
         try:
-            return Contains(_patterns(text), not (match and match["negation"]), regex=True)
+            return Contains(_patterns(text, strict), not (match and match["negation"]), regex=True)
         except Refused:
             if strict:
                 raise
@@ -244,13 +251,15 @@ def _field(words: str, strict: bool) -> Compares | Changes | None:
         if operator[0] in "<>" and not re.fullmatch(r"-?\d+(?:\.\d+)?%?", unquote(value)):
             raise Refused(f"“{value}” is not a number, so nothing can be {operator} it.")
         if operator == "matches":
-            return Compares(field, operator, _patterns(value))
+            return Compares(field, operator, _patterns(value, strict))
         values = _texts(value, rf"(?:{re.escape(match['field'])}|it)(?:{pattern})", strict)
         return Compares(field, operator, values)
     return None
 
 
 def _texts(words: str, repeated: str, strict: bool) -> tuple[str, ...]:
+    if strict:
+        require_no_timing(words)
     try:
         return read_texts(words, repeated)
     except Refused:
@@ -259,5 +268,7 @@ def _texts(words: str, repeated: str, strict: bool) -> tuple[str, ...]:
         return (unquote(words),)
 
 
-def _patterns(words: str) -> tuple[str, ...]:
+def _patterns(words: str, strict: bool) -> tuple[str, ...]:
+    if strict:
+        require_no_timing(words)
     return tuple(map(require_valid, read_patterns(words)))

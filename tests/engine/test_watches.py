@@ -135,6 +135,12 @@ async def test_condition_that_is_not_understood_is_refused(world, site):
         ('watch ./a until it says "from now on"', 'it says "from now on"', None),
         ('watch ./a for "__main__" or `*x*`, thanks', '"__main__" or `*x*`', None),
         ("watch ./a until it matches /_x_ for 5m,?/i.", "it matches /_x_ for 5m,?/i", None),
+        ("watch ./a until it contains OOM for the night", "it contains OOM", None),
+        (
+            'watch ./a until it says "watch ./b till morning"',
+            'it says "watch ./b till morning"',
+            None,
+        ),
         ("watch ./a until it has /tmp/x for 5m", "it has /tmp/x", 300),
         ("watch ./a until it contains done and then ping me", "it contains done", None),
     ],

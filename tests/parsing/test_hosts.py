@@ -64,3 +64,17 @@ def test_a_watch_takes_its_host_wherever_that_is_not_text_to_look_for(text, prob
 def test_last_words_that_may_be_a_host_are_refused(read, text, said):
     with pytest.raises(Refused, match=said):
         read(text, HOSTS)
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "\nwatch ./b on gpu until it stops changing for 30m for 14h",
+        " watch on gpu `make -q`",
+        "\n/checkin watch gpu:runs/b",
+        "\ntell me when https://example.com is up",
+    ],
+)
+def test_two_watches_in_one_message_are_refused(second):
+    with pytest.raises(Refused, match="more than one watch"):
+        read_watch(f'watch ./a on gpu until it contains OOM or "no memory" for 14h{second}', HOSTS)

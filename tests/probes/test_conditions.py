@@ -193,6 +193,19 @@ def test_words_that_would_never_fire_are_refused(words, cause):
         read_condition(words)
 
 
+@pytest.mark.parametrize(
+    "timing", ["until 9am", "for the night", "over the weekend", "every 30", "for 14", "by 9:00"]
+)
+def test_a_time_is_never_taken_for_text_unless_it_is_quoted_or_stored(timing):
+    for start in ("contains a or b", 'says "a"', "matches a+", "state is a", "is quiet for 5m"):
+        with pytest.raises(Refused, match=f"“{timing}” as how long or how often"):
+            read_condition(f"{start} {timing}")
+    assert read_condition(f'contains "b {timing}" or a') == Contains((f"b {timing}", "a"))
+    assert read_condition(f"matches /b {timing}/") == Contains((f"b {timing}",), regex=True)
+    stored = read_condition(f"contains a or b {timing}", strict=False)
+    assert stored == Contains(("a", f"b {timing}"))
+
+
 @pytest.mark.parametrize("text", ["Terms and Conditions", "Hello, world", "/tmp/", "a.*b", "/(/"])
 async def test_a_doubtful_text_in_a_stored_watch_is_still_a_phrase(watch, tmp_path, text):
     look = watch("file", "a", f"contains {text}")
