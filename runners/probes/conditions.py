@@ -19,6 +19,10 @@ from runners.probes.patterns import require_valid
 _LONGEST = 500
 
 
+class Unreadable(Refused):
+    """The words are like no condition at all."""
+
+
 class State(Enum):
     """A condition that takes no value. Each kind of probe accepts some, and says what they mean."""
 
@@ -168,7 +172,7 @@ def read_condition(words: str, *, strict: bool = True) -> Condition | None:
         or _field(bare, strict)
     )
     if condition is None:
-        raise Refused(
+        raise Unreadable(
             f"I can't read “{words}” as a condition. Try “up”, “contains ready or failed”, "
             "“matches /loss=\\d+/”, “status is done”, “changes” or “stops changing for 10m”."
         )

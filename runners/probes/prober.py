@@ -17,10 +17,11 @@ from runners.probes.access import WatchAccess
 from runners.probes.addresses import is_plainly_private
 from runners.probes.alternatives import unquote
 from runners.probes.command import CommandWatch
-from runners.probes.conditions import Condition, State, read_condition
+from runners.probes.conditions import State, read_condition
 from runners.probes.failures import Broken, Outage
 from runners.probes.file import FileWatch
 from runners.probes.github.api import GitHub
+from runners.probes.github.endings import read_ending
 from runners.probes.github.watch import GitHubWatch, read_link
 from runners.probes.outages import own_memory, ride_out
 from runners.probes.process import ProcessWatch
@@ -127,13 +128,13 @@ class Probes:
         target = probe.target.strip()
         if not target:
             raise Refused(f"Say which {probe.kind} to watch.")
-        until = read_condition(probe.until, strict=strict)
         remote = find_host(self._remotes, probe.remote) if probe.remote else None
-        match probe.kind:
-            case "url" if remote:
+        if probe.kind == "url":
+            if remote:
                 raise Refused("A URL is watched from Checkback's own machine, so name no host.")
-            case "url":
-                return self._url_watch(target, until, operator)
+            return self._url_watch(target, probe.until, operator, strict=strict)
+        until = read_condition(probe.until, strict=strict)
+        match probe.kind:
             case "command":
                 until = until or State.SUCCEEDED
                 command = (target, until, workdir, self._environment, self._time_limit, self._clock)
@@ -146,9 +147,13 @@ class Probes:
                 process = (target, until or State.ENDED)
                 return RemoteProcessWatch(*process, remote) if remote else ProcessWatch(*process)
 
-    def _url_watch(self, target: str, until: Condition | None, operator: bool) -> Watch:
+    def _url_watch(self, target: str, words: str, operator: bool, *, strict: bool) -> Watch:
         url = read_url(target)
         link = read_link(url, self._github.sites)
+        if link:
+            until = read_ending(words, is_pull=bool(link.pull), strict=strict)
+        else:
+            until = read_condition(words, strict=strict)
         if link and (until is None or isinstance(until, State)):
             with_token = operator or self._access.members_may_read(link.repo)
             github = self._github if with_token else self._public_github

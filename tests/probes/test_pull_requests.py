@@ -2,6 +2,8 @@
 
 import pytest
 
+from core.errors import Refused
+from core.ports.probe import Probe
 from runners.probes.access import WatchAccess
 from tests.support.github import (
     CONCLUSIONS,
@@ -71,7 +73,8 @@ async def test_a_re_run_of_an_older_run_is_the_latest(judge):
 async def test_a_namesake_in_another_workflow_or_event_hides_no_failure(judge, other):
     checks = [task("test", "failure", id=2, run=2), task("test", "success", id=3, run=3)]
     runs = [workflow_run("CI", "failure", id=2), workflow_run("CI", "success", id=3, **other)]
-    assert (await judge(checks, runs)).summary == "acme/shop#12: “test” failed. 2 of 2 checks done."
+    said = "acme/shop#12: “test” failed. 2 of 2 checks done. It is in run 2."
+    assert (await judge(checks, runs)).summary == said
 
 
 async def test_a_namesake_from_another_app_hides_no_failure(judge):
@@ -98,3 +101,40 @@ async def test_a_fine_grained_token_falls_back_to_workflow_runs(judge, github):
     assert (reading.verdict, "cannot see checks from apps" in reading.summary) == ("met", True)
     github.forbidden.add("actions/runs")
     assert (await judge([], [])).verdict == "broken"
+
+
+CLA = [("license/cla", "success")]
+
+
+async def test_a_new_commit_gets_time_to_start_the_earlier_checks(judge, clock):
+    await judge([task("test", "in_progress", run=2)], [workflow_run("CI", "in_progress", id=2)])
+    for seconds, verdict in [(900, "not_yet"), (599, "not_yet"), (1, "met")]:
+        clock.advance(seconds)
+        reading = await judge([], [], statuses=CLA, sha="def")
+        assert reading.verdict == verdict
+        assert reading.summary.endswith("Seen earlier, but not on this commit: CI, test.")
+
+
+@pytest.mark.parametrize("statuses", [CLA, []])
+async def test_a_conflict_is_named_once_nothing_runs(judge, statuses):
+    assert (await judge([task("a", "queued")], [], mergeable_state="dirty")).verdict == "not_yet"
+    reading = await judge([], [], statuses=statuses, sha="def", mergeable_state="dirty")
+    assert (reading.verdict, "#12 has a merge conflict" in reading.summary) == ("failed", True)
+
+
+async def test_a_failure_links_to_the_check_that_caused_it(judge):
+    failed = task("test", "failure", id=3) | {"html_url": "https://ci.example/3"}
+    reading = await judge([task("docs", "cancelled", id=2), failed], [])
+    assert reading.summary.endswith("See https://ci.example/3")
+
+
+async def test_a_pull_request_takes_either_ending_and_gets_hints_that_suit_it(probes):
+    def describe(until):
+        return probes.describe(Probe("url", PULL_LINK, until), operator=True)
+
+    for until in ("CI passes or fails", "it is red or green", "the tests pass"):
+        assert describe(until) == describe("")
+    assert describe("it is merged or closed") == describe("merged")
+    for until in ("approved", "it is gone", "green or merged"):
+        with pytest.raises(Refused, match="“until merged”"):
+            describe(until)

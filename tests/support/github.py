@@ -85,8 +85,9 @@ class FakeGitHub:
         """Keep a quota as GitHub does, where only a caller with a token gets a 304 for free."""
         self._quota = {"clock": clock, "hourly": hourly, "left": 0, "reset": 0}
 
-    def set_pull(self, *checks, statuses=(), state="open", merged=False, sha="abc"):
-        self.resources["pulls/12"] = {"state": state, "merged": merged, "head": {"sha": sha}}
+    def set_pull(self, *checks, statuses=(), state="open", merged=False, sha="abc", **more):
+        pull = {"state": state, "merged": merged, "head": {"sha": sha}}
+        self.resources["pulls/12"] = pull | more
         self.resources[f"commits/{sha}/check-runs"] = {"check_runs": list(checks)}
         self.resources[f"commits/{sha}/status"] = {
             "statuses": [{"context": name, "state": value} for name, value in statuses]

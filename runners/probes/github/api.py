@@ -26,6 +26,8 @@ class Task(BaseModel):
     conclusion: str | None = None
     started_at: datetime | None = None
     steps: list["Task"] = []
+    run_id: int | None = None
+    html_url: str | None = None
 
     @property
     def done(self) -> bool:
@@ -71,6 +73,7 @@ class CheckRuns(BaseModel):
 class Status(BaseModel):
     context: str
     state: str
+    target_url: str | None = None
 
 
 class Statuses(BaseModel):
@@ -84,6 +87,7 @@ class Commit(BaseModel):
 class PullRequest(BaseModel):
     state: str
     merged: bool = False
+    mergeable_state: str | None = None
     head: Commit
 
 

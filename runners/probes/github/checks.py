@@ -11,6 +11,7 @@ from runners.probes.github.api import GitHub, Run, Task
 @dataclass(frozen=True, slots=True)
 class Checks:
     tasks: list[Task]
+    names: set[str]  # of the tasks, and of the workflows that they belong to
     unseen: str | None  # what the token may not read
 
 
@@ -34,14 +35,15 @@ async def read_checks(github: GitHub, repo: str, sha: str) -> Checks:
             jobs = await github.jobs(f"repos/{repo}/actions/runs/{run.id}")
         else:
             jobs = _latest_checks([check for check in checks if check.belongs_to(run)])
-        tasks += _of_workflow(run, jobs)
+        tasks += [task.model_copy(update={"run_id": run.id}) for task in _of_workflow(run, jobs)]
     tasks += _latest_checks([c for c in checks or () if not any(map(c.belongs_to, runs))])
     # Older CI services report statuses instead. This lists only the latest of each.
     for combined in await github.pages(f"repos/{repo}/commits/{sha}/status", api.Statuses):
         for status in combined.statuses:
             stage = "in_progress" if status.state == "pending" else "completed"
-            tasks.append(Task(name=status.context, status=stage, conclusion=status.state))
-    return Checks(tasks, unseen)
+            name, link = status.context, status.target_url
+            tasks.append(Task(name=name, status=stage, conclusion=status.state, html_url=link))
+    return Checks(tasks, {task.name for task in (*tasks, *runs) if task.name}, unseen)
 
 
 def _latest_runs(runs: Sequence[Run]) -> list[Run]:

@@ -10,13 +10,13 @@ from typing import Any
 from yarl import URL
 
 from core.clock import Clock
-from core.errors import Refused
 from core.ports.probe import Reading, Verdict
 from runners.probes.conditions import State
 from runners.probes.failures import Broken
 from runners.probes.github import api
 from runners.probes.github.api import GitHub, Task
 from runners.probes.github.checks import read_checks
+from runners.probes.github.endings import refusal
 from runners.probes.github.quota import RateLimited
 
 _LINK = re.compile(
@@ -25,6 +25,7 @@ _LINK = re.compile(
     re.A,
 )
 _STALL_MINUTES_IDLE, _STALL_MINUTES_RUNNING = 30, 60
+_MINUTES_TO_START = 10  # After that, a check may have been removed or filtered out.
 _NAMES_SHOWN = 3
 _ENDINGS = {
     "success": "passed",
@@ -71,9 +72,7 @@ class GitHubWatch:
         if self.until is State.MERGED and link.pull:
             return f"{link.repo}#{link.pull} to be merged"
         if self.until not in (State.ENDED, State.SUCCEEDED, State.FAILED, State.UP):
-            raise Refused(
-                "A run can be watched until it is done, a pull request also until merged."
-            )
+            raise refusal(is_pull=bool(link.pull))
         if link.pull:
             return f"the checks of {link.repo}#{link.pull} to finish"
         what = f"job {link.job}" if link.job else f"run {link.run}"
@@ -82,7 +81,7 @@ class GitHubWatch:
     async def look(self, memory: Mapping[str, Any]) -> Reading:
         try:
             if self.link.pull:
-                reading, tasks = await self._pull_request()
+                reading, tasks = await self._pull_request(memory)
             else:
                 reading, tasks = await (self._job() if self.link.job else self._run())
         except RateLimited:
@@ -106,7 +105,7 @@ class GitHubWatch:
         running = sum(part.status == "in_progress" for part in parts)
         state = [reading.started_at, len(parts), sum(part.done for part in parts), running]
         moved_at = memory["moved_at"] if memory.get("state") == state else self.clock.now()
-        reading = replace(reading, memory={"state": state, "moved_at": moved_at})
+        reading = replace(reading, memory={**reading.memory, "state": state, "moved_at": moved_at})
         minutes = _STALL_MINUTES_RUNNING if running else _STALL_MINUTES_IDLE
         if self.clock.now() - moved_at < minutes * 60:
             return reading
@@ -125,7 +124,7 @@ class GitHubWatch:
         reading = _of_task(job, job.steps, "steps")
         return self._in_series(reading, f"job:{job.name}", job.started_at), [job]
 
-    async def _pull_request(self) -> tuple[Reading, list[Task]]:
+    async def _pull_request(self, memory: Mapping[str, Any]) -> tuple[Reading, list[Task]]:
         pull = await self.github.get(self._path(f"pulls/{self.link.pull}"), api.PullRequest)
         if pull.state == "closed" and not pull.merged:
             return Reading(Verdict.FAILED, "It was closed without being merged."), []
@@ -136,17 +135,29 @@ class GitHubWatch:
 
         found = await read_checks(self.github, self.link.repo, pull.head.sha)
         checks, tally = found.tasks, _tally(found.tasks, "checks")
-        if failed := [check for check in checks if check.failed]:
+        now, sha = self.clock.now(), pull.head.sha
+        pushed_at = memory["pushed_at"] if memory.get("sha") == sha else now
+        missing = sorted(set(memory.get("names", ())) - found.names)
+        absent = f" Seen earlier, but not on this commit: {_list_first_few(missing)}."
+        if failed := _causes([check for check in checks if check.failed]):
+            log = _where_to_read(failed[0])
             failed[0] = await self._with_steps(failed[0])
-            reading = Reading(
-                Verdict.FAILED, f"{_failures(failed)} {tally}.", {}, _fraction_done(checks)
-            )
-        elif not checks:
-            reading = Reading(Verdict.NOT_YET, "No check has started.")
+            summary = f"{_failures(failed)} {tally}.{log}"
+            reading = Reading(Verdict.FAILED, summary, fraction=_fraction_done(checks))
         elif not all(check.done for check in checks):
             reading = Reading(Verdict.NOT_YET, f"{tally}.", fraction=_fraction_done(checks))
+        elif pull.mergeable_state == "dirty" and not pull.merged:
+            summary = "It has a merge conflict, so GitHub starts no pull request workflow."
+            reading = Reading(Verdict.FAILED, f"{summary} {tally}." if checks else summary)
+        elif not checks:
+            reading = Reading(Verdict.NOT_YET, "No check has started.")
+        elif missing and now - pushed_at < _MINUTES_TO_START * 60:
+            reading = Reading(Verdict.NOT_YET, f"{tally}.{absent}")
         else:
-            reading = Reading(Verdict.MET, _passed(checks), fraction=1.0)
+            summary = _passed(checks) + (absent if missing else "")
+            reading = Reading(Verdict.MET, summary, fraction=1.0)
+        seen = {"sha": sha, "pushed_at": pushed_at, "names": sorted({*found.names, *missing})}
+        reading = replace(reading, memory=seen)
         if found.unseen and not failed:
             reading = replace(reading, summary=f"{reading.summary} I cannot see {found.unseen}.")
         started = min((check.started_at for check in checks if check.started_at), default=None)
@@ -201,11 +212,19 @@ def _tally(tasks: Sequence[Task], noun: str) -> str:
     return f"{tally}, {len(left)} left ({_list_first_few(left)})" if left else tally
 
 
-def _failures(failed: Sequence[Task]) -> str:
-    # Jobs that were cancelled because another failed are not the news.
-    causes = [task for task in failed if task.conclusion != "cancelled"] or failed
+def _causes(failed: list[Task]) -> list[Task]:
+    """Jobs that were cancelled because another failed are not the news."""
+    return [task for task in failed if task.conclusion != "cancelled"] or failed
+
+
+def _where_to_read(check: Task) -> str:
+    run = f" It is in run {check.run_id}." if check.run_id else ""
+    return f"{run} See {check.html_url}" if check.html_url else run
+
+
+def _failures(failed: list[Task]) -> str:
     phrases = []
-    for task in causes:
+    for task in _causes(failed):
         step = next((s for s in task.steps if s.failed), None)
         phrases.append(f"“{task.name}” {_ending(task)}" + (f" at “{step.name}”" if step else ""))
     return f"{_list_first_few(phrases)}." if phrases else ""
