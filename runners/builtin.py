@@ -71,7 +71,7 @@ async def _respond(caller: _ToolCaller, occasion: Occasion) -> str:
     job = occasion.job
     if occasion.cause == "watch":
         mark, state = ("❌", "failed") if occasion.failed else ("✅", "done")
-        if occasion.text.endswith(UNSETTLED):
+        if UNSETTLED in occasion.text:
             mark, state = "⚠️", "blocked"
         return f"{mark} {wording.finding(occasion.text)}\n\nState: {state}"
     # The job was started outside chat, and is only to be followed.

@@ -53,5 +53,5 @@ class Prober(Protocol):
 
 
 LOOK_TIMEOUT = 30.0
-# A finding that ends in this sentence is neither a success nor a failure.
+# A finding with this sentence is neither a success nor a failure.
 UNSETTLED = "That does not show whether all is well."

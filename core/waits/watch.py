@@ -10,7 +10,7 @@ from core.model.conversation import Conversation
 from core.model.estimates import outlook_from
 from core.model.pings import PingReason
 from core.parsing.durations import say_duration
-from core.ports.probe import Probe, Reading, Verdict
+from core.ports.probe import UNSETTLED, Probe, Reading, Verdict
 from core.waits import cards, lifecycle
 from core.waits.kind import Kind
 from storage.tables import Wait
@@ -22,8 +22,8 @@ _FIRST_INTERVAL, _LONGEST_INTERVAL = 5.0, 300.0
 _STEP = 0.25  # looks come due on multiples of this, so that many share their statements
 _FOR_THE_LAST_LOOK = 60.0
 _WAS_UP_ALREADY = (
-    " It was up already, so nothing is being watched. To wait for what the page shows, name it, "
-    "as in “watch this until it contains SUCCESS or FAILURE”."
+    f" {UNSETTLED} It was up already, so nothing is being watched. What should I wait for? Say "
+    "“watch this until it changes”, or “watch this until it contains SUCCESS or FAILURE”."
 )
 _TOLD = "told"  # in the probe's memory: what the thread has heard since the first break
 

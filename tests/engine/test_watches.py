@@ -224,7 +224,11 @@ async def test_page_that_is_up_at_once_is_not_passed_off_as_a_result(world, site
     site.status = 200
     await world.start()
     await world.say(f"keep an eye on {site.url}")
-    assert await world.expect("It was up already, so nothing is being watched.")
+    asked = await world.expect("It was up already, so nothing is being watched. What should I")
+    assert ("✅" in asked.text, "❌" in asked.text, asked.pinged) == (False, False, ["ada"])
+    assert await world.open_check_ins() == []
+    await world.say(f"watch {site.url} until it changes")
+    assert "Watching for" in world.last.text
 
 
 async def test_run_that_had_already_passed_is_a_result(world, monkeypatch):
