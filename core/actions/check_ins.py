@@ -4,7 +4,7 @@ from core import wording
 from core.actions import allowances
 from core.actions.common import acted, is_stopped, require_not_stopped
 from core.errors import OverLimit, Refused
-from core.model import agents, followers, limits, turn_queue
+from core.model import agents, followers, limits, people, turn_queue
 from core.model.actor import Actor, Delegation
 from core.model.conversation import Conversation
 from core.parsing.durations import say_duration
@@ -40,6 +40,8 @@ def schedule(
     job = job or _ended_meanwhile(here, turn, waiting_on)
     wait = _wait_to_continue(here, turn, waiting_on, job)
     require_not_stopped(Actor.agent(turn), waiting_on, *(row.id for row in (job, wait) if row))
+    if not (wait or job) and (theirs := _teammates_wait(here, turn, waiting_on)):
+        return _join(here, turn, theirs, delay)
     # Moving a check-in that has not fired costs nothing, as it was counted when it was armed.
     if wait is None or wait.status in (WaitStatus.LOOKING, WaitStatus.PAUSED):
         if limits.check_ins_left(here, turn) <= 0:
@@ -244,3 +246,20 @@ def _wait_to_continue(
             if said_twice or is_same(wait.waiting_on, waiting_on):
                 return wait
     return None
+
+
+def _teammates_wait(here: Conversation, turn: Turn, waiting_on: str) -> Wait | None:
+    """Somebody else's check-in on the very same thing, unless this person has work of their own."""
+    if turn.cause != Cause.PERSON or says_nothing(waiting_on) or jobs_of(here, turn):
+        return None
+    armed = (w for w in lifecycle.upcoming(here, turn.agent_id) if w.status == WaitStatus.ARMED)
+    same = (w for w in armed if w.kind == CheckIn.name and identical(w.waiting_on, waiting_on))
+    return next(same, None)
+
+
+def _join(here: Conversation, turn: Turn, wait: Wait, delay: float) -> Wait:
+    """Follow the wait and bring its look forward. Its words and rights stay its owner's."""
+    followers.pass_on(turn, wait)
+    why = f"asked by {people.name_of(here.tx, turn.requester_id)}"
+    lifecycle.arm(here, wait, min(wait.due_at, here.now + delay), why)
+    return wait

@@ -1,7 +1,7 @@
 """The end of a turn, however it ends. No wait that it was seeing to may go quiet."""
 
 from core import wording
-from core.actions import allowances, check_ins, jobs, news
+from core.actions import allowances, cancelled_waits, check_ins, jobs, news
 from core.model import agents, asks, followers, turn_queue
 from core.model.conversation import Conversation, Trouble
 from core.parsing.durations import say_duration
@@ -45,6 +45,7 @@ def cancel(here: Conversation, turn: Turn) -> None:
     _post_partial_reply(here, turn, step, "Stopped before it was finished")
     here.emit("cancelled", turn_id=turn.id, agent_id=turn.agent_id)
     news.report(here, turn, ping=False)
+    cancelled_waits.tell(here, turn)
     own = here.find(Wait, turn.wait_id)
     if own and own.end_reason == EndReason.CANCELLED_BY_AGENT and turn.cause != Cause.ESTIMATE:
         here.notice(f"Stopped checking on {cards.subject(own)}.")  # the reply was to say so
@@ -58,6 +59,7 @@ def fail(here: Conversation, turn: Turn, why: str, *, outage: bool = False) -> N
     turn_queue.withdraw(here, lambda waiting: waiting.cause == Cause.NUDGE)
     _post_partial_reply(here, turn, "", "Cut off by an error")
     here.emit("error", turn_id=turn.id, agent_id=turn.agent_id, error=why)
+    cancelled_waits.tell(here, turn)
     allowances.turn_ended(here, turn)
     turn.routine = is_routine(here, turn)
     if turn.cause in (Cause.ESTIMATE, Cause.NUDGE):

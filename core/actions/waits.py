@@ -1,21 +1,18 @@
-"""Starting a watch, and moving or cancelling any wait."""
-
-from collections.abc import Sequence
+"""Starting a watch, and moving any wait."""
 
 from core.actions import budgets
 from core.actions.common import acted, confirm, require_not_stopped
-from core.errors import NotFound, Refused
+from core.errors import Refused
 from core.model import agents, audit, followers
 from core.model.actor import Actor, Approval
 from core.model.conversation import Conversation
-from core.model.pings import PingReason
 from core.model.views import iso
 from core.parsing.durations import say_duration
 from core.parsing.subjects import related
 from core.ports.probe import Probe
 from core.waits import cards, lifecycle, watch
 from core.waits.kind import kind_of
-from storage.states import Cause, EndReason, PauseReason, WaitStatus
+from storage.states import EndReason, PauseReason, WaitStatus
 from storage.tables import Turn, Wait
 
 SNOOZE = 600.0
@@ -43,6 +40,8 @@ def start_watch(
         if would_repeat(actor, same) and same.probe and Probe(**same.probe) == probe:
             return same
     wait = watch.begin(here, actor.delegate(agents.lead(here)), probe, every, deadline)
+    if earlier := actor.turn and lifecycle.woke(here, actor.turn, WaitStatus.LOOKING):
+        watch.go_on_from(earlier, wait)
     watched = audit.on_host(f"{probe.kind} {probe.target}", probe.remote)
     audit.record(here, actor, "watch", watched, wait.id, approval)
     announce(here, actor, wait, "I will keep an eye on it, and tell you when something happens.")
@@ -95,39 +94,10 @@ def look_at(here: Conversation, actor: Actor, wait: Wait, due_at: float) -> str:
     return confirm(here, actor, f"I will check on {cards.subject(wait)} again at {at}.")
 
 
-def cancel_own(here: Conversation, turn: Turn, wait_id: str) -> None:
-    """End a wait for the agent that owns it. People and programs go through `stopping`."""
-    wait = here.find(Wait, wait_id)
-    if wait is None or wait.agent_id != turn.agent_id or wait.status == WaitStatus.ENDED:
-        ids = ", ".join(w.id for w in lifecycle.open_waits(here) if w.agent_id == turn.agent_id)
-        raise NotFound(f"You have no open check-in {wait_id}. You have: {ids or 'none'}.")
-    lifecycle.end(here, wait, EndReason.CANCELLED_BY_AGENT, "cancelled by the agent")
-    audit.record(here, Actor.agent(turn), "stop", wait.waiting_on, wait.id)
-    silent = turn.cause == Cause.ESTIMATE
-    if turn.wait_id == wait.id and not silent:
-        return  # the reply says so, and pings
-    if silent and wait.fallback and not wait.looks:
-        return  # a false alarm: there was never anything to wait for
-    # A person who is talking knows, and the report of a job's exit pings by itself.
-    hear = {Cause.PERSON: [turn.requester_id], Cause.JOB: followers.of(turn)}.get(turn.cause, [])
-    unaware = [who for who in followers.to_ping(here, wait) if who not in hear]
-    goes_on = silent and _has_sibling(wait, lifecycle.open_waits(here))
-    here.notice(
-        f"Stopped checking on {cards.subject(wait)}: the agent has nothing left to check.",
-        ping=[] if goes_on else unaware,
-        # If a person was there to agree, nobody else need be woken for it.
-        reason=PingReason.GOOD_NEWS if turn.cause == Cause.PERSON else PingReason.OTHER,
-    )
-
-
 def require_open(wait: Wait) -> Wait:
     if wait.status == WaitStatus.ENDED:
         raise Refused(f"The wait on {cards.plain_subject(wait)} has already ended.")
     return wait
-
-
-def _has_sibling(wait: Wait, others: Sequence[Wait]) -> bool:
-    return any(other.turn_id == wait.turn_id for other in others)
 
 
 def _replace_fallbacks(here: Conversation, turn: Turn, new: Wait) -> None:

@@ -35,6 +35,8 @@ class Reading:
     not_before: float | None = None  # the moment until which the service asked to be left alone
     series: str | None = None  # shared by runs whose durations are comparable
     started_at: float | None = None  # when that run began
+    # With a verdict: the memory from which the same watch goes on, if it is set again.
+    resume: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Prober(Protocol):

@@ -55,12 +55,16 @@ def _occasion(here: Conversation, turn: Turn, agent: Agent, job: JobReport | Non
     asker = people.name_of(here.tx, turn.requester_id)
     wait = here.find(Wait, turn.wait_id)
     go_on = "schedule a check-in" if agent.has(check_ins.TOOL) else "say so"
+    go_on += " or set a watch" if agent.has("watch") else ""
     tell = (
         f"{asker} has seen this, so add only what follows from it"
         if turn.reported
         else f"Tell {asker}"
     )
-    report = f"{tell}. End with {_VERDICTS}. If there is more to wait for, {go_on} instead."
+    report = (
+        f"If you were asked to act on this, do so. {tell}. End with {_VERDICTS}. "
+        f"If there is more to wait for, {go_on} instead."
+    )
     match turn.cause:
         case Cause.CHECK_IN if wait:
             return _check_in(here, turn, wait, job)

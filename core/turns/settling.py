@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from core.actions import allowances, check_ins, limit_notices, news, turn_endings
+from core.actions import allowances, cancelled_waits, check_ins, limit_notices, news, turn_endings
 from core.jobs import reports
 from core.model import agents, followers, turn_queue
 from core.model.actor import Delegation
 from core.model.conversation import Conversation, Trouble
 from core.model.pings import PingReason
-from core.parsing.names import addressed, named
+from core.parsing.names import addressed
 from core.parsing.replies import Reply, State, join_steps
 from core.parsing.statuses import says_nothing_new
 from core.parsing.subjects import overlap
 from core.schedules import words
-from core.turns import facts
+from core.turns import facts, mentions
 from core.turns.outcome import NEEDS_A_PERSON, Next, Outcome, decide
 from core.waits import cards
 from core.waits import lifecycle as waits
@@ -40,6 +40,7 @@ def settle(here: Conversation, turn: Turn, last_step: str, *, was_allowed: bool)
         reply = _true_to_its_news(here, turn, reply)
         outcome = decide(facts.gather(here, turn, reply, was_allowed=was_allowed))
         label = _see_to_wait(here, turn, reply, outcome.next)
+        cancelled_waits.tell(here, turn, reply_pings=outcome.ping and not reply.silent)
         _post(here, turn, reply, outcome, label)
         _hand_off(here, turn, reply)
     allowances.turn_ended(here, turn)
@@ -165,9 +166,7 @@ def _ping_reason(here: Conversation, turn: Turn, reply: Reply) -> PingReason:
 def _post_reply(
     here: Conversation, turn: Turn, reply: Reply, ping: list[str], reason: PingReason, label: str
 ) -> None:
-    if "@" in reply.text:
-        members = {person.name: person.id for person in here.members() if person.name}
-        ping = [*ping, *(members[name] for name in named(reply.text, members))]
+    ping = [*ping, *mentions.pinged_by(here, turn, reply.text)]
     armed = next((w for w in waits.upcoming(here, turn.agent_id) if w.turn_id == turn.id), None)
     if armed and not (ping or label) and _only_updates_card(here, turn, armed, reply):
         return

@@ -26,6 +26,7 @@ _WAS_UP_ALREADY = (
     "“watch this until it changes”, or “watch this until it contains SUCCESS or FAILURE”."
 )
 _TOLD = "told"  # in the probe's memory: what the thread has heard since the first break
+_RESUME = "resume"  # in the memory of a watch that has its finding
 
 
 def begin(
@@ -48,6 +49,12 @@ def begin(
     wait.probe_host = _host_for(here, probe)
     Watch(here, wait).probe_at(here.now)
     return wait
+
+
+def go_on_from(earlier: Wait, wait: Wait) -> None:
+    """Have the same watch, set again, notice what happened while the agent was answering."""
+    if earlier.probe == wait.probe:
+        wait.probe_memory = earlier.probe_memory.get(_RESUME, {})
 
 
 def _host_for(here: Conversation, probe: Probe) -> str | None:
@@ -112,6 +119,7 @@ class Watch(Kind):
                 here.tx.durations.keep(reading.series, elapsed, wait.id, here.now)
             if reading.verdict == Verdict.MET and self._may_mean_something_else(reading):
                 summary += _WAS_UP_ALREADY
+            wait.probe_memory = {_RESUME: dict(reading.resume)}
             lifecycle.report(here, wait, summary, bad_news=reading.verdict != Verdict.MET)
             return
         if wait.probe_is_last:

@@ -69,7 +69,8 @@ def judge_change(
     if isinstance(condition, Changes):
         first = memory.get("digest", digest)
         summary = f"It has {'not ' if digest == first else ''}changed{what}."
-        return replace(met_if(digest != first, summary), memory={"digest": first})
+        reading = met_if(digest != first, summary)
+        return replace(reading, memory={"digest": first}, resume={"digest": digest})
     since = memory.get("since", now) if memory.get("digest") == digest else now
     length = say_duration(condition.seconds)
     if now - since >= condition.seconds:
@@ -127,7 +128,7 @@ def _judge_new_lines(condition: Contains, text: str, memory: Mapping[str, Any]) 
     for hit, line in zip(hits, lines, strict=True):
         earlier[line] -= 1
         if earlier[line] < 0:
-            return _finding(condition, hit)
+            return replace(_finding(condition, hit), resume={"lines": lines})
     return Reading(Verdict.NOT_YET, nothing_new(condition), {"lines": lines})
 
 

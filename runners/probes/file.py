@@ -152,9 +152,8 @@ class FileWatch:
         text = text_for(until, raw)
         reading = judge(replace(until, only_new=False), text, memory, now)
         if text and reading.verdict is not Verdict.NOT_YET:
-            return reading
-        place = {"offset": offset, "before": _fingerprint(file, offset)}
-        return Reading(Verdict.NOT_YET, nothing_new(until), place | searched)
+            return replace(reading, resume=_place(file, size))
+        return Reading(Verdict.NOT_YET, nothing_new(until), _place(file, offset) | searched)
 
     def read_unsearched(
         self, file: BinaryIO, offset: int, size: int, memory: Mapping[str, Any]
@@ -175,6 +174,10 @@ class FileWatch:
 def read_end(file: BinaryIO, offset: int, size: int) -> bytes:
     file.seek(max(size - MAX_BYTES, offset))
     return file.read(MAX_BYTES)
+
+
+def _place(file: BinaryIO, offset: int) -> dict[str, Any]:
+    return {"offset": offset, "before": _fingerprint(file, offset)}
 
 
 def _start_of_new(file: BinaryIO, size: int, memory: Mapping[str, Any]) -> int:

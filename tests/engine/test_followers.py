@@ -2,8 +2,10 @@
 
 import asyncio
 
+import pytest
+
 from core.model.people import Access
-from core.ports.bridge import Reach
+from core.ports.bridge import Mentioned, Reach
 from storage.tables import AuditEntry, Job, Wait
 from tests.support.cast import Use, check_in, done, job, waiting
 from tests.support.world import ADA, BEN, CAL, EVE, OTHER_THREAD
@@ -169,3 +171,70 @@ async def test_me_too_follows_only_after_somebody_has_asked_to(world):
         await world.say("me too please", CAL, reach=Reach.IN_THREAD)
     assert world.posts("pings Ada, Ben, Cal")
     assert [entry.action for entry in await world.rows(AuditEntry)] == ["follow", "follow"]
+
+
+async def cancelling(world):
+    [wait] = await world.open_check_ins()
+    return Use("cancel_check_in", {"id": wait.id})
+
+
+async def test_a_failure_that_a_teammate_finds_pings_the_owner_once(world):
+    await world.start(check_in(600, "the deploy"), waiting("On."))
+    await world.say("deploy it")
+    world.agent.will(await cancelling(world), "It was rolled back.\n\nState: failed")
+    await world.say("any news?", BEN)
+    assert world.last.post.text == "It was rolled back."
+    assert world.last.pinged == world.pings == ["ben", "ada"]
+
+
+@pytest.mark.parametrize("cancels_first", [True, False])
+async def test_a_wait_that_takes_the_place_of_another_keeps_its_followers(world, cancels_first):
+    await world.start(check_in(600, "deploy 811"), waiting("On."))
+    await world.say("deploy it")
+    await world.press("Ping me too", CAL)
+    steps = [check_in(60, "deploy 812"), await cancelling(world)]
+    world.agent.will(*(steps[::-1] if cancels_first else steps), waiting("Switched."), done("Up."))
+    await world.say("that one was superseded, watch 812 instead", BEN)
+    assert (await world.waited_on(), world.pings) == (["deploy 812"], [])
+    await world.skip(60)
+    assert world.pings == ["ben", "ada", "cal"]
+
+
+async def test_an_unrelated_wait_takes_no_followers_from_a_cancelled_one(world):
+    await world.start(check_in(600, "the deploy"), waiting("On."))
+    await world.say("deploy it")
+    world.agent.will(await cancelling(world), check_in(60, "the invoices"), waiting("On."))
+    await world.say("drop that, and see to my invoices", BEN)
+    [wait] = await world.open_check_ins()
+    assert (wait.followers, world.pings) == (None, ["ada"])
+
+
+async def test_a_cancelled_wait_is_told_of_even_if_the_turn_is_then_stopped(world):
+    await world.start(check_in(600, "the deploy"), waiting("On."))
+    await world.say("deploy it")
+    world.agent.will(await cancelling(world), asyncio.Event())
+    await world.say("is that still needed?", BEN)
+    await world.say("stop", BEN)
+    assert (await world.expect("Stopped checking on the deploy")).pinged == ["ada"]
+
+
+@pytest.mark.parametrize(("asked", "due_in"), [(60, 60), (6000, 600)])
+async def test_a_teammate_who_asks_for_a_look_joins_the_wait(world, asked, due_in):
+    await world.start(check_in(600, "the deploy"), waiting("On."))
+    await world.say("deploy it")
+    world.agent.will(check_in(asked, "the deploy"), waiting("I will."), done("Green."))
+    await world.say("can you look at another time?", BEN)
+    [wait] = await world.open_check_ins()
+    assert (wait.requester_id, wait.operator) == ("chat:ada", True)
+    await world.skip(due_in)
+    assert (world.last.post.text, world.pings) == ("Green.", ["ada", "ben"])
+
+
+async def test_the_agent_can_ping_only_those_outside_the_thread_whom_a_person_mentioned(world):
+    await world.start(check_in(60), waiting("On."), "Fine.", done("@Ben @Cal @Eve it is green."))
+    await world.say("build it")
+    await world.say("/checkin list", CAL, place=OTHER_THREAD)
+    mentioned = Mentioned("@Ben", BEN), Mentioned("@Eve", EVE)
+    await world.say("tell @Ben and @Eve when it ends", mentioned=mentioned)
+    await world.skip(60)
+    assert world.pings == ["ada", "ben"]

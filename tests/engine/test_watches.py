@@ -1,5 +1,6 @@
 """Watches, probing a real server on loopback."""
 
+import asyncio
 import time
 
 import pytest
@@ -66,6 +67,32 @@ async def test_agents_watch_wakes_it_only_when_the_condition_is_met(world, site)
     await probe_again(world)
     assert "Watch ended" in world.agent.runs[1].prompt
     assert (world.last.post.text, world.pings) == ("It is ready.", ["ada"])
+
+
+@pytest.mark.parametrize("until_it", ["changes", "contains stage from now on"])
+@pytest.mark.parametrize("kind", ["url", "file"])
+async def test_watch_that_is_set_again_sees_what_happened_while_the_agent_answered(
+    world, site, kind, until_it
+):
+    log, answering = world.folder / "deploy.log", asyncio.Event()
+
+    def show(text):
+        site.body = text
+        log.write_text(text)
+
+    target = site.url if kind == "url" else str(log)
+    watch = Use("watch", {"target": target, "kind": kind, "until": until_it})
+    await world.start(watch, waiting("On."), answering, watch, waiting("Canary."), done("Live."))
+    site.status = 200
+    show("stage running\n")
+    await world.say("keep an eye on it")
+    delay = await next_probe_in(world)
+    show("stage running\nstage canary\n")
+    await world.skip(delay)
+    await until(lambda: len(world.agent.runs) == 2)
+    show("stage running\nstage canary\nstage live\n")
+    answering.set()
+    assert (await world.expect("Live.")).pinged == ["ada"]
 
 
 async def test_probe_that_cannot_do_its_work_is_reported_once(world, site):

@@ -4,7 +4,7 @@ from functools import partial
 
 from pydantic import Field
 
-from core.actions import check_ins, waits
+from core.actions import cancelled_waits, check_ins, waits
 from core.errors import OverLimit
 from core.model import limits
 from core.model.actor import Actor
@@ -87,8 +87,8 @@ async def _schedule(call: Call, asked: ScheduleCheckIn) -> str:
 
 def _arm(asked: ScheduleCheckIn, here: Conversation, turn: Turn) -> str:
     job = here.find(Job, asked.job_id)
-    delay = asked.delay_seconds
-    wait = check_ins.schedule(here, turn, delay, asked.waiting_on, asked.reason, job)
+    wait = check_ins.schedule(here, turn, asked.delay_seconds, asked.waiting_on, asked.reason, job)
+    delay = wait.due_at - here.now
     said = f"Check-in {wait.id} is set for {iso(wait.due_at)}, in {say_duration(delay)}."
     if asked.job_id and job is None:
         said += f" There is no job {asked.job_id}, so it is tied to none."
@@ -110,8 +110,8 @@ def _list(here: Conversation, turn: Turn, _: ListCheckIns) -> str:
 
 
 def _cancel(here: Conversation, turn: Turn, asked: CancelCheckIn) -> str:
-    waits.cancel_own(here, turn, asked.id)
-    return f"Check-in {asked.id} is cancelled. Now write your reply."
+    cancelled_waits.cancel(here, turn, asked.id)
+    return f"Check-in {asked.id} is cancelled. Set any wait that replaces it, and write your reply."
 
 
 async def _watch(call: Call, asked: Watch) -> str:
@@ -136,6 +136,6 @@ async def _watch(call: Call, asked: Watch) -> str:
 TOOLS = (
     ToolSpec(check_ins.TOOL, ScheduleCheckIn, _schedule),
     ToolSpec("list_check_ins", ListCheckIns, in_one_step(_list)),
-    ToolSpec("cancel_check_in", CancelCheckIn, in_one_step(_cancel)),
+    ToolSpec(cancelled_waits.TOOL, CancelCheckIn, in_one_step(_cancel)),
     ToolSpec("watch", Watch, _watch),
 )
