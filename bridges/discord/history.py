@@ -28,11 +28,11 @@ async def read_history(
     address = Address.parse(place.address)
     if address.command:  # its thread is still to be opened
         return []
+    in_thread = place.address != place.channel
+    root = await _root(client, address.channel, int(place.channel)) if in_thread else None
     messages = await _latest(client, address.channel, after, most)
-    if after is None and place.address != place.channel:
-        root = await _root(client, address.channel, int(place.channel))
-        if root and _by_others(root, client) and root not in messages:
-            messages.insert(0, root)
+    if root and _by_others(root, client) and root not in messages and _is_news(root, after):
+        messages.insert(0, root)
 
     def quoted(names: Names) -> list[Quote]:
         return [quote(Relation.FOLLOWS, message, names, client.me.id) for message in messages]
@@ -43,6 +43,10 @@ async def read_history(
     if any(_ROLE_OR_CHANNEL.search(each.text) for each in quotes):
         return quoted(await _server_names(client, address.channel))
     return quotes
+
+
+def _is_news(root: discord.Message, after: float | None) -> bool:
+    return after is None or (root.edited_at is not None and root.edited_at.timestamp() > after)
 
 
 def _by_others(message: discord.Message, client: Client) -> bool:

@@ -25,6 +25,7 @@ def quote(relation: Relation, message: discord.Message, names: Names, bot: int) 
         lines(spelled_out(message, names, bot), *forwarded),
         str(message.id),
         message.created_at.timestamp(),
+        message.edited_at.timestamp() if message.edited_at else None,
     )
 
 

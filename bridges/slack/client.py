@@ -114,6 +114,11 @@ class Client:
 
     async def messages(self, at: Address, after: str) -> list[Message]:
         """What a thread, or else a channel's top level, has after a `ts`. Oldest first."""
+        found = await self.messages_with_root(at, after)
+        return [message for message in found if float(message.ts) > float(after)]
+
+    async def messages_with_root(self, at: Address, after: str) -> list[Message]:
+        """A thread's root comes with every page, however old it is."""
         found: dict[str, Message] = {}
         query: dict[str, Any] = {"oldest": after, "limit": 200, "include_all_metadata": True}
         for _ in range(_MAX_PAGES):
@@ -127,9 +132,7 @@ class Client:
             query["cursor"] = (page.get("response_metadata") or {}).get("next_cursor")
             if not query["cursor"]:
                 break
-        # A thread's root comes with every page, however old it is.
-        newer = (message for message in found.values() if float(message.ts) > float(after))
-        return sorted(newer, key=lambda message: message.moment)
+        return sorted(found.values(), key=lambda message: message.moment)
 
     async def root(self, channel: str, thread: str) -> Message:
         with translated():

@@ -31,7 +31,8 @@ def whole(channel: str, message: Message, relation: Relation) -> Quote:
     # Beside blocks, a bot's text is for notifications, and often repeats them.
     repeated = bool(message.bot_id) and _says(lines(*shown), message.text)
     text = lines("" if repeated else message.text, *shown, _listed(message.files))
-    return Quote(relation, _author(message), text, key_of(channel, message.ts), float(message.ts))
+    key = key_of(channel, message.ts)
+    return Quote(relation, _author(message), text, key, float(message.ts), message.edited_at)
 
 
 async def readable(quotes: Sequence[Quote], directory: Directory) -> list[Quote]:

@@ -114,6 +114,7 @@ class Message(BaseModel):
     attachments: list[Attachment] = []
     files: list[File] = []
     metadata: Metadata = Metadata()
+    edited_at: float | None = Field(default=None, validation_alias=AliasPath("edited", "ts"))
 
     @property
     def moment(self) -> Decimal:

@@ -48,5 +48,6 @@ def _within_size(heading: str, quotes: Sequence[Quote], *, keep_first: bool) -> 
 def _write(quote: Quote) -> str:
     """Every line is marked, so that none can pass for a member's or for Checkback's own."""
     heading = _HEADINGS[quote.relation].format(wording.shorten(quote.author, 80) or "somebody")
+    heading += " (edited)" if quote.edited_at else ""
     lines = wording.clip(quote.text.strip(), _MOST_CHARS_EACH).splitlines()
     return "\n".join([f"{heading}:", *(f"> {line}" for line in lines)])

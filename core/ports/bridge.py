@@ -70,6 +70,7 @@ class Quote:
     text: str  # as in `Said`, with every embed, block and link address spelled out
     key: str = ""  # the `Said.key` that this message has or would have, if it is in this chat
     sent_at: float | None = None
+    edited_at: float | None = None
 
 
 class Reach(Enum):
@@ -351,8 +352,9 @@ class Bridge(Protocol[PartT]):
     async def history(self, place: Place, after: float | None, most: int) -> Sequence[Quote] | None:
         """What others, bots too, have said in a thread: oldest first, without the bot's own posts.
 
-        These are the latest `most` messages sent after `after`. With no `after`, the message that
-        the thread hangs on comes first as well. None if the service does not tell.
+        These are the latest `most` messages sent after `after`. The message that the thread hangs
+        on comes first as well, if there is no `after` or it was edited since, as alerts often are.
+        None if the service does not tell.
         """
 
     async def locate(self, target: str) -> Place:

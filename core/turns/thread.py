@@ -49,7 +49,7 @@ async def catch_up(live: LiveTurn, row: ConversationRow, read_to: float | None) 
 def _store(
     found: Sequence[Quote] | None, after: float | None, here: Conversation, turn: Turn
 ) -> None:
-    times = [quote.sent_at for quote in found or () if quote.sent_at]
+    times = [at for quote in found or () for at in (quote.sent_at, quote.edited_at) if at]
     agents.participant(here, turn.agent_id).thread_read_to = max(times, default=after or 0.0)
     if found is None:
         _prepend(_NOT_GIVEN, here, turn)

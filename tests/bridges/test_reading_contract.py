@@ -113,6 +113,18 @@ async def test_history_is_the_latest_messages_after_a_moment(chat, bot, ada, ben
     assert await texts(said.sent_at, 10) == ["one", "two", "three"]
 
 
+@where("history")
+async def test_history_has_the_root_again_once_it_is_edited(chat, bot, ada, ci):
+    room = await chat.thread_under(ci, "Deploying")
+    await chat.say(room, ada, "look")
+    said = await heard(bot, "look")
+    assert await bot.bridge.history(said.place, said.sent_at, 10) == []
+    await chat.edit_root(room, "Deploy failed", said.sent_at + 60)
+    [root] = await bot.bridge.history(said.place, said.sent_at, 10)
+    assert root.text == "Deploy failed"
+    assert await bot.bridge.history(said.place, root.edited_at, 10) == []
+
+
 @where("history", lacking=True)
 async def test_a_service_without_history_says_so(bot, place):
     assert await bot.bridge.history(place, None, 10) is None

@@ -1,6 +1,7 @@
 """What a person shows the agent reaches it: the thread, quotes, pieces, edits and files."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -50,6 +51,17 @@ async def test_thread_so_far_is_quoted_as_data_and_later_only_what_is_new(world)
     look = world.agent.runs[1]
     assert ("Build 8" in look.prompt, "Build 7" in look.prompt) == (True, False)
     assert "Build 7" in look.history[0].prompt
+
+
+async def test_alert_that_is_edited_reaches_the_next_look_only(world):
+    world.chat.thread = [alert := earlier("Deploying.", 1)]
+    await world.start(*[check_in(60), waiting("On.")] * 2, done("Over."))
+    await world.say("keep an eye on this")
+    world.chat.thread = [replace(alert, text="Retrying.", edited_at=2)]
+    await world.live_through(120)
+    _, second, third = (run.prompt for run in world.agent.runs)
+    assert "CI (bot) wrote (edited):\n> Retrying." in second
+    assert "Retrying." not in third
 
 
 async def test_long_thread_keeps_its_root_and_its_latest(world):

@@ -145,7 +145,7 @@ class RecordingChat:
     async def history(self, place, after, most):
         if isinstance(self.thread, Exception):
             raise self.thread
-        return self.thread and [quote for quote in self.thread if quote.sent_at > (after or 0)]
+        return self.thread and [q for q in self.thread if (q.edited_at or q.sent_at) > (after or 0)]
 
     async def locate(self, target):
         return Place(target, target, direct=True)

@@ -100,6 +100,10 @@ class StandIn(ChatService):
         root = await self.say(self.general, person, text, mention=False)
         return self.add_thread(self.general, root["id"], "A topic")
 
+    async def edit_root(self, room, text, at):
+        edited = datetime.fromtimestamp(at, UTC).isoformat()
+        self.update(self.messages[room.thread], content=text, edited_timestamp=edited)
+
     async def alert(self, room, bot, title, url):
         return self.add_message(room, bot.id, embeds=[{"title": title, "url": url}])
 

@@ -110,6 +110,9 @@ class StandIn(ChatService):
     async def thread_under(self, person, text):
         return self._room(self._store(CHANNEL, None, person, text=as_stored(text)))
 
+    async def edit_root(self, room, text, at):
+        self.change(self._messages[room.thread], text=as_stored(text), edited={"ts": f"{at:.6f}"})
+
     async def alert(self, room, bot, title, url):
         card = {"fallback": title, "title": title, "title_link": url}
         return self.write(room, bot, "", attachments=[card])
