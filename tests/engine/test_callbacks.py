@@ -40,6 +40,11 @@ async def test_failure_is_told_once_with_its_code_and_its_output_as_code(world):
     assert (world.last.post.text, world.pings, await world.waited_on()) == (said, ["ada"], [])
 
 
+async def test_command_that_is_shown_outlasts_a_restart(world):
+    await world.start()
+    assert "--retry 5 --retry-connrefused" in await world.slash("expect the export", place=THREAD)
+
+
 async def test_end_wakes_the_agent_that_asked_for_it(world):
     create = Use("create_callback", {"waiting_on": "the render"})
     await world.start(create, waiting("Add it."), done("It is rendered."))

@@ -17,6 +17,6 @@ def expect(caller: Caller, words: str) -> bool:
     warning = f"\n\n⚠️ {why}" if (why := callbacks.url_warning(caller.ctx)) else ""
     caller.tell_privately(
         "Put this after the command. Whoever has the URL can report, and do nothing else.\n\n"
-        f"{wording.fenced(f'curl -fsS --retry 5 {url}/$?')}{warning}"
+        f"{wording.fenced(f'curl -fsS --retry 5 --retry-connrefused {url}/$?')}{warning}"
     )
     return True

@@ -10,8 +10,8 @@ from core.turns.tools.calls import Arguments, Call, ToolSpec
 from storage.tables import Turn
 
 HOW_TO_REPORT = (
-    "`./job; curl URL/$?` reports its exit code, and a POST's body is its output. `URL/start` "
-    "and `URL/log` are optional."
+    "`./job; curl --retry 5 --retry-connrefused URL/$?` reports its exit code, and a POST's body "
+    "is its output. `URL/start` and `URL/log` are optional."
 )
 
 
