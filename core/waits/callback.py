@@ -17,6 +17,8 @@ from core.waits.kind import Kind
 from storage.states import WaitStatus
 from storage.tables import CallbackRow
 
+MAY_BE_LOST = "Checkback was away for part of that time, so a report may have been lost."
+
 _KEPT_CHARS = 4000
 _QUOTED_CHARS = 1400
 
@@ -47,8 +49,8 @@ class Callback(Kind):
             return
         waited = say_duration(here.now - wait.created_at)
         text = f"The deadline passed: {self._name} has not reported its end in {waited}."
-        if (since := here.ctx.listener.since) is None or since > wait.created_at:
-            text += " Checkback was away for part of that time, so a report may have been lost."
+        if self._was_away_after(wait.created_at):
+            text += f" {MAY_BE_LOST}"
         self.row.overdue = True
         lifecycle.report(here, wait, self._with_output(text), bad_news=True)
 
@@ -92,6 +94,10 @@ class Callback(Kind):
             self._take_end(report)  # nobody has been told yet
         else:
             self._tell(report, f"After its deadline, {self._result(report)}", ping=True)
+
+    def _was_away_after(self, moment: float) -> bool:
+        since = self.here.ctx.listener.since
+        return since is None or since > moment
 
     def _add_output(self, report: Report) -> None:
         output = "\n".join(filter(None, [self.row.output, report.output]))

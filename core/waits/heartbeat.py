@@ -2,7 +2,7 @@
 
 from core.parsing.durations import say_duration
 from core.waits import cards, lifecycle
-from core.waits.callback import Callback, Report
+from core.waits.callback import MAY_BE_LOST, Callback, Report
 
 _SHORTEST_GRACE, _LONGEST_GRACE = 60.0, 3600.0
 _WHILE_DOWN = 86400.0  # an armed wait needs a time, although nothing more will be said
@@ -20,7 +20,10 @@ class Heartbeat(Callback):
 
     def come_due(self) -> None:
         here, wait, row = self.here, self.wait, self.row
-        if not wait.bad_news and (back_at := self._back_from_downtime()):
+        back_at = self._back_from_downtime()
+        # Only one miss in a row is excused, or else regular restarts would hide a dead job.
+        if back_at and not (wait.bad_news or row.overdue):
+            row.overdue = True
             lifecycle.move_deadline(here, wait, back_at + self._period)
             return
         if not wait.bad_news:
@@ -30,6 +33,8 @@ class Heartbeat(Callback):
             if row.started_at:
                 began = say_duration(here.now - row.started_at)
                 missed = f"{self._name} started {began} ago, and has not reported its end."
+            if back_at or self._was_away_after(row.reported_at or wait.created_at):
+                missed += f" {MAY_BE_LOST}"
             self._tell(None, missed, ping=True)
         lifecycle.move_deadline(here, wait, here.now + max(_WHILE_DOWN, self._period))
 
@@ -52,17 +57,17 @@ class Heartbeat(Callback):
             row.output = ""
             self._tell(report, f"{self._name} has recovered.", ping=False)
         wait.bad_news, row.started_at, row.output = failed, None, ""
+        row.overdue = False
         wait.fraction, wait.evidence = None, ""
         lifecycle.move_deadline(here, wait, here.now + self._period)
 
     def _back_from_downtime(self) -> float | None:
-        """When Checkback came back, if it was away while the report could have been sent."""
+        """When Checkback came back, if it was away between the report's time and its deadline."""
         here, wait, since = self.here, self.wait, self.here.ctx.listener.since
-        expected_from = wait.due_at - 2 * self._grace if self.row.reported_at else wait.created_at
-        if since is not None and since > max(expected_from, wait.armed_at):
-            return since
         was_asleep = here.now - wait.due_at > here.ctx.rules.late_after
-        return here.now if since is None or was_asleep else None
+        if since is None or was_asleep:
+            return here.now
+        return since if since > max(wait.due_at - self._grace, wait.armed_at) else None
 
     @property
     def _grace(self) -> float:

@@ -114,6 +114,30 @@ async def test_only_downtime_while_a_report_was_due_is_no_miss(world, goes_down_
     assert world.pings == ["ada"]
 
 
+@pytest.mark.parametrize("has_reported", [True, False])
+async def test_restart_before_a_report_is_due_postpones_nothing(world, has_reported):
+    await world.start()
+    key = await expect(world, "the backup every 40s grace 20s")
+    if has_reported:
+        await report(world, key, "success")
+    await world.skip(19)
+    await world.crash(down_for=3)
+    await world.skip(38)
+    assert world.pings == ["ada"]
+    assert "a report may have been lost" in world.last.text
+
+
+async def test_downtime_excuses_one_miss_in_a_row(world):
+    await world.start()
+    key = await expect(world, "the backup every 1h")
+    await world.crash(down_for=2 * HOUR)
+    await report(world, key, "success")
+    await world.crash(down_for=2 * HOUR)
+    assert world.pings == []
+    await world.crash(down_for=2 * HOUR)
+    assert world.pings == ["ada"]
+
+
 async def test_run_that_hangs_is_told_after_a_named_grace(world):
     await world.start()
     await report(world, await expect(world, "the backup every day with a grace of 2h"), "start")
