@@ -26,7 +26,11 @@ def hear_said(caller: Caller, said: Said, fetched: Fetched, *, before_restore: b
     caller.said, faults = said, fetched.faults
     if said.reach == Reach.OVERHEARD and read_stop(text):
         # People also tell each other to stop, so it counts only where there is something to stop.
-        if not (following.handle_words(caller, text) or stopping.is_idle(caller.here)):
+        if not (
+            stops.is_for_a_colleague(caller, text)
+            or following.handle_words(caller, text)
+            or stopping.is_idle(caller.here)
+        ):
             stops.obey(caller, read_stop(text))
         return
     has_content = text.strip() or fetched.files or caller.quoted
@@ -111,6 +115,8 @@ def _obey(caller: Caller, text: str) -> bool:
 
     Following is tried first, since "stop pinging me" must not end a wait that others follow.
     """
+    if stops.is_for_a_colleague(caller, text):
+        return False
     return following.handle_words(caller, text) or stops.obey(caller, read_stop(text))
 
 

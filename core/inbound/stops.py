@@ -1,5 +1,6 @@
 """Finding the waits that a person's "stop" means."""
 
+import re
 from collections.abc import Sequence
 
 from core import wording
@@ -8,13 +9,31 @@ from core.actions.common import confirm
 from core.inbound.caller import Caller
 from core.model import turn_queue
 from core.model.conversation import Conversation
-from core.parsing.stops import Stop
+from core.parsing.stops import Stop, read_stop
 from core.parsing.subjects import matching
+from core.ports.bridge import Reach
 from core.waits import cards
 from core.waits import lifecycle as waits
 from storage.tables import Job, Wait
 
 MOST_CHOICES = 10
+
+_PLAINLY_FOR_THE_BOT = re.compile(
+    r"(?i)\W*(?:(?:please )?stop checking(?: on [^,;.!]+)?(?:,? please)?\W*$"
+    r"|(?:\w+,? )?@?(?:checkback|bot)\b)"
+)
+
+
+def is_for_a_colleague(caller: Caller, text: str) -> bool:
+    """Whether the text is a stop that replies to or mentions another person, and not the bot."""
+    said = caller.said
+    if not (said and said.mentions_person and said.reach != Reach.ADDRESSED):
+        return False
+    if (stop := read_stop(text)) is None or _PLAINLY_FOR_THE_BOT.match(text):
+        return False
+    if "@" in text:  # In "stop watching @Ben's deploy", the mention only names the wait.
+        return "@" not in (stop.subject or "")
+    return not any(quote.author.endswith("(bot)") for quote in said.quotes)
 
 
 def obey(caller: Caller, stop: Stop | None) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from core.ports.bridge import BadRequest, Closed, Gone, Place, Reach, Sender
+from core.ports.bridge import BadRequest, Closed, Gone, Place, Quote, Reach, Relation, Sender
 from tests.support.cast import Use, check_in, done, waiting
 from tests.support.world import ADA, BEN, EVE, THREAD
 
@@ -25,6 +25,31 @@ async def test_with_a_second_voice_a_message_without_a_mention_is_context(world,
     assert (len(world.agent.runs), world.last.post.text) == (2, "Two.")
     await world.say("which is flaky?")
     assert "test_login" in str(world.agent.runs[-1])
+
+
+@pytest.mark.parametrize("reach", [Reach.IN_THREAD, Reach.OVERHEARD])
+async def test_a_stop_that_is_said_to_a_colleague_ends_nothing(world, reach):
+    await world.start()
+    await world.say("/checkin expect the deploy")
+    for text in ("you can stop watching, I'm on it", "stop", "stop checking, I'm on it @Ada"):
+        await world.say(text, BEN, reach=reach, mentions_person=True)
+    assert await world.waited_on() == ["the deploy"]
+
+
+async def test_a_stop_that_is_for_the_bot_counts_whoever_else_it_names(world):
+    await world.start()
+    alert = Quote(Relation.REPLIES_TO, "CI (bot)", "The deploy is retrying.")
+    for text, reach, quotes in [
+        ("Stop checking!", Reach.IN_THREAD, ()),
+        ("checkback, stop watching", Reach.IN_THREAD, ()),
+        ("stop watching @Ada's deploy", Reach.IN_THREAD, ()),
+        ("stop watching", Reach.IN_THREAD, (alert,)),
+        ("you can stop watching, I'm on it", Reach.ADDRESSED, ()),
+    ]:
+        await world.say("/checkin expect Ada's deploy")
+        assert await world.waited_on()
+        await world.say(text, BEN, reach=reach, mentions_person=True, quotes=quotes)
+        assert await world.waited_on() == [], text
 
 
 async def test_stops_commands_and_reminders_are_heard_and_any_message_resets_the_limits(world):
