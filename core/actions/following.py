@@ -9,7 +9,7 @@ from core.actions.waits import require_open
 from core.errors import NotAllowed, OverLimit, Refused
 from core.jobs import reports
 from core.model import agents, audit, followers, limits, people, turn_queue
-from core.model.actor import Actor
+from core.model.actor import Actor, ActorKind
 from core.model.conversation import Conversation
 from core.model.followers import Followed
 from core.parsing.subjects import matching
@@ -78,21 +78,32 @@ def take(here: Conversation, actor: Actor, rows: Sequence[Followed]) -> str:
     """Make the actor the owner of these waits.
 
     A job or a schedule keeps its owner, who may kill or change it, and the actor only follows it.
+    So does a wait that the actor may not take, since whoever takes over counts on its pings.
     """
-    taken = [row for row in rows if isinstance(row, Wait) and row.requester_id != actor.person_id]
-    for wait in taken:
-        limits.require_below_wait_limit(here, actor.person_id)
-        _require_right_to_watch(here, actor, wait)
+    wanted = [row for row in rows if isinstance(row, Wait) and row.requester_id != actor.person_id]
+    taken: list[Wait] = []
+    refusals: dict[str, None] = {}
+    for wait in wanted:
+        try:
+            limits.require_below_wait_limit(here, actor.person_id, adding=len(taken) + 1)
+            _require_right_to_watch(here, actor, wait)
+            taken.append(wait)
+        except Refused as refusal:
+            if actor.kind == ActorKind.PROGRAM:  # It would take any answer for a success.
+                raise
+            refusals[wording.escape(str(refusal))] = None
     followed = follow(here, actor, rows)
     earlier = dict.fromkeys(w.requester_id for w in taken if w.requester_id in followers.of(w))
     for wait in taken:
         _hand_to(here, actor, wait)
+    outcome = " ".join([*refusals, followed])
     if not taken:
         owned = (row for row in rows if isinstance(row, Job | Schedule))
         is_kept = any(row.requester_id != actor.person_id for row in owned)
-        return f"{followed} A job or a schedule keeps its owner." if is_kept else followed
+        return f"{outcome} A job or a schedule keeps its owner." if is_kept else outcome
     still = f" I still ping {followers.names(here, earlier)} too." if earlier else ""
-    return f"{followers.names(here, [actor.person_id])} has taken over {subjects(taken)}.{still}"
+    said = f"{followers.names(here, [actor.person_id])} has taken over {subjects(taken)}.{still}"
+    return f"{said} {outcome}" if refusals else said
 
 
 ACTIONS = {"follow": follow, "unfollow": unfollow, "take": take}
@@ -124,8 +135,7 @@ def _require_right_to_watch(here: Conversation, actor: Actor, wait: Wait) -> Non
             here.ctx.prober.describe(Probe(**wait.probe), operator=False, workdir=workdir)
         except Refused:
             raise NotAllowed(
-                f"Only an operator can take over the watch on {cards.plain_subject(wait)}. "
-                f"To be pinged, say {here.hint('ping me too')}."
+                f"Only an operator can take over the watch on {cards.plain_subject(wait)}."
             ) from None
 
 

@@ -55,12 +55,25 @@ async def test_whoever_takes_a_wait_hears_of_its_job_but_cannot_kill_it(world):
     assert [each.exit_code for each in await world.rows(Job)] == [0]
 
 
-async def test_a_member_cannot_take_a_watch_that_needs_an_operator(world):
+async def test_a_member_only_follows_a_watch_that_needs_an_operator(world):
     await world.start()
     await world.say("/checkin watch file out.txt")
-    await world.say("/checkin take", BEN)
-    assert "Only an operator can take over" in world.last.text
-    assert [(w.operator, w.followers) for w in await world.rows(Wait)] == [(True, None)]
+    await world.say("ping me too, I'm taking over", BEN, reach=Reach.IN_THREAD)
+    assert "I will ping Ben" in world.posts("Only an operator can take over")[0].text
+    [wait] = await world.rows(Wait)
+    assert (wait.requester_id, wait.operator) == ("chat:ada", True)
+    assert wait.followers == ["chat:ada", "chat:ben"]
+
+
+async def test_a_takeover_stops_at_the_limit_of_waits_and_follows_the_rest(world):
+    await world.start(max_waits_per_person=2)
+    for who, subject in [(ADA, "the export"), (ADA, "the render"), (BEN, "the upload")]:
+        await world.say(f"/checkin expect {subject}", who)
+    await world.say("I'm taking over", BEN)
+    assert "I will ping Ben" in world.posts("One person can have 2")[0].text
+    waits = await world.rows(Wait)
+    assert sorted(w.requester_id for w in waits) == ["chat:ada", "chat:ben", "chat:ben"]
+    assert all("chat:ben" in (w.followers or [w.requester_id]) for w in waits)
 
 
 async def test_followers_go_with_work_that_has_no_wait_yet_or_gets_a_new_one(world):

@@ -282,9 +282,9 @@ class Waits(RuleBasedStateMachine):
         was, person = pick(self.now.open_waits, number), f"chat:{who.id}"
         self._say(f"/checkin {wish} {was.id}", who)
         wait, earlier = self.now.waits[was.id], invariants.following(was)
+        expected = earlier - {person} if wish == "unfollow" else earlier | {person}
+        assert invariants.following(wait) == expected
         if "Only an operator can take" not in self.now.messages[-1].text:
-            expected = earlier - {person} if wish == "unfollow" else earlier | {person}
-            assert invariants.following(wait) == expected
             assert wait.requester_id == (person if wish == "take" else was.requester_id)
         assert wait.operator <= was.operator
 
