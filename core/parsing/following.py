@@ -16,7 +16,7 @@ class Following:
     subject: str = ""  # empty if none is named
 
 
-_ALSO = r"(?: (?:too|also|as well|instead(?: of @?\w+)?))"
+_ALSO = r"(?: (?:too|also|as ?well|instead(?: of @?\w+)?))"
 _ABOUT = r"(?: (?:on|about|for|of|with|to|from|in on) (?P<subject>.{1,120}?))?"
 _WHEN_OVER = r"""(?: (?:when|once|if|how)(?: (?P<subject>.{1,120}?)(?:'s| is| are| has| have)?)??[ ]
     (?:done|finish\w*|complete\w*|ready|over|end\w*|green|pass\w*|fail\w*|goes|turns out))"""
@@ -59,19 +59,28 @@ _FORMS: dict[Wish, list[str]] = {
 _PATTERNS = [(wish, phrases(form)) for wish, forms in _FORMS.items() for form in forms]
 _BETWEEN_CLAUSES = phrases(
     r"""\s*[,;.!—–]+\s+(?:and |so )? | \s(?:and|since|because|as|-)\s(?=i\b)
-      | (?<=\btoo)\s(?=i'?m\b) | (?<=^\+1)\s"""
+      | (?<=\btoo)\s(?=(?:i'?m|going|off)\b) | (?<=^\+1)\s"""
 )
-# These are reasons that people add, such as "I'm going to bed". They ask for nothing, so the agent
-# need not see them.
+_LEAVING = r"""(?:on[ -]?call | (?:going|off|heading|headed) (?:to (?:bed|sleep)|home|out|offline)
+    | (?:signing|logging) off | on (?:vacation|holiday|leave) | calling it a (?:day|night) | afk)"""
+_REST = r"(?:go (?:(?:back )?to (?:bed|sleep)|home)|(?:go )?get some (?:sleep|rest)|(?:go )?sleep)"
+_GOOD_NIGHT = rf"(?:(?:you (?:can|should) )?{_REST}|(?:good ?)?night|sleep well)(?: now)?"
+_NAME = r"(?!(?:un)?(?:follow|subscribe)|takeover|stop)(?:@\w+|(?-i:[A-Z][a-z]+)|all|everyone)"
+# These are reasons that people add, such as "I'm going to bed", or say to a colleague. They ask
+# nothing of the agent, so it need not see them.
 _REMARK = phrases(
-    r"""same(?: here)? | \+1 | me too | good ?night | (?:i(?:'?m| am)|@?\w+(?:'s| is))[ ]
-      (?:on[ -]?call|(?:going|off|heading) (?:to (?:bed|sleep)|home|out|offline)|asleep|away|off|out
-        | (?:signing|logging) off|taking over|on it|on (?:vacation|holiday|leave))
-      (?: (?:for )?(?:now|today|tonight|the (?:day|night)|this week))?
-      | @?\w+ (?:has|has got|'s got) (?:it|this)"""
+    rf"""same(?: here)? | \+1 | me too | @?\w+ (?:has|has got|'s got) (?:it|this)
+      | (?:(?:i(?:'?m| am)|@?\w+(?:'s| is)) (?:{_LEAVING}|asleep|away|off|out|taking over|on it)
+        | {_LEAVING} | (?:i )?(?:need to|have to|gotta|gonna) {_REST} | bed ?time
+      )(?: (?:for )?(?:now|today|tonight|the (?:day|night)|this week))?
+      | {_GOOD_NIGHT}"""
+)
+# The comma in "Ada, go to bed" would otherwise leave the name as a clause of its own.
+_GOOD_NIGHT_TO_SOMEONE = phrases(
+    rf"(?:^|(?<=[,;.!] ))(?:{_NAME}[,:]? {_GOOD_NIGHT}|{_GOOD_NIGHT},? {_NAME})(?=[,;.!]|$)"
 )
 _NO_SUBJECT = phrases(rf"(?:{_THIS}|them|they|things|now)?(?: ?(?:from|for) @?\w+)?")
-_ME_TOO = phrases(r"me (?:too|as well) | me | same(?: here| for me)? | \+1 | ditto")
+_ME_TOO = phrases(r"me (?:too|as ?well) | me | same(?: here| for me)? | \+1 | ditto")
 
 
 def read_following(text: str) -> Following | None:
@@ -79,9 +88,10 @@ def read_following(text: str) -> Following | None:
     if (stop := read_stop(text)) and stop.personal:  # `read_stop` also knows the other languages.
         return Following("unfollow", stop.subject or "")
     request = read_request(text)
-    if request.question and not re.search(r"(?i) (?:too|as well)$", request.words):
+    if request.question and not re.search(r"(?i) (?:too|as ?well)$", request.words):
         return None
-    clauses = [read_request(clause).words for clause in _BETWEEN_CLAUSES.split(request.words)]
+    words = _GOOD_NIGHT_TO_SOMEONE.sub("good night", request.words)
+    clauses = [read_request(clause).words for clause in _BETWEEN_CLAUSES.split(words)]
     read = {clause: _read_clause(clause) for clause in clauses if clause}
     found = [each for each in read.values() if each]
     wishes = {each.wish for each in found}
