@@ -13,7 +13,7 @@ from core.errors import Refused
 from core.parsing.progress import read_progress
 from core.parsing.terminal import last_lines
 from core.ports.jobs import Exit
-from core.ports.probe import UNSETTLED, Reading, Verdict
+from core.ports.probe import Reading, Verdict
 from runners.jobs.folder import last_bytes
 from runners.jobs.host import LocalJobHost
 from runners.probes.conditions import (
@@ -146,7 +146,7 @@ def _nothing_printed(memory: Mapping[str, Any]) -> Reading:
     """A job leaves a listing however it ends, and one with a mistyped id was never in it."""
     if not memory.get("has_succeeded"):
         raise Broken("The command prints nothing, so a name or an id in it may be wrong.")
-    return Reading(Verdict.STALLED, f"It is now empty. {UNSETTLED}")
+    return Reading(Verdict.MET, "It is now empty, which does not show how the work ended.")
 
 
 def _judge_exit(until: State | Code, code: int, output: str) -> Reading:

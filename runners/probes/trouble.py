@@ -5,7 +5,7 @@ import re
 _TROUBLE = re.compile(
     r"(?:traceback|error|exception(?!al)|fail|fatal|panic|crash|abort|killed|segfault"
     r"|segmentation fault|out[ _-]?of[ _-]?memory|timed[ _-]?out|cancell?ed|preempted|evicted"
-    r"|timeout(?!\w*\"? ?[:=] ?\d)"  # With a number, it is a setting.
+    r"|roll(?:ed[ _-]?)?back|timeout(?!\w*\"? ?[:=] ?\d)"  # With a number, it is a setting.
     r"|(?<![a-z])(?:oom|nan|(?-i:DEADLINE|REVOKED))(?![a-z]))\w{0,20}",
     re.I,
 )

@@ -2,13 +2,13 @@
 
 import pytest
 
-from core.ports.probe import UNSETTLED
 from runners.probes.trouble import find_trouble
 
 TROUBLE = [
     *("FAILED", "OUT_OF_MEMORY", "TIMEOUT", "CANCELLED by 1000", "NODE_FAIL", "PREEMPTED"),
     *("DEADLINE", "OOMKilled", "10 errors", "rank 0 failed", "KeyError: 0", "Error: 0 bytes read"),
     *("0 errors, 2 failures", '{"error": "no disk"}', "failed: 0.5 of the shards", "errors=03"),
+    *("rolled back", "UPDATE_ROLLBACK_COMPLETE"),
 ]
 FINE = [
     *("COMPLETED", "Build finished with 0 errors", "no failures", "12 passed, 0 failed"),
@@ -53,12 +53,12 @@ async def test_a_log_that_stops_at_an_error_is_bad_news(watch, tmp_path, clock):
 
 
 @pytest.mark.parametrize("command", ["cat queue", "grep 77 queue"])
-async def test_empty_output_is_no_success(watch, tmp_path, command):
+async def test_empty_output_counts_only_once_the_text_has_been_there(watch, tmp_path, command):
     look = watch("command", command, "no longer says RUNNING")
-    for text, verdict in [("", "broken"), ("77 RUNNING", "not_yet"), ("", "stalled")]:
+    for text, verdict in [("", "broken"), ("77 RUNNING", "not_yet"), ("", "met")]:
         (tmp_path / "queue").write_text(text)
         assert (reading := await look()).verdict == verdict
-    assert reading.summary.endswith(f"is now empty. {UNSETTLED}")
+    assert reading.summary.endswith("is now empty, which does not show how the work ended.")
 
 
 async def test_a_watch_for_an_error_waits_past_its_denials(watch, tmp_path):
