@@ -48,6 +48,13 @@ def answered_post(message: discord.Message, bot: int) -> discord.Message | None:
     return earlier if earlier and earlier.author.id == bot else None
 
 
+def _is_to_a_person(message: discord.Message) -> bool:
+    """A reply whose ping is switched off does not list its addressee among the mentions."""
+    earlier = replied_to(message)
+    answered = [earlier.author] if earlier and earlier.author != message.author else []
+    return any(not user.bot for user in (*message.mentions, *answered))
+
+
 def said(message: discord.Message, place: Place, bot: int) -> Said:
     text = without_own_mention(message, bot)
     if text != message.content or place.direct or answered_post(message, bot):
@@ -66,7 +73,7 @@ def said(message: discord.Message, place: Place, bot: int) -> Said:
         text=as_typed(text, with_people(names, message)),
         reach=reach,
         uploads=tuple(uploads),
-        mentions_person=any(not user.bot for user in message.mentions),
+        mentions_person=_is_to_a_person(message),
         sent_at=message.created_at.timestamp(),
         quotes=quotes_of(message, names, bot),
         is_piece=bool(message.message_snapshots),

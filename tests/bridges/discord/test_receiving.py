@@ -77,6 +77,14 @@ async def test_people_and_roles_that_are_mentioned_are_told_apart(chat, bot, roo
         assert (person.person.id, role.person) == (ben.id, None)
 
 
+async def test_a_reply_with_no_ping_is_still_for_the_colleague_it_answers(chat, bot, room, ada):
+    hers = await chat.say(room, ada, "watch the deploy")
+    for person in (chat.person("Ben"), ada):
+        await chat.reply(room, person, "you can stop watching", hers["id"])
+    await bot.inbox.event(3)
+    assert [said.mentions_person for said in bot.inbox.events] == [False, True, False]
+
+
 async def test_names_stand_where_discord_put_ids(chat, bot, room, ada):
     ben, me = chat.person("Ben"), chat.bot.id
     typed = {
